@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(rfiscope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RFISCOPE_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(RFISCOPE_GUI "Build rfiscope-gui, which has the window and render" ON)
+option(RFISCOPE_TESTS "Build the tests and the benchmark" ON)
+option(RFISCOPE_STRICT "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${RFISCOPE_STRICT})
+# Designated initialisers leave out what has its default.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+
+include(cmake/cuda.cmake)
+include(cmake/resources.cmake)
+
+add_subdirectory(compute)
+if(RFISCOPE_GUI)
+  add_subdirectory(gui)
+endif()
+add_subdirectory(app)
+if(RFISCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

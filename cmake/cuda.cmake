@@ -1,0 +1,17 @@
+# Turns RFISCOPE_CUDA off for this build where there is no nvcc.
+if(RFISCOPE_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
+endif()
+if(NOT RFISCOPE_CUDA OR NOT CMAKE_CUDA_COMPILER)
+  set(RFISCOPE_CUDA OFF)
+  return()
+endif()
+
+# Code for 8.0 also runs on 8.6 and 8.9; the driver compiles the PTX for cards newer than 9.0.
+set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "")
+set(CMAKE_CUDA_STANDARD 20)
+enable_language(CUDA)
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake learnt this only in 3.25.2.
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+find_package(CUDAToolkit 12 REQUIRED)
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")

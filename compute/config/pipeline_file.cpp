@@ -1,0 +1,97 @@
+#include "config/pipeline_file.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "config/values.h"
+#include "config/yaml_reader.h"
+#include "core/error.h"
+#include "core/resources.h"
+#include "core/text.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr std::streamsize kLongestFile = 1 << 20;
+
+void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages);
+
+void emit_value(YAML::Emitter& out, const Parameter& parameter, const Value& value) {
+  if (parameter.type == Parameter::Type::steps) {
+    emit_stages(out, value.steps);
+    return;
+  }
+  const std::vector<std::string> words = words_of(parameter, value);
+  if (parameter.arity != Parameter::Arity::list && words.size() == 1) {
+    out << words.front();
+  } else {
+    out << YAML::Flow << words;
+  }
+}
+
+void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages) {
+  out << (stages.empty() ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
+  for (const Stage& stage : stages) {
+    out << YAML::BeginMap << stage.declaration->name << YAML::BeginMap;
+    out << "name" << stage.name << "enabled" << stage.enabled;
+    for (const Parameter& parameter : stage.declaration->parameters) {
+      out << parameter.key;
+      emit_value(out, parameter, stage[parameter.key]);
+    }
+    out << YAML::EndMap << YAML::EndMap;
+  }
+  out << YAML::EndSeq;
+}
+
+std::string read_text(const Path& path) {
+  require_readable(path);
+  std::ifstream file(path, std::ios::binary);
+  std::string text(kLongestFile + 1, '\0');
+  text.resize(file.read(text.data(), kLongestFile + 1).gcount());
+  if (text.starts_with("\x89HDF") || std::ssize(text) > kLongestFile) {
+    throw Error("{} is not a pipeline; expected a YAML file of 1 MB at most.", path.string());
+  }
+  return text;
+}
+
+}  // namespace
+
+const std::vector<std::string>& preset_names() {
+  static const std::vector<std::string> names{"default", "sam-rfi", "rfi-toolbox",
+                                              "rfi-toolbox-real", "raw"};
+  return names;
+}
+
+Pipeline parse_pipeline(const std::string& yaml, const std::string& source) {
+  const YamlReader reader(source, true);
+  return reader.pipeline(reader.parse(yaml));
+}
+
+Pipeline load_pipeline(const std::string& preset_or_path) {
+  if (std::ranges::count(preset_names(), preset_or_path) > 0) {
+    return parse_pipeline(std::string(resource("presets/" + preset_or_path + ".yaml")),
+                          preset_or_path);
+  }
+  if (preset_or_path.find_first_of("./") == std::string::npos &&
+      !std::filesystem::exists(preset_or_path)) {
+    throw Error("There is no file or preset '{}'; {}", preset_or_path,
+                suggest(preset_or_path, preset_names()));
+  }
+  return parse_pipeline(read_text(preset_or_path), preset_or_path);
+}
+
+std::string to_yaml(const Pipeline& pipeline) {
+  YAML::Emitter out;
+  out << YAML::BeginMap << "version" << kPipelineVersion << "seed" << pipeline.seed << "stages";
+  emit_stages(out, pipeline.stages);
+  out << YAML::EndMap;
+  return std::string(out.c_str()) + "\n";
+}
+
+void save_pipeline(const Pipeline& pipeline, const Path& path, Existing existing) {
+  PendingFile file(path, existing);
+  file.write(to_yaml(pipeline));
+  file.commit();
+}
+
+}  // namespace rfiscope

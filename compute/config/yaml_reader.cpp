@@ -1,0 +1,189 @@
+#include "config/yaml_reader.h"
+
+#include <algorithm>
+#include <set>
+
+#include "config/values.h"
+#include "core/text.h"
+#include "stages/stages.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr std::size_t kMostStages = 256;
+
+/// What an empty value or `null` stands for, as people who come from SAM-RFI write it.
+std::vector<std::string> words_for_null(const Parameter& parameter) {
+  if (parameter.allows_auto()) return {"auto"};
+  if (std::ranges::count(parameter.choices, "none") > 0) return {"none"};
+  return {};
+}
+
+bool is_plain_name(const std::string& name) {
+  const auto plain = [](unsigned char c) {
+    return c >= 0x80 || std::isalnum(c) != 0 || c == '_' || c == '-';
+  };
+  return !name.empty() && std::ranges::all_of(name, plain);
+}
+
+}  // namespace
+
+void YamlReader::fail(const YAML::Mark& place, const std::string& clause) const {
+  if (!counts_lines_ || place.is_null()) throw Error("{}: {}", source_, clause);
+  throw Error("{}, line {}: {}", source_, place.line + 1, clause);
+}
+
+YAML::Node YamlReader::parse(const std::string& text) const {
+  std::vector<YAML::Node> documents;
+  try {
+    documents = YAML::LoadAll(text);
+  } catch (const YAML::Exception& problem) {
+    fail(problem.mark, fmt::format("this is not valid YAML ({}).", problem.msg));
+  }
+  std::vector<YAML::Node> filled;
+  std::ranges::copy_if(documents, std::back_inserter(filled),
+                       [](const YAML::Node& document) { return !document.IsNull(); });
+  if (filled.size() > 1)
+    fail(filled[1].Mark(), "a second YAML document starts here; expected one.");
+  return filled.empty() ? YAML::Node() : filled.front();
+}
+
+void YamlReader::require_unique_keys(const YAML::Node& map) const {
+  std::set<std::string> seen;
+  for (const auto& entry : map) {
+    if (!seen.insert(entry.first.Scalar()).second) {
+      fail(entry.first.Mark(), fmt::format("'{}' is given twice.", entry.first.Scalar()));
+    }
+  }
+}
+
+Pipeline YamlReader::pipeline(const YAML::Node& root) const {
+  if (!root.IsMap()) fail(root.Mark(), "expected a pipeline, with version, seed and stages.");
+  require_unique_keys(root);
+  // Before anything else, since a newer file may have keys that would only confuse.
+  if (const YAML::Node version = root["version"]) {
+    const std::int64_t number = parse_whole(version.Scalar(), INT32_MAX).value_or(0);
+    if (number > kPipelineVersion) {
+      fail(version.Mark(),
+           fmt::format("version {} needs a newer rfiscope; this one reads up to {}.", number,
+                       kPipelineVersion));
+    }
+    if (number == 0) {
+      fail(version.Mark(),
+           fmt::format("version is '{}'; expected {}.", version.Scalar(), kPipelineVersion));
+    }
+  }
+
+  Pipeline pipeline;
+  const std::vector<std::string> keys{"version", "seed", "stages"};
+  for (const auto& entry : root) {
+    const std::string& key = entry.first.Scalar();
+    if (key == "seed") pipeline.seed = seed(entry.first, entry.second);
+    if (key == "stages") pipeline.stages = stages(entry.first, entry.second, all_stages());
+    if (std::ranges::count(keys, key) == 0) {
+      fail(entry.first.Mark(), fmt::format("unknown key '{}'; {}", key, suggest(key, keys)));
+    }
+  }
+  if (!root["stages"])
+    fail(YAML::Mark::null_mark(), "it has no stages; for none, write stages: [].");
+  return pipeline;
+}
+
+std::uint32_t YamlReader::seed(const YAML::Node& key, const YAML::Node& value) const {
+  const Parameter parameter{
+      .type = Parameter::Type::integer, .initial = of(0.0), .range = {0, UINT32_MAX}};
+  return static_cast<std::uint32_t>(value_of(parameter, "seed", key, value).numbers.front());
+}
+
+std::vector<Stage> YamlReader::stages(const YAML::Node& key, const YAML::Node& list,
+                                      std::span<const Declaration* const> kinds) const {
+  if (!list.IsSequence() && !list.IsNull()) {
+    fail(key.Mark(), fmt::format("{} must be a list; start each entry with '- '.", key.Scalar()));
+  }
+  if (list.size() > kMostStages) {
+    fail(key.Mark(), fmt::format("{} has {} entries; expected {} at most.", key.Scalar(),
+                                 list.size(), kMostStages));
+  }
+  std::vector<Stage> stages;
+  for (const YAML::Node& entry : list) stages.push_back(stage(entry, kinds));
+  return stages;
+}
+
+Stage YamlReader::stage(const YAML::Node& entry, std::span<const Declaration* const> kinds) const {
+  std::vector<std::string> names;
+  for (const Declaration* kind : kinds) names.push_back(kind->name);
+  const char* noun = kinds.front()->apply != nullptr ? "stage" : "step";
+  const bool keyed = entry.IsMap() && entry.size() > 0;
+  if (!keyed && !entry.IsScalar()) {
+    fail(entry.Mark(), fmt::format("expected a {}: {}.", noun, list_of(names, "or")));
+  }
+  const std::string name = keyed ? entry.begin()->first.Scalar() : entry.Scalar();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    fail(entry.Mark(), fmt::format("unknown {} '{}'; {}", noun, name, suggest(name, names)));
+  }
+  Stage stage(*kinds[found - names.begin()]);
+  if (!keyed) return stage;
+
+  if (entry.size() > 1) {
+    const YAML::Node extra = std::next(entry.begin())->first;
+    fail(extra.Mark(),
+         fmt::format("'{}' stands beside {}; indent it further, or start a new {} with '- '.",
+                     extra.Scalar(), name, noun));
+  }
+  const YAML::Node keys = entry.begin()->second;
+  if (keys.IsNull()) return stage;
+  if (!keys.IsMap()) fail(entry.Mark(), fmt::format("{} takes keys, as in {{key: value}}.", name));
+  require_unique_keys(keys);
+  for (const auto& setting : keys) assign(stage, setting.first, setting.second);
+  return stage;
+}
+
+void YamlReader::assign(Stage& stage, const YAML::Node& key, const YAML::Node& value) const {
+  const Declaration& kind = *stage.declaration;
+  const std::string path = kind.name + "." + key.Scalar();
+  if (key.Scalar() == "enabled") {
+    stage.enabled = value_of({.type = Parameter::Type::flag}, path, key, value).numbers.at(0) != 0;
+    return;
+  }
+  if (key.Scalar() == "name") {
+    if (!is_plain_name(value.Scalar())) {
+      fail(key.Mark(), fmt::format("{} is '{}'; expected letters, digits, _ and - only.", path,
+                                   value.Scalar()));
+    }
+    stage.name = value.Scalar();
+    return;
+  }
+
+  const auto parameter = std::ranges::find(kind.parameters, key.Scalar(), &Parameter::key);
+  if (parameter == kind.parameters.end()) {
+    std::vector<std::string> keys;
+    for (const Parameter& known : kind.parameters) keys.push_back(known.key);
+    keys.insert(keys.end(), {"enabled", "name"});
+    fail(key.Mark(), fmt::format("{} has no key '{}'; {}", kind.name, key.Scalar(),
+                                 suggest(key.Scalar(), keys)));
+  }
+  stage[parameter->key] = value_of(*parameter, path, key, value);
+}
+
+Value YamlReader::value_of(const Parameter& parameter, const std::string& path,
+                           const YAML::Node& key, const YAML::Node& value) const {
+  if (parameter.type == Parameter::Type::steps) {
+    return {.steps = stages(key, value, parameter.steps)};
+  }
+  const auto nested = [](const YAML::Node& element) { return !element.IsScalar(); };
+  if (value.IsMap() || std::any_of(value.begin(), value.end(), nested)) {
+    fail(key.Mark(), fmt::format("{} must be {}.", path, expectation(parameter)));
+  }
+  std::vector<std::string> words;
+  if (value.IsNull()) words = words_for_null(parameter);
+  if (value.IsScalar()) words = {value.Scalar()};
+  for (const YAML::Node& element : value) words.push_back(element.Scalar());
+  try {
+    return parse_value(parameter, words);
+  } catch (const Error& problem) {
+    fail(key.Mark(), path + " " + problem.what());
+  }
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/geometry.h"
+
+namespace rfiscope {
+
+/// The coordinate of each sample along one side of a waterfall. Copies share their table.
+class Axis {
+ public:
+  Axis() = default;
+  explicit Axis(std::vector<double> values);
+  /// Evenly spaced, which takes no memory however long it is.
+  Axis(int size, double first, double step) : size_(size), first_(first), step_(step) {}
+  /// For data that do not say where they were sampled. Its coordinates are its indices.
+  static Axis unknown(int size);
+
+  int size() const { return size_; }
+  bool known() const { return known_; }
+  double operator[](int index) const;
+  double front() const { return (*this)[0]; }
+  double back() const { return (*this)[size_ - 1]; }
+  bool descends() const { return size_ > 1 && back() < front(); }
+  /// Whether it only rises or only falls.
+  bool monotonic() const;
+
+  /// The coordinate at a fractional index, continuing the nearest step beyond the ends.
+  double at(double position) const;
+  /// The inverse of `at`, for a monotonic axis of two samples or more.
+  double position_of(double value) const;
+
+  /// True of copies; axes that were made apart may differ though their coordinates agree.
+  bool operator==(const Axis&) const = default;
+
+ private:
+  int size_ = 0;
+  double first_ = 0;
+  double step_ = 0;
+  bool known_ = true;
+  std::shared_ptr<const std::vector<double>> table_;
+};
+
+}  // namespace rfiscope

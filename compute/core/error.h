@@ -1,0 +1,30 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace rfiscope {
+
+/// A failure told in one sentence that is fit to show to the user.
+class Error : public std::runtime_error {
+ public:
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> sentence, Args&&... args)
+      : std::runtime_error(fmt::format(sentence, std::forward<Args>(args)...)) {}
+};
+
+/// The command line asks for something that no input could satisfy.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Unwinds a job that the user has stopped.
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error("Cancelled; nothing was written.") {}
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,94 @@
+#include "core/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace rfiscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string last_failure() {
+  return lower_case(std::generic_category().message(errno));
+}
+
+Error write_failure(const Path& path) {
+  return Error("Cannot write {}: {}.", path.string(), last_failure());
+}
+
+}  // namespace
+
+void require_readable(const Path& path) {
+  if (access(path.c_str(), R_OK) != 0) {
+    throw Error("Cannot open {}: {}.", path.string(), last_failure());
+  }
+  if (fs::is_directory(path)) throw Error("{} is a directory; expected a file.", path.string());
+  if (fs::is_regular_file(path) && fs::is_empty(path)) throw Error("{} is empty.", path.string());
+}
+
+void require_distinct(const Path& output, std::span<const Path> inputs) {
+  for (const Path& input : inputs) {
+    std::error_code missing;
+    if (fs::equivalent(output, input, missing)) {
+      throw Error("{} is one of the inputs; choose another name for the output.", output.string());
+    }
+  }
+}
+
+PendingFile::PendingFile(Path target, Existing existing)
+    : target_(std::move(target)), existing_(existing) {
+  std::error_code missing;
+  const fs::file_status status = fs::status(target_, missing);
+  if (!target_.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
+    throw Error("'{}' is not the name of a plain file; give one for the output.", target_.string());
+  }
+  refuse_existing();
+  // Through a link, it is the file at its end that the user means to replace.
+  if (fs::exists(status)) target_ = fs::is_symlink(target_) ? fs::canonical(target_) : target_;
+  temporary_ = target_;
+  temporary_ += fmt::format(".{:08x}.partial", std::random_device()());
+  if (!std::ofstream(temporary_)) throw write_failure(target_);
+}
+
+PendingFile::~PendingFile() {
+  std::error_code ignored;
+  fs::remove(temporary_, ignored);
+}
+
+void PendingFile::refuse_existing() const {
+  std::error_code missing;
+  if (existing_ == Existing::keep && fs::exists(fs::symlink_status(target_, missing))) {
+    throw Error("{} exists; choose another name or pass --overwrite.", target_.string());
+  }
+}
+
+void PendingFile::require_room(double bytes) const {
+  const auto free = static_cast<double>(fs::space(temporary_).available);
+  if (bytes > free) {
+    throw Error("{} would take {}, and its disk has {} free.", target_.string(),
+                size_in_words(bytes), size_in_words(free));
+  }
+}
+
+void PendingFile::write(std::string_view contents) const {
+  std::ofstream file(temporary_, std::ios::binary);
+  file << contents;
+  file.close();
+  if (!file) throw write_failure(target_);
+}
+
+void PendingFile::commit() {
+  // Unlike a rename, a link cannot replace a file that appeared meanwhile. Not every disk has them.
+  if (existing_ == Existing::keep && link(temporary_.c_str(), target_.c_str()) == 0) return;
+  refuse_existing();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) throw write_failure(target_);
+}
+
+}  // namespace rfiscope

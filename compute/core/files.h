@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace rfiscope {
+
+using Path = std::filesystem::path;
+
+/// Throws an Error that says why, unless the path is a file that can be read.
+void require_readable(const Path& path);
+
+/// Throws an Error if writing `output` would destroy one of `inputs`.
+void require_distinct(const Path& output, std::span<const Path> inputs);
+
+enum class Existing : bool { keep, replace };
+
+/// A result being written under a temporary name, which vanishes unless it is committed.
+class PendingFile {
+ public:
+  /// Fails at once where the result could not be put in place, before any work is spent on it.
+  PendingFile(Path target, Existing existing);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  const Path& target() const { return target_; }
+  const Path& temporary() const { return temporary_; }
+
+  /// Fails unless the disk has room for so many bytes.
+  void require_room(double bytes) const;
+  void write(std::string_view contents) const;
+  void commit();
+
+ private:
+  void refuse_existing() const;
+
+  Path target_;
+  Path temporary_;
+  Existing existing_;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,51 @@
+#include "core/pipeline.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "core/declaration.h"
+
+namespace rfiscope {
+
+bool Value::operator==(const Value&) const = default;
+
+Value of(double number) {
+  return {.numbers = {number}};
+}
+
+Value of(const char* word) {
+  return {.words = {word}};
+}
+
+Stage::Stage(const Declaration& kind) : declaration(&kind), name(kind.name) {
+  for (const Parameter& parameter : kind.parameters) values.push_back(parameter.initial);
+}
+
+const Value& Stage::operator[](std::string_view key) const {
+  return values[index_of(key)];
+}
+
+Value& Stage::operator[](std::string_view key) {
+  return values[index_of(key)];
+}
+
+bool Stage::uses(const Parameter& parameter) const {
+  if (!parameter.used_when) return true;
+  const auto& held = (*this)[parameter.used_when->key].words;
+  return std::ranges::find_first_of(held, parameter.used_when->words) != held.end();
+}
+
+std::size_t Stage::index_of(std::string_view key) const {
+  const auto& parameters = declaration->parameters;
+  const auto found = std::ranges::find(parameters, key, &Parameter::key);
+  if (found == parameters.end()) throw std::logic_error("undeclared key " + std::string(key));
+  return found - parameters.begin();
+}
+
+int Stage::choice_index(std::string_view key, std::size_t position) const {
+  const auto& choices = declaration->parameters[index_of(key)].choices;
+  const auto found = std::ranges::find(choices, (*this)[key].words.at(position));
+  return static_cast<int>(found - choices.begin());
+}
+
+}  // namespace rfiscope

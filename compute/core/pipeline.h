@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rfiscope {
+
+struct Declaration;
+struct Parameter;
+struct Stage;
+
+/// What a parameter holds. Its type says which member is in use; a flag is the number 0 or 1.
+struct Value {
+  std::vector<double> numbers;
+  std::vector<std::string> words;
+  std::vector<Stage> steps;
+
+  bool operator==(const Value&) const;
+};
+
+Value of(double number);
+Value of(const char* word);
+
+/// A stage, or a step within one, with a value for each parameter of its declaration.
+struct Stage {
+  const Declaration* declaration = nullptr;
+  std::string name;
+  bool enabled = true;
+  std::vector<Value> values;
+
+  Stage() = default;
+  explicit Stage(const Declaration& kind);
+
+  const Value& operator[](std::string_view key) const;
+  Value& operator[](std::string_view key);
+
+  double number(std::string_view key) const { return (*this)[key].numbers.at(0); }
+  bool flag(std::string_view key) const { return number(key) != 0; }
+  const std::string& word(std::string_view key) const { return (*this)[key].words.at(0); }
+
+  /// The chosen word as a member of an enumeration that is in the order of the choices.
+  template <class Enum>
+  Enum choice(std::string_view key, std::size_t position = 0) const {
+    return static_cast<Enum>(choice_index(key, position));
+  }
+
+  /// Whether the parameter has any effect, given the other values.
+  bool uses(const Parameter& parameter) const;
+
+  bool operator==(const Stage&) const = default;
+
+ private:
+  std::size_t index_of(std::string_view key) const;
+  int choice_index(std::string_view key, std::size_t position) const;
+};
+
+/// The config file, the undo entry and a dataset's provenance, as one copyable value.
+struct Pipeline {
+  std::uint32_t seed = 0;
+  std::vector<Stage> stages;
+
+  bool operator==(const Pipeline&) const = default;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+namespace rfiscope {
+
+/// Seconds since 1970, without leap seconds.
+inline double unix_seconds(double jd) {
+  return (jd - 2440587.5) * 86400;
+}
+
+inline double julian_date(double unix_seconds) {
+  return unix_seconds / 86400 + 2440587.5;
+}
+
+/// "2017-12-28".
+std::string utc_date(double jd);
+/// "19:18:32", or "19:18:32.16" with two decimals.
+std::string utc_clock(double jd, int decimals = 0);
+
+}  // namespace rfiscope

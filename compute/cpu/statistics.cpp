@@ -1,0 +1,191 @@
+#include <omp.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <span>
+
+#include "cpu/jobs.h"
+#include "cpu/strip.h"
+
+namespace rfiscope::cpu {
+namespace {
+
+// Keys are binned by their leading bits. Those that take no part are negative, and so fall into
+// the upper half of the bins.
+constexpr unsigned kBinBits = 13;
+constexpr std::size_t kBins = std::size_t{1} << kBinBits;
+constexpr std::size_t kWorthBinning = 2048;
+
+std::uint32_t bin_of(float key) {
+  return std::bit_cast<std::uint32_t>(key) >> (32 - kBinBits);
+}
+
+/// The keys that can hold a quantile, and how many take part in all and lie below them.
+struct Shortlist {
+  std::vector<float> keys;
+  std::uint32_t total = 0;
+  std::uint32_t below = 0;
+};
+
+Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool share_work) {
+  Shortlist list;
+  if (keys.size() < kWorthBinning) {
+    std::ranges::copy_if(keys, std::back_inserter(list.keys), [](float key) { return key >= 0; });
+    list.total = list.keys.size();
+    return list;
+  }
+
+  std::vector<std::uint32_t> histogram(kBins);
+  std::uint32_t* bins = histogram.data();
+#pragma omp parallel for if (share_work) reduction(+ : bins[ : kBins])
+  for (const float key : keys) ++bins[bin_of(key)];
+  std::partial_sum(bins, bins + kBins / 2, bins);
+  list.total = bins[kBins / 2 - 1];
+  if (list.total == 0) return list;
+
+  const auto bin_at = [&](bool upper) -> std::uint32_t {
+    return std::upper_bound(bins, bins + kBins / 2, quantile.rank(list.total, upper)) - bins;
+  };
+  const std::uint32_t first = bin_at(false);
+  const std::uint32_t more = bin_at(quantile.midpoint) - first;
+  list.below = first == 0 ? 0 : bins[first - 1];
+#pragma omp parallel if (share_work)
+  {
+    // Every key is stored and only some are counted: a branch here would be unpredictable.
+    constexpr std::size_t kRun = 4096;
+    std::array<float, kRun> found;  // NOLINT(*-member-init)
+#pragma omp for
+    for (std::size_t start = 0; start < keys.size(); start += kRun) {
+      std::size_t count = 0;
+      for (const float key : keys.subspan(start, std::min(kRun, keys.size() - start))) {
+        found[count] = key;
+        count += bin_of(key) - first <= more ? 1 : 0;
+      }
+      if (share_work) {
+#pragma omp critical
+        list.keys.insert(list.keys.end(), found.begin(), found.begin() + count);
+      } else {
+        list.keys.insert(list.keys.end(), found.begin(), found.begin() + count);
+      }
+    }
+  }
+  return list;
+}
+
+float select_key(std::span<const float> keys, const Quantile& quantile, bool share_work) {
+  Shortlist list = shortlist(keys, quantile, share_work);
+  if (list.total == 0) return 0;
+  const std::uint32_t rank = quantile.rank(list.total, false);
+  const auto lower = list.keys.begin() + (rank - list.below);
+  std::ranges::nth_element(list.keys, lower);
+  if (quantile.rank(list.total, quantile.midpoint) == rank) return *lower;
+  return *lower / 2 + *std::min_element(lower + 1, list.keys.end()) / 2;
+}
+
+/// Writes a tile's keys into the image's, whose rows are padded with keys that take no part.
+void find_keys(const RowKernels& kernels, const Quantile& quantile, Strip& strip, int image,
+               const Tile& tile, Shape padded, float* keys) {
+  const float centre = quantile.centres != nullptr ? quantile.centres[image] : 0;
+  strip.load(image, tile);
+  for (int i = 0; i < tile.shape.rows; ++i) {
+    Row row = strip.row(i);
+    row.length = round_up(row.length, kRowPadding);
+    kernels.rank_keys(row, centre, quantile.skip_zeros,
+                      keys + padded.offset({tile.corner.row + i, tile.corner.col}));
+  }
+}
+
+}  // namespace
+
+void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory) {
+  const Source& source = job.source;
+  const Tiling tiles(source.shape, strip_shape(source.shape));
+  const Shape padded{source.shape.rows, round_up(source.shape.cols, kRowPadding)};
+  const auto key_count = static_cast<std::size_t>(padded.samples());
+
+  // Threads take an image each if there are enough to go round, and otherwise share each one.
+  const bool share_images =
+      source.count < 2 * omp_get_max_threads() && source.shape.samples() >= 8 * kWorthSharing;
+  if (share_images) {
+    const Buffer<float> keys = memory.allocate<float>(padded.samples());
+    for (int image = 0; image < source.count; ++image) {
+#pragma omp parallel
+      {
+        Strip strip(source);
+#pragma omp for schedule(guided)
+        for (std::int64_t tile = 0; tile < tiles.per_image(); ++tile) {
+          find_keys(kernels, job.quantile, strip, image, tiles[tile], padded, keys.get());
+        }
+      }
+      job.results[image] = select_key({keys.get(), key_count}, job.quantile, true);
+    }
+    return;
+  }
+
+  const int threads = worth_sharing(source) ? omp_get_max_threads() : 1;
+  const Buffer<float> all_keys = memory.allocate<float>(padded.samples() * threads);
+#pragma omp parallel num_threads(threads)
+  {
+    Strip strip(source);
+    float* keys = all_keys.get() + key_count * omp_get_thread_num();
+#pragma omp for schedule(guided)
+    for (int image = 0; image < source.count; ++image) {
+      for (std::int64_t tile = 0; tile < tiles.per_image(); ++tile) {
+        find_keys(kernels, job.quantile, strip, image, tiles[tile], padded, keys);
+      }
+      job.results[image] = select_key({keys, key_count}, job.quantile, false);
+    }
+  }
+}
+
+void flag_outliers(const RowKernels& kernels, const OutlierJob& job) {
+  const Source& source = job.source;
+  const Shape tile_shape = strip_shape(source.shape);
+  const Tiling tiles(source.shape, tile_shape);
+#pragma omp parallel if (worth_sharing(source))
+  {
+    Strip strip(source);
+    std::vector<float> amplitudes(tile_shape.cols);
+#pragma omp for schedule(guided)
+    for (std::int64_t index = 0; index < tiles.per_image() * source.count; ++index) {
+      const int image = tiles.image_of(index);
+      const Tile tile = tiles[index];
+      const float centre = job.centres[image];
+      const float spread = job.spreads[image];
+      strip.load(image, tile);
+      for (int i = 0; i < tile.shape.rows; ++i) {
+        const Row row = strip.row(i);
+        kernels.rank_keys(row, 0, false, amplitudes.data());
+        Mark* marks = job.marks + image * source.shape.samples() +
+                      source.shape.offset({tile.corner.row + i, tile.corner.col});
+#pragma omp simd
+        for (int col = 0; col < row.length; ++col) {
+          marks[col] = job.relabel(row.marks[col], amplitudes[col], centre, spread);
+        }
+      }
+    }
+  }
+}
+
+void count_marks(const Source& source, MarkCounts* counts) {
+  const Tiling tiles(source.shape, strip_shape(source.shape));
+#pragma omp parallel if (worth_sharing(source))
+  {
+    Strip strip(source);
+#pragma omp for schedule(guided)
+    for (int image = 0; image < source.count; ++image) {
+      MarkCounts found;
+      for (std::int64_t index = 0; index < tiles.per_image(); ++index) {
+        const Tile tile = tiles[index];
+        strip.load(image, tile);
+        for (int i = 0; i < tile.shape.rows; ++i) {
+          for (const Mark mark : std::span(strip.row(i).marks, tile.shape.cols)) found.add(mark);
+        }
+      }
+      counts[image] = found;
+    }
+  }
+}
+
+}  // namespace rfiscope::cpu

@@ -1,0 +1,100 @@
+#include "cpu/strip.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace rfiscope::cpu {
+
+Tile Tiling::operator[](std::int64_t index) const {
+  const std::int64_t within = index % per_image_;
+  const Point corner{static_cast<int>(within / across_) * tile_.rows,
+                     static_cast<int>(within % across_) * tile_.cols};
+  return {corner,
+          {std::min(tile_.rows, image_.rows - corner.row),
+           std::min(tile_.cols, image_.cols - corner.col)}};
+}
+
+Shape strip_shape(Shape image) {
+  const int cols = std::min(round_up(image.cols, kRowPadding), 512);
+  return {8192 / cols, cols};
+}
+
+void Strip::load(int image, const Tile& tile, int plane) {
+  const Window window = source_.window(image);
+  chain_.count = source_.op_count;
+  for (int op = 0; op < chain_.count; ++op) {
+    chain_.kinds[op] = source_.ops[op].kind;
+    chain_.operands[op] = source_.operand(op, image, window);
+  }
+  length_ = tile.shape.cols;
+
+  const Planes& stored = source_.stored;
+  const Shape whole = stored.layout.shape;
+  const Point last{tile.corner.row + tile.shape.rows - 1, tile.corner.col + tile.shape.cols - 1};
+  const Point start = window.locate(tile.corner, source_.shape);
+  const bool inside = whole.contains(start) && whole.contains(window.locate(last, source_.shape));
+  if (inside && window.view <= kReversesRows && length_ % kRowPadding == 0) {
+    values_ = stored.plane(window.image, plane) + whole.offset(start) * stored.parts();
+    marks_ = stored.marks_of(window.image) + whole.offset(start);
+    pitch_ = window.view == kReversesRows ? -whole.cols : whole.cols;
+    return;
+  }
+
+  pitch_ = round_up(length_, kRowPadding);
+  value_copies_.assign(pitch_ * tile.shape.rows * stored.parts(), 0);
+  mark_copies_.assign(pitch_ * tile.shape.rows, kInvalid);
+  values_ = value_copies_.data();
+  marks_ = mark_copies_.data();
+  if (inside) {
+    stored.layout.complex ? copy<2>(window, tile, plane) : copy<1>(window, tile, plane);
+    return;
+  }
+  for (int row = 0; row < tile.shape.rows; ++row) {
+    for (int col = 0; col < length_; ++col) {
+      const Sample sample =
+          source_.fetch(window, {tile.corner.row + row, tile.corner.col + col}, plane);
+      const std::int64_t at = row * pitch_ + col;
+      value_copies_[at * stored.parts()] = sample.re;
+      if (stored.layout.complex) value_copies_[2 * at + 1] = sample.im;
+      mark_copies_[at] = sample.mark;
+    }
+  }
+}
+
+template <int kParts>
+void Strip::copy(const Window& window, const Tile& tile, int plane) {
+  const Planes& stored = source_.stored;
+  const auto offset = [&](int row, int col) {
+    const Point p{tile.corner.row + row, tile.corner.col + col};
+    return stored.layout.shape.offset(window.locate(p, source_.shape));
+  };
+  const std::int64_t down = offset(1, 0) - offset(0, 0);
+  const std::int64_t across = offset(0, 1) - offset(0, 0);
+  const float* values = stored.plane(window.image, plane) + offset(0, 0) * kParts;
+  const Mark* marks = stored.marks_of(window.image) + offset(0, 0);
+  float* value_copies = value_copies_.data();
+  Mark* mark_copies = mark_copies_.data();
+  const std::int64_t pitch = pitch_;
+  const auto copy_run = [&](std::int64_t row, std::int64_t col, std::size_t samples) {
+    const std::int64_t from = row * down + col * across;
+    const std::int64_t to = row * pitch + col;
+    std::memcpy(value_copies + to * kParts, values + from * kParts, samples * kParts * 4);
+    std::memcpy(mark_copies + to, marks + from, samples);
+  };
+
+  if (across == 1) {
+    for (int row = 0; row < tile.shape.rows; ++row) copy_run(row, 0, tile.shape.cols);
+    return;
+  }
+  // Column by column, which for a transposed window is along the stored rows.
+  for (int col = 0; col < tile.shape.cols; ++col) {
+    for (int row = 0; row < tile.shape.rows; ++row) copy_run(row, col, 1);
+  }
+}
+
+Row Strip::row(int index) const {
+  return {values_ + index * pitch_ * source_.stored.parts(), marks_ + index * pitch_, length_,
+          source_.stored.layout.complex, &chain_};
+}
+
+}  // namespace rfiscope::cpu

@@ -1,0 +1,121 @@
+#include "cuda/cuda_backend.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "cuda/jobs.h"
+
+namespace rfiscope {
+
+void cuda::check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // So that the next launch is not blamed for it.
+  throw Error("CUDA failed ({}); try --device cpu.", cudaGetErrorString(status));
+}
+
+namespace {
+
+using cuda::check;
+
+/// A stream and its memory pool. Buffers share it, so that they may outlive the back end.
+struct Queue {
+  cudaStream_t stream = nullptr;
+  cudaMemPool_t pool = nullptr;
+
+  explicit Queue(std::uint64_t kept_bytes) {
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    check(cudaMemPoolCreate(&pool, &properties));
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes));
+  }
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue() {
+    cudaStreamSynchronize(stream);
+    cudaMemPoolDestroy(pool);
+    cudaStreamDestroy(stream);
+  }
+};
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(const cudaDeviceProp& device)
+      : Backend(
+            static_cast<std::int64_t>(std::min(device.totalGlobalMem / 16, std::size_t{4} << 30U))),
+        device_(device),
+        queue_(std::make_shared<Queue>(device.totalGlobalMem / 2)) {}
+
+  std::string name() const override { return "CUDA"; }
+  std::string hardware() const override { return device_.name; }
+  bool uses_host_memory() const override { return false; }
+
+  Buffer<std::byte> allocate_bytes(std::size_t bytes) override {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, queue_->pool, stream());
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      throw Error("The GPU has no room for {} more; select less data or use --device cpu.",
+                  size_in_words(static_cast<double>(bytes)));
+    }
+    check(status);
+    return {static_cast<std::byte*>(memory),
+            [queue = queue_](std::byte* block) { cudaFreeAsync(block, queue->stream); }};
+  }
+
+  void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
+    check(cudaMemsetAsync(target, byte, bytes, stream()));
+  }
+  // Pageable memory is staged before the call returns, so the caller may reuse it at once.
+  void copy_in(void* target, const void* host, std::size_t bytes) override {
+    check(cudaMemcpyAsync(target, host, bytes, cudaMemcpyHostToDevice, stream()));
+  }
+  void copy_out(void* host, const void* source, std::size_t bytes) override {
+    check(cudaMemcpyAsync(host, source, bytes, cudaMemcpyDeviceToHost, stream()));
+    finish();
+  }
+  void peek(void* host, const void* source, std::size_t bytes) const override {
+    check(cudaMemcpy(host, source, bytes, cudaMemcpyDeviceToHost));
+  }
+  void finish() override { check(cudaStreamSynchronize(stream())); }
+
+  void run(const GatherJob& job) override { cuda::launch(context(), job); }
+  void run(const ChannelsJob& job) override { cuda::launch(context(), job); }
+  void run(const QuantileJob& job) override { cuda::launch(context(), job); }
+  void run(const OutlierJob& job) override { cuda::launch(context(), job); }
+  void run(const WarpJob& job) override { cuda::launch(context(), job); }
+  void run(const PasteJob& job) override { cuda::launch(context(), job); }
+  void run(const ShrinkJob& job) override { cuda::launch(context(), job); }
+  void count_marks(const Source& source, MarkCounts* counts) override {
+    cuda::count_marks(context(), source, counts);
+  }
+
+ private:
+  cudaStream_t stream() const { return queue_->stream; }
+  cuda::Context context() {
+    return {*this, stream(), device_.multiProcessorCount,
+            static_cast<int>(device_.sharedMemPerBlockOptin)};
+  }
+
+  cudaDeviceProp device_;
+  std::shared_ptr<Queue> queue_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend() {
+  cudaDeviceProp device{};
+  cudaError_t status = cudaGetDeviceProperties(&device, 0);
+  if (status == cudaSuccess) status = cuda::probe_kernels();
+  if (status != cudaSuccess) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    throw Error("CUDA cannot be used here ({}); use --device cpu.",
+                driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status));
+  }
+  return std::make_unique<CudaBackend>(device);
+}
+
+}  // namespace rfiscope

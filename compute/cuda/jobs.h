@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "primitives/backend.h"
+
+namespace rfiscope::cuda {
+
+/// Throws an Error unless the call succeeded.
+void check(cudaError_t status);
+
+/// Where a job runs.
+struct Context {
+  Backend& memory;
+  cudaStream_t stream;
+  int multiprocessors;
+  int shared_bytes;  ///< The most that a block may ask for.
+};
+
+/// Whether this build holds code that the current GPU can run.
+cudaError_t probe_kernels();
+
+void launch(const Context& context, const GatherJob& job);
+void launch(const Context& context, const ChannelsJob& job);
+void launch(const Context& context, const QuantileJob& job);
+void launch(const Context& context, const OutlierJob& job);
+void launch(const Context& context, const WarpJob& job);
+void launch(const Context& context, const PasteJob& job);
+void launch(const Context& context, const ShrinkJob& job);
+void count_marks(const Context& context, const Source& source, MarkCounts* counts);
+
+}  // namespace rfiscope::cuda

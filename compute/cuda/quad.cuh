@@ -1,0 +1,181 @@
+#pragma once
+
+// A thread handles four neighbouring samples of a row at a time, so that it moves 16 bytes at once.
+
+#include <cstdint>
+
+#include "primitives/source.h"
+
+namespace rfiscope::cuda {
+
+inline constexpr int kQuad = 4;
+inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
+
+template <class T>
+struct alignas(kQuad * sizeof(T)) Quad {
+  T at[kQuad];
+};
+
+struct SampleQuad {
+  float re[kQuad];
+  float im[kQuad];
+  std::uint32_t marks;
+
+  __device__ Mark mark(int i) const { return marks >> (8 * i); }
+  __device__ bool invalid(int i) const { return (marks & (kInvalid << (8 * i))) != 0; }
+};
+
+__device__ inline bool aligned(const void* address, unsigned bytes) {
+  return (reinterpret_cast<std::uintptr_t>(address) & (bytes - 1)) == 0;
+}
+
+/// Writes the first `count` elements of a quad; all four if `count` is more.
+template <class T>
+__device__ __forceinline__ void store(T* target, const Quad<T>& quad, int count) {
+  if (count >= kQuad && aligned(target, sizeof quad)) {
+    *reinterpret_cast<Quad<T>*>(target) = quad;
+    return;
+  }
+#pragma unroll
+  for (int i = 0; i < kQuad; ++i) {
+    if (i < count) target[i] = quad.at[i];
+  }
+}
+
+/// Reads one image of a source. What is the same for all its samples is worked out once.
+class ImageReader {
+ public:
+  __device__ ImageReader(const Source& source, int image, int plane = 0)
+      : source_(source), image_(image), plane_(plane) {
+    const Window window = source.window(image);
+    const Shape whole = source.stored.layout.shape;
+    const Point first = window.locate({0, 0}, source.shape);
+    const Point last = window.locate({source.shape.rows - 1, source.shape.cols - 1}, source.shape);
+    const std::int64_t start = whole.offset(first);
+    values_ = source.stored.plane(window.image, plane) + start * source.stored.parts();
+    marks_ = source.stored.marks_of(window.image) + start;
+    down_ = static_cast<int>(whole.offset(window.locate({1, 0}, source.shape)) - start);
+    across_ = static_cast<int>(whole.offset(window.locate({0, 1}, source.shape)) - start);
+    inside_ = whole.contains(first) && whole.contains(last);
+    stored_image_ = window.image;
+  }
+
+  /// The samples from `p` on. Those beyond the image are invalid.
+  __device__ __forceinline__ SampleQuad load(Point p) const {
+    if (!inside_ || p.row >= source_.shape.rows || p.col + kQuad > source_.shape.cols) {
+      return load_one_by_one(p);
+    }
+    const bool complex = source_.stored.layout.complex;
+    const int offset = p.row * down_ + p.col * across_;
+    const float* values = values_ + (complex ? std::int64_t{offset} * 2 : offset);
+    const Mark* marks = marks_ + offset;
+    if (across_ == 1 && aligned(values, 16) && aligned(marks, 4)) {
+      const std::uint32_t packed = __ldg(reinterpret_cast<const std::uint32_t*>(marks));
+      const float4 a = __ldg(reinterpret_cast<const float4*>(values));
+      if (!complex) return {{a.x, a.y, a.z, a.w}, {}, packed};
+      const float4 b = __ldg(reinterpret_cast<const float4*>(values) + 1);
+      return {{a.x, a.z, b.x, b.z}, {a.y, a.w, b.y, b.w}, packed};
+    }
+    SampleQuad quad{};
+#pragma unroll
+    for (int i = 0; i < kQuad; ++i) {
+      if (complex) {
+        const float2 value = __ldg(reinterpret_cast<const float2*>(values) + i * across_);
+        quad.re[i] = value.x;
+        quad.im[i] = value.y;
+      } else {
+        quad.re[i] = __ldg(values + i * across_);
+      }
+      quad.marks |= std::uint32_t{__ldg(marks + i * across_)} << (8 * i);
+    }
+    return quad;
+  }
+
+  __device__ __forceinline__ Sample fetch(Point p) const {
+    if (!source_.shape.contains(p)) return {};
+    return source_.fetch(source_.window(image_), p, plane_);
+  }
+
+  __device__ __forceinline__ lanes::Polar<float> polar(float re, float im) const {
+    return source_.stored.layout.complex ? lanes::polar_of_complex(re, im)
+                                         : lanes::polar_of_real(re);
+  }
+
+  /// Puts samples through the source's amplitude operations.
+  template <int kCount>
+  __device__ __forceinline__ void transform(lanes::Polar<float> (&samples)[kCount]) const {
+#pragma unroll 1
+    for (int op = 0; op < source_.op_count; ++op) {
+      const AmplitudeOp::Kind kind = source_.ops[op].kind;
+      const float operand = source_.operand(op, image_, {stored_image_, {}, 0});
+#pragma unroll
+      for (lanes::Polar<float>& z : samples) lanes::apply(kind, operand, z);
+    }
+  }
+
+  __device__ __forceinline__ void transform(const SampleQuad& quad,
+                                            lanes::Polar<float> (&samples)[kQuad]) const {
+#pragma unroll
+    for (int i = 0; i < kQuad; ++i) samples[i] = polar(quad.re[i], quad.im[i]);
+    transform(samples);
+  }
+
+ private:
+  /// For edges and padding. Samples shift in from the end, since an index would cost the quad its
+  /// registers, and unrolling would repeat a lot of code.
+  __device__ __forceinline__ SampleQuad load_one_by_one(Point p) const {
+    SampleQuad quad{};
+#pragma unroll 1
+    for (int i = 0; i < kQuad; ++i) {
+      const Sample next = fetch({p.row, p.col + i});
+      quad = {{quad.re[1], quad.re[2], quad.re[3], next.re},
+              {quad.im[1], quad.im[2], quad.im[3], next.im},
+              quad.marks >> 8 | std::uint32_t{next.mark} << 24};
+    }
+    return quad;
+  }
+
+  const Source& source_;
+  const float* values_;
+  const Mark* marks_;
+  int down_;
+  int across_;
+  int image_;
+  int stored_image_;
+  int plane_;
+  bool inside_;
+};
+
+/// Shares out the quads of a batch's images among blocks, each taking a run of one image's.
+struct QuadRuns {
+  int quads_per_row;
+  int quads_per_image;
+  int quads_per_run;
+  int runs_per_image;
+
+  QuadRuns(Shape shape, int run_length)
+      : quads_per_row(divide_up(shape.cols, kQuad)),
+        quads_per_image(quads_per_row * shape.rows),
+        quads_per_run(run_length),
+        runs_per_image(divide_up(quads_per_image, run_length)) {}
+
+  __device__ int image() const { return static_cast<int>(blockIdx.x) / runs_per_image; }
+
+  /// Calls `visit(index in the image, first sample)` for this thread's quads.
+  template <class Visit>
+  __device__ __forceinline__ void for_each(Visit visit) const {
+    const int first = static_cast<int>(blockIdx.x) % runs_per_image * quads_per_run;
+    const int end = min(first + quads_per_run, quads_per_image);
+    const int stride = static_cast<int>(blockDim.x);
+    const Point step{stride / quads_per_row, stride % quads_per_row * kQuad};
+    int quad = first + static_cast<int>(threadIdx.x);
+    Point p{quad / quads_per_row, quad % quads_per_row * kQuad};
+    for (; quad < end; quad += stride) {
+      visit(quad, p);
+      p = {p.row + step.row, p.col + step.col};
+      if (p.col >= quads_per_row * kQuad) p = {p.row + 1, p.col - quads_per_row * kQuad};
+    }
+  }
+};
+
+}  // namespace rfiscope::cuda

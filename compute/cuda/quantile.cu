@@ -1,0 +1,192 @@
+// Radix selection: a key's 31 bits are settled in three digits, each by a histogram of the keys
+// that agree with the digits before it.
+
+#include <cub/block/block_scan.cuh>
+
+#include <algorithm>
+
+#include "cuda/jobs.h"
+#include "cuda/quad.cuh"
+
+namespace rfiscope::cuda {
+namespace {
+
+constexpr int kThreads = 512;
+constexpr int kDigits = 3;
+constexpr int kBins = 2048;
+constexpr int kBinsPerThread = kBins / kThreads;
+
+/// What is known of an image's answer.
+struct Search {
+  std::uint32_t prefix = 0;  ///< The digits settled so far.
+  std::uint32_t rank = 0;    ///< Among the keys that have them.
+};
+
+__device__ int bits_of(int digit) {
+  return digit == 0 ? 11 : 10;
+}
+
+/// Keys that take no part have their sign bit set, and match no prefix.
+__device__ __forceinline__ void tally(const Quad<std::uint32_t>& keys, int digit,
+                                      std::uint32_t prefix, std::uint32_t* bins) {
+  const int shift = 10 * (kDigits - 1 - digit);
+#pragma unroll
+  for (const std::uint32_t key : keys.at) {
+    const std::uint32_t bin = (key >> shift) - (prefix << bits_of(digit));
+    if (bin < 1U << bits_of(digit)) atomicAdd(&bins[bin], 1);
+  }
+}
+
+__device__ __forceinline__ Quad<std::uint32_t> keys_at(const ImageReader& reader, Point p,
+                                                       float centre, bool skip_zeros) {
+  const SampleQuad quad = reader.load(p);
+  lanes::Polar<float> samples[kQuad];
+  reader.transform(quad, samples);
+  Quad<std::uint32_t> keys;
+#pragma unroll
+  for (int i = 0; i < kQuad; ++i) {
+    keys.at[i] =
+        __float_as_uint(lanes::rank_key(samples[i].amplitude, centre, skip_zeros, quad.invalid(i)));
+  }
+  return keys;
+}
+
+__device__ void clear(std::uint32_t* bins) {
+  for (int i = 0; i < kBinsPerThread; ++i) bins[threadIdx.x * kBinsPerThread + i] = 0;
+}
+
+/// Settles one more digit from its histogram, which it clears. With no keys the answer is 0.
+/// The whole block calls it, and must synchronise before it uses `search` or `bins`.
+__device__ void settle(std::uint32_t* bins, int digit, const Quantile& quantile, bool upper,
+                       Search& search) {
+  using Scan = cub::BlockScan<std::uint32_t, kThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ Scan::TempStorage storage;
+  const Search before = search;
+  std::uint32_t counts[kBinsPerThread];
+  for (int i = 0; i < kBinsPerThread; ++i) counts[i] = bins[threadIdx.x * kBinsPerThread + i];
+  clear(bins);
+  std::uint32_t below[kBinsPerThread];
+  std::uint32_t total = 0;
+  Scan(storage).ExclusiveSum(counts, below, total);
+  __syncthreads();
+
+  if (total == 0) {
+    if (threadIdx.x == 0) search = {};
+    return;
+  }
+  const std::uint32_t rank = digit == 0 ? quantile.rank(total, upper) : before.rank;
+  const std::uint32_t prefix = digit == 0 ? 0 : before.prefix << bits_of(digit);
+  for (int i = 0; i < kBinsPerThread; ++i) {
+    if (rank - below[i] < counts[i]) {
+      search = {prefix | (threadIdx.x * kBinsPerThread + i), rank - below[i]};
+    }
+  }
+}
+
+__device__ void report(const Search& search, bool upper, float& result) {
+  const float value = __uint_as_float(search.prefix);
+  if (!upper) result = value;
+  if (upper && result != value) result = result / 2 + value / 2;
+}
+
+__device__ float centre_of(const Quantile& quantile, int image) {
+  return quantile.centres != nullptr ? quantile.centres[image] : 0;
+}
+
+/// For an image whose keys fit in shared memory: it is read once.
+__global__ void __launch_bounds__(kThreads, 2)
+    select_in_block(const __grid_constant__ QuantileJob job, const QuadRuns runs) {
+  extern __shared__ Quad<std::uint32_t> keys[];
+  __shared__ std::uint32_t bins[kBins];
+  __shared__ Search search;
+  const int image = runs.image();
+  const ImageReader reader(job.source, image);
+  const float centre = centre_of(job.quantile, image);
+  runs.for_each(
+      [&](int quad, Point p) { keys[quad] = keys_at(reader, p, centre, job.quantile.skip_zeros); });
+  clear(bins);
+  if (threadIdx.x == 0) search = {};
+  __syncthreads();
+
+  for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
+#pragma unroll
+    for (int digit = 0; digit < kDigits; ++digit) {
+      const std::uint32_t prefix = digit == 0 ? 0 : search.prefix;
+      for (int quad = threadIdx.x; quad < runs.quads_per_image; quad += kThreads) {
+        const Quad<std::uint32_t> own = keys[quad];
+        tally(own, digit, prefix, bins);
+      }
+      __syncthreads();
+      settle(bins, digit, job.quantile, upper, search);
+      __syncthreads();
+    }
+    if (threadIdx.x == 0) report(search, upper, job.results[image]);
+  }
+}
+
+__global__ void __launch_bounds__(kThreads, 2)
+    tally_runs(const __grid_constant__ QuantileJob job, const QuadRuns runs, int digit,
+               const Search* searches, std::uint32_t* histograms) {
+  __shared__ std::uint32_t bins[kBins];
+  const int image = runs.image();
+  const ImageReader reader(job.source, image);
+  const float centre = centre_of(job.quantile, image);
+  const std::uint32_t prefix = digit == 0 ? 0 : searches[image].prefix;
+  clear(bins);
+  __syncthreads();
+  runs.for_each([&](int, Point p) {
+    tally(keys_at(reader, p, centre, job.quantile.skip_zeros), digit, prefix, bins);
+  });
+  __syncthreads();
+  for (int bin = threadIdx.x; bin < kBins; bin += kThreads) {
+    if (bins[bin] > 0) atomicAdd(&histograms[std::int64_t{image} * kBins + bin], bins[bin]);
+  }
+}
+
+__global__ void __launch_bounds__(kThreads)
+    settle_images(const __grid_constant__ QuantileJob job, int digit, bool upper, Search* searches,
+                  std::uint32_t* histograms) {
+  Search& search = searches[blockIdx.x];
+  settle(histograms + std::int64_t{blockIdx.x} * kBins, digit, job.quantile, upper, search);
+  __syncthreads();
+  if (digit == kDigits - 1 && threadIdx.x == 0) report(search, upper, job.results[blockIdx.x]);
+}
+
+void select_across_blocks(const Context& context, const QuantileJob& job) {
+  const int images = job.source.count;
+  const std::int64_t quads = images * job.source.shape.samples() / kQuad;
+  const auto run_length =
+      static_cast<int>(std::clamp<std::int64_t>(quads / (8 * context.multiprocessors), 2048, 8192));
+  const QuadRuns runs(job.source.shape, round_up(run_length, kThreads));
+  const auto searches = context.memory.allocate<Search>(images);
+  const auto histograms = context.memory.allocate<std::uint32_t>(std::int64_t{images} * kBins);
+  context.memory.fill(searches.get(), 0, sizeof(Search) * images);
+  context.memory.fill(histograms.get(), 0, sizeof(std::uint32_t) * images * kBins);
+  for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
+    for (int digit = 0; digit < kDigits; ++digit) {
+      tally_runs<<<runs.runs_per_image * images, kThreads, 0, context.stream>>>(
+          job, runs, digit, searches.get(), histograms.get());
+      settle_images<<<images, kThreads, 0, context.stream>>>(job, digit, upper, searches.get(),
+                                                             histograms.get());
+    }
+  }
+}
+
+}  // namespace
+
+void launch(const Context& context, const QuantileJob& job) {
+  constexpr int kOtherSharedBytes = kBins * sizeof(std::uint32_t) + 1024;
+  const int room = context.shared_bytes - kOtherSharedBytes;
+  const Shape shape = job.source.shape;
+  const std::int64_t key_bytes = std::int64_t{round_up(shape.cols, kQuad)} * shape.rows * 4;
+  if (key_bytes <= room) {
+    check(cudaFuncSetAttribute(select_in_block, cudaFuncAttributeMaxDynamicSharedMemorySize, room));
+    select_in_block<<<job.source.count, kThreads, key_bytes, context.stream>>>(
+        job, QuadRuns(shape, static_cast<int>(key_bytes / sizeof(Quad<std::uint32_t>))));
+  } else {
+    select_across_blocks(context, job);
+  }
+  check(cudaGetLastError());
+}
+
+}  // namespace rfiscope::cuda

@@ -1,0 +1,120 @@
+#include "engine/export.h"
+
+#include <algorithm>
+
+#include "config/pipeline_file.h"
+#include "core/text.h"
+#include "io/dataset_writer.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr std::int64_t kWriteBytes = std::int64_t{32} << 20U;
+
+/// The corner counts in the file that holds it, whatever was selected or joined.
+Origin origin_of(const Group& group, int pol, const Window& window) {
+  auto segment = group.segments.begin();
+  int time = window.corner.col;
+  for (; segment + 1 != group.segments.end() && time >= segment->times.count; ++segment) {
+    time -= segment->times.count;
+  }
+  return {.file = segment->file,
+          .baseline = group.baseline,
+          .index = group.index,
+          .pol = group.pols[pol].name,
+          .spw = group.spw,
+          .corner = {group.channels.first + window.corner.row, segment->times.first + time},
+          .view = window.view};
+}
+
+/// Brings batches to the host a part at a time, and hands them to the writer.
+class Courier {
+ public:
+  Courier(Backend& backend, DatasetWriter& writer) : backend_(backend), writer_(writer) {}
+
+  void deliver(const Batch& batch, std::span<const Origin> origins, const Progress& progress) {
+    const auto most =
+        static_cast<int>(std::max<std::int64_t>(1, kWriteBytes / batch.layout.bytes()));
+    for (int first = 0; first < batch.count; first += most) {
+      progress(static_cast<double>(first) / batch.count);
+      const Batch part = batch.slice(first, std::min(most, batch.count - first));
+      writer_.append(origins.subspan(first, part.count),
+                     on_host(part.values, part.count * part.layout.floats(), values_),
+                     on_host(part.marks, part.count * part.layout.shape.samples(), marks_));
+    }
+  }
+
+ private:
+  template <class T>
+  const T* on_host(const Buffer<T>& buffer, std::int64_t count, std::vector<T>& copy) {
+    if (backend_.uses_host_memory()) return buffer.get();
+    copy.resize(count);
+    backend_.copy_out(copy.data(), buffer.get(), count * sizeof(T));
+    return copy.data();
+  }
+
+  Backend& backend_;
+  DatasetWriter& writer_;
+  std::vector<float> values_;
+  std::vector<Mark> marks_;
+};
+
+}  // namespace
+
+std::string ExportReport::summary(const Path& output) const {
+  return fmt::format("Wrote {} of {} to {}; {:.3g}% of the samples are labelled.",
+                     count_of(images, "image"), describe(layout), output.string(),
+                     100 * labelled_share);
+}
+
+ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, Backend& backend,
+                            const ExportOptions& options, const Progress& progress) {
+  const Plan plan = plan_dataset(pipeline, observation.groups(), observation.largest());
+  DatasetHeader header{plan.layouts.front(), !plan.history.features.empty(), to_yaml(pipeline)};
+  for (const Catalogue* file : observation.files()) header.sources.push_back(file->name);
+  require_distinct(options.output, std::vector<Path>(header.sources.begin(), header.sources.end()));
+  const std::int64_t samples = header.layout.shape.samples();
+  PendingFile file(options.output, options.existing);
+  if (!plan.history.may_drop) file.require_room(dataset_bytes(plan));
+
+  DatasetWriter writer(file, header);
+  Courier courier(backend, writer);
+  const auto process = [&](std::span<const WaterfallId> waterfalls, std::span<const Image> images,
+                           const Progress& in_batch) {
+    const auto expected = static_cast<double>(
+        plan_waterfall(pipeline, images.front().layout, observation.largest()).images *
+        std::ssize(images));
+    double done = 0;
+    const auto write = [&](Flow& flow) {
+      std::vector<Origin> origins;
+      for (const Trace& trace : flow.traces()) {
+        const auto [group, pol] = waterfalls[trace.origin.image];
+        origins.push_back(origin_of(observation.groups()[group], pol, trace.origin));
+      }
+      const double before = std::exchange(done, done + flow.count() / expected);
+      courier.deliver(flow.resolve(), origins, part_of(in_batch, before, done));
+    };
+    in_batch(0);
+    run_pipeline(pipeline, Flow(backend, backend.upload_batch(images), observation.largest()),
+                 write);
+  };
+  for_each_waterfall(observation, options.pass_bytes, progress, process);
+  if (writer.images() == 0) {
+    throw Error("keep dropped every image, so nothing was written; widen its limits.");
+  }
+  writer.close();
+  file.commit();
+
+  ExportReport report{header.layout, writer.images(),
+                      static_cast<double>(writer.labelled_samples()) /
+                          static_cast<double>(writer.images() * samples)};
+  for (const Notice& warning : plan.warnings) report.warnings.push_back(warning.sentence);
+  if (writer.labelled_samples() == 0) {
+    report.warnings.emplace_back(
+        "No sample is labelled, so a network cannot learn RFI from this dataset; use flagged "
+        "files, or add a flag_mad stage.");
+  }
+  return report;
+}
+
+}  // namespace rfiscope

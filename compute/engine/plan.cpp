@@ -1,0 +1,88 @@
+#include "engine/plan.h"
+
+#include <algorithm>
+
+namespace rfiscope {
+namespace {
+
+template <class T>
+void add_once(std::vector<T>& list, const T& element) {
+  if (std::ranges::count(list, element) == 0) list.push_back(element);
+}
+
+[[noreturn]] void refuse_mixture(const Layout& a, const Layout& b, bool within_waterfall) {
+  const char* mend = "add patches (with small: shrink or pad), or select waterfalls of one shape";
+  if (within_waterfall) mend = "use square patches (small: pad), or no transposing view (2 or 3)";
+  if (a.shape == b.shape)
+    mend = "add amplitude or channels, or export real and complex files apart";
+  throw Error("The images would be both {} and {}, but a dataset has one shape; {}.", describe(a),
+              describe(b), mend);
+}
+
+}  // namespace
+
+std::string describe(const Layout& layout) {
+  return fmt::format("{}{} x {}{}", layout.planes > 1 ? fmt::format("{} x ", layout.planes) : "",
+                     layout.shape.rows, layout.shape.cols, layout.complex ? " complex" : "");
+}
+
+Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape largest) {
+  // Images of one layout fare alike, so one stands for them all, with their number beside it.
+  struct Sample {
+    Flow flow;
+    double images;
+  };
+  Plan plan;
+  std::vector<Sample> samples{{Flow::rehearsal(layout, largest), 1}};
+  for (int stage = 0; stage < std::ssize(pipeline.stages); ++stage) {
+    plan.stage_inputs.push_back(samples.front().flow.shape());
+    std::vector<Sample> next;
+    for (const auto& [flow, images] : samples) {
+      for (Flow& part : run_stage(pipeline, stage, flow, &plan.warnings)) {
+        const auto same = [&](const Sample& other) { return other.flow.layout() == part.layout(); };
+        auto known = std::ranges::find_if(next, same);
+        if (known == next.end()) known = next.insert(known, {part.representative(), 0});
+        known->images += images * part.count();
+      }
+    }
+    samples = std::move(next);
+  }
+  double images = 0;
+  for (const Sample& sample : samples) {
+    plan.layouts.push_back(sample.flow.layout());
+    images += sample.images;
+  }
+  if (images > 1e9) throw Error("The pipeline makes {:.3g} images of each waterfall.", images);
+  plan.images = static_cast<std::int64_t>(images);
+  plan.history = samples.front().flow.history();
+  return plan;
+}
+
+Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest) {
+  std::map<std::tuple<int, int, bool>, std::int64_t> waterfalls;
+  for (const Group& group : groups) {
+    const Shape shape = group.layout().shape;
+    waterfalls[{shape.rows, shape.cols, group.complex}] += std::ssize(group.pols);
+  }
+  Plan all;
+  for (const auto& [kind, count] : waterfalls) {
+    const auto [rows, cols, complex] = kind;
+    const Plan plan = plan_waterfall(pipeline, {{rows, cols}, 1, complex}, largest);
+    for (const Layout& layout : plan.layouts) add_once(all.layouts, layout);
+    for (const Notice& warning : plan.warnings) add_once(all.warnings, warning);
+    if (all.layouts.size() > 1) {
+      refuse_mixture(all.layouts[0], all.layouts[1], plan.layouts.size() > 1);
+    }
+    all.images += plan.images * count;
+    all.history = plan.history;
+  }
+  return all;
+}
+
+double dataset_bytes(const Plan& plan) {
+  const Layout& layout = plan.layouts.front();
+  return static_cast<double>(plan.images) *
+         static_cast<double>(layout.bytes() + layout.shape.samples());
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "primitives/backend.h"
+
+namespace rfiscope {
+
+/// Where an image came from.
+struct Trace {
+  Window origin;  ///< Its `image` counts the waterfalls that the flow began with.
+  Point placed;   ///< Its corner on the canvas. Only a change of size parts this from the origin's.
+};
+
+/// Patches of one shape, one at every pairing of the starting rows and columns.
+struct PatchGrid {
+  Shape patch;
+  std::vector<int> rows;
+  std::vector<int> cols;
+  Padding padding;
+};
+
+/// What earlier stages did, as far as later ones and the window need to know.
+struct History {
+  bool deformed = false;
+  bool relabelled = false;
+  bool logarithmic = false;
+  bool may_drop = false;
+  std::vector<Feature> features;  ///< Empty before `channels`.
+  Standardization scalings;       ///< All the standardizations since, as one.
+};
+
+/// Percentiles of each image, for the recipe's scales that want them.
+struct ChannelLimits {
+  Buffer<float> amplitude_lows;
+  Buffer<float> amplitude_highs;
+  Buffer<float> gradient_highs;
+};
+
+/// A batch on its way through a pipeline: stored images, and the work still owed on them.
+///
+/// Work is put off for as long as it fits this order, which one kernel can do in one pass:
+///
+///     windows -> amplitude operations -> channels -> crops -> views -> standardization
+///
+/// A request that does not fit resolves what is owed first. Copies share their buffers.
+class Flow {
+ public:
+  /// `largest` bounds the shapes of all the observation's waterfalls.
+  Flow(Backend& backend, Batch waterfalls, Shape largest);
+  /// One waterfall without data, on which stages show their shapes, errors and warnings.
+  static Flow rehearsal(const Layout& layout, Shape largest);
+
+  /// From now on makes only images enough to cover the waterfall once: the first view of each,
+  /// and of patches that overlap the fewest that leave no gap.
+  void cover_once() { common_.covers_once = true; }
+
+  Backend& backend() const { return *common_.backend; }
+  bool rehearsing() const;
+  int count() const { return static_cast<int>(traces_.size()); }
+  Layout layout() const;
+  Shape shape() const { return layout().shape; }
+  /// What the bounding shape has become at this point.
+  Shape largest() const { return common_.largest; }
+  /// The shape that a waterfall's images fill when they are laid back in place.
+  Shape canvas() const { return common_.canvas; }
+  std::span<const Trace> traces() const { return traces_; }
+  const History& history() const { return common_.history; }
+  History& history() { return common_.history; }
+
+  void warn(std::string sentence) { warnings_.push_back(std::move(sentence)); }
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+  /// Does all the work owed.
+  const Batch& resolve();
+  /// A way for a kernel to read the images, good until the flow next changes.
+  Source source();
+  Buffer<float> quantile(const Quantile& quantile);
+
+  void map_amplitude(AmplitudeOp op, Buffer<float> levels = nullptr);
+  void cut(PatchGrid grid);
+  /// May leave images of two shapes, which `split` must part before anything else is asked.
+  void orient(std::span<const int> views);
+  void warp(const Warp& warp, Shape shape, Shape largest);
+  void make_channels(const ChannelRecipe& recipe, ChannelLimits limits = {});
+  void standardize(const Standardization& standardization);
+  void keep(std::span<const int> images);
+  /// Goes on from `batch`, which has one image of the same shape for each of the present ones.
+  void replace(Batch batch);
+
+  /// Consecutive runs of images, each of one shape and small enough for the back end.
+  std::vector<Flow> split() &&;
+  /// Neither end may fall among the views of one image while channels are owed.
+  Flow slice(int first, int images) const;
+  /// Of a rehearsal: one image that later stages treat as they would any of these.
+  Flow representative() const;
+
+ private:
+  struct OwedOp {
+    AmplitudeOp op;
+    Buffer<float> levels;
+  };
+
+  struct OwedChannels {
+    ChannelRecipe recipe;
+    ChannelLimits limits;
+    Shape crop_shape;
+    std::vector<int> views;  ///< Empty until some are asked for.
+  };
+
+  /// All that does not grow with the number of images.
+  struct Common {
+    Backend* backend = nullptr;
+    Batch stored;
+    Shape window_shape;
+    bool windows_are_crops = false;  ///< Otherwise each shows the whole of a stored image.
+    Padding padding;
+    std::vector<OwedOp> ops;
+    std::optional<OwedChannels> channels;
+    Standardization standardization;
+    Shape largest;
+    Shape canvas;
+    History history;
+    bool covers_once = false;
+  };
+
+  explicit Flow(Common common) : common_(std::move(common)) {}
+
+  bool owes_work() const;
+  bool ops_keep_zero() const;
+  int views_owed() const;
+  bool can_pad(Padding padding) const;
+  Source source_before_channels();
+  void resolve_channels(const Batch& target);
+  void open_windows();
+  void cut_windows(const PatchGrid& grid, bool pads);
+  void transpose_shapes();
+  void narrow_source(const Flow& whole, int first, int images);
+
+  Common common_;
+  std::vector<Trace> traces_;
+  std::vector<Window> windows_;  ///< Empty while the images are the stored ones.
+  Buffer<Window> window_table_;
+  std::vector<Window> crops_;     ///< Of the owed channels; empty for whole images.
+  std::vector<int> mixed_views_;  ///< The views that `split` has yet to part.
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace rfiscope

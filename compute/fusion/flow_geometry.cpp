@@ -1,0 +1,233 @@
+// The requests that move, multiply, drop and divide a flow's images.
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "fusion/flow.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr std::int64_t kMostImages = std::int64_t{1} << 24U;
+
+/// Calls `emit` for each element and each of its `fanout` children, and returns what it made.
+template <class T, class Emit>
+std::vector<T> multiplied(const std::vector<T>& parents, std::size_t fanout, Emit emit) {
+  if (static_cast<double>(parents.size()) * static_cast<double>(fanout) > kMostImages) {
+    throw Error("it would make more than {} images at once; use larger patches or strides.",
+                kMostImages);
+  }
+  std::vector<T> children;
+  children.reserve(parents.size() * fanout);
+  for (const T& parent : parents) {
+    for (std::size_t child = 0; child < fanout; ++child) children.push_back(emit(parent, child));
+  }
+  return children;
+}
+
+Point start_of(const PatchGrid& grid, std::size_t patch) {
+  return {grid.rows[patch / grid.cols.size()], grid.cols[patch % grid.cols.size()]};
+}
+
+std::vector<Window> cut_each(const std::vector<Window>& windows, Shape shape,
+                             const PatchGrid& grid) {
+  return multiplied(windows, grid.rows.size() * grid.cols.size(),
+                    [&](const Window& window, std::size_t patch) {
+                      return window.cropped(shape, start_of(grid, patch), grid.patch);
+                    });
+}
+
+std::vector<Window> whole_images(int count) {
+  std::vector<Window> windows(count);
+  for (int i = 0; i < count; ++i) windows[i].image = i;
+  return windows;
+}
+
+/// The fewest of the ascending `starts` whose patches cover what all of them do.
+std::vector<int> covering(const std::vector<int>& starts, int size) {
+  std::vector<int> kept{starts.front()};
+  for (std::size_t i = 1; i < starts.size(); ++i) {
+    if (i + 1 == starts.size() || starts[i + 1] > kept.back() + size) kept.push_back(starts[i]);
+  }
+  return kept;
+}
+
+int rescaled(int position, int from, int to) {
+  return static_cast<int>(divide_up<std::int64_t>(std::int64_t{position} * to, from));
+}
+
+}  // namespace
+
+int Flow::views_owed() const {
+  return common_.channels ? std::max(1, static_cast<int>(common_.channels->views.size())) : 1;
+}
+
+void Flow::open_windows() {
+  const auto by_window = [](const OwedOp& owed) { return owed.op.levels_by_window; };
+  if (common_.channels || std::ranges::any_of(common_.ops, by_window)) resolve();
+  if (windows_.empty()) windows_ = whole_images(count());
+  window_table_.reset();
+}
+
+/// Padding is what lies beyond a stored image, and owed work is done to it too.
+bool Flow::can_pad(Padding padding) const {
+  const auto turned = [](const Window& window) { return transposes(window.view); };
+  const bool axes_known = padding.rows == padding.cols || std::ranges::none_of(windows_, turned);
+  return axes_known && !common_.windows_are_crops && ops_keep_zero() &&
+         !common_.standardization.active;
+}
+
+void Flow::cut_windows(const PatchGrid& grid, bool pads) {
+  if (pads && !can_pad(grid.padding)) resolve();
+  open_windows();
+  windows_ = cut_each(windows_, common_.window_shape, grid);
+  common_.window_shape = grid.patch;
+  common_.windows_are_crops = true;
+  if (pads) common_.padding = grid.padding;
+}
+
+void Flow::cut(PatchGrid grid) {
+  if (common_.covers_once) {
+    grid.rows = covering(grid.rows, grid.patch.rows);
+    grid.cols = covering(grid.cols, grid.patch.cols);
+  }
+  const Shape whole = shape();
+  common_.largest = grid.patch;
+  if (grid.patch == whole && grid.rows.size() == 1 && grid.cols.size() == 1) return;
+
+  auto traces =
+      multiplied(traces_, grid.rows.size() * grid.cols.size(), [&](Trace trace, std::size_t patch) {
+        const Window part = trace.origin.cropped(whole, start_of(grid, patch), grid.patch);
+        trace.placed.row += part.corner.row - trace.origin.corner.row;
+        trace.placed.col += part.corner.col - trace.origin.corner.col;
+        return Trace{part, trace.placed};
+      });
+  const bool pads = grid.rows.back() + grid.patch.rows > whole.rows ||
+                    grid.cols.back() + grid.patch.cols > whole.cols;
+  if (common_.channels && common_.channels->views.empty() && !pads) {
+    crops_ = cut_each(crops_.empty() ? whole_images(count()) : crops_, whole, grid);
+    common_.channels->crop_shape = grid.patch;
+  } else {
+    cut_windows(grid, pads);
+  }
+  traces_ = std::move(traces);
+}
+
+void Flow::transpose_shapes() {
+  if (!common_.channels) common_.window_shape = common_.window_shape.transposed();
+  common_.largest = common_.largest.transposed();
+}
+
+void Flow::orient(std::span<const int> views) {
+  if (common_.covers_once) views = views.first(1);
+  if (views.size() == 1 && views.front() == 0) return;
+  const bool square = shape() == shape().transposed() && largest() == largest().transposed();
+  const bool all_turn = std::ranges::all_of(views, transposes);
+  const bool mixes = !square && !all_turn && std::ranges::any_of(views, transposes);
+
+  if (common_.channels && common_.channels->views.empty() && !mixes) {
+    common_.channels->views.assign(views.begin(), views.end());
+  } else {
+    open_windows();
+    windows_ = multiplied(windows_, views.size(), [&](const Window& window, std::size_t view) {
+      return window.turned(views[view]);
+    });
+  }
+  traces_ = multiplied(traces_, views.size(), [&](const Trace& trace, std::size_t view) {
+    return Trace{trace.origin.turned(views[view]), trace.placed};
+  });
+  if (all_turn) transpose_shapes();
+  if (mixes) mixed_views_.assign(views.begin(), views.end());
+}
+
+void Flow::warp(const Warp& warp, Shape shape, Shape largest) {
+  // Picking the nearest sample commutes with amplitude operations, which can then stay owed.
+  const bool commutes = !warp.linear && warp.outside == 0 && ops_keep_zero();
+  if (!commutes || !windows_.empty() || common_.channels || common_.standardization.active) {
+    resolve();
+  }
+  Layout layout = common_.stored.layout;
+  const Shape before = std::exchange(layout.shape, shape);
+  Batch target = backend().allocate_batch(layout, count());
+  backend().run(WarpJob{Planes(common_.stored), warp, Planes(target)});
+  common_.stored = std::move(target);
+  common_.window_shape = shape;
+  common_.largest = largest;
+  history().deformed = true;
+
+  const int view = traces_.front().origin.view;
+  const Shape from = viewed(before, view);
+  const Shape to = viewed(shape, view);
+  common_.canvas = {rescaled(canvas().rows, from.rows, to.rows),
+                    rescaled(canvas().cols, from.cols, to.cols)};
+  for (Trace& trace : traces_) {
+    trace.placed = {rescaled(trace.placed.row, from.rows, to.rows),
+                    rescaled(trace.placed.col, from.cols, to.cols)};
+  }
+}
+
+void Flow::keep(std::span<const int> images) {
+  if (std::ssize(images) == count()) return;
+  open_windows();
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    windows_[i] = windows_[images[i]];
+    traces_[i] = traces_[images[i]];
+  }
+  windows_.resize(images.size());
+  traces_.resize(images.size());
+}
+
+/// Limits this flow to some of the images that `whole` reads before its channels.
+void Flow::narrow_source(const Flow& whole, int first, int images) {
+  if (whole.windows_.empty()) {
+    common_.stored = common_.stored.slice(first, images);
+  } else {
+    windows_.assign(whole.windows_.begin() + first, whole.windows_.begin() + first + images);
+  }
+  for (OwedOp& owed : common_.ops) {
+    if (whole.windows_.empty() || owed.op.levels_by_window) owed.levels = tail(owed.levels, first);
+  }
+  if (common_.channels) {
+    ChannelLimits& limits = common_.channels->limits;
+    limits = {tail(limits.amplitude_lows, first), tail(limits.amplitude_highs, first),
+              tail(limits.gradient_highs, first)};
+  }
+}
+
+Flow Flow::slice(int first, int images) const {
+  Flow part(common_);
+  part.traces_.assign(traces_.begin() + first, traces_.begin() + first + images);
+  first /= views_owed();
+  images /= views_owed();
+  if (!crops_.empty()) {
+    part.crops_.assign(crops_.begin() + first, crops_.begin() + first + images);
+    first = part.crops_.front().image;
+    images = part.crops_.back().image - first + 1;
+    for (Window& crop : part.crops_) crop.image -= first;
+  }
+  part.narrow_source(*this, first, images);
+  return part;
+}
+
+std::vector<Flow> Flow::split() && {
+  const std::int64_t fitting = backend().batch_bytes() / (layout().bytes() * views_owed());
+  const auto most =
+      static_cast<int>(std::clamp<std::int64_t>(fitting, 1, kMostImages) * views_owed());
+  const auto turned = [&](int image) {
+    return !mixed_views_.empty() && transposes(mixed_views_[image % mixed_views_.size()]);
+  };
+
+  std::vector<Flow> parts;
+  if (mixed_views_.empty() && count() <= most) {
+    if (count() > 0) parts.push_back(std::move(*this));
+    return parts;
+  }
+  for (int first = 0, end = 0; first < count(); first = end) {
+    while (end < count() && end - first < most && turned(end) == turned(first)) ++end;
+    parts.push_back(slice(first, end - first));
+    if (turned(first)) parts.back().transpose_shapes();
+  }
+  return parts;
+}
+
+}  // namespace rfiscope

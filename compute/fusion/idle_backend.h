@@ -1,0 +1,33 @@
+#pragma once
+
+#include "primitives/backend.h"
+
+namespace rfiscope {
+
+/// Takes every job and does none. Stages rehearse on it to settle shapes before data moves.
+class IdleBackend final : public Backend {
+ public:
+  IdleBackend() : Backend(INT64_MAX) {}
+
+  std::string name() const override { return "none"; }
+  std::string hardware() const override { return "none"; }
+  bool uses_host_memory() const override { return false; }
+
+  Buffer<std::byte> allocate_bytes(std::size_t /*bytes*/) override { return nullptr; }
+  void fill(void* /*target*/, std::uint8_t /*byte*/, std::size_t /*bytes*/) override {}
+  void copy_in(void* /*target*/, const void* /*host*/, std::size_t /*bytes*/) override {}
+  void copy_out(void* /*host*/, const void* /*source*/, std::size_t /*bytes*/) override {}
+  void peek(void* /*host*/, const void* /*source*/, std::size_t /*bytes*/) const override {}
+  void finish() override {}
+
+  void run(const GatherJob& /*job*/) override {}
+  void run(const ChannelsJob& /*job*/) override {}
+  void run(const QuantileJob& /*job*/) override {}
+  void run(const OutlierJob& /*job*/) override {}
+  void run(const WarpJob& /*job*/) override {}
+  void run(const PasteJob& /*job*/) override {}
+  void run(const ShrinkJob& /*job*/) override {}
+  void count_marks(const Source& /*source*/, MarkCounts* /*counts*/) override {}
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,123 @@
+#include "io/simulator/interference.h"
+
+#include <algorithm>
+
+namespace rfiscope {
+namespace {
+
+/// Draws emissions within a block. In one smaller than the usual, widths and counts shrink so that
+/// the labelled share stays about the same.
+class Sketch {
+ public:
+  Sketch(Random random, Range strengths, Span channels, Span times, std::vector<Emission>& drawn)
+      : random_(random), strengths_(strengths), channels_(channels), times_(times), drawn_(drawn) {}
+
+  void narrowband_persistent() { add({.channels = band(1, 9), .times = times_}); }
+
+  void narrowband_intermittent() {
+    const int period = std::max(2, length(20, 199, times_, Interference::kBlock.cols));
+    const int on = std::max(1, static_cast<int>(period * random_.uniform(0.1, 0.5)));
+    add({.channels = band(2, 14), .times = times_, .period = period, .on = on});
+  }
+
+  void narrowband_bursty() { add_bursts({.channels = band(2, 19)}, random_.integer(3, 14), 2, 19); }
+
+  void broadband_persistent() {
+    const int duration = length(5, 49, times_, Interference::kBlock.cols) / 2;
+    if (duration > 0) add({.channels = channels_, .times = centred(times_, duration)});
+  }
+
+  void broadband_bursty() {
+    add_bursts({.channels = channels_}, length(2, 9, times_, Interference::kBlock.cols), 1, 4);
+  }
+
+  void frequency_sweep() {
+    const int from = static_cast<int>(channels_.count * random_.uniform(0.1, 0.5));
+    const int to = static_cast<int>(channels_.count * random_.uniform(0.5, 0.9));
+    add({.channels = {channels_.first + from, band(2, 9).count},
+         .times = times_,
+         .sweep = to - from,
+         .quadratic = random_.uniform() < 0.5});
+  }
+
+ private:
+  /// Rounded at random, so that its mean is right even below 1.
+  int length(int least, int most, Span axis, int usual) {
+    const double scale = std::min(1.0, static_cast<double>(axis.count) / usual);
+    return static_cast<int>(random_.integer(least, most) * scale + random_.uniform());
+  }
+
+  Span centred(Span axis, int count) {
+    const int centre = axis.first + static_cast<int>(axis.count * random_.uniform(0.1, 0.9));
+    return Span{centre - count / 2, count}.within(axis);
+  }
+
+  Span band(int least, int most) {
+    return centred(channels_, std::max(1, length(least, most, channels_, 1024)));
+  }
+
+  Emission sourced(Emission emission) {
+    const double ratio = strengths_.high / strengths_.low;
+    emission.strength = static_cast<float>(strengths_.low * std::pow(ratio, random_.uniform()));
+    emission.key = random_.bits();
+    return emission;
+  }
+
+  void add(const Emission& emission) { drawn_.push_back(sourced(emission)); }
+
+  void add_bursts(const Emission& shape, int bursts, int shortest, int longest) {
+    Emission burst = sourced(shape);
+    for (int i = 0; i < bursts; ++i) {
+      const int duration = std::max(1, length(shortest, longest, times_, 256));
+      burst.times = Span{random_.integer(times_.first, times_.end() - 1), duration}.within(times_);
+      drawn_.push_back(burst);
+    }
+  }
+
+  Random random_;
+  Range strengths_;
+  Span channels_;
+  Span times_;
+  std::vector<Emission>& drawn_;
+};
+
+}  // namespace
+
+Span Emission::channels_at(int time) const {
+  if (!times.contains(time) || (time - times.first) % period >= on) return {};
+  const double share = (time - times.first) / std::max(1.0, times.count - 1.0);
+  return {channels.first + static_cast<int>(sweep * (quadratic ? share * share : share)),
+          channels.count};
+}
+
+Interference::Interference(Random random, Shape shape, Range strengths)
+    : random_(random), shape_(shape), strengths_(strengths) {}
+
+std::vector<Emission> Interference::around(int time) const {
+  enum Subject : std::uint8_t { steady, narrow, broad };
+  const Span all_channels{0, shape_.rows};
+  const Span all_times{0, shape_.cols};
+  const int epoch = time / kBlock.cols;
+  const Span times = Span{epoch * kBlock.cols, kBlock.cols}.within(all_times);
+
+  std::vector<Emission> drawn;
+  Sketch wide(random_.keyed(broad).keyed(epoch), strengths_, all_channels, times, drawn);
+  wide.broadband_persistent();
+  wide.broadband_bursty();
+  for (int first = 0; first < shape_.rows; first += kBlock.rows) {
+    const Span channels = Span{first, kBlock.rows}.within(all_channels);
+    const int each = std::clamp(channels.count / 128, 1, 4);
+    Sketch lines(random_.keyed(steady).keyed(first), strengths_, channels, all_times, drawn);
+    Sketch passing(random_.keyed(narrow).keyed(first).keyed(epoch), strengths_, channels, times,
+                   drawn);
+    for (int i = 0; i < each; ++i) {
+      lines.narrowband_persistent();
+      passing.narrowband_intermittent();
+      passing.narrowband_bursty();
+    }
+    passing.frequency_sweep();
+  }
+  return drawn;
+}
+
+}  // namespace rfiscope

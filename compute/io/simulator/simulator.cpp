@@ -1,0 +1,161 @@
+#include "io/simulator/simulator.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace rfiscope {
+namespace {
+
+enum Subject : std::uint8_t { layout, sky, noise, rfi };
+
+constexpr double kTurn = 2 * std::numbers::pi;
+constexpr double kLightSpeed = 299792458;
+constexpr double kEarthTurnSeconds = 86164.1;
+constexpr double kStartJd = 2459000.25;
+constexpr double kLowestHz = 100e6;
+constexpr double kSpacingMetres = 24;
+// An autocorrelation holds the system's power, which stands this many sigma above zero.
+constexpr float kSystemPower = 100;
+
+/// A sunflower's spiral, in which no two baselines are alike.
+std::vector<Simulator::Position> lay_out(int antennas, Random random) {
+  const double start = random.uniform();
+  std::vector<Simulator::Position> positions;
+  for (int i = 0; i < antennas; ++i) {
+    const auto place =
+        std::polar(kSpacingMetres * std::sqrt(i + 0.5), kTurn * (start + i * std::numbers::phi));
+    positions.push_back({place.real(), place.imag(), 0});
+  }
+  return positions;
+}
+
+/// A gentle slope with a cable's ripple, falling away over the outer tenths of the band.
+float bandpass_at(double share) {
+  const double inside = std::min(1.0, 10 * std::min(share, 1 - share));
+  const double edge = 0.15 + 0.85 * std::pow(std::sin(inside * kTurn / 4), 2);
+  return static_cast<float>(edge * (1.2 - 0.4 * share) * (1 + 0.04 * std::sin(7 * kTurn * share)));
+}
+
+/// Adds a wave whose phase, in turns, grows by `step` from each channel to the next.
+void add_wave(double amplitude, double turns, double step,
+              std::span<std::complex<float>> channels) {
+  std::complex<double> wave = std::polar(amplitude, kTurn * turns);
+  const std::complex<double> factor = std::polar(1.0, kTurn * step);
+  for (std::complex<float>& sample : channels) {
+    sample += static_cast<std::complex<float>>(wave);
+    wave = {wave.real() * factor.real() - wave.imag() * factor.imag(),
+            wave.real() * factor.imag() + wave.imag() * factor.real()};
+  }
+}
+
+}  // namespace
+
+Simulator::Simulator(const Simulation& simulation)
+    : simulation_(simulation),
+      random_(simulation.seed),
+      interference_(random_.keyed(rfi), {simulation.channels, simulation.times},
+                    simulation.strengths),
+      positions_(lay_out(simulation.antennas, random_.keyed(layout))) {
+  Random draws = random_.keyed(sky);
+  for (const double amplitude : {2.5, 1.0, 0.6}) {
+    sky_.push_back({draws.uniform(-0.5, 0.5), draws.uniform(-0.5, 0.5), amplitude});
+  }
+  for (int channel = 0; channel < simulation.channels; ++channel) {
+    bandpass_.push_back(bandpass_at((channel + 0.5) / simulation.channels));
+  }
+
+  std::vector<std::string> pols{"XX", "YY", "XY", "YX"};
+  pols.resize(simulation.pols);
+  catalogue_ = {
+      .name = "the built-in observation",
+      .format = "simulated",
+      .telescope = "rfiscope simulator",
+      .times_jd = {simulation.times, kStartJd, kIntegrationSeconds / 86400},
+      .bands = {{0, {simulation.channels, kLowestHz, kBandwidthHz / simulation.channels}, pols}}};
+  for (int ant1 = 0; ant1 < simulation.antennas; ++ant1) {
+    catalogue_.antenna_names[ant1] = fmt::format("S{}", ant1);
+    for (int ant2 = ant1; ant2 < simulation.antennas; ++ant2) {
+      catalogue_.tracks.push_back({0, {ant1, ant2}, catalogue_.times_jd});
+    }
+  }
+}
+
+void Simulator::add_fringe(Baseline baseline, const SkySource& source, double seconds,
+                           Span channels, Spectrum& spectrum) const {
+  const Position& a = positions_[baseline.ant1];
+  const Position& b = positions_[baseline.ant2];
+  const double east = std::sin(std::asin(source.east) - kTurn * seconds / kEarthTurnSeconds);
+  const double delay = ((b[0] - a[0]) * east + (b[1] - a[1]) * source.north) / kLightSpeed;
+  add_wave(source.amplitude, delay * catalogue_.bands[0].frequencies_hz[channels.first],
+           delay * kBandwidthHz / simulation_.channels, spectrum);
+}
+
+/// A transmitter stands on the horizon, and each antenna couples to it in its own measure.
+void Simulator::add_emission(Baseline baseline, int pol, int time, const Emission& emission,
+                             Span channels, Spectrum& spectrum) const {
+  const Span lit = emission.channels_at(time).within(channels);
+  Random draws(emission.key);
+  const auto bearing = std::polar(1.0, kTurn * draws.uniform());
+  const double drift = draws.uniform(-1e-3, 1e-3);
+  const auto coupling = [&](int antenna) {
+    return std::sqrt(draws.keyed(antenna).keyed(pol).uniform(0.6, 1.6));
+  };
+  const double amplitude =
+      std::clamp(emission.strength * coupling(baseline.ant1) * coupling(baseline.ant2),
+                 simulation_.strengths.low, simulation_.strengths.high);
+
+  const Position& a = positions_[baseline.ant1];
+  const Position& b = positions_[baseline.ant2];
+  const double metres = (b[0] - a[0]) * bearing.real() + (b[1] - a[1]) * bearing.imag();
+  const double delay = metres / kLightSpeed;
+  add_wave(amplitude, delay * catalogue_.bands[0].frequencies_hz[lit.first] + metres * drift * time,
+           delay * kBandwidthHz / simulation_.channels,
+           std::span(spectrum).subspan(lit.first - channels.first, lit.count));
+}
+
+void Simulator::make(const Piece& piece, int time, std::span<const Emission> emissions) const {
+  const Baseline baseline = catalogue_.tracks[piece.track].baseline;
+  const Span channels = piece.channels;
+  const Destination target = piece.spectrum(time);
+  const bool parallel_hands = piece.pol < 2;
+  Spectrum spectrum(channels.count);
+  for (SkySource source : sky_) {
+    if (!parallel_hands) source.amplitude /= 10;
+    add_fringe(baseline, source, time * kIntegrationSeconds, channels, spectrum);
+  }
+  std::fill_n(target.marks, channels.count, 0);
+  for (const Emission& emission : emissions) {
+    const Span lit = emission.channels_at(time).within(channels);
+    if (lit.count == 0) continue;
+    add_emission(baseline, piece.pol, time, emission, channels, spectrum);
+    std::fill_n(target.marks + (lit.first - channels.first), lit.count, kLabelled);
+  }
+
+  const Random draws =
+      random_.keyed(noise).keyed(baseline.ant1).keyed(baseline.ant2).keyed(piece.pol).keyed(time);
+  for (int i = 0; i < channels.count; ++i) {
+    const int channel = channels.first + i;
+    std::complex<float> sample = spectrum[i] + draws.keyed(channel).complex_normal();
+    if (baseline.is_auto() && parallel_hands) sample = kSystemPower + sample.real();
+    reinterpret_cast<std::complex<float>*>(target.values)[i] = sample * bandpass_[channel];
+  }
+}
+
+void Simulator::read(std::span<const Piece> pieces, const Progress& progress) {
+  constexpr int kEpoch = Interference::kBlock.cols;
+  for (int first = 0; first < simulation_.times; first += kEpoch) {
+    std::vector<std::pair<const Piece*, int>> spectra;
+    for (const Piece& piece : pieces) {
+      const Span times = piece.times.within({first, kEpoch});
+      for (int time = times.first; time < times.end(); ++time) spectra.emplace_back(&piece, time);
+    }
+    if (spectra.empty()) continue;
+    progress(static_cast<double>(first) / simulation_.times);
+    const std::vector<Emission> emissions = interference_.around(first);
+#pragma omp parallel for schedule(guided)
+    for (const auto& spectrum : spectra) make(*spectrum.first, spectrum.second, emissions);
+  }
+}
+
+}  // namespace rfiscope

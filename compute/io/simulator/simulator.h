@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+
+#include "io/reader.h"
+#include "io/simulator/interference.h"
+
+namespace rfiscope {
+
+/// The defaults are the built-in observation.
+struct Simulation {
+  int antennas = 4;
+  int channels = 512;
+  int times = 512;
+  int pols = 2;  ///< The first so many of XX, YY, XY and YX.
+  std::uint32_t seed = 0;
+  Range strengths{1, 1000};  ///< Of the RFI, in sigma.
+};
+
+/// A drift scan from 100 to 200 MHz: point sources, noise and RFI, all through a bandpass. Any part
+/// is made on demand and always comes out the same. The labels are exactly where RFI was added.
+class Simulator final : public Reader {
+ public:
+  using Position = std::array<double, 3>;  ///< East, north and up, in metres.
+
+  static constexpr double kIntegrationSeconds = 2;
+  static constexpr double kBandwidthHz = 100e6;
+
+  explicit Simulator(const Simulation& simulation);
+
+  void read(std::span<const Piece> pieces, const Progress& progress) override;
+
+  const std::vector<Position>& positions() const { return positions_; }
+
+ private:
+  using Spectrum = std::vector<std::complex<float>>;
+
+  /// Where a source is when the observation starts, as direction cosines.
+  struct SkySource {
+    double east;
+    double north;
+    double amplitude;
+  };
+
+  void add_fringe(Baseline baseline, const SkySource& source, double seconds, Span channels,
+                  Spectrum& spectrum) const;
+  void add_emission(Baseline baseline, int pol, int time, const Emission& emission, Span channels,
+                    Spectrum& spectrum) const;
+  void make(const Piece& piece, int time, std::span<const Emission> emissions) const;
+
+  Simulation simulation_;
+  Random random_;
+  Interference interference_;
+  std::vector<Position> positions_;
+  std::vector<SkySource> sky_;
+  std::vector<float> bandpass_;
+};
+
+}  // namespace rfiscope

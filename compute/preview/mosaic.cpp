@@ -1,0 +1,78 @@
+#include "preview/mosaic.h"
+
+#include <algorithm>
+#include <set>
+
+namespace rfiscope {
+namespace {
+
+/// From `start` to the next start or the end of the canvas, and `length` at most.
+Span visible_span(const std::set<int>& starts, int start, int length, int canvas) {
+  const auto next = starts.upper_bound(start);
+  const int end = next == starts.end() ? canvas : std::min(*next, canvas);
+  return Span{start, length}.within({0, end});
+}
+
+bool fills_canvas(const Flow& flow) {
+  const Trace& trace = flow.traces().front();
+  return flow.count() == 1 && flow.shape() == flow.canvas() && trace.origin.view == 0 &&
+         trace.placed == Point{};
+}
+
+}  // namespace
+
+std::vector<Footprint> visible_parts(std::span<const Flow> flows) {
+  std::set<int> rows;
+  std::set<int> cols;
+  for (const Flow& flow : flows) {
+    for (const Trace& trace : flow.traces()) {
+      rows.insert(trace.placed.row);
+      cols.insert(trace.placed.col);
+    }
+  }
+  std::vector<Footprint> parts;
+  for (const Flow& flow : flows) {
+    for (const Trace& trace : flow.traces()) {
+      const Shape shape = viewed(flow.shape(), trace.origin.view);
+      const Span down = visible_span(rows, trace.placed.row, shape.rows, flow.canvas().rows);
+      const Span across = visible_span(cols, trace.placed.col, shape.cols, flow.canvas().cols);
+      parts.push_back({{down.first, across.first}, {down.count, across.count}});
+    }
+  }
+  return parts;
+}
+
+Mosaic assemble(Backend& backend, std::vector<Flow> flows, Layout layout,
+                const Progress& progress) {
+  Mosaic mosaic{.patches = visible_parts(flows)};
+  if (flows.size() == 1 && fills_canvas(flows.front())) {
+    mosaic.canvas = flows.front().resolve();
+    return mosaic;
+  }
+  if (!flows.empty()) layout.shape = flows.front().canvas();
+  mosaic.canvas = backend.allocate_batch(layout, 1);
+  backend.fill(mosaic.canvas.marks.get(), kInvalid, layout.shape.samples());
+
+  auto part = mosaic.patches.begin();
+  for (Flow& waiting : flows) {
+    progress(0);
+    Flow flow = std::move(waiting);  // So that its images are freed before the next are made.
+    std::vector<Placement> placements;
+    for (const Trace& trace : flow.traces()) {
+      const Window window{static_cast<int>(placements.size()), trace.placed, trace.origin.view};
+      placements.push_back({window,
+                            {part->corner.row + part->shape.rows - trace.placed.row,
+                             part->corner.col + part->shape.cols - trace.placed.col}});
+      ++part;
+    }
+    const Buffer<Placement> table = backend.upload(placements);
+    backend.run(PasteJob{.source = Planes(flow.resolve()),
+                         .placements = table.get(),
+                         .count = flow.count(),
+                         .reach = viewed(flow.shape(), placements.front().window.view),
+                         .canvas = Planes(mosaic.canvas)});
+  }
+  return mosaic;
+}
+
+}  // namespace rfiscope

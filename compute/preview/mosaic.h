@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/progress.h"
+#include "fusion/flow.h"
+
+namespace rfiscope {
+
+/// The part of a canvas that an image was cut from.
+struct Footprint {
+  Point corner;
+  Shape shape;
+
+  bool contains(Point p) const { return shape.contains({p.row - corner.row, p.col - corner.col}); }
+  bool operator==(const Footprint&) const = default;
+};
+
+/// A waterfall's real images, laid back where they came from. Gaps are invalid.
+struct Mosaic {
+  Batch canvas;
+  /// What shows of each image, less its padding and what the next one overlaps.
+  std::vector<Footprint> patches;
+};
+
+/// For each image of the flows, in order.
+std::vector<Footprint> visible_parts(std::span<const Flow> flows);
+
+/// `layout` is the canvas's if there are no flows.
+Mosaic assemble(Backend& backend, std::vector<Flow> flows, Layout layout, const Progress& progress);
+
+}  // namespace rfiscope

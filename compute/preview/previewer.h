@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+
+#include "engine/plan.h"
+#include "preview/mosaic.h"
+#include "preview/picture.h"
+#include "preview/stage_cache.h"
+
+namespace rfiscope {
+
+/// A waterfall in host memory, with what says where it came from.
+struct Waterfall {
+  Image image;
+  Group group;
+  int pol = 0;
+  Shape largest;
+  std::string file;
+
+  /// "24-25 XX".
+  std::string name() const;
+};
+
+Waterfall read_waterfall(Observation& observation, WaterfallId id,
+                         const Progress& progress = ignore_progress);
+
+enum class Page : std::uint8_t {
+  channels,       ///< The input, then each plane of the result.
+  augmentations,  ///< For each plane and then the labels, the four views of one patch.
+};
+
+/// All that decides the pictures' values.
+struct Subject {
+  std::shared_ptr<const Waterfall> waterfall;
+  Pipeline pipeline;
+  Page page = Page::channels;
+  std::optional<Point> focus;  ///< A sample of the chosen patch.
+
+  bool operator==(const Subject&) const = default;
+};
+
+struct FrameRequest {
+  Subject subject;
+  Viewport viewport;
+  Shape pixels{512, 512};  ///< Of a pane, along the pictures' rows and columns.
+  int limits_epoch = 0;    ///< Display limits are found afresh when this changes.
+
+  bool operator==(const FrameRequest&) const = default;
+};
+
+struct Pane {
+  Picture picture;
+  Raster raster;
+  Range limits;
+};
+
+/// What the window or a rendered figure shows.
+struct Frame {
+  Subject subject;
+  Plan plan;
+  std::vector<Pane> panes;
+  std::vector<Footprint> patches;
+  double compute_ms = 0;
+
+  /// The one that shows the focus, or else the first.
+  std::optional<int> chosen_patch() const;
+};
+
+/// Makes frames with the engine that exports, redoing only what a request changes.
+class Previewer {
+ public:
+  explicit Previewer(Backend& backend) : backend_(backend) {}
+
+  Frame frame(const FrameRequest& request, const Progress& progress = ignore_progress);
+
+ private:
+  void load(const std::shared_ptr<const Waterfall>& waterfall);
+  Frame pictures_of(const Subject& subject, const Progress& progress);
+  void add_channels(Frame& frame, const Progress& progress);
+  void add_augmentations(Frame& frame, const Progress& progress);
+  Range limits_of(const Picture& picture);
+
+  Backend& backend_;
+  std::shared_ptr<const Waterfall> waterfall_;
+  std::optional<StageCache> stages_;
+  Picture input_;
+  Frame last_;
+  int limits_epoch_ = 0;
+  std::map<std::string, Range> limits_;
+};
+
+}  // namespace rfiscope

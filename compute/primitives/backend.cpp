@@ -1,0 +1,28 @@
+#include "primitives/backend.h"
+
+namespace rfiscope {
+
+Batch Backend::allocate_batch(const Layout& layout, int count) {
+  return {layout, count, allocate<float>(count * layout.floats()),
+          allocate<Mark>(count * layout.shape.samples())};
+}
+
+Batch Backend::upload_batch(std::span<const Image> images) {
+  const Batch batch = allocate_batch(images.front().layout, static_cast<int>(images.size()));
+  const Planes planes(batch);
+  for (int i = 0; i < batch.count; ++i) {
+    copy_in(planes.plane(i), images[i].values.data(), images[i].values.size() * sizeof(float));
+    copy_in(planes.marks_of(i), images[i].marks.data(), images[i].marks.size());
+  }
+  return batch;
+}
+
+Image Backend::download_image(const Batch& batch, int index) {
+  Image image(batch.layout);
+  const Planes planes(batch);
+  copy_out(image.values.data(), planes.plane(index), image.values.size() * sizeof(float));
+  copy_out(image.marks.data(), planes.marks_of(index), image.marks.size());
+  return image;
+}
+
+}  // namespace rfiscope

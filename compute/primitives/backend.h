@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/image.h"
+#include "primitives/channels.h"
+#include "primitives/display.h"
+#include "primitives/statistics.h"
+#include "primitives/warp.h"
+
+namespace rfiscope {
+
+/// A processor with its memory. Jobs run in the order given, perhaps after the call returns.
+/// One thread at a time gives it jobs; any thread may release a buffer, or `peek`.
+class Backend {
+ public:
+  explicit Backend(std::int64_t batch_bytes) : batch_bytes_(batch_bytes) {}
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  /// "CUDA" or "CPU".
+  virtual std::string name() const = 0;
+  /// The GPU's name, or the CPU's threads and instruction set.
+  virtual std::string hardware() const = 0;
+  virtual bool uses_host_memory() const = 0;
+  /// How large a batch should grow before it is split.
+  std::int64_t batch_bytes() const { return batch_bytes_; }
+  void set_batch_bytes(std::int64_t bytes) { batch_bytes_ = bytes; }
+
+  virtual Buffer<std::byte> allocate_bytes(std::size_t bytes) = 0;
+  virtual void fill(void* target, std::uint8_t byte, std::size_t bytes) = 0;
+  virtual void copy_in(void* target, const void* host, std::size_t bytes) = 0;
+  /// Waits for earlier jobs.
+  virtual void copy_out(void* host, const void* source, std::size_t bytes) = 0;
+  /// Reads a finished result without waiting for later jobs.
+  virtual void peek(void* host, const void* source, std::size_t bytes) const = 0;
+  virtual void finish() = 0;
+
+  virtual void run(const GatherJob& job) = 0;
+  virtual void run(const ChannelsJob& job) = 0;
+  virtual void run(const QuantileJob& job) = 0;
+  virtual void run(const OutlierJob& job) = 0;
+  virtual void run(const WarpJob& job) = 0;
+  virtual void run(const PasteJob& job) = 0;
+  virtual void run(const ShrinkJob& job) = 0;
+  virtual void count_marks(const Source& source, MarkCounts* counts) = 0;
+
+  template <class T>
+  Buffer<T> allocate(std::int64_t count) {
+    return std::reinterpret_pointer_cast<T>(allocate_bytes(count * sizeof(T)));
+  }
+
+  /// Null for no elements.
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& elements) {
+    if (elements.empty()) return nullptr;
+    auto buffer = allocate<T>(std::ssize(elements));
+    copy_in(buffer.get(), elements.data(), elements.size() * sizeof(T));
+    return buffer;
+  }
+
+  template <class T>
+  std::vector<T> download(const Buffer<T>& buffer, std::int64_t count) {
+    std::vector<T> elements(count);
+    copy_out(elements.data(), buffer.get(), count * sizeof(T));
+    return elements;
+  }
+
+  Batch allocate_batch(const Layout& layout, int count);
+  /// The images must share a layout.
+  Batch upload_batch(std::span<const Image> images);
+  Image download_image(const Batch& batch, int index);
+
+ private:
+  std::int64_t batch_bytes_;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "primitives/gather.h"
+
+namespace rfiscope {
+
+enum class Feature : std::uint8_t { gradient, log_amplitude, phase, amplitude, real, imag, zero };
+
+/// Whether a feature is made from the log amplitude and its range, or from the sample alone.
+RFISCOPE_SHARED bool is_logarithmic(Feature feature) {
+  return feature == Feature::gradient || feature == Feature::log_amplitude;
+}
+
+/// Of an image's valid samples. The least gradient is always 0, at the first of them.
+struct Extremes {
+  float log_low = FLT_MAX;
+  float log_high = -FLT_MAX;
+  float gradient_squared = 0;
+
+  RFISCOPE_SHARED void merge(const Extremes& other) {
+    log_low = lanes::min(log_low, other.log_low);
+    log_high = lanes::max(log_high, other.log_high);
+    gradient_squared = lanes::max(gradient_squared, other.gradient_squared);
+  }
+};
+
+/// How an image's log amplitude and gradient map to the range 0 to 1.
+struct UnitScales {
+  float log_low = 0;
+  float log_gain = 0;
+  float gradient_gain = 0;
+};
+
+/// Which channels to make, and how.
+struct ChannelRecipe {
+  enum class Scale : std::uint8_t { fixed, minmax, percentile };
+
+  int feature_count = 0;
+  std::array<Feature, kMostPlanes> features{};
+  float floor = 0;
+  Scale log_scale = Scale::fixed;
+  float log_min = 0;
+  float log_max = 1;
+  Scale gradient_scale = Scale::fixed;
+  float gradient_max = 1;
+
+  RFISCOPE_SHARED bool needs_extremes() const {
+    return log_scale == Scale::minmax || gradient_scale == Scale::minmax;
+  }
+};
+
+namespace lanes {
+
+/// L = log10(|z| + epsilon). It is NaN for an invalid sample, which thus joins no difference.
+template <class V, class Mask>
+RFISCOPE_SHARED V log_amplitude(V amplitude, float floor, Mask invalid) {
+  return select(invalid, V(NAN), quick_log10(max(amplitude, V(floor)) + V(kEpsilon)));
+}
+
+template <class V>
+RFISCOPE_SHARED V gradient_squared(V here, V above, V left) {
+  const V down = select(isnan(above), V(0.F), here - above);
+  const V across = select(isnan(left), V(0.F), here - left);
+  return select(isnan(here), V(0.F), fma(down, down, across * across));
+}
+
+template <class V>
+RFISCOPE_SHARED V logarithmic_feature(Feature feature, V here, V above, V left,
+                                      const UnitScales& scales, Scaling scaling) {
+  const V unit = feature == Feature::gradient
+                     ? quick_sqrt(gradient_squared(here, above, left)) * V(scales.gradient_gain)
+                     : (here - V(scales.log_low)) * V(scales.log_gain);
+  const V value = fma(clamp(unit, 0.F, 1.F), V(scaling.gain), V(scaling.offset));
+  return select(isnan(here), V(0.F), value);
+}
+
+template <class V, class Mask>
+RFISCOPE_SHARED V direct_feature(Feature feature, const Polar<V>& z, Scaling scaling,
+                                 Mask invalid) {
+  V value(0.F);
+  if (feature == Feature::phase) {
+    value = phase_in_turns(z) + V(0.5F);
+  } else if (feature == Feature::amplitude) {
+    value = z.amplitude;
+  } else if (feature != Feature::zero) {
+    const Cartesian<V> parts = cartesian(z);
+    value = feature == Feature::real ? parts.re : parts.im;
+  }
+  return standardized(value, scaling, invalid);
+}
+
+}  // namespace lanes
+
+/// Makes the channels of a source's images, and writes each view of each crop of them.
+struct ChannelsJob {
+  Source source;
+  ChannelRecipe recipe;
+  /// For each source image, where the recipe scales by percentile.
+  const float* amplitude_lows = nullptr;
+  const float* amplitude_highs = nullptr;
+  const float* gradient_highs = nullptr;  ///< In units of the recipe's `gradient_max`.
+
+  const Window* crops = nullptr;  ///< Unturned and inside their images; null for whole images.
+  int crop_count = 0;
+  Shape crop_shape;
+  int view_count = 1;
+  std::array<int, 4> views{};  ///< From 0 to 3.
+  Standardization standardization;
+  Planes target;
+
+  RFISCOPE_SHARED Window crop(int index) const {
+    return crops != nullptr ? crops[index] : Window{index, {}, 0};
+  }
+
+  RFISCOPE_SHARED UnitScales scales(int image, const Extremes& extremes) const {
+    using Scale = ChannelRecipe::Scale;
+    float low = recipe.log_scale == Scale::minmax ? extremes.log_low : recipe.log_min;
+    float high = recipe.log_scale == Scale::minmax ? extremes.log_high : recipe.log_max;
+    if (recipe.log_scale == Scale::percentile) {
+      low = lanes::log_amplitude(amplitude_lows[image], recipe.floor, false);
+      high = lanes::log_amplitude(amplitude_highs[image], recipe.floor, false);
+      // The CPU's scalar and vector logarithms round apart, which a narrow range would magnify.
+      if (high - low < 1e-5F) high = low;
+    }
+    float steepest = recipe.gradient_max;
+    if (recipe.gradient_scale == Scale::minmax) steepest = lanes::sqrt(extremes.gradient_squared);
+    if (recipe.gradient_scale == Scale::percentile) steepest *= gradient_highs[image];
+    return {low, high > low ? 1 / (high - low) : 0, steepest > 0 ? 1 / steepest : 0};
+  }
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,71 @@
+#pragma once
+
+// Pixel maths is written over a type V of lanes: a float in a CUDA thread, an xsimd batch on the
+// CPU. xsimd supplies its functions by argument lookup; these are the same names for a float.
+
+#include <cfloat>
+#include <cmath>
+
+#include "core/portable.h"
+
+namespace rfiscope::lanes {
+
+// clang-format off
+RFISCOPE_SHARED float select(bool condition, float yes, float no) { return condition ? yes : no; }
+RFISCOPE_SHARED float abs(float x) { return fabsf(x); }
+RFISCOPE_SHARED float sqrt(float x) { return sqrtf(x); }
+RFISCOPE_SHARED float log10(float x) { return log10f(x); }
+RFISCOPE_SHARED float asinh(float x) { return asinhf(x); }
+RFISCOPE_SHARED float pow(float x, float y) { return powf(x, y); }
+RFISCOPE_SHARED float copysign(float x, float y) { return copysignf(x, y); }
+RFISCOPE_SHARED bool isnan(float x) { return std::isnan(x); }
+#ifdef __CUDA_ARCH__
+RFISCOPE_SHARED float min(float x, float y) { return fminf(x, y); }
+RFISCOPE_SHARED float max(float x, float y) { return fmaxf(x, y); }
+RFISCOPE_SHARED float fma(float x, float y, float z) { return fmaf(x, y, z); }
+#else
+// The C library's versions would be calls on the host.
+RFISCOPE_SHARED float min(float x, float y) { return x < y ? x : y; }
+RFISCOPE_SHARED float max(float x, float y) { return x > y ? x : y; }
+RFISCOPE_SHARED float fma(float x, float y, float z) { return x * y + z; }
+#endif
+
+// These may be two units in the last place out, for one instruction of the GPU's special function
+// unit. They make pixel values, never a statistic that decides a label. No argument is subnormal.
+template <class V> RFISCOPE_SHARED V quick_log10(V x) { return log10(x); }
+template <class V> RFISCOPE_SHARED V quick_sqrt(V x) { return sqrt(x); }
+template <class V> RFISCOPE_SHARED V quick_divide(V x, V y) { return x / y; }
+// clang-format on
+
+#ifdef __CUDA_ARCH__
+template <>
+RFISCOPE_SHARED float quick_log10(float x) {
+  asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return __fmul_rn(x, 0.30102999566F);  // Never fused, so that equal samples differ by exactly 0.
+}
+
+template <>
+RFISCOPE_SHARED float quick_sqrt(float x) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+template <>
+RFISCOPE_SHARED float quick_divide(float x, float y) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(y));
+  return x * y;
+}
+#endif
+
+template <class V>
+RFISCOPE_SHARED V clamp(V x, float low, float high) {
+  return min(max(x, V(low)), V(high));
+}
+
+/// Turns an overflow into the largest finite number.
+template <class V>
+RFISCOPE_SHARED V saturate(V x) {
+  return clamp(x, -FLT_MAX, FLT_MAX);
+}
+
+}  // namespace rfiscope::lanes

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+
+#include "core/batch.h"
+#include "primitives/amplitude.h"
+#include "primitives/boundary.h"
+
+namespace rfiscope {
+
+/// A batch's buffers as a kernel sees them.
+struct Planes {
+  float* values = nullptr;
+  Mark* marks = nullptr;
+  Layout layout;
+  int count = 0;
+
+  Planes() = default;
+  explicit Planes(const Batch& batch)
+      : values(batch.values.get()),
+        marks(batch.marks.get()),
+        layout(batch.layout),
+        count(batch.count) {}
+
+  RFISCOPE_SHARED int parts() const { return layout.complex ? 2 : 1; }
+  RFISCOPE_SHARED float* plane(int image, int index = 0) const {
+    return values +
+           (std::int64_t{image} * layout.planes + index) * layout.shape.samples() * parts();
+  }
+  RFISCOPE_SHARED Mark* marks_of(int image) const { return marks + image * layout.shape.samples(); }
+};
+
+struct Padding {
+  Boundary rows = Boundary::constant;
+  Boundary cols = Boundary::constant;
+};
+
+/// A sample as it is stored, before any amplitude operation.
+struct Sample {
+  float re = 0;
+  float im = 0;
+  Mark mark = kInvalid;
+};
+
+/// Images that exist only as a way to read stored ones: through windows, then through a chain of
+/// amplitude operations. Kernels read from a Source, which is how stages fuse.
+struct Source {
+  static constexpr int kLongestChain = 4;
+
+  Planes stored;
+  int count = 0;
+  Shape shape;
+  const Window* windows = nullptr;  ///< One for each image; null if they are the stored images.
+  Padding padding;                  ///< Along the stored images' axes.
+  int op_count = 0;
+  std::array<AmplitudeOp, kLongestChain> ops;
+
+  Source() = default;
+  explicit Source(const Batch& batch)
+      : stored(batch), count(batch.count), shape(batch.layout.shape) {}
+
+  RFISCOPE_SHARED Window window(int image) const {
+    return windows != nullptr ? windows[image] : Window{image, {}, 0};
+  }
+
+  /// The operand of operation `op` for an image and its window.
+  RFISCOPE_SHARED float operand(int op, int image, const Window& window) const {
+    const AmplitudeOp& step = ops[op];
+    if (step.levels == nullptr) return step.operand;
+    return step.levels[step.levels_by_window ? image : window.image];
+  }
+
+  /// The general way to a sample, padding included. Back ends add faster ones for plain windows.
+  RFISCOPE_SHARED Sample fetch(const Window& window, Point p, int plane = 0) const {
+    const Shape whole = stored.layout.shape;
+    const Point at = window.locate(p, shape);
+    const int row = fold_index(at.row, whole.rows, padding.rows);
+    const int col = fold_index(at.col, whole.cols, padding.cols);
+    if (row < 0 || col < 0) {
+      const bool invalid = (row < 0 && padding.rows == Boundary::constant) ||
+                           (col < 0 && padding.cols == Boundary::constant);
+      return {0, 0, invalid ? kInvalid : Mark{0}};
+    }
+    const std::int64_t offset = whole.offset({row, col});
+    const float* value = stored.plane(window.image, plane) + offset * stored.parts();
+    return {value[0], stored.layout.complex ? value[1] : 0, stored.marks_of(window.image)[offset]};
+  }
+};
+
+}  // namespace rfiscope

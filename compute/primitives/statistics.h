@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+#include "primitives/source.h"
+
+namespace rfiscope {
+
+/// An order statistic of each image's valid amplitudes; 0 where there are none.
+struct Quantile {
+  double share = 0.5;     ///< Picks the sorted value at floor(share * (n - 1)).
+  bool midpoint = false;  ///< Averages that value with the one at ceil(share * (n - 1)).
+  bool skip_zeros = false;
+  const float* centres = nullptr;  ///< If given, ranks distances from each image's centre.
+
+  RFISCOPE_SHARED std::uint32_t rank(std::uint32_t count, bool upper) const {
+    // Without the slack, 0.29 * 100 would round down to 28.
+    const double position = share * (count - 1);
+    return static_cast<std::uint32_t>(upper ? ceil(position - 1e-6) : position + 1e-6);
+  }
+};
+
+struct QuantileJob {
+  Source source;
+  Quantile quantile;
+  float* results = nullptr;
+};
+
+/// Labels the samples whose amplitude is further from their image's centre than `limit` spreads.
+struct OutlierJob {
+  Source source;
+  const float* centres = nullptr;
+  const float* spreads = nullptr;
+  float limit = 0;
+  bool replace = false;  ///< Whether earlier labels are forgotten.
+  Mark* marks = nullptr;
+
+  RFISCOPE_SHARED Mark relabel(Mark mark, float amplitude, float centre, float spread) const {
+    const bool outlier = (mark & kInvalid) == 0 && lanes::abs(amplitude - centre) > limit * spread;
+    return (replace ? mark & kInvalid : mark) | (outlier ? kLabelled : 0);
+  }
+};
+
+struct MarkCounts {
+  std::uint32_t labelled = 0;  ///< Among the valid samples.
+  std::uint32_t invalid = 0;
+
+  RFISCOPE_SHARED void add(Mark mark) {
+    labelled += mark == kLabelled ? 1 : 0;
+    invalid += (mark & kInvalid) != 0 ? 1 : 0;
+  }
+};
+
+namespace lanes {
+
+/// What a quantile ranks: a number that is not negative, so that its bits sort as it does, or -1
+/// for a sample that takes no part.
+template <class V, class Mask>
+RFISCOPE_SHARED V rank_key(V amplitude, float centre, bool skip_zeros, Mask invalid) {
+  const V key = select(invalid, V(-1.F), abs(amplitude - V(centre)));
+  return skip_zeros ? select(amplitude > V(0.F), key, V(-1.F)) : key;
+}
+
+}  // namespace lanes
+}  // namespace rfiscope

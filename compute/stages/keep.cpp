@@ -1,0 +1,58 @@
+#include "stages/stages.h"
+
+namespace rfiscope::stages {
+namespace {
+
+void apply(const Stage& stage, Flow& flow) {
+  const bool needs_label = stage.word("unlabelled") == "drop";
+  const double least = stage.number("min_labelled");
+  const double most = stage.number("max_labelled");
+  const double most_invalid = stage.number("max_invalid");
+  if (least > most) throw Error("min_labelled ({}) exceeds max_labelled ({}).", least, most);
+  if (!needs_label && least == 0 && most == 1 && most_invalid == 1) return;
+  flow.history().may_drop = true;
+  if (flow.rehearsing()) return;
+
+  const Buffer<MarkCounts> counted = flow.backend().allocate<MarkCounts>(flow.count());
+  flow.backend().count_marks(flow.source(), counted.get());
+  const std::vector<MarkCounts> counts = flow.backend().download(counted, flow.count());
+
+  const auto samples = static_cast<double>(flow.shape().samples());
+  std::vector<int> kept;
+  for (int i = 0; i < flow.count(); ++i) {
+    const auto [labelled, invalid] = counts[i];
+    const double share = labelled == 0 ? 0 : labelled / (samples - invalid);
+    const bool wanted = share >= least && share <= most && invalid / samples <= most_invalid;
+    if (wanted && (labelled > 0 || !needs_label)) kept.push_back(i);
+  }
+  flow.keep(kept);
+}
+
+}  // namespace
+
+const Declaration& keep() {
+  static const Declaration declaration{
+      .name = "keep",
+      .help = "Drops images by their share of labelled and of invalid samples.",
+      .parameters = {{.key = "unlabelled",
+                      .type = Type::choice,
+                      .initial = of("keep"),
+                      .help = "What becomes of an image without a single label.",
+                      .choices = {"keep", "drop"}},
+                     {.key = "min_labelled",
+                      .initial = of(0.0),
+                      .help = "The least share of an image's valid samples that is labelled.",
+                      .range = {0, 1}},
+                     {.key = "max_labelled",
+                      .initial = of(1.0),
+                      .help = "The greatest such share.",
+                      .range = {0, 1}},
+                     {.key = "max_invalid",
+                      .initial = of(1.0),
+                      .help = "The greatest share of an image's samples that is invalid.",
+                      .range = {0, 1}}},
+      .apply = apply};
+  return declaration;
+}
+
+}  // namespace rfiscope::stages

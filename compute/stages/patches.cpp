@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "stages/stages.h"
+
+namespace rfiscope::stages {
+namespace {
+
+enum class Edge : std::uint8_t { shift, zero, reflect, drop };
+enum class Small : std::uint8_t { shrink, pad, whole };
+
+struct AxisCuts {
+  int size = 0;
+  std::vector<int> starts{0};
+  Boundary padding = Boundary::constant;
+};
+
+AxisCuts cut_axis(const Stage& stage, int axis, int length, int longest) {
+  const auto edge = stage.choice<Edge>("edge");
+  const bool shrinks = stage.choice<Small>("small") == Small::shrink;
+  AxisCuts cuts{.size = static_cast<int>(stage["size"].numbers[axis])};
+  if (length < cuts.size) {
+    if (shrinks) cuts.size = std::clamp(longest, length, cuts.size);
+    if (!shrinks && edge == Edge::zero) cuts.padding = Boundary::zero;
+    return cuts;
+  }
+
+  const std::vector<double>& strides = stage["stride"].numbers;
+  const int stride = strides.empty() ? cuts.size : static_cast<int>(strides[axis]);
+  int next = stride;
+  for (; next + cuts.size <= length; next += stride) cuts.starts.push_back(next);
+  const bool leftover = cuts.starts.back() + cuts.size < length && next < length;
+  if (leftover && edge != Edge::drop) {
+    cuts.starts.push_back(edge == Edge::shift ? length - cuts.size : next);
+  }
+  cuts.padding = edge == Edge::zero ? Boundary::zero : Boundary::reflect;
+  return cuts;
+}
+
+void apply(const Stage& stage, Flow& flow) {
+  const Shape shape = flow.shape();
+  const std::vector<double>& size = stage["size"].numbers;
+  const bool fits = shape.rows <= size[0] && shape.cols <= size[1];
+  if (fits && stage.choice<Small>("small") == Small::whole) return;
+
+  const AxisCuts rows = cut_axis(stage, 0, shape.rows, flow.largest().rows);
+  const AxisCuts cols = cut_axis(stage, 1, shape.cols, flow.largest().cols);
+  flow.cut({.patch = checked_shape(rows.size, cols.size),
+            .rows = rows.starts,
+            .cols = cols.starts,
+            .padding = {rows.padding, cols.padding}});
+}
+
+}  // namespace
+
+const Declaration& patches() {
+  static const Declaration declaration{
+      .name = "patches",
+      .help = "Cuts each image into patches, row of patches by row.",
+      .parameters =
+          {{.key = "size",
+            .type = Type::integer,
+            .arity = Arity::pair,
+            .initial = {.numbers = {128, 128}},
+            .help = "The shape of a patch.",
+            .range = {1, 1 << 24},
+            .usual = Range{8, 1024},
+            .slider = Slider::logarithmic,
+            .unit = "samples",
+            .parts = {"channels", "times"}},
+           {.key = "stride",
+            .type = Type::integer,
+            .arity = Arity::pair,
+            .help = "The step from one patch to the next; auto is the size.",
+            .range = {1, 1 << 24},
+            .usual = Range{16, 1024},
+            .slider = Slider::logarithmic,
+            .unit = "samples",
+            .parts = {"channels", "times"}},
+           {.key = "edge",
+            .type = Type::choice,
+            .initial = of("shift"),
+            .help = "For what is left at the end of an axis: shift moves the last patch back to "
+                    "overlap, zero pads with valid zeros as rfi_toolbox does, reflect mirrors the "
+                    "data, and drop leaves it out.",
+            .choices = {"shift", "zero", "reflect", "drop"}},
+           {.key = "small",
+            .type = Type::choice,
+            .initial = of("shrink"),
+            .help = "For an axis shorter than the patch: shrink cuts the patch down to the "
+                    "longest such axis in the files given, and pads shorter ones as invalid. pad "
+                    "pads as invalid, or with valid zeros if edge is zero. whole leaves an image "
+                    "that fits on both axes as it is, and pads others, as rfi_toolbox does.",
+            .choices = {"shrink", "pad", "whole"}}},
+      .apply = apply};
+  return declaration;
+}
+
+}  // namespace rfiscope::stages
