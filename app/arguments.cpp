@@ -1,0 +1,219 @@
+#include "app/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "config/pipeline_file.h"
+#include "config/setting.h"
+#include "core/error.h"
+#include "core/resources.h"
+#include "core/text.h"
+
+namespace rfiscope {
+namespace {
+
+using Take = std::function<void(const std::string&)>;
+
+std::int64_t whole_number(const std::string& option, const std::string& text, std::int64_t least,
+                          std::int64_t most) {
+  const std::optional<std::int64_t> number = parse_whole(text, most);
+  if (!number || *number < least) {
+    throw UsageError("{} is '{}'; expected a whole number from {} to {}.", option, text, least,
+                     most);
+  }
+  return *number;
+}
+
+/// Declares the options that commands share, and says where their values go.
+class Options {
+ public:
+  Options(CLI::App& app, Arguments& arguments) : app_(app), to_(arguments) {}
+
+  void value(const std::string& name, const char* form, const std::string& help, const Take& take) {
+    app_.add_option_function<std::string>(name, take, help)->type_name(form);
+  }
+
+  /// May be repeated. Each value may be a list with commas, unless `splits` is false.
+  void values(const std::string& name, const char* form, const std::string& help, const Take& take,
+              bool splits = true) {
+    const auto take_all = [=](const std::vector<std::string>& given) {
+      for (const std::string& text : given) {
+        for (const std::string& part : splits ? split(text, ',') : std::vector{text}) take(part);
+      }
+    };
+    app_.add_option_function<std::vector<std::string>>(name, take_all, help)
+        ->type_name(form)
+        ->allow_extra_args(false);
+  }
+
+  template <class Integer>
+  void number(const std::string& name, Integer& target, std::int64_t least, std::int64_t most,
+              const char* help) {
+    value(name, "N", fmt::format("{} ({})", help, target), [=, &target](const std::string& text) {
+      target = static_cast<Integer>(whole_number(name, text, least, most));
+    });
+  }
+
+  void files(const char* help, bool required = false) {
+    const auto take = [&to = to_](const std::vector<std::string>& names) {
+      to.files.insert(to.files.end(), names.begin(), names.end());
+    };
+    app_.add_option_function<std::vector<std::string>>("FILE", take, help)
+        ->type_name("")
+        ->required(required);
+    app_.add_option("--dataset", to_.open.dataset,
+                    "The array of a plain HDF5 file: (channel, time) or (n, channel, time)")
+        ->type_name("PATH");
+    app_.add_option("--label-dataset", to_.open.label_dataset, "Its labels, of the same shape")
+        ->type_name("PATH");
+  }
+
+  void selection() {
+    Selection& chosen = to_.selection;
+    values("--baseline", "A-B,...", "Baselines to use, either way round (all)",
+           [&](const std::string& text) { chosen.baselines.push_back(parse_baseline(text)); });
+    values("--pol", "XX,...", "Polarisations to use (all)",
+           [&](const std::string& text) { chosen.pols.push_back(text); });
+    values("--spw", "N,...", "Spectral windows to use (all)", [&](const std::string& text) {
+      chosen.spws.push_back(static_cast<int>(whole_number("--spw", text, 0, INT32_MAX)));
+    });
+  }
+
+  void pipeline() {
+    app_.add_option("--pipeline", to_.pipeline,
+                    "A YAML file, or the preset " + list_of(preset_names(), "or"))
+        ->type_name("FILE|PRESET");
+    values(
+        "--set", "STAGE.KEY=VALUE", "Changes one key of the pipeline; may be repeated",
+        [&to = to_](const std::string& text) { to.settings.push_back(text); }, false);
+    value("--device", "auto|cuda|cpu", "Where to compute; auto takes a GPU if there is one",
+          [&to = to_](const std::string& text) {
+            const std::map<std::string, Device> devices{
+                {"auto", Device::automatic}, {"cuda", Device::cuda}, {"cpu", Device::cpu}};
+            const auto found = devices.find(lower_case(text));
+            if (found == devices.end()) {
+              throw UsageError("--device is '{}'; expected auto, cuda or cpu.", text);
+            }
+            to.device = found->second;
+          });
+  }
+
+  void output(const char* help) {
+    const auto take = [&to = to_](const std::string& name) { to.output = name; };
+    app_.add_option_function<std::string>("-o,--output", take, help)->type_name("FILE")->required();
+    app_.add_flag_callback(
+        "--overwrite", [&to = to_] { to.existing = Existing::replace; },
+        "Replaces the output if it exists");
+  }
+
+  void flag(const char* name, bool& target, const char* help) { app_.add_flag(name, target, help); }
+
+ private:
+  CLI::App& app_;
+  Arguments& to_;
+};
+
+void declare_simulate(Options options, Arguments& to) {
+  options.output("The UVH5 file to write");
+  Simulation& simulation = to.simulation;
+  options.number("--antennas", simulation.antennas, 1, 2048, "Antennas");
+  options.number("--channels", simulation.channels, 1, 1 << 22, "Channels from 100 to 200 MHz");
+  options.number("--times", simulation.times, 1, 1 << 24, "Integrations of 2 s");
+  options.number("--pols", simulation.pols, 1, 4, "The first so many of XX, YY, XY and YX");
+  options.number("--seed", simulation.seed, 0, UINT32_MAX,
+                 "Chooses the sky, the noise and the RFI");
+  options.value("--truth", "FILE", "Writes the true labels to this UVFlag file, not as flags",
+                [&](const std::string& name) { to.truth = name; });
+}
+
+void declare_commands(CLI::App& app, Arguments& to) {
+  const auto command = [&](Command which, const char* name, const char* help) {
+    CLI::App& sub = *app.add_subcommand(name, help)->group("Commands");
+    sub.callback([&to, which] { to.command = which; });
+    return Options(sub, to);
+  };
+  const auto processing = [](Options options) {
+    options.files("Observations; with none, the built-in one");
+    options.pipeline();
+    options.selection();
+    return options;
+  };
+  processing({app, to});
+
+  Options info = command(Command::info, "info", "Say what files hold");
+  info.files("Observations", true);
+  info.flag("--json", to.json, "Prints JSON: an object for one file, a list for several");
+  info.flag("--flags", to.flags, "Adds the flagged share, which takes a read of the whole file");
+
+  Options exporting = processing(
+      command(Command::export_dataset, "export", "Run the pipeline and write a dataset"));
+  exporting.output("The dataset to write");
+  exporting.value("--format", "hdf5", "The dataset's format", [](const std::string& text) {
+    if (lower_case(text) != "hdf5") throw UsageError("--format is '{}'; expected hdf5.", text);
+  });
+
+  Options render = processing(
+      command(Command::render, "render", "Draw a waterfall and its channels, without a display"));
+  render.output("The PNG file to write");
+  render.number("--width", to.picture.cols, 400, 8192, "In pixels");
+  render.number("--height", to.picture.rows, 300, 8192, "In pixels");
+
+  declare_simulate(command(Command::simulate, "simulate", "Write an observation with known RFI"),
+                   to);
+
+  Options stages = command(Command::stages, "stages", "List the stages and their keys");
+  stages.flag("--json", to.json, "Prints JSON");
+  stages.flag("--markdown", to.markdown, "Prints the manual's page");
+}
+
+/// Otherwise a misspelt command would be taken for a missing file.
+void refuse_unknown_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (word.starts_with('-') || word.find_first_of("./") != std::string::npos) return;
+  if (std::ranges::count(names, word) > 0 || std::filesystem::exists(word)) return;
+  throw UsageError("There is no command or file '{}'; {}", word, suggest(word, names));
+}
+
+}  // namespace
+
+Pipeline Arguments::load_pipeline() const {
+  Pipeline loaded = rfiscope::load_pipeline(pipeline);
+  try {
+    for (const std::string& setting : settings) apply_setting(loaded, setting);
+  } catch (const Error& problem) {
+    throw UsageError("{}", problem.what());
+  }
+  return loaded;
+}
+
+std::optional<Arguments> parse_arguments(int argc, char** argv) {
+  Arguments arguments;
+  CLI::App app(
+      "Tune and export the preprocessing that RFI-finding networks train on.\n"
+      "With no command, opens the window.",
+      "rfiscope");
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.set_version_flag("--version", fmt::format("rfiscope {}", program_version()));
+  app.require_subcommand(0, 1);
+  declare_commands(app, arguments);
+  if (argc > 1) refuse_unknown_command(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& problem) {
+    const auto chosen = app.get_subcommands();
+    throw UsageError("{}; see 'rfiscope {}--help'.", problem.what(),
+                     chosen.empty() ? "" : chosen.front()->get_name() + " ");
+  }
+  if (arguments.open.dataset.empty() && !arguments.open.label_dataset.empty()) {
+    throw UsageError("--label-dataset needs --dataset, to name the array that it labels.");
+  }
+  if (!arguments.open.dataset.empty() && arguments.files.empty()) {
+    throw UsageError("--dataset needs a file to take the array from.");
+  }
+  return arguments;
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "core/pipeline.h"
+#include "engine/device.h"
+#include "io/observation.h"
+#include "io/simulator/simulator.h"
+
+namespace rfiscope {
+
+enum class Command : std::uint8_t { window, info, export_dataset, render, simulate, stages };
+
+/// All that a command line can say.
+struct Arguments {
+  Command command = Command::window;
+  std::vector<Path> files;
+  OpenOptions open;
+  Selection selection;
+  std::string pipeline = "default";
+  std::vector<std::string> settings;
+  Device device = Device::automatic;
+  Path output;
+  Existing existing = Existing::keep;
+  bool json = false;
+  bool markdown = false;
+  bool flags = false;
+  Shape picture{900, 1400};
+  Simulation simulation;
+  std::optional<Path> truth;
+
+  /// The pipeline, with the settings applied.
+  Pipeline load_pipeline() const;
+  Observation open_observation() const { return Observation::open(files, open, selection); }
+};
+
+/// None if it has printed the help or the version. Throws a UsageError.
+std::optional<Arguments> parse_arguments(int argc, char** argv);
+
+}  // namespace rfiscope

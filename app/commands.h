@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/arguments.h"
+
+namespace rfiscope::commands {
+
+void info(const Arguments& arguments);
+void export_dataset(const Arguments& arguments);
+void simulate(const Arguments& arguments);
+void stages(const Arguments& arguments);
+
+// These two need Qt, and so are in rfiscope-gui.
+void render(const Arguments& arguments);
+void window(const Arguments& arguments);
+
+}  // namespace rfiscope::commands

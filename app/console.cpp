@@ -1,0 +1,72 @@
+#include "app/console.h"
+
+#include <unistd.h>
+
+#include <csignal>
+
+#include "core/error.h"
+
+namespace rfiscope {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::array kStopSignals{SIGINT, SIGTERM, SIGHUP};
+
+volatile std::sig_atomic_t stop_signal = 0;  // NOLINT(*-global-variables)
+
+int fail(const char* sentence, int status) {
+  fmt::print(stderr, "rfiscope: {}\n", sentence);
+  return status;
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, const std::function<void(const Arguments&)>& command) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A write beyond a quota then fails like any other.
+  try {
+    if (const auto arguments = parse_arguments(argc, argv)) command(*arguments);
+    return std::fflush(stdout) == 0 ? 0 : fail("Cannot write to the standard output.", 1);
+  } catch (const Cancelled& cancelled) {
+    fail(cancelled.what(), 1);
+    // Ending by the signal lets a shell loop stop too.
+    std::signal(stop_signal, SIG_DFL);
+    std::raise(stop_signal);
+    return 1;
+  } catch (const UsageError& problem) {
+    return fail(problem.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("There is not enough memory; select less data.", 1);
+  } catch (const std::exception& problem) {
+    return fail(problem.what(), 1);
+  }
+}
+
+void warn(const std::string& sentence) {
+  fmt::print(stderr, "rfiscope: warning: {}\n", sentence);
+}
+
+ProgressLine::ProgressLine(std::string activity)
+    : activity_(std::move(activity)), due_(std::chrono::steady_clock::now() + 500ms) {
+  for (const int signal : kStopSignals) {
+    // One that is ignored, as under nohup, stays so.
+    if (std::signal(signal, [](int number) { stop_signal = number; }) == SIG_IGN) {
+      std::signal(signal, SIG_IGN);
+    }
+  }
+}
+
+ProgressLine::~ProgressLine() {
+  if (shown_) std::fputs("\r\033[K", stderr);
+}
+
+void ProgressLine::operator()(double share) {
+  if (stop_signal != 0) throw Cancelled();
+  const auto now = std::chrono::steady_clock::now();
+  if (now < due_ || isatty(STDERR_FILENO) == 0) return;
+  fmt::print(stderr, "\r{} {:.0f}%", activity_, 100 * share);
+  shown_ = true;
+  due_ = now + 100ms;
+}
+
+}  // namespace rfiscope

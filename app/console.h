@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "app/arguments.h"
+
+namespace rfiscope {
+
+/// Parses the command line, runs `command`, and turns what it throws into a sentence and a status.
+int run_program(int argc, char** argv, const std::function<void(const Arguments&)>& command);
+
+void warn(const std::string& sentence);
+
+/// Shows a long job's progress on a terminal, and makes Ctrl-C unwind the job so that it cleans up.
+class ProgressLine {
+ public:
+  explicit ProgressLine(std::string activity);
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  void operator()(double share);
+
+ private:
+  std::string activity_;
+  std::chrono::steady_clock::time_point due_;
+  bool shown_ = false;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,16 @@
+#include "app/commands.h"
+#include "app/console.h"
+#include "core/error.h"
+
+int main(int argc, char** argv) {
+  using rfiscope::Command;
+  return rfiscope::run_program(argc, argv, [](const rfiscope::Arguments& arguments) {
+    if (arguments.command == Command::window) {
+      rfiscope::commands::window(arguments);
+    } else if (arguments.command == Command::render) {
+      rfiscope::commands::render(arguments);
+    } else {
+      throw rfiscope::UsageError("rfiscope-gui has only the window and render; run rfiscope.");
+    }
+  });
+}

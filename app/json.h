@@ -1,0 +1,14 @@
+#pragma once
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace rfiscope {
+
+using Json = nlohmann::ordered_json;
+
+inline void print_json(const Json& json) {
+  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace rfiscope

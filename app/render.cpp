@@ -1,0 +1,45 @@
+#include <QBuffer>
+#include <QGuiApplication>
+
+#include "app/commands.h"
+#include "app/console.h"
+#include "app/qt_arguments.h"
+#include "core/text.h"
+#include "gui/figure/still.h"
+#include "gui/theme.h"
+
+namespace rfiscope {
+
+void commands::render(const Arguments& arguments) {
+  if (lower_case(arguments.output.extension().string()) != ".png") {
+    throw UsageError("-o is '{}'; expected a name that ends in .png.", arguments.output.string());
+  }
+  FrameRequest request{{.pipeline = arguments.load_pipeline()}};
+  require_distinct(arguments.output, arguments.files);
+  Observation observation = arguments.open_observation();
+  PendingFile file(arguments.output, arguments.existing);
+  ProgressLine line("Rendering");
+  request.subject.waterfall = std::make_shared<Waterfall>(
+      read_waterfall(observation, observation.first_to_show(), std::ref(line)));
+
+  QtArguments none;
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qputenv("QT_LOGGING_RULES", "*.warning=false");
+  const QGuiApplication application(none.count, none.values.data());
+  const gui::Figure::Look look{{arguments.picture.cols, arguments.picture.rows}, QFont("sans", 10)};
+  const std::unique_ptr<Backend> backend = make_backend(arguments.device);
+  Previewer previewer(*backend);
+  // The first frame says how many panes there are, and so how large each can be.
+  Frame frame = previewer.frame(request, std::ref(line));
+  request.pixels = gui::Figure(frame, look).pane_pixels(1);
+  frame = previewer.frame(request, std::ref(line));
+
+  QBuffer png;
+  gui::paint_still({frame, look}, *backend, gui::palette_of(gui::Theme::light)).save(&png, "PNG");
+  file.write({png.data().constData(), static_cast<std::size_t>(png.size())});
+  file.commit();
+  for (const Notice& warning : frame.plan.warnings) warn(warning.sentence);
+  fmt::print("Drew {} in {}.\n", frame.subject.waterfall->name(), arguments.output.string());
+}
+
+}  // namespace rfiscope

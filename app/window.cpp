@@ -1,0 +1,45 @@
+#include <QApplication>
+#include <QOpenGLContext>
+
+#include "app/commands.h"
+#include "app/qt_arguments.h"
+#include "gui/main_window.h"
+
+namespace rfiscope {
+namespace {
+
+/// Qt would print a page about plug-ins, and abort.
+void explain_missing_display(QtMsgType type, const QMessageLogContext& /*context*/,
+                             const QString& /*message*/) {
+  if (type != QtFatalMsg) return;
+  fmt::print(stderr,
+             "rfiscope: The window needs a display, and none answers; 'rfiscope export' and "
+             "'rfiscope render' work without one.\n");
+  std::_Exit(1);
+}
+
+}  // namespace
+
+void commands::window(const Arguments& arguments) {
+  const Pipeline pipeline = arguments.load_pipeline();
+  for (const Path& file : arguments.files) require_readable(file);
+
+  QtArguments none;
+  gui::WaterfallView::prepare_surface_format();
+  qInstallMessageHandler(explain_missing_display);
+  const QApplication application(none.count, none.values.data());
+  qInstallMessageHandler(nullptr);
+  if (!QOpenGLContext().create()) {
+    throw Error(
+        "The window needs OpenGL 3.3, which this display lacks; 'rfiscope render' does not.");
+  }
+  gui::apply_theme(gui::Theme::dark);
+
+  gui::Workspace workspace(arguments.device, pipeline);
+  gui::MainWindow window(workspace);
+  workspace.open({arguments.files, arguments.open, arguments.selection});
+  window.show();
+  QApplication::exec();
+}
+
+}  // namespace rfiscope
