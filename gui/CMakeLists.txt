@@ -1,0 +1,11 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+add_library(rfiscope_gui STATIC ${sources})
+set_target_properties(rfiscope_gui PROPERTIES AUTOMOC ON)
+target_include_directories(rfiscope_gui PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(rfiscope_gui PUBLIC rfiscope_compute Qt6::Widgets Qt6::OpenGLWidgets)
+target_compile_options(rfiscope_gui PRIVATE -O1)
+if(RFISCOPE_CUDA)
+  target_compile_definitions(rfiscope_gui PRIVATE RFISCOPE_CUDA)
+endif()

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QFrame>
+#include <QLabel>
+
+namespace rfiscope::gui {
+
+/// Says one thing, without standing in the way of anything.
+class Banner : public QFrame {
+  Q_OBJECT
+
+ public:
+  enum class Kind : std::uint8_t { news, warning, error };
+
+  Banner();
+
+  void say(const QString& text, Kind kind);
+
+ private:
+  QLabel* text_ = new QLabel;
+};
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,110 @@
+#include "gui/export_dialog.h"
+
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QMessageBox>
+#include <QPushButton>
+
+#include "core/text.h"
+#include "gui/text.h"
+
+namespace rfiscope::gui {
+
+ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
+    : QDialog(parent), workspace_(workspace) {
+  setWindowTitle("Export a dataset");
+  setMinimumWidth(fontMetrics().horizontalAdvance('0') * 68);
+  scope_->setObjectName("scope");
+  output_->setObjectName("output");
+  output_->setText(QDir::current().filePath("patches.h5"));
+  forecast_->setObjectName("forecast");
+  forecast_->setTextFormat(Qt::PlainText);
+  forecast_->setWordWrap(true);
+  add_scopes();
+
+  auto* browser = new QPushButton("Browse…");
+  auto* where = new QHBoxLayout;
+  where->addWidget(output_);
+  where->addWidget(browser);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+  start_ = buttons->addButton("Export", QDialogButtonBox::AcceptRole);
+  start_->setDefault(true);
+
+  auto* form = new QFormLayout(this);
+  form->addRow("Waterfalls", scope_);
+  form->addRow("HDF5 file", where);
+  form->addRow(forecast_);
+  form->addRow(buttons);
+  connect(browser, &QPushButton::clicked, this, &ExportDialog::browse);
+  connect(scope_, &QComboBox::currentIndexChanged, this, &ExportDialog::show_forecast);
+  connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
+  connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
+  show_forecast();
+}
+
+void ExportDialog::add_scopes() {
+  const std::vector<Group>& groups = workspace_.observation()->groups();
+  const auto add = [&](const std::string& name, const Selection& selection) {
+    Scope scope{selection};
+    for (Group group : groups) {
+      std::erase_if(group.pols,
+                    [&](const Group::Pol& pol) { return !selection.takes_pol(pol.name); });
+      if (selection.takes_baseline(group.baseline) && selection.takes_spw(group.spw)) {
+        scope.groups.push_back(std::move(group));
+      }
+    }
+    scopes_.push_back(std::move(scope));
+    scope_->addItem(qt(name));
+  };
+
+  Selection selection = workspace_.input().selection;
+  add("All", selection);
+  const Group& shown = groups[workspace_.chosen().group];
+  if (!shown.baseline.known()) return;
+  selection.baselines = {shown.baseline};
+  add("Baseline " + name_of(shown), selection);
+  selection.pols = {shown.pols[workspace_.chosen().pol].name};
+  selection.spws = {shown.spw};
+  add(fmt::format("Baseline {}, {}, window {}", name_of(shown), selection.pols.front(), shown.spw),
+      selection);
+}
+
+void ExportDialog::browse() {
+  const QString path =
+      QFileDialog::getSaveFileName(this, windowTitle(), output_->text(), "HDF5 (*.h5 *.hdf5)",
+                                   nullptr, QFileDialog::DontConfirmOverwrite);
+  if (!path.isEmpty()) output_->setText(path);
+}
+
+void ExportDialog::show_forecast() {
+  try {
+    const Plan plan = plan_dataset(workspace_.pipeline(), scopes_[scope_->currentIndex()].groups,
+                                   workspace_.observation()->largest());
+    forecast_->setText(qt(fmt::format(
+        "{}{} of {}, {}.", plan.history.may_drop ? "At most " : "", count_of(plan.images, "image"),
+        describe(plan.layouts.front()), size_in_words(dataset_bytes(plan)))));
+    start_->setEnabled(true);
+  } catch (const Error& problem) {
+    forecast_->setText(problem.what());
+    start_->setEnabled(false);
+  }
+}
+
+void ExportDialog::accept() {
+  QString path = output_->text();
+  if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
+  const bool exists = QFileInfo(path).isFile();
+  if (exists) {
+    QMessageBox question(QMessageBox::Question, windowTitle(), path + " exists. Replace it?",
+                         QMessageBox::Yes | QMessageBox::No, this);
+    question.setTextFormat(Qt::PlainText);
+    question.setDefaultButton(QMessageBox::No);
+    if (question.exec() != QMessageBox::Yes) return;
+  }
+  workspace_.start_export(scopes_[scope_->currentIndex()].selection,
+                          {path.toStdString(), exists ? Existing::replace : Existing::keep});
+  QDialog::accept();
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,247 @@
+#include "gui/main_window.h"
+
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QToolButton>
+
+#include "config/pipeline_file.h"
+#include "core/resources.h"
+#include "gui/export_dialog.h"
+#include "gui/panel/pipeline_panel.h"
+#include "gui/status_bar.h"
+#include "gui/text.h"
+
+namespace rfiscope::gui {
+namespace {
+
+constexpr auto kPipelineFilter = "Pipelines (*.yaml *.yml);;All files (*)";
+
+QStringList local_paths(const QMimeData& data) {
+  QStringList paths;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) paths << url.toLocalFile();
+  }
+  return paths;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Workspace& workspace)
+    : workspace_(workspace),
+      pages_(new PageArea(workspace)),
+      chooser_(new WaterfallChooser(workspace)) {
+  setWindowTitle("rfiscope");
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  setCentralWidget(pages_);
+  add_docks();
+  add_file_menu();
+  add_view_menu();
+  add_pipeline_menu();
+  menuBar()->addMenu("&Help")->addAction("&About", this, [this] {
+    QMessageBox::about(
+        this, "rfiscope",
+        qt(fmt::format("rfiscope {}, under the MIT licence.\n\nThe wheel zooms; with "
+                       "Shift only time, and with Ctrl only frequency. A drag pans, a "
+                       "click chooses a patch, and a double click shows everything.",
+                       program_version())));
+  });
+  add_tool_bar();
+  connect_messages();
+  resize(screen()->availableSize().boundedTo({1560, 940}));
+}
+
+void MainWindow::add_docks() {
+  auto* panel = new PipelinePanel(workspace_);
+  connect(panel, &PipelinePanel::refused, this, &MainWindow::show_error);
+  const auto add = [this](const char* title, QWidget* content, Qt::DockWidgetArea area) {
+    auto* dock = new QDockWidget(title);
+    dock->setObjectName(title);
+    dock->setFeatures(QDockWidget::NoDockWidgetFeatures);
+    dock->setWidget(content);
+    addDockWidget(area, dock);
+  };
+  add("Baselines", chooser_, Qt::LeftDockWidgetArea);
+  add("Pipeline", panel, Qt::RightDockWidgetArea);
+}
+
+void MainWindow::add_file_menu() {
+  QMenu& menu = *menuBar()->addMenu("&File");
+  menu.addAction("&Open…", QKeySequence::Open, this,
+                 [this] { open_paths(QFileDialog::getOpenFileNames(this, "Open observations")); });
+  menu.addAction("Open the &built-in observation", this, [this] { workspace_.open({}); });
+  menu.addSeparator();
+  export_ =
+      menu.addAction("&Export…", QKeySequence("Ctrl+E"), this, &MainWindow::show_export_dialog);
+  export_->setIconText("Export…");
+  menu.addSeparator();
+  menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::add_view_menu() {
+  QMenu& menu = *menuBar()->addMenu("&View");
+  menu.addAction("&Channels", QKeySequence("Ctrl+1"), this,
+                 [this] { pages_->show_page(Page::channels); });
+  menu.addAction("&Augmentations", QKeySequence("Ctrl+2"), this,
+                 [this] { pages_->show_page(Page::augmentations); });
+  menu.addSeparator();
+  previous_ = menu.addAction("&Previous baseline", QKeySequence("Alt+Left"), this,
+                             [this] { chooser_->step(-1); });
+  next_ = menu.addAction("&Next baseline", QKeySequence("Alt+Right"), this,
+                         [this] { chooser_->step(1); });
+  previous_->setIconText("◀");
+  next_->setIconText("▶");
+  menu.addSeparator();
+  menu.addAction("Zoom &in", QKeySequence::ZoomIn, this, [this] { view().zoom(2); });
+  menu.addAction("Zoom &out", QKeySequence::ZoomOut, this, [this] { view().zoom(0.5); });
+  menu.addAction("Show &everything", QKeySequence("Ctrl+0"), &view(), &WaterfallView::reset_zoom);
+  menu.addAction("&Swap time and frequency", QKeySequence("Ctrl+T"), &view(),
+                 &WaterfallView::set_swapped)
+      ->setCheckable(true);
+  menu.addSeparator();
+  menu.addAction("&Light theme", this,
+                 [](bool on) { apply_theme(on ? Theme::light : Theme::dark); })
+      ->setCheckable(true);
+}
+
+void MainWindow::add_pipeline_menu() {
+  QMenu& menu = *menuBar()->addMenu("&Pipeline");
+  menu.addAction("&Load…", QKeySequence("Ctrl+Shift+O"), this, [this] {
+    const QString path = QFileDialog::getOpenFileName(this, "Load a pipeline", {}, kPipelineFilter);
+    if (!path.isEmpty()) load_pipeline(path);
+  });
+  menu.addAction("&Save…", QKeySequence::Save, this, &MainWindow::save_pipeline_as);
+  presets_ = menu.addMenu("&Presets");
+  for (const std::string& name : preset_names()) {
+    presets_->addAction(qt(name), this, [=, this] { load_pipeline(qt(name)); });
+  }
+}
+
+void MainWindow::add_tool_bar() {
+  QToolBar& bar = *addToolBar("Tools");
+  bar.setMovable(false);
+  bar.addActions({previous_, next_});
+  chooser_->add_controls(bar);
+  bar.addSeparator();
+  QAction* refit =
+      bar.addAction("Refit colours", QKeySequence("Ctrl+L"), &workspace_, &Workspace::refit_limits);
+  refit->setToolTip("Sets the colour bars to suit what is shown (Ctrl+L). It changes no export.");
+
+  auto* gap = new QWidget;
+  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  bar.addWidget(gap);
+  auto* presets = new QToolButton;
+  presets->setText("Presets  ");
+  presets->setMenu(presets_);
+  presets->setPopupMode(QToolButton::InstantPopup);
+  bar.addWidget(presets);
+  bar.addAction("Save pipeline…", this, &MainWindow::save_pipeline_as);
+  bar.addAction(export_);
+}
+
+void MainWindow::connect_messages() {
+  Banner& banner = pages_->banner();
+  auto* status = new StatusBar(workspace_, view());
+  setStatusBar(status);
+  connect(status, &StatusBar::export_cancelled, this,
+          [&] { banner.say(Cancelled().what(), Banner::Kind::news); });
+  connect(&view(), &WaterfallView::failed, this, &MainWindow::show_error);
+  connect(&workspace_, &Workspace::failed, this, [this](const QString& sentence, int stage) {
+    show_error(sentence);
+    error_is_of_stage_ = stage >= 0;
+  });
+  connect(&workspace_, &Workspace::frame_ready, this, [&, this] {
+    if (std::exchange(error_is_of_stage_, false)) banner.hide();
+  });
+  connect(&workspace_, &Workspace::observation_changed, &banner, &QWidget::hide);
+  connect(&workspace_, &Workspace::choice_changed, this, &MainWindow::show_title);
+  connect(&workspace_, &Workspace::exported, this,
+          [&](const ExportReport& report, const Path& output) {
+            QString text = qt(report.summary(output));
+            for (const std::string& warning : report.warnings) text += "\n" + qt(warning);
+            banner.say(text, report.warnings.empty() ? Banner::Kind::news : Banner::Kind::warning);
+          });
+}
+
+void MainWindow::show_error(const QString& sentence) {
+  error_is_of_stage_ = false;
+  pages_->banner().say(sentence, Banner::Kind::error);
+}
+
+void MainWindow::show_title() {
+  const Observation& observation = *workspace_.observation();
+  const int file = observation.groups()[workspace_.chosen().group].segments.front().file;
+  setWindowTitle(QFileInfo(qt(observation.files()[file]->name)).fileName() + " – rfiscope");
+}
+
+void MainWindow::open_paths(const QStringList& paths) {
+  Input input;
+  for (const QString& path : paths) {
+    if (path.endsWith(".yaml", Qt::CaseInsensitive) || path.endsWith(".yml", Qt::CaseInsensitive)) {
+      load_pipeline(path);
+    } else {
+      input.files.emplace_back(path.toStdString());
+    }
+  }
+  if (!input.files.empty()) workspace_.open(input);
+}
+
+void MainWindow::load_pipeline(const QString& preset_or_path) {
+  try {
+    workspace_.set_pipeline(rfiscope::load_pipeline(preset_or_path.toStdString()));
+    workspace_.refit_limits();
+    pages_->banner().hide();
+    if (preset_or_path.contains('/')) pipeline_path_ = preset_or_path;
+  } catch (const std::exception& problem) {
+    show_error(problem.what());
+  }
+}
+
+void MainWindow::save_pipeline_as() {
+  QFileDialog dialog(this, "Save the pipeline", pipeline_path_, kPipelineFilter);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix("yaml");
+  if (dialog.exec() != QDialog::Accepted) return;
+  const QString path = dialog.selectedFiles().front();
+  try {
+    require_distinct(path.toStdString(), workspace_.input().files);
+    save_pipeline(workspace_.pipeline(), path.toStdString(), Existing::replace);
+    pipeline_path_ = path;
+    pages_->banner().say("Saved the pipeline to " + path + ".", Banner::Kind::news);
+  } catch (const std::exception& problem) {
+    show_error(problem.what());
+  }
+}
+
+void MainWindow::show_export_dialog() {
+  if (!workspace_.observation()) {
+    show_error("There is nothing to export; open an observation first.");
+  } else if (workspace_.exporter().busy()) {
+    show_error("An export is running; wait for it or cancel it.");
+  } else {
+    ExportDialog(workspace_, this).exec();
+  }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!local_paths(*event->mimeData()).isEmpty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  open_paths(local_paths(*event->mimeData()));
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  const auto confirmed = [this] {
+    return QMessageBox::question(this, "rfiscope", "An export is running. Abandon it?") ==
+           QMessageBox::Yes;
+  };
+  event->setAccepted(!workspace_.exporter().busy() || confirmed());
+}
+
+}  // namespace rfiscope::gui

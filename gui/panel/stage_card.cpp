@@ -1,0 +1,109 @@
+#include "gui/panel/stage_card.h"
+
+#include <QToolButton>
+
+#include "gui/panel/parameter_editor.h"
+#include "gui/panel/stage_list.h"
+#include "gui/text.h"
+
+namespace rfiscope::gui {
+
+StageCard::StageCard(const Stage& stage, const QString& path) : stage_(stage) {
+  const bool is_step = stage.declaration->apply == nullptr;
+  setBackgroundRole(QPalette::AlternateBase);
+  setAutoFillBackground(!is_step);
+  notice_->setObjectName(path + ".notice");
+  notice_->setTextFormat(Qt::PlainText);
+  notice_->setWordWrap(true);
+  notice_->hide();
+
+  auto* rows = new QVBoxLayout(body_);
+  rows->setContentsMargins({});
+  rows->setSpacing(3);
+  for (const Parameter& parameter : stage.declaration->parameters) {
+    QWidget* editor = make_editor(parameter, path);
+    rows->addWidget(editor);
+    refreshers_.emplace_back([=, this, &parameter] { editor->setVisible(stage_.uses(parameter)); });
+  }
+
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(is_step ? QMargins() : QMargins(8, 4, 8, 6));
+  column->setSpacing(2);
+  column->addLayout(make_header(path));
+  column->addWidget(notice_);
+  column->addWidget(body_);
+}
+
+QLayout* StageCard::make_header(const QString& path) {
+  const Declaration& kind = *stage_.declaration;
+  QFont emphasised = font();
+  emphasised.setBold(kind.apply != nullptr);
+  switch_->setFont(emphasised);
+  switch_->setObjectName(path + ".enabled");
+  switch_->setText(
+      qt(stage_.name.starts_with(kind.name) ? stage_.name : stage_.name + " (" + kind.name + ")"));
+  switch_->setToolTip("<p>" + qt(kind.help).toHtmlEscaped() + "</p>");
+  connect(switch_, &QCheckBox::clicked, this, [this](bool on) {
+    Stage changed = stage_;
+    changed.enabled = on;
+    emit edited(changed);
+  });
+
+  auto* more = new QToolButton;
+  more->setObjectName(path + ".more");
+  more->setText("⋯");
+  more->setToolTip("Move, reset or remove");
+  more->setAutoRaise(true);
+  connect(more, &QToolButton::clicked, this,
+          [=, this] { menu_->popup(more->mapToGlobal(more->rect().bottomLeft())); });
+
+  auto* header = new QHBoxLayout;
+  header->addWidget(switch_, 1);
+  header->addWidget(more);
+  return header;
+}
+
+QWidget* StageCard::make_editor(const Parameter& parameter, const QString& path) {
+  if (parameter.type == Parameter::Type::steps) {
+    auto* steps = new StageList(parameter.steps, path + ".");
+    connect(steps, &StageList::refused, this, &StageCard::refused);
+    connect(steps, &StageList::edited, this,
+            [&, this](const std::vector<Stage>& changed) { edit(parameter, {.steps = changed}); });
+    refreshers_.emplace_back(
+        [=, this, &parameter] { steps->display(stage_[parameter.key].steps, {&image_, 1}); });
+    return steps;
+  }
+  auto* editor = new ParameterEditor(parameter, path + "." + qt(parameter.key));
+  connect(editor, &ParameterEditor::refused, this, &StageCard::refused);
+  connect(editor, &ParameterEditor::edited, this,
+          [&, this](const Value& value) { edit(parameter, value); });
+  refreshers_.emplace_back(
+      [=, this, &parameter] { editor->display(stage_[parameter.key], image_); });
+  return editor;
+}
+
+void StageCard::edit(const Parameter& parameter, const Value& value) {
+  Stage changed = stage_;
+  changed[parameter.key] = value;
+  emit edited(changed);
+}
+
+void StageCard::display(const Stage& stage, rfiscope::Shape image) {
+  if (stage == stage_ && image == image_) return;
+  stage_ = stage;
+  image_ = image;
+  switch_->setChecked(stage.enabled);
+  body_->setVisible(stage.enabled && !refreshers_.empty());
+  for (const auto& refresh : refreshers_) refresh();
+}
+
+void StageCard::set_notice(const QString& sentence, const QColor& colour) {
+  QPalette coloured;
+  coloured.setColor(QPalette::Text, colour);
+  coloured.setColor(QPalette::WindowText, colour);
+  notice_->setPalette(coloured);
+  notice_->setText(sentence);
+  notice_->setVisible(!sentence.isEmpty());
+}
+
+}  // namespace rfiscope::gui

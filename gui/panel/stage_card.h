@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QFrame>
+#include <QLabel>
+#include <QMenu>
+
+#include "core/declaration.h"
+
+namespace rfiscope::gui {
+
+/// A stage or step: its switch, and an editor for each parameter that is in use.
+class StageCard : public QFrame {
+  Q_OBJECT
+
+ public:
+  StageCard(const Stage& stage, const QString& path);
+
+  void display(const Stage& stage, rfiscope::Shape image);
+  /// Empty for none.
+  void set_notice(const QString& sentence, const QColor& colour);
+  QMenu& menu() { return *menu_; }
+
+ signals:
+  void edited(const Stage& stage);
+  void refused(const QString& sentence);
+
+ private:
+  QLayout* make_header(const QString& path);
+  QWidget* make_editor(const Parameter& parameter, const QString& path);
+  void edit(const Parameter& parameter, const Value& value);
+
+  Stage stage_;
+  rfiscope::Shape image_;
+  QCheckBox* switch_ = new QCheckBox;
+  QMenu* menu_ = new QMenu(this);
+  QLabel* notice_ = new QLabel;
+  QWidget* body_ = new QWidget;
+  std::vector<std::function<void()>> refreshers_;
+};
+
+}  // namespace rfiscope::gui

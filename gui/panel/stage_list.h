@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QPushButton>
+#include <QVBoxLayout>
+
+#include <span>
+
+#include "core/declaration.h"
+
+namespace rfiscope::gui {
+
+class StageCard;
+
+/// The cards of a pipeline's stages, or of a stage's steps, and a button that adds one.
+class StageList : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// `path` names the stage that these are the steps of, and is empty for a pipeline's stages.
+  StageList(std::span<const Declaration* const> kinds, QString path);
+
+  /// `inputs` has the shape that each is given; the last serves for any beyond it.
+  void display(const std::vector<Stage>& stages, std::span<const Shape> inputs);
+  std::span<StageCard* const> cards() const { return cards_; }
+
+ signals:
+  void edited(const std::vector<Stage>& stages);
+  void refused(const QString& sentence);
+
+ private:
+  void rebuild();
+  void add_actions(StageCard& card, int index);
+  void insert(const Declaration& kind);
+  void edit(const std::function<void(std::vector<Stage>&)>& change);
+
+  std::span<const Declaration* const> kinds_;
+  QString path_;
+  std::vector<Stage> stages_;
+  std::vector<StageCard*> cards_;
+  QVBoxLayout* column_ = new QVBoxLayout(this);
+};
+
+}  // namespace rfiscope::gui

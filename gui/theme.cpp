@@ -1,0 +1,58 @@
+#include "gui/theme.h"
+
+#include <QApplication>
+#include <QProxyStyle>
+
+namespace rfiscope::gui {
+namespace {
+
+/// Fusion, with sliders that go where they are clicked.
+class Style final : public QProxyStyle {
+ public:
+  Style() : QProxyStyle("Fusion") {}
+
+  int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                QStyleHintReturn* data) const override {
+    if (hint == SH_Slider_AbsoluteSetButtons) return Qt::LeftButton;
+    return QProxyStyle::styleHint(hint, option, widget, data);
+  }
+};
+
+bool is_dark(const QPalette& palette) {
+  return palette.color(QPalette::Window).lightness() < 128;
+}
+
+}  // namespace
+
+QPalette palette_of(Theme theme) {
+  const auto pick = [theme](QRgb light, QRgb dark) {
+    return QColor(theme == Theme::dark ? dark : light);
+  };
+  QPalette palette(pick(0xf6f7f8, 0x3a3f47), pick(0xeceef0, 0x292d33));
+  palette.setColor(QPalette::Base, pick(0xffffff, 0x1b1e22));
+  palette.setColor(QPalette::AlternateBase, pick(0xf8f9fa, 0x31363d));
+  palette.setColor(QPalette::Mid, pick(0xb4b9c0, 0x555c66));
+  palette.setColor(QPalette::Highlight, pick(0x2b72c4, 0x3f87d8));
+  palette.setColor(QPalette::HighlightedText, Qt::white);
+  palette.setColor(QPalette::PlaceholderText, pick(0x5f666f, 0x9aa2ad));
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+    palette.setColor(role, pick(0x1d2126, 0xdfe3e8));
+    palette.setColor(QPalette::Disabled, role, pick(0x9aa0a8, 0x767d87));
+  }
+  return palette;
+}
+
+void apply_theme(Theme theme) {
+  QApplication::setStyle(new Style);
+  QApplication::setPalette(palette_of(theme));
+}
+
+QColor error_colour(const QPalette& palette) {
+  return is_dark(palette) ? QColor(0xff8f87) : QColor(0xb3261e);
+}
+
+QColor warning_colour(const QPalette& palette) {
+  return is_dark(palette) ? QColor(0xf0c060) : QColor(0x8a5a00);
+}
+
+}  // namespace rfiscope::gui

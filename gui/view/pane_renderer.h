@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QOpenGLFunctions>
+#include <QOpenGLShaderProgram>
+#include <QOpenGLTexture>
+#include <QOpenGLVertexArrayObject>
+
+#include "gui/figure/figure.h"
+#include "gui/view/texture_link.h"
+
+namespace rfiscope::gui {
+
+enum class DisplayPath : bool { upload, interop };
+
+/// Draws the panes' insides. Its context must be current for its whole use, destruction included.
+class PaneRenderer : protected QOpenGLFunctions {
+ public:
+  /// Throws an Error if the context is too old.
+  explicit PaneRenderer(const Backend& backend);
+
+  void draw(const Figure& figure, double pixel_ratio);
+  DisplayPath path() const { return path_; }
+
+ private:
+  struct Slot {
+    std::unique_ptr<QOpenGLTexture> texture;
+    std::unique_ptr<TextureLink> link;
+    Raster held;
+  };
+
+  void load(Slot& slot, const Raster& raster);
+  void upload(Slot& slot, const Raster& raster);
+  QOpenGLTexture& colour_texture(Picture::Tone tone);
+
+  const Backend& backend_;
+  DisplayPath path_;
+  QOpenGLShaderProgram program_;
+  QOpenGLVertexArrayObject vertices_;
+  std::map<int, Slot> slots_;
+  std::map<Picture::Tone, QOpenGLTexture> colour_textures_;
+};
+
+}  // namespace rfiscope::gui

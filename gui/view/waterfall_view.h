@@ -1,0 +1,79 @@
+#pragma once
+
+#include <QOpenGLWidget>
+
+#include "gui/view/pane_renderer.h"
+
+namespace rfiscope::gui {
+
+/// Shows a frame's panes, which share their zoom and cursor.
+class WaterfallView : public QOpenGLWidget {
+  Q_OBJECT
+
+ public:
+  /// The backend must outlive the view.
+  explicit WaterfallView(const Backend& backend, QWidget* parent = nullptr);
+  WaterfallView(const WaterfallView&) = delete;
+  WaterfallView& operator=(const WaterfallView&) = delete;
+  ~WaterfallView() override;
+
+  /// Asks for the OpenGL that the view needs. Call it before making the application.
+  static void prepare_surface_format();
+
+  void show_frame(const Frame& frame);
+  void set_swapped(bool swapped);
+  void reset_zoom();
+  /// About the middle; more than 1 magnifies.
+  void zoom(double factor);
+
+  const Frame& frame() const { return frame_; }
+  Figure figure() const;
+  Viewport viewport(Page page) const { return viewports_.at(static_cast<std::size_t>(page)); }
+
+ signals:
+  /// The viewport or the panes' size has changed, so that other rasters would suit better.
+  void view_changed();
+  void pointed(const QString& readout);
+  void patch_picked(Point sample);
+  void drawn(DisplayPath path, double frame_ms);
+  void failed(const QString& sentence);
+
+ protected:
+  void initializeGL() override;
+  void resizeGL(int width, int height) override;
+  void paintGL() override;
+  void wheelEvent(QWheelEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+  void changeEvent(QEvent* event) override;
+
+ private:
+  struct Grip {
+    int pane;
+    QPointF start;
+    Spot spot;
+    bool dragged = false;
+  };
+
+  void release_renderer();
+  void set_viewport(const Viewport& viewport);
+  void zoom_about(Spot spot, double row_factor, double col_factor);
+  void point_at(std::optional<QPointF> point);
+  void paint_marks(QPainter& painter, const Figure& figure) const;
+
+  const Backend& backend_;
+  std::unique_ptr<PaneRenderer> renderer_;
+  Frame frame_;
+  bool frame_is_new_ = false;
+  bool swapped_ = false;
+  std::array<Viewport, 2> viewports_;
+  QImage decorations_;
+  Figure::Look decorated_look_;
+  std::optional<QPointF> cursor_;
+  std::optional<Grip> grip_;
+};
+
+}  // namespace rfiscope::gui

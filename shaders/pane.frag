@@ -1,0 +1,50 @@
+#version 330 core
+
+// gui/figure/still.cpp does the same without a display, and a test compares the two.
+
+uniform sampler2D texels;  // A value, and a mark: 0 clean, 1 labelled, 2 invalid.
+uniform sampler2D colour_map;
+uniform vec2 pane_corner;  // Its lower left, in pixels.
+uniform bool swapped;
+uniform vec2 origin;  // The texel column and row at that corner.
+uniform vec2 per_pixel;
+uniform bool by_maximum;
+uniform vec2 limits;
+uniform vec4 label_colour;
+uniform vec3 invalid_colour;
+
+out vec4 colour;
+
+const int kWidestFootprint = 4;
+
+void main() {
+  vec2 pixel = floor(gl_FragCoord.xy - pane_corner);
+  if (swapped) pixel = pixel.yx;
+  vec2 near = origin + per_pixel * pixel;
+  vec2 far = origin + per_pixel * (pixel + 1.0);
+
+  // A pixel shows every texel that starts within it, or else the one under its centre.
+  bvec2 shrinks = greaterThan(abs(per_pixel), vec2(1.0));
+  vec2 centre = floor(0.5 * (near + far));
+  ivec2 first = ivec2(mix(centre, ceil(min(near, far)), shrinks));
+  ivec2 last = ivec2(mix(centre, ceil(max(near, far)) - 1.0, shrinks));
+  last = min(min(last, first + kWidestFootprint - 1), textureSize(texels, 0) - 1);
+
+  float value = 0.0;
+  bool found = false;
+  bool labelled = false;
+  for (int row = max(first.y, 0); row <= last.y; ++row) {
+    for (int col = max(first.x, 0); col <= last.x; ++col) {
+      vec2 texel = texelFetch(texels, ivec2(col, row), 0).rg;
+      if (texel.g > 1.5) continue;
+      value = !found ? texel.r : by_maximum ? max(value, texel.r) : value;
+      found = true;
+      labelled = labelled || texel.g > 0.5;
+    }
+  }
+
+  float share = clamp((value - limits.x) / (limits.y - limits.x), 0.0, 1.0);
+  vec3 shown = texelFetch(colour_map, ivec2(min(int(share * 256.0), 255), 0), 0).rgb;
+  if (labelled) shown = mix(shown, label_colour.rgb, label_colour.a);
+  colour = vec4(found ? shown : invalid_colour, 1.0);
+}
