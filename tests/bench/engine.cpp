@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <chrono>
+
+#include "bench/bench.h"
+#include "engine/run.h"
+#include "io/observation.h"
+#include "io/simulator/simulator.h"
+
+namespace rfiscope::bench {
+namespace {
+
+/// Filled with a simulated waterfall over and over, since the data's spread matters to a median.
+Batch simulated_batch(Backend& backend, const Layout& layout, int images) {
+  std::vector<std::unique_ptr<Reader>> readers;
+  readers.push_back(std::make_unique<Simulator>(Simulation{2, 1024, 1024, 1}));
+  Observation observation(std::move(readers));
+  const Image source = observation.read(std::array{observation.first_to_show()}).front();
+
+  Batch batch = backend.allocate_batch(layout, images);
+  const std::int64_t all = layout.shape.samples() * images;
+  const int parts = layout.complex ? 2 : 1;
+  for (std::int64_t first = 0; first < all; first += std::ssize(source.marks)) {
+    const std::int64_t count = std::min(std::ssize(source.marks), all - first);
+    backend.copy_in(batch.values.get() + parts * first, source.values.data(),
+                    parts * count * sizeof(float));
+    backend.copy_in(batch.marks.get() + first, source.marks.data(), count);
+  }
+  return batch;
+}
+
+}  // namespace
+
+double median_of(int repeats, const std::function<double()>& measure) {
+  std::vector<double> results(repeats + 2);
+  std::ranges::generate(results, measure);
+  std::sort(results.begin() + 2, results.end());
+  return results[2 + repeats / 2];
+}
+
+double milliseconds_of(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+double engine_ms(Device device, const Pipeline& pipeline, Shape shape, int images, int repeats) {
+  const std::unique_ptr<Backend> backend = make_backend(device);
+  const Batch batch = simulated_batch(*backend, {shape, 1, true}, images);
+  return median_of(repeats, [&] {
+    return milliseconds_of([&] {
+      run_pipeline(pipeline, Flow(*backend, batch, shape), [](Flow& flow) { flow.resolve(); });
+      backend->finish();
+    });
+  });
+}
+
+}  // namespace rfiscope::bench

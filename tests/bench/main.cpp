@@ -1,0 +1,35 @@
+// Times one thing and prints the milliseconds. preprocessing.py runs it beside the peers.
+
+#include <QApplication>
+
+#include "bench/bench.h"
+#include "config/pipeline_file.h"
+#include "config/setting.h"
+#include "gui/view/waterfall_view.h"
+
+int main(int argc, char** argv) try {
+  using namespace rfiscope;
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  const auto number = [&](std::size_t index) { return std::stoi(words.at(index)); };
+  if (words.size() < 4) {
+    throw UsageError(
+        "Usage: rfiscope-bench slider DEVICE REPEATS SIDE\n"
+        "       rfiscope-bench engine DEVICE REPEATS SIDE IMAGES PIPELINE [SETTING...]");
+  }
+  const Device device = words[1] == "cuda" ? Device::cuda : Device::cpu;
+  if (words[0] == "slider") {
+    gui::WaterfallView::prepare_surface_format();
+    const QApplication application(argc, argv);
+    const auto [whole_ms, status] = bench::slider_ms(device, number(3), number(2));
+    fmt::print("{:.4f} {}\n", whole_ms, status);
+    return 0;
+  }
+  Pipeline pipeline = load_pipeline(words.at(5));
+  for (const std::string& setting : std::span(words).subspan(6)) apply_setting(pipeline, setting);
+  fmt::print("{:.4f}\n",
+             bench::engine_ms(device, pipeline, {number(3), number(3)}, number(4), number(2)));
+  return 0;
+} catch (const std::exception& problem) {
+  std::fprintf(stderr, "%s\n", problem.what());
+  return 1;
+}

@@ -1,0 +1,45 @@
+#include <QApplication>
+#include <QSlider>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include "bench/bench.h"
+#include "config/pipeline_file.h"
+#include "gui/main_window.h"
+#include "io/simulator/simulation_file.h"
+
+namespace rfiscope::bench {
+
+SliderTimes slider_ms(Device device, int side, int repeats) {
+  const QTemporaryDir directory;
+  const Path file = directory.filePath("slider.uvh5").toStdString();
+  write_simulation({2, side, side, 1}, file, std::nullopt, Existing::keep, ignore_progress);
+
+  gui::apply_theme(gui::Theme::dark);
+  gui::Workspace workspace(device, load_pipeline("default"));
+  gui::MainWindow window(workspace);
+  QObject::connect(&workspace, &gui::Workspace::failed,
+                   [](const QString& sentence) { qFatal("%s", qPrintable(sentence)); });
+  std::chrono::steady_clock::time_point drawn;
+  QObject::connect(&window.view(), &gui::WaterfallView::drawn,
+                   [&] { drawn = std::chrono::steady_clock::now(); });
+  window.show();
+  workspace.open({{file}});
+  const auto wait_until_drawn = [&](auto since) {
+    while (workspace.busy() || drawn < since)
+      QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QTest::qWait(30);
+  };
+  wait_until_drawn(std::chrono::steady_clock::now());
+
+  auto* slider = window.findChild<QSlider*>("deform.rotate.angle");
+  const double whole_ms = median_of(repeats, [&] {
+    const auto start = std::chrono::steady_clock::now();
+    slider->triggerAction(QSlider::SliderSingleStepAdd);
+    wait_until_drawn(start);
+    return std::chrono::duration<double, std::milli>(drawn - start).count();
+  });
+  return {whole_ms, window.findChild<QLabel*>("engine")->text().toStdString()};
+}
+
+}  // namespace rfiscope::bench

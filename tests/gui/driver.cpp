@@ -1,0 +1,227 @@
+#include "driver.h"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QComboBox>
+#include <QDir>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMimeData>
+#include <QScrollArea>
+#include <QStyleOptionSlider>
+#include <QTimer>
+
+#include "config/pipeline_file.h"
+#include "io/simulator/simulation_file.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr int kPatienceMs = 120'000;
+
+void wait_for(const std::function<bool()>& done, const char* what) {
+  if (!QTest::qWaitFor(done, kPatienceMs)) throw Error("Gave up waiting for {}.", what);
+}
+
+void retype(QWidget& box, const QString& text) {
+  QTest::keyClick(&box, Qt::Key_A, Qt::ControlModifier);
+  QTest::keyClicks(&box, text);
+  QTest::keyClick(&box, Qt::Key_Return);
+}
+
+void drag_over(QWidget& widget, QPoint from, QPoint to) {
+  constexpr int kMoves = 8;
+  QTest::mousePress(&widget, Qt::LeftButton, {}, from);
+  for (int move = 1; move <= kMoves; ++move) {
+    QTest::mouseMove(&widget, from + (to - from) * move / kMoves);
+    QApplication::processEvents();
+  }
+  QTest::mouseRelease(&widget, Qt::LeftButton, {}, to);
+}
+
+}  // namespace
+
+Driver::Driver(const gui::Input& input, const std::string& pipeline)
+    : workspace_(device(), load_pipeline(pipeline)), window_(workspace_) {
+  window_.resize(1500, 900);
+  window_.show();
+  if (!QTest::qWaitForWindowExposed(&window_)) throw Error("The window did not appear.");
+  workspace_.open(input);
+  settle();
+}
+
+void Driver::reveal(QWidget& control) {
+  auto* panel = window_.findChild<QScrollArea*>();
+  if (panel->isAncestorOf(&control)) panel->ensureWidgetVisible(&control);
+}
+
+QString Driver::text_of(const QString& label) const {
+  for (const QLabel* found : window_.findChildren<QLabel*>(label)) {
+    if (found->isVisible()) return found->text();
+  }
+  return {};
+}
+
+void Driver::settle() {
+  // A frame may change the layout, which asks for another.
+  for (int round = 0; round < 2; ++round) {
+    QApplication::processEvents();
+    wait_for([this] { return !workspace_.busy(); }, "a frame");
+  }
+  view().repaint();
+}
+
+QImage Driver::pixels() {
+  settle();
+  return view().grabFramebuffer().convertToFormat(QImage::Format_RGB32);
+}
+
+void Driver::press(const QKeySequence& keys) {
+  QApplication::setActiveWindow(&window_);  // There is no window manager to do it.
+  QTest::keySequence(&window_, keys);
+  settle();
+}
+
+void Driver::click(const QString& button) {
+  auto& target = control<QAbstractButton>(button);
+  QTest::mouseClick(&target, Qt::LeftButton, {}, {8, target.height() / 2});
+  settle();
+}
+
+void Driver::type(const QString& box, const QString& text) {
+  retype(control<QLineEdit>(box), text);
+  settle();
+}
+
+void Driver::choose(const QString& combo_box, const QString& entry) {
+  auto& box = control<QComboBox>(combo_box);
+  const int steps = box.findText(entry) - box.currentIndex();
+  for (int i = 0; i < std::abs(steps); ++i) {
+    QTest::keyClick(&box, steps < 0 ? Qt::Key_Up : Qt::Key_Down);
+  }
+  settle();
+  if (box.currentText() != entry) throw Error("Cannot choose '{}'.", entry.toStdString());
+}
+
+void Driver::pick(const QString& button, const QString& entry) {
+  bool picked = false;
+  QTimer::singleShot(0, &window_, [&] {
+    auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+    if (menu == nullptr) return;
+    for (QAction* action : menu->actions()) {
+      if (action->text() != entry) continue;
+      menu->setActiveAction(action);
+      picked = true;
+    }
+    QTest::keyClick(menu, picked ? Qt::Key_Return : Qt::Key_Escape);
+  });
+  click(button);
+  if (!picked) throw Error("Cannot pick '{}'.", entry.toStdString());
+}
+
+void Driver::drag(const QString& slider, int pixels) {
+  auto& target = control<QSlider>(slider);
+  QStyleOptionSlider look;
+  look.initFrom(&target);
+  look.orientation = Qt::Horizontal;
+  look.minimum = target.minimum();
+  look.maximum = target.maximum();
+  look.sliderPosition = target.value();
+  const QPoint handle =
+      target.style()->subControlRect(QStyle::CC_Slider, &look, QStyle::SC_SliderHandle).center();
+  drag_over(target, handle, handle + QPoint(pixels, 0));
+  settle();
+}
+
+void Driver::drag(QPoint from, QPoint to) {
+  drag_over(view(), from, to);
+  settle();
+}
+
+void Driver::hover(QPoint point) {
+  QMouseEvent move(QEvent::MouseMove, point, view().mapToGlobal(point), Qt::NoButton, {}, {});
+  QApplication::sendEvent(&view(), &move);
+}
+
+void Driver::turn_wheel(QPoint point, int notches, Qt::KeyboardModifiers modifiers) {
+  QWheelEvent turn(point, view().mapToGlobal(point), {}, {0, 120 * notches}, {}, modifiers,
+                   Qt::NoScrollPhase, false);
+  QApplication::sendEvent(&view(), &turn);
+  settle();
+}
+
+void Driver::drop(const QString& path) {
+  QMimeData data;
+  data.setUrls({QUrl::fromLocalFile(path)});
+  const QPoint point = window_.rect().center();
+  QDragEnterEvent enter(point, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(&window_, &enter);
+  if (!enter.isAccepted()) throw Error("The window refuses the drag.");
+  QDropEvent release(point, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(&window_, &release);
+  settle();
+}
+
+void Driver::answer(const QKeySequence& keys, const std::function<void(QWidget&)>& fill) {
+  bool answered = false;
+  QTimer watch;
+  QObject::connect(&watch, &QTimer::timeout, [&] {
+    QWidget* dialog = QApplication::activeModalWidget();
+    if (dialog == nullptr) return;
+    watch.stop();
+    fill(*dialog);
+    answered = true;
+  });
+  watch.start(10);
+  press(keys);
+  if (!answered) throw Error("{} opens no dialog.", keys.toString().toStdString());
+}
+
+void Driver::answer_with_path(const QKeySequence& keys, const QString& path) {
+  answer(keys, [&](QWidget& dialog) {
+    auto* box = dialog.findChild<QLineEdit*>("fileNameEdit");
+    box->setText(path);  // Typing would open the completer's list, which takes the keys.
+    QTest::keyClick(box, Qt::Key_Return);
+  });
+}
+
+void Driver::start_export(const QString& path, bool all) {
+  answer(QKeySequence("Ctrl+E"), [&](QWidget& dialog) {
+    if (!all) QTest::keyClick(dialog.findChild<QComboBox*>("scope"), Qt::Key_End);
+    retype(*dialog.findChild<QLineEdit*>("output"), path);
+  });
+}
+
+void Driver::export_shown(const QString& path) {
+  start_export(path, false);
+  wait_for([this] { return !workspace_.exporter().busy(); }, "the export");
+  settle();
+}
+
+QStringList Scratch::names() const {
+  return QDir(directory_.path()).entryList(QDir::Files | QDir::Hidden, QDir::Name);
+}
+
+QString Scratch::write(const QString& name, const QByteArray& contents) const {
+  QFile file(path(name));
+  if (!file.open(QIODevice::WriteOnly)) throw Error("Cannot write {}.", name.toStdString());
+  file.write(contents);
+  return path(name);
+}
+
+QString Scratch::simulate(const QString& name, const Simulation& simulation) const {
+  write_simulation(simulation, path(name).toStdString(), std::nullopt, Existing::keep,
+                   ignore_progress);
+  return path(name);
+}
+
+gui::Input input_of(const QString& path) {
+  return {{path.toStdString()}};
+}
+
+QByteArray contents_of(const QString& path) {
+  QFile file(path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+}  // namespace rfiscope::test

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <QSlider>
+#include <QTemporaryDir>
+
+#include "gui/main_window.h"
+#include "io/simulator/simulator.h"
+#include "support/suite.h"
+
+namespace rfiscope::test {
+
+/// The real window, and a user's hands on it. What cannot be done throws an Error.
+class Driver {
+ public:
+  explicit Driver(const gui::Input& input = {}, const std::string& pipeline = "default");
+
+  gui::Workspace& workspace() { return workspace_; }
+  gui::MainWindow& window() { return window_; }
+  gui::WaterfallView& view() { return window_.view(); }
+
+  /// The visible control of that name, scrolled into view.
+  template <class Control>
+  Control& control(const QString& name) {
+    for (Control* found : window_.findChildren<Control*>(name)) {
+      if (found->isVisible()) return reveal(*found), *found;
+    }
+    throw Error("The window shows no control '{}'.", name.toStdString());
+  }
+  /// Empty while the label is hidden.
+  QString text_of(const QString& label) const;
+
+  /// Waits until all that was asked for is computed and drawn.
+  void settle();
+  QImage pixels();
+
+  void press(const QKeySequence& keys);
+  void click(const QString& button);
+  void type(const QString& box, const QString& text);
+  void choose(const QString& combo_box, const QString& entry);
+  /// Clicks a button that opens a menu, and then an entry of that.
+  void pick(const QString& button, const QString& entry);
+  void drag(const QString& slider, int pixels);
+  void drag(QPoint from, QPoint to);
+  void hover(QPoint point);
+  void turn_wheel(QPoint point, int notches, Qt::KeyboardModifiers modifiers = {});
+  void drop(const QString& path);
+
+  /// Presses keys that open a dialog, which `fill` must close.
+  void answer(const QKeySequence& keys, const std::function<void(QWidget&)>& fill);
+  void answer_with_path(const QKeySequence& keys, const QString& path);
+  /// Starts an export of the waterfall that is shown, or of all.
+  void start_export(const QString& path, bool all);
+  void export_shown(const QString& path);
+
+ private:
+  void reveal(QWidget& control);
+
+  gui::Workspace workspace_;
+  gui::MainWindow window_;
+};
+
+/// A directory that lasts as long as a test.
+class Scratch {
+ public:
+  QString path(const QString& name) const { return directory_.filePath(name); }
+  QStringList names() const;
+  QString write(const QString& name, const QByteArray& contents) const;
+  QString simulate(const QString& name, const Simulation& simulation) const;
+
+ private:
+  QTemporaryDir directory_;
+};
+
+gui::Input input_of(const QString& path);
+QByteArray contents_of(const QString& path);
+
+}  // namespace rfiscope::test

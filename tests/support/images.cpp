@@ -1,0 +1,89 @@
+#include "support/images.h"
+
+#include "config/pipeline_file.h"
+#include "engine/plan.h"
+
+namespace rfiscope::test {
+namespace {
+
+std::string difference(const Image& actual, const Image& expected, Tolerance tolerance) {
+  if (actual.layout != expected.layout) {
+    return fmt::format("it is {}, not {}", describe(actual.layout), describe(expected.layout));
+  }
+  const Shape shape = actual.layout.shape;
+  for (std::int64_t sample = 0; sample < shape.samples(); ++sample) {
+    const Point p{static_cast<int>(sample / shape.cols), static_cast<int>(sample % shape.cols)};
+    if (actual.mark(p) != expected.mark(p)) {
+      return fmt::format("the mark at ({}, {}) is {}, not {}", p.row, p.col, actual.mark(p),
+                         expected.mark(p));
+    }
+    for (int plane = 0; plane < actual.layout.planes; ++plane) {
+      const std::complex<double> got = actual.at(p, plane);
+      const std::complex<double> wanted = expected.at(p, plane);
+      double error = std::abs(got - wanted);
+      if (plane == tolerance.phase_plane)
+        error = std::abs(std::remainder(error, tolerance.phase_period));
+      if (!(error <= tolerance.absolute + tolerance.relative * std::abs(wanted))) {
+        return fmt::format("plane {} at ({}, {}) is {}{:+}i, not {}{:+}i", plane, p.row, p.col,
+                           got.real(), got.imag(), wanted.real(), wanted.imag());
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Pipeline pipeline_of(const std::string& stages) {
+  return parse_pipeline("stages: [" + stages + "]", "the test's pipeline");
+}
+
+Result run(Backend& backend, const Pipeline& pipeline, std::span<const Image> inputs,
+           Fusion fusion) {
+  Result result;
+  const auto collect = [&](Flow& flow) {
+    for (int i = 0; i < flow.count(); ++i) {
+      result.images.push_back(backend.download_image(flow.resolve(), i));
+      result.origins.push_back(flow.traces()[i].origin);
+    }
+  };
+  run_pipeline(pipeline, Flow(backend, backend.upload_batch(inputs), inputs.front().layout.shape),
+               collect, fusion);
+  return result;
+}
+
+Image random_image(Random& random, Shape shape, bool complex) {
+  Image image({shape, 1, complex});
+  const auto level = static_cast<float>(std::pow(10, random.uniform(-1, 2)));
+  for (std::int64_t sample = 0; sample < shape.samples(); ++sample) {
+    const double fate = random.uniform();
+    std::complex<float> value = level * random.complex_normal();
+    if (fate < 0.05) value *= static_cast<float>(random.uniform(3, 300));
+    if (fate > 0.97) value = fate > 0.985 ? NAN : 0;
+    image.set(sample, value, fate < 0.04 || fate > 0.995);
+  }
+  return image;
+}
+
+std::string difference(std::span<const Image> actual, std::span<const Image> expected,
+                       Tolerance tolerance) {
+  if (actual.size() != expected.size()) {
+    return fmt::format("There are {} images, not {}.", actual.size(), expected.size());
+  }
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const std::string fault = difference(actual[i], expected[i], tolerance);
+    if (!fault.empty()) return fmt::format("In image {}, {}.", i, fault);
+  }
+  return {};
+}
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& problem) {
+    return problem.what();
+  }
+  return "no error";
+}
+
+}  // namespace rfiscope::test

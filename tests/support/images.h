@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/random.h"
+#include "engine/run.h"
+
+namespace rfiscope::test {
+
+struct Result {
+  std::vector<Image> images;
+  std::vector<Window> origins;
+};
+
+/// The stages, written as the entries of a YAML list.
+Pipeline pipeline_of(const std::string& stages);
+
+/// The inputs must share a layout.
+Result run(Backend& backend, const Pipeline& pipeline, std::span<const Image> inputs,
+           Fusion fusion = Fusion::on);
+
+/// Noise over three decades, with some samples labelled, some invalid and some zero.
+Image random_image(Random& random, Shape shape, bool complex);
+
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;   ///< Of each expected value.
+  int phase_plane = -1;  ///< Compared modulo `phase_period`.
+  double phase_period = 1;
+};
+
+/// Says where they first differ. Marks must be identical.
+std::string difference(std::span<const Image> actual, std::span<const Image> expected,
+                       Tolerance tolerance);
+
+/// The sentence that `action` throws, or "no error".
+std::string error_of(const std::function<void()>& action);
+
+}  // namespace rfiscope::test

@@ -1,0 +1,64 @@
+#include "support/suite.h"
+
+#include <map>
+
+#include "core/error.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr int kSkipped = 77;
+
+struct Entry {
+  Needs needs;
+  std::function<QObject*()> make;
+};
+
+std::map<QString, Entry>& suites() {
+  static std::map<QString, Entry> all;
+  return all;
+}
+
+}  // namespace
+
+bool enlist(const char* name, Needs needs, std::function<QObject*()> make) {
+  return suites().emplace(name, Entry{needs, std::move(make)}).second;
+}
+
+Device device() {
+  return qEnvironmentVariable("RFISCOPE_TEST_DEVICE") == "cuda" ? Device::cuda : Device::cpu;
+}
+
+Backend& backend() {
+  static const std::unique_ptr<Backend> shared = make_backend(device());
+  return *shared;
+}
+
+std::string data_path(const std::string& name) {
+  return qEnvironmentVariable("RFISCOPE_TEST_DATA", RFISCOPE_SOURCE_DATA).toStdString() + "/" +
+         name;
+}
+
+int run_suites(QStringList arguments) {
+  try {
+    backend();
+  } catch (const Error& problem) {
+    fmt::print("Skipped: {}\n", problem.what());
+    return kSkipped;
+  }
+  const bool named = arguments.size() > 1 && !arguments[1].startsWith('-');
+  const QString only = named ? arguments.takeAt(1) : QString();
+  if (named && !suites().contains(only)) {
+    fmt::print("There is no suite '{}'.\n", only.toStdString());
+    return 1;
+  }
+  int failures = 0;
+  for (const auto& [name, entry] : suites()) {
+    if (named ? name != only : entry.needs == Needs::nothing && device() != Device::cpu) continue;
+    const std::unique_ptr<QObject> suite(entry.make());
+    failures += QTest::qExec(suite.get(), arguments);
+  }
+  return failures > 0 ? 1 : 0;
+}
+
+}  // namespace rfiscope::test

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QTest>
+
+#include <functional>
+
+#include "engine/device.h"
+
+namespace rfiscope::test {
+
+enum class Needs : std::uint8_t { nothing, device };
+
+/// Adds a suite to the program, which runs those named on its command line, or all.
+bool enlist(const char* name, Needs needs, std::function<QObject*()> make);
+
+template <class Suite>
+bool enlist(const char* name, Needs needs = Needs::nothing) {
+  return enlist(name, needs, [] { return new Suite; });
+}
+
+/// Returns 77, which CTest reports as skipped, if the device is not there.
+int run_suites(QStringList arguments);
+
+/// What RFISCOPE_TEST_DEVICE names; by default the CPU.
+Device device();
+Backend& backend();
+
+/// In RFISCOPE_TEST_DATA, or else in the source tree.
+std::string data_path(const std::string& name);
+
+}  // namespace rfiscope::test
+
+/// For checks that return what is wrong, or nothing.
+#define VERIFY_NO_FAULT(check)              \
+  do {                                      \
+    const std::string fault = (check);      \
+    QVERIFY2(fault.empty(), fault.c_str()); \
+  } while (false)

@@ -1,0 +1,179 @@
+// Random pipelines give one result, however the engine divides and fuses their work.
+
+#include <omp.h>
+
+#include "config/pipeline_file.h"
+#include "cpu/cpu_backend.h"
+#include "engine/plan.h"
+#include "support/images.h"
+#include "support/suite.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr int kTrials = 400;
+
+std::string one_of(Random& random, std::initializer_list<const char*> words) {
+  return *(words.begin() + random.integer(0, static_cast<int>(words.size()) - 1));
+}
+
+std::string random_geometry(Random& random) {
+  switch (random.integer(0, 4)) {
+    case 0:
+      return fmt::format("augment: {{views: [{}]}}",
+                         one_of(random, {"0, 1, 2, 3", "1", "3", "2, 0"}));
+    case 1:
+      return fmt::format("keep: {{min_labelled: {}}}", one_of(random, {"0.01", "0.04"}));
+    case 2:
+      return fmt::format(
+          "deform: {{order: 0, mode: {}, cval: {}, steps: [rotate: {{angle: {}, reshape: {}}}]}}",
+          one_of(random, {"constant", "wrap", "reflect"}), one_of(random, {"0", "0", "2"}),
+          random.integer(-90, 90), one_of(random, {"true", "false"}));
+    default:
+      return fmt::format("patches: {{size: {}, stride: {}, edge: {}, small: {}}}",
+                         one_of(random, {"16", "32", "[12, 21]", "[48, 9]"}),
+                         one_of(random, {"auto", "14"}),
+                         one_of(random, {"shift", "zero", "reflect", "drop"}),
+                         one_of(random, {"shrink", "pad", "whole"}));
+  }
+}
+
+/// No log10 comes before a logarithm, which would magnify rounding without bound near amplitude 1.
+Pipeline random_pipeline(Random& random) {
+  std::string stages;
+  const auto add = [&](const std::string& stage) { stages += "{" + stage + "}, "; };
+  for (int left = random.integer(0, 6); left > 0; --left) {
+    add(random.uniform() < 0.4
+            ? random_geometry(random)
+            : one_of(random,
+                     {"normalize: {}", "normalize: {method: fixed, level: 3}", "amplitude: {}",
+                      "normalize: {method: percentile, percentile: 80}", "flag_mad: {}",
+                      "stretch: {function: sqrt}", "stretch: {function: asinh}"}));
+  }
+  const bool makes_channels = random.uniform() < 0.75;
+  add(makes_channels ? one_of(random, {"channels: {}", "channels: {log_scale: minmax}",
+                                       "channels: {gradient_scale: fixed, floor: 0.1}"})
+                     : one_of(random, {"stretch: {function: log10}", "stretch: {}"}));
+  for (int left = random.integer(0, 3); left > 0; --left) {
+    add(makes_channels && random.uniform() < 0.3 ? "standardize: {mean: 0.4, std: 0.8}"
+                                                 : random_geometry(random));
+  }
+  return pipeline_of(stages);
+}
+
+struct Trial {
+  Pipeline pipeline;
+  std::vector<Image> inputs;
+
+  explicit Trial(int seed) {
+    Random random(seed);
+    const Shape shape{random.integer(8, 70), random.integer(8, 70)};
+    const bool complex = random.uniform() < 0.7;
+    for (int i = 0; i < 3; ++i) inputs.push_back(random_image(random, shape, complex));
+    do {
+      pipeline = random_pipeline(random);
+    } while (plan().images > 300);
+  }
+
+  Plan plan() const { return plan_waterfall(pipeline, inputs[0].layout, inputs[0].layout.shape); }
+
+  std::string compare(const Result& actual, const Result& expected, Tolerance tolerance) const {
+    std::string fault = difference(actual.images, expected.images, tolerance);
+    if (fault.empty() && actual.origins != expected.origins) fault = "The origins differ.";
+    return fault.empty() ? fault : fault + "\n" + to_yaml(pipeline);
+  }
+};
+
+}  // namespace
+
+class FusionTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  static void fused_equals_unfused_on_the_cpu() {
+    const auto cpu = make_cpu_backend();
+    for (int seed = 0; seed < kTrials; ++seed) {
+      const Trial trial(seed);
+      VERIFY_NO_FAULT(trial.compare(run(backend(), trial.pipeline, trial.inputs),
+                                    run(*cpu, trial.pipeline, trial.inputs, Fusion::off),
+                                    {2e-5, 2e-6}));
+    }
+  }
+
+  static void batch_size_changes_no_bit() {
+    for (int seed = 0; seed < kTrials; seed += 2) {
+      const Trial trial(seed);
+      const auto cramped = make_backend(device());
+      cramped->set_batch_bytes(20000);
+      VERIFY_NO_FAULT(trial.compare(run(*cramped, trial.pipeline, trial.inputs),
+                                    run(backend(), trial.pipeline, trial.inputs), {}));
+    }
+  }
+
+  static void thread_count_changes_no_bit() {
+    Random random(4);
+    const std::array input{random_image(random, {700, 600}, true)};
+    const int usual = omp_get_max_threads();
+    for (const char* preset : {"default", "rfi-toolbox-real"}) {
+      omp_set_num_threads(1);
+      const Result alone = run(backend(), load_pipeline(preset), input);
+      omp_set_num_threads(5);
+      VERIFY_NO_FAULT(
+          difference(run(backend(), load_pipeline(preset), input).images, alone.images, {}));
+    }
+    omp_set_num_threads(usual);
+  }
+
+  static void the_plan_foretells_the_result() {
+    for (int seed = 0; seed < kTrials; ++seed) {
+      const Trial trial(seed);
+      const Plan plan = trial.plan();
+      const Result result = run(backend(), trial.pipeline, std::span(trial.inputs).first(1));
+      const auto count = std::ssize(result.images);
+      QVERIFY(plan.history.may_drop ? count <= plan.images : count == plan.images);
+      for (const Image& image : result.images)
+        QCOMPARE(std::ranges::count(plan.layouts, image.layout), 1);
+    }
+  }
+
+  static void an_origin_locates_its_patch() {
+    Random random(5);
+    const std::array input{random_image(random, {45, 70}, true)};
+    const Result result =
+        run(backend(), pipeline_of("augment, patches: {size: [20, 16]}, augment: {views: [0, 3]}"),
+            input);
+    QVERIFY(result.images.size() > 100);
+    for (std::size_t i = 0; i < result.images.size(); ++i) {
+      const Image& patch = result.images[i];
+      for (const Point p : {Point{0, 0}, Point{3, 11}, Point{15, 2}}) {
+        QCOMPARE(patch.at(p), input[0].at(result.origins[i].locate(p, patch.layout.shape)));
+      }
+    }
+  }
+
+  static void an_order_that_cannot_work_names_its_stage_data() {
+    QTest::addColumn<QString>("sentence");
+    QTest::newRow("standardize") << "Stage 1 (standardize): it needs real images";
+    QTest::newRow("channels, normalize") << "Stage 2 (normalize): it works on amplitudes";
+    QTest::newRow("channels, channels") << "Stage 2 (channels): the images are channels already";
+    QTest::newRow("amplitude, standardize") << "Stage 2 (standardize): mean has 3 values";
+    QTest::newRow("channels: {log_min: 5}") << "Stage 1 (channels): log_min (5) must be less";
+    QTest::newRow("augment, normalize: {method: bandpass}")
+        << "Stage 2 (normalize): bandpass needs";
+    QTest::newRow("patches: {size: 1e6, small: pad}") << "Stage 1 (patches): its images would be";
+  }
+
+  static void an_order_that_cannot_work_names_its_stage() {
+    QFETCH(const QString, sentence);
+    const std::string said = error_of([] {
+      plan_waterfall(pipeline_of(QTest::currentDataTag()), {{64, 64}, 1, true}, {64, 64});
+    });
+    QVERIFY2(said.starts_with(sentence.toStdString()), said.c_str());
+  }
+};
+
+const bool kFusionEnlisted = enlist<FusionTest>("fusion", Needs::device);
+
+}  // namespace rfiscope::test
+
+#include "fusion_test.moc"

@@ -1,0 +1,109 @@
+#include "config/pipeline_file.h"
+#include "config/setting.h"
+#include "preview/previewer.h"
+#include "support/images.h"
+#include "support/suite.h"
+
+namespace rfiscope::test {
+namespace {
+
+std::shared_ptr<const Waterfall> waterfall_of(const Image& image) {
+  return std::make_shared<Waterfall>(Waterfall{.image = image, .largest = image.layout.shape});
+}
+
+std::vector<float> values_of(const Picture& picture) {
+  std::vector<float> values = backend().download(picture.values, picture.shape.samples());
+  const std::vector<Mark> marks = backend().download(picture.marks, picture.shape.samples());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = marks[i] >= kInvalid ? 0 : values[i];
+  return values;
+}
+
+}  // namespace
+
+class PreviewTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  static void every_sample_shown_is_one_that_export_writes_data() {
+    QTest::addColumn<int>("patches");
+    QTest::newRow("normalize, channels, patches: {size: 32}, standardize") << 12;
+    QTest::newRow("patches: {size: 32, edge: zero}, channels, augment: {views: [3, 0]}") << 12;
+    QTest::newRow("augment: {views: [3]}, patches: {size: [32, 20], edge: zero}, channels") << 15;
+    QTest::newRow("patches: {size: 32, stride: 5}, normalize, channels") << 12;
+    QTest::newRow("patches: {size: 128, small: pad}, channels") << 1;
+  }
+
+  static void every_sample_shown_is_one_that_export_writes() {
+    QFETCH(const int, patches);
+    Random random(6);
+    const Image image = random_image(random, {100, 75}, true);
+    const Pipeline pipeline = pipeline_of(QTest::currentDataTag());
+    const Frame frame = Previewer(backend()).frame({{waterfall_of(image), pipeline}});
+    QCOMPARE(std::ssize(frame.patches), patches);
+    QCOMPARE(frame.panes.size(), 4);
+
+    const Result exported = run(backend(), pipeline, {&image, 1});
+    for (int plane = 0; plane < 3; ++plane) {
+      const std::vector<float> shown = values_of(frame.panes[plane + 1].picture);
+      std::vector<bool> matched(shown.size());
+      for (std::size_t i = 0; i < exported.images.size(); ++i) {
+        const Shape shape = exported.images[i].layout.shape;
+        for (int sample = 0; sample < shape.samples(); ++sample) {
+          const Point p{sample / shape.cols, sample % shape.cols};
+          const Point home = exported.origins[i].locate(p, shape);
+          if (!image.layout.shape.contains(home)) continue;
+          const std::int64_t at = image.layout.shape.offset(home);
+          if (shown[at] == exported.images[i].at(p, plane).real()) matched[at] = true;
+        }
+      }
+      QCOMPARE(std::ranges::count(matched, false), 0);
+    }
+  }
+
+  static void the_cache_never_shows_a_stale_result() {
+    Random random(7);
+    FrameRequest request{
+        {waterfall_of(random_image(random, {90, 140}, true)), load_pipeline("default")}};
+    Previewer kept(backend());
+    const Range limits = kept.frame(request).panes[2].limits;
+    for (const char* setting :
+         {"deform.rotate.angle=20", "stretch.function=sqrt", "channels.log_max=1",
+          "normalize.enabled=false", "patches.size=32", "deform.rotate.angle=0"}) {
+      apply_setting(request.subject.pipeline, setting);
+      const Frame frame = kept.frame(request);
+      QCOMPARE(values_of(frame.panes[2].picture),
+               values_of(Previewer(backend()).frame(request).panes[2].picture));
+      QVERIFY(frame.panes[2].limits == limits);
+    }
+    ++request.limits_epoch;
+    QVERIFY(kept.frame(request).panes[2].limits != limits);
+  }
+
+  static void a_lone_spike_survives_shrinking() {
+    Image image({{3001, 2050}});
+    std::ranges::fill(image.values, 1);
+    image.set(image.layout.shape.offset({3000, 777}), 1000, true);
+    const Frame frame =
+        Previewer(backend()).frame({.subject = {waterfall_of(image)}, .pixels = {90, 120}});
+    const Raster& raster = frame.panes[0].raster;
+    QVERIFY(raster.grid.block == (Shape{32, 16}));
+    const std::vector<Texel> texels =
+        backend().download(raster.texels, raster.grid.blocks.samples());
+    QCOMPARE(std::ranges::count(texels, kLabelled, &Texel::mark), 1);
+    QCOMPARE(texels[raster.grid.blocks.offset({3000 / 32, 777 / 16})].value, 3.F);
+  }
+
+  static void a_pipeline_that_drops_everything_shows_blank_channels() {
+    const Frame frame = Previewer(backend()).frame(
+        {{waterfall_of(Image({{20, 30}})), pipeline_of("keep: {unlabelled: drop}, channels")}});
+    QCOMPARE(frame.panes.size(), 4);
+    QVERIFY(frame.patches.empty());
+    QVERIFY(!value_at(backend(), frame.panes[1].picture, {19, 29}));
+  }
+};
+
+const bool kPreviewEnlisted = enlist<PreviewTest>("preview", Needs::device);
+
+}  // namespace rfiscope::test
+
+#include "preview_test.moc"
