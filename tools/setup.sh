@@ -1,0 +1,51 @@
+# What ./run and .ci/run share. They set $root and $build. All talk goes to stderr, so that
+# `./run info --json` can be piped.
+
+say() { echo "run: $*" >&2; }
+
+installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+# Installs what is missing of the Debian packages that the files list.
+need_packages() {
+  local package missing=() as_root=()
+  for package in $(sed 's/#.*//' "$@"); do
+    installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ! grep -qs '^12' /etc/debian_version || ! grep -qsx 'ID=debian' /etc/os-release; then
+    say "This is not Debian 12, so nothing is installed. You need the equivalents of: ${missing[*]}"
+    return 0
+  fi
+  say "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null && return 0
+  say "These packages could not be installed; ask an administrator for them: ${missing[*]}"
+  return 1
+}
+
+# Keeps a virtual environment in the build directory in step with a requirements file.
+need_python() {
+  local stamp=$build/venv/${1//\//_}
+  cmp -s "$1" "$stamp" && return 0
+  say "Installing the Python packages of ${1#"$root"/} into $build/venv"
+  [[ -x $build/venv/bin/pip ]] || python3 -m venv "$build/venv"
+  "$build/venv/bin/pip" install -q -r "$1" >&2
+  cp "$1" "$stamp"
+}
+
+compile() {
+  if [[ ! -f $build/build.ninja ]]; then
+    say "Building in $build; the first time takes some minutes."
+    cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING >&2
+  fi
+  if grep -q '^CMAKE_CUDA_COMPILER.*NOTFOUND' "$build/CMakeCache.txt"; then
+    say "There is no nvcc, so only the CPU back end is built."
+  fi
+  if ! ninja -C "$build" -n "$@" | grep -q 'no work to do'; then
+    # A compiler takes up to 2 GB.
+    local jobs=$(($(awk '/MemTotal/ {print $2}' /proc/meminfo) / 2000000 + 1))
+    ninja -C "$build" -j $((jobs < $(nproc) ? jobs : $(nproc))) "$@" | sed '/^ninja: \(Entering\|no work\)/d' >&2
+  fi
+}
