@@ -1,6 +1,7 @@
 #include <QApplication>
 #include <QFileInfo>
 #include <QListView>
+#include <QAbstractButton>
 #include <QMessageBox>
 #include <QProgressBar>
 #include <QTimer>

@@ -80,7 +80,7 @@ class PreviewTest : public QObject {
   }
 
   static void a_lone_spike_survives_shrinking() {
-    Image image({{3001, 2050}});
+    Image image(Layout{{3001, 2050}});
     std::ranges::fill(image.values, 1);
     image.set(image.layout.shape.offset({3000, 777}), 1000, true);
     const Frame frame =
@@ -95,7 +95,7 @@ class PreviewTest : public QObject {
 
   static void a_pipeline_that_drops_everything_shows_blank_channels() {
     const Frame frame = Previewer(backend()).frame(
-        {{waterfall_of(Image({{20, 30}})), pipeline_of("keep: {unlabelled: drop}, channels")}});
+        {{waterfall_of(Image(Layout{{20, 30}})), pipeline_of("keep: {unlabelled: drop}, channels")}});
     QCOMPARE(frame.panes.size(), 4);
     QVERIFY(frame.patches.empty());
     QVERIFY(!value_at(backend(), frame.panes[1].picture, {19, 29}));

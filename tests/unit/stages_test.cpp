@@ -160,7 +160,7 @@ class StagesTest : public QObject {
 
   static void labels_follow_their_samples_through_a_rotation() {
     Random random(3);
-    Image image({{150, 200}, 1, true});
+    Image image(Layout{{150, 200}, 1, true});
     for (std::int64_t sample = 0; sample < 30000; ++sample) {
       const bool labelled = random.uniform() < 0.3;
       image.set(sample, labelled ? 100 : 1, labelled);
@@ -178,7 +178,7 @@ class StagesTest : public QObject {
   }
 
   static void a_shift_is_exact_far_along_a_long_axis() {
-    Image image({{1, 3'000'000}});
+    Image image(Layout{{1, 3'000'000}});
     for (int col = 0; col < 3'000'000; ++col) image.set(col, static_cast<float>(col % 2), false);
     const Pipeline pipeline = pipeline_of("deform: {steps: [translate: {shift: [0, 0.01]}]}");
     const Image moved = run(backend(), pipeline, {&image, 1}).images.at(0);

@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("product", "observations")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The directory of public sample files and their expected.json."""
+    if not os.environ.get("RFISCOPE_SAMPLES"):
+        pytest.skip("RFISCOPE_SAMPLES is not set")
+    return Path(os.environ["RFISCOPE_SAMPLES"])

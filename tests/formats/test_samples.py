@@ -1,0 +1,63 @@
+"""Real files from real telescopes, against what other readers found in them."""
+
+import json
+
+import numpy as np
+import pytest
+from product import export, info, stored
+from pytest import approx
+
+NAMES = [
+    "ata.LoA.C0352.uvh5_60647_62965_9760406_3c286_0001.uvh5",
+    "zen.2458043.40141.xx.HH.XRAA.uncalibrated.uvh5",
+    "zen.2458116.30448.HH.uvh5",
+    "zen.2458432.34569.uvh5",
+    "zen.2459118.25087.sum.uvh5",
+]
+
+
+@pytest.fixture(params=NAMES)
+def sample(request, samples):
+    expected = json.loads((samples / "expected.json").read_text())[request.param]
+    return samples / request.param, expected
+
+
+def test_info_matches(sample):
+    path, expected = sample
+    found = info(path, "--flags")
+    for key in ("format", "telescope", "n_baselines", "n_times"):
+        assert found[key] == expected[key]
+    for key in ("first_jd", "last_jd"):
+        assert found[key] == approx(expected[key], abs=1e-8, rel=0)
+    assert found["flagged_fraction"] == approx(expected["flagged_fraction"])
+    for window, wanted in zip(found["spws"], expected["spws"], strict=True):
+        for key in ("first_freq_hz", "last_freq_hz"):
+            wanted[key] = approx(wanted[key], abs=0.01, rel=0)
+        assert window == wanted
+
+
+def test_waterfalls_match(sample):
+    path, expected = sample
+    for wanted in expected["waterfalls"]:
+        selection = [f"--pol={wanted['pol']}", f"--spw={wanted['spw']}"]
+        if wanted["ant1"] is not None:
+            selection.append(f"--baseline={wanted['ant1']}-{wanted['ant2']}")
+        dataset = stored(path, *selection)
+        [image], [labels], [valid] = dataset.images, dataset.labels, dataset.valid
+        assert list(image.shape) == wanted["shape"]
+        assert np.abs(image.astype(complex)).sum() == approx(wanted["amp_sum"], rel=1e-6)
+        assert labels.sum() == wanted["flagged_count"]
+        assert (valid == 0).sum() == wanted["nonfinite_count"]
+        for point in wanted["samples"]:
+            at = point["chan"], point["time"]
+            finite = point["re"] is not None and point["im"] is not None
+            value = complex(point["re"], point["im"]) if finite else 0
+            assert image[at] == approx(value, rel=1e-6, abs=0)
+            assert (labels[at], valid[at]) == (point["flag"], finite)
+
+
+def test_the_default_preset_gives_finite_images(sample):
+    path, expected = sample
+    images = export(path, f"--spw={expected['spws'][0]['spw']}").images
+    assert np.isfinite(images).all()
+    assert images[:, 1].std() > 0

@@ -1,0 +1,90 @@
+"""Runs the built program as a user would, and reads what it wrote with h5py."""
+
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+ROOT = Path(__file__).parents[2]
+PROGRAM = Path(os.environ.get("RFISCOPE_PROGRAM", ROOT / "build/bin/rfiscope"))
+
+
+def command(*arguments):
+    return [PROGRAM, *map(str, arguments)]
+
+
+def run(*arguments, status=0, **options):
+    result = subprocess.run(
+        command(*arguments), capture_output=True, text=True, timeout=120, **options
+    )
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def refusal(*arguments, status=1, **options):
+    """The one sentence that a failing command prints."""
+    result = run(*arguments, status=status, **options)
+    assert result.stdout == ""
+    [line] = result.stderr.splitlines()
+    assert line.startswith("rfiscope: ")
+    assert line.endswith((".", "?"))
+    return line.removeprefix("rfiscope: ")
+
+
+def info(*arguments):
+    return json.loads(run("info", "--json", *arguments).stdout)
+
+
+@dataclass
+class Dataset:
+    images: np.ndarray
+    labels: np.ndarray
+    valid: np.ndarray
+    origin: dict
+    sources: list
+    attributes: dict
+    warnings: str = ""
+
+    @classmethod
+    def read(cls, path, warnings=""):
+        with h5py.File(path) as file:
+            origin = {name: column[:].tolist() for name, column in file["origin"].items()}
+            origin["pol"] = [pol.decode() for pol in origin["pol"]]
+            arrays = [file[name][:] for name in ("images", "labels", "valid")]
+            sources = [source.decode() for source in file["sources"]]
+            return cls(*arrays, origin, sources, dict(file.attrs), warnings)
+
+    def origins(self, *columns):
+        return list(zip(*(self.origin[column] for column in columns), strict=True))
+
+
+def export(*arguments, **options):
+    with tempfile.TemporaryDirectory() as directory:
+        path = Path(directory, "dataset.h5")
+        result = run("export", *arguments, "-o", path, **options)
+        return Dataset.read(path, result.stderr)
+
+
+def stored(*arguments, **options):
+    """The waterfalls as the reader gives them."""
+    return export(*arguments, "--pipeline=raw", **options)
+
+
+def export_refusal(*arguments, **options):
+    """Also checks that nothing is left behind."""
+    with tempfile.TemporaryDirectory() as directory:
+        sentence = refusal("export", *arguments, "-o", Path(directory, "dataset.h5"), **options)
+        assert not list(Path(directory).iterdir())
+    return sentence
+
+
+def peak_memory(*arguments):
+    """In bytes. GNU time forks it, since a child of this process would count pytest's memory."""
+    measured = ["/usr/bin/time", "--format=%M", *command(*arguments)]
+    result = subprocess.run(measured, capture_output=True, text=True, check=True)
+    return 1024 * int(result.stderr.splitlines()[-1])
