@@ -29,13 +29,13 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
   where->addWidget(browser);
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   start_ = buttons->addButton("Export", QDialogButtonBox::AcceptRole);
-  start_->setDefault(true);
 
   auto* form = new QFormLayout(this);
   form->addRow("Waterfalls", scope_);
   form->addRow("HDF5 file", where);
   form->addRow(forecast_);
   form->addRow(buttons);
+  start_->setDefault(true);  // Only now can it tell the dialog.
   connect(browser, &QPushButton::clicked, this, &ExportDialog::browse);
   connect(scope_, &QComboBox::currentIndexChanged, this, &ExportDialog::show_forecast);
   connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);

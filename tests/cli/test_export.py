@@ -23,7 +23,18 @@ def test_the_layout():
     assert (dataset.images.shape, dataset.images.dtype) == ((16, 3, 128, 128), np.float32)
     for plane in (dataset.labels, dataset.valid):
         assert (plane.shape, plane.dtype) == ((16, 128, 128), np.uint8)
-    assert set(dataset.origin) == {"file", "ant1", "ant2", "index", "pol", "spw", "channel", "time", "view", "copy"}
+    assert set(dataset.origin) == {
+        "file",
+        "ant1",
+        "ant2",
+        "index",
+        "pol",
+        "spw",
+        "channel",
+        "time",
+        "view",
+        "copy",
+    }
     assert dataset.attributes["format_version"] == 1
     assert run("--version").stdout == f"rfiscope {dataset.attributes['rfiscope_version']}\n"
     assert dataset.warnings == ""
@@ -42,7 +53,10 @@ def test_the_default_preset_against_numpy():
 
 
 def test_order_and_origins():
-    observations = {"b.uvh5": observation(seed=1), "a.uvh5": observation(frequencies=2e8 + 1e6 * np.arange(6))}
+    observations = {
+        "b.uvh5": observation(seed=1),
+        "a.uvh5": observation(frequencies=2e8 + 1e6 * np.arange(6)),
+    }
     for name, data in observations.items():
         data.write_uvh5(name)
     Path("p.yaml").write_text("stages: [patches: {size: 4}, augment: {views: [3, 0]}]")
@@ -97,7 +111,9 @@ def test_a_stopped_export_harms_nothing(stop):
     Path("out.h5").write_text("precious")
     arguments = ["export", "-o", "out.h5", "--overwrite", "--set=patches.stride=32"]
     with subprocess.Popen(command(*arguments), stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and not any(path.stat().st_size > 1e6 for path in Path().glob("*.partial")):
+        while process.poll() is None and not any(
+            path.stat().st_size > 1e6 for path in Path().glob("*.partial")
+        ):
             time.sleep(0.005)
         process.send_signal(stop)
     assert process.returncode == -stop

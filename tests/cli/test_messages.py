@@ -55,4 +55,6 @@ def test_cuda_never_falls_back_silently():
 
 
 def test_the_window_without_a_display():
-    assert refusal(env={"XDG_RUNTIME_DIR": str(Path.cwd())}).startswith("The window needs a display")
+    assert refusal(env={"XDG_RUNTIME_DIR": str(Path.cwd())}).startswith(
+        "The window needs a display"
+    )

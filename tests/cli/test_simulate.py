@@ -36,6 +36,7 @@ def test_the_seed_alone_decides():
     assert (first.data_array != other.data_array).mean() > 0.99
 
 
+@pytest.mark.filterwarnings("error")
 def test_the_truth_can_go_apart():
     flagged = simulate("a.uvh5", *SMALL)
     clean = simulate("b.uvh5", *SMALL, "--truth=truth.h5")

@@ -35,7 +35,13 @@ def test_info(data):
         "last_jd": FIRST_JD + 4 * STEP_DAYS,
         "flagged_fraction": approx(data.flag_array.mean()),
         "spws": [
-            {"spw": 0, "n_chan": 6, "first_freq_hz": 1e8, "last_freq_hz": 1.05e8, "pols": ["XX", "YY"]}
+            {
+                "spw": 0,
+                "n_chan": 6,
+                "first_freq_hz": 1e8,
+                "last_freq_hz": 1.05e8,
+                "pols": ["XX", "YY"],
+            }
         ],
     }
     assert "flagged_fraction" not in info(FILE)

@@ -35,7 +35,9 @@ def observation(
         name="Test array",
         instrument="Test array",
         location=EarthLocation.from_geodetic(21.4 * units.deg, -30.7 * units.deg, 1000 * units.m),
-        antenna_positions={number: np.array([9.0 * i, i * i, 0]) for i, number in enumerate(antennas)},
+        antenna_positions={
+            number: np.array([9.0 * i, i * i, 0]) for i, number in enumerate(antennas)
+        },
         antenna_names=[f"Dish{number}" for number in antennas],
         update_from_known=False,
     )
@@ -64,9 +66,14 @@ def assert_holds(dataset, data, channels=slice(None)):
     pols = [POL_NAMES[code] for code in data.polarization_array]
     origins = dataset.origins("ant1", "ant2", "pol")
     assert origins == [(*pair, pol) for pair in sorted(data.get_antpairs()) for pol in pols]
-    for image, labels, (ant1, ant2, pol) in zip(dataset.images, dataset.labels, origins, strict=True):
+    for image, labels, (ant1, ant2, pol) in zip(
+        dataset.images, dataset.labels, origins, strict=True
+    ):
         rows = np.flatnonzero((data.ant_1_array == ant1) & (data.ant_2_array == ant2))
         rows = rows[np.argsort(data.time_array[rows])]
-        values, flags = (array[rows][:, channels, pols.index(pol)].T for array in (data.data_array, data.flag_array))
+        values, flags = (
+            array[rows][:, channels, pols.index(pol)].T
+            for array in (data.data_array, data.flag_array)
+        )
         np.testing.assert_array_equal(image, values.astype(np.complex64))
         np.testing.assert_array_equal(labels, flags)

@@ -17,6 +17,8 @@ using Position = Simulator::Position;
 constexpr double kLatitudeDegrees = -30.72;
 constexpr double kLongitudeDegrees = 21.43;
 constexpr double kAltitudeMetres = 1050;
+constexpr double kStartSiderealRadians = 3.14390583941;  // There, at the first integration.
+constexpr double kSiderealDaySeconds = 86164.0905;
 constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 constexpr hsize_t kBlockSamples = 1U << 21U;
 constexpr hsize_t kFlagChunkSamples = 1U << 15U;
@@ -134,6 +136,12 @@ void write_uvflag_header(const Node& file, const Simulator& simulator, const Sim
   header.write_string("type", "baseline");
   header.write_string("mode", "flag");
   header.write_string("label", "true labels");
+  write_row_item<double>(
+      header, "lst_array", simulator.catalogue(), 1, [](Baseline, int time, hsize_t) {
+        constexpr double kTurn = 2 * std::numbers::pi;
+        const double turns = time * Simulator::kIntegrationSeconds / kSiderealDaySeconds;
+        return std::fmod(kStartSiderealRadians + kTurn * turns, kTurn);
+      });
 }
 
 /// Some rows of the data arrays, in time order.
