@@ -157,8 +157,8 @@ void YamlReader::assign(Stage& stage, const YAML::Node& key, const YAML::Node& v
 
   const auto parameter = std::ranges::find(kind.parameters, key.Scalar(), &Parameter::key);
   if (parameter == kind.parameters.end()) {
-    std::vector<std::string> keys;
-    for (const Parameter& known : kind.parameters) keys.push_back(known.key);
+    std::vector<std::string> keys(kind.parameters.size());
+    std::ranges::transform(kind.parameters, keys.begin(), &Parameter::key);
     keys.insert(keys.end(), {"enabled", "name"});
     fail(key.Mark(), fmt::format("{} has no key '{}'; {}", kind.name, key.Scalar(),
                                  suggest(key.Scalar(), keys)));

@@ -30,8 +30,7 @@ std::string utc_clock(double jd, int decimals) {
   const double ticks = std::round(unix_seconds(jd) * scale);
   const double seconds = std::floor(ticks / scale);
   const std::tm time = calendar(seconds);
-  const std::string clock =
-      fmt::format("{:02}:{:02}:{:02}", time.tm_hour, time.tm_min, time.tm_sec);
+  std::string clock = fmt::format("{:02}:{:02}:{:02}", time.tm_hour, time.tm_min, time.tm_sec);
   if (decimals == 0) return clock;
   return fmt::format("{}.{:0{}.0f}", clock, ticks - seconds * scale, decimals);
 }

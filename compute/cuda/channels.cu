@@ -3,7 +3,7 @@
 // fits is one tile and is read once; a larger one that needs its extremes is measured first.
 
 #include <algorithm>
-#include <cstdlib>
+#include <bit>
 
 #include "cuda/jobs.h"
 #include "cuda/quad.cuh"
@@ -11,7 +11,14 @@
 namespace rfiscope::cuda {
 namespace {
 
+constexpr int kThreads = 256;
+constexpr Shape kTileShape{64, 128};
+
 enum class Pass : std::uint8_t { measure, write, measure_and_write };
+
+__device__ int thread_in_block() {
+  return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+}
 
 /// Extremes as integers that all grow, and start from zero bytes, for atomicMax.
 struct OrderedExtremes {
@@ -52,21 +59,23 @@ struct Tiles {
   std::int64_t shared_bytes() const { return std::int64_t{pitch()} * (tile.rows + 1) * 4; }
 };
 
-/// A thread's cell is one quad, or four rows of quads, which it can transpose in registers.
+/// A thread's cell is a quad in each of `kRows` rows. It can transpose four in its registers.
 template <int kRows>
 class TileWork {
  public:
   __device__ TileWork(const ChannelsJob& job, const Tiles& tiles, bool whole_images, float* logs)
       : job_(job), pitch_(tiles.pitch()), logs_(logs + pitch_ + kQuad) {
-    const int per_image = tiles.grid.rows * tiles.grid.cols;
-    const int tile = static_cast<int>(blockIdx.x) % per_image;
-    index_ = static_cast<int>(blockIdx.x) / per_image;
-    corner_ = {tile / tiles.grid.cols * tiles.tile.rows, tile % tiles.grid.cols * tiles.tile.cols};
+    const unsigned strip = blockIdx.x / tiles.grid.cols;
+    const auto index = static_cast<int>(strip / tiles.grid.rows);
+    corner_ = {static_cast<int>(strip % tiles.grid.rows) * tiles.tile.rows,
+               static_cast<int>(blockIdx.x % tiles.grid.cols) * tiles.tile.cols};
     shape_ = {min(tiles.tile.rows, tiles.image.rows - corner_.row),
               min(tiles.tile.cols, tiles.image.cols - corner_.col)};
-    const Window crop = whole_images ? Window{index_, {}, 0} : job.crop(index_);
+    const Window crop = whole_images ? Window{index, {}, 0} : job.crop(index);
     image_ = crop.image;
     start_ = {crop.corner.row + corner_.row, crop.corner.col + corner_.col};
+    values_ = job.target.plane(index * job.view_count);
+    marks_ = job.target.marks_of(index * job.view_count);
   }
 
   __device__ int image() const { return image_; }
@@ -76,16 +85,16 @@ class TileWork {
     const ImageReader reader(job_.source, image_);
     for_each_cell([&](Point cell) {
       SampleQuad quads[kRows];
-#pragma unroll
-      for (int row = 0; row < kRows; ++row) {
-        quads[row] = reader.load({start_.row + cell.row + row, start_.col + cell.col});
-      }
-      lanes::Polar<float> samples[kRows * kQuad];
+      reader.load({start_.row + cell.row, start_.col + cell.col}, quads);
+      float re[kRows * kQuad];
+      float im[kRows * kQuad];
 #pragma unroll
       for (int i = 0; i < kRows * kQuad; ++i) {
-        samples[i] = reader.polar(quads[i / kQuad].re[i % kQuad], quads[i / kQuad].im[i % kQuad]);
+        re[i] = quads[i / kQuad].re[i % kQuad];
+        im[i] = quads[i / kQuad].im[i % kQuad];
       }
-      reader.transform(samples);
+      lanes::Polar<float> samples[kRows * kQuad];
+      reader.transform(re, im, samples);
 
       const auto logs = cell_of<float>([&](int row, int i) {
         return lanes::log_amplitude(samples[row * kQuad + i].amplitude, job_.recipe.floor,
@@ -106,12 +115,12 @@ class TileWork {
         return 0.F;
       });
     });
-    for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) {
+    for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) {
       found.merge({__shfl_xor_sync(kAllLanes, found.log_low, lanes),
                    __shfl_xor_sync(kAllLanes, found.log_high, lanes),
                    __shfl_xor_sync(kAllLanes, found.gradient_squared, lanes)});
     }
-    if (threadIdx.x % warpSize != 0) return;
+    if (thread_in_block() % kWarp != 0) return;
     block.merge({OrderedExtremes::order(-found.log_low), OrderedExtremes::order(found.log_high),
                  OrderedExtremes::order(found.gradient_squared)});
   }
@@ -141,26 +150,20 @@ class TileWork {
     return cell;
   }
 
-  /// A warp takes 32 x 4 quads where it may transpose them, so that it fills sectors both ways.
+  /// A thread walks down its column of cells, so that little changes from one to the next.
   template <class Visit>
   __device__ __forceinline__ void for_each_cell(Visit visit) const {
-    const int lane = static_cast<int>(threadIdx.x) % warpSize;
-    const int warps = static_cast<int>(blockDim.x) / warpSize;
-    const int narrow = shape_.cols <= 16 ? 2 : shape_.cols <= 32 ? 3 : shape_.cols <= 64 ? 4 : 5;
-    const int lane_bits = kRows == 1 ? narrow : min(narrow, 3);
-    const Shape span{(warpSize >> lane_bits) * kRows, kQuad << lane_bits};
-    const Point own{(lane >> lane_bits) * kRows, (lane & ((1 << lane_bits) - 1)) * kQuad};
-    const int width = round_up(shape_.cols, span.cols);
-    const int across = width / span.cols;
-    const Point step{warps / across * span.rows, warps % across * span.cols};
-    const int warp = static_cast<int>(threadIdx.x) / warpSize;
-    Point cell{warp / across * span.rows + own.row, warp % across * span.cols + own.col};
+    const Point first{static_cast<int>(threadIdx.y * kRows),
+                      static_cast<int>((threadIdx.z * blockDim.x + threadIdx.x) * kQuad)};
 #pragma unroll 1
-    while (cell.row < shape_.rows) {
-      if (cell.col < shape_.cols) visit(cell);
-      cell = {cell.row + step.row, cell.col + step.col};
-      if (cell.col >= width) cell = {cell.row + span.rows, cell.col - width};
+    for (int col = first.col; col < shape_.cols; col += blockDim.z * blockDim.x * kQuad) {
+#pragma unroll 1
+      for (int row = first.row; row < shape_.rows; row += blockDim.y * kRows) visit({row, col});
     }
+  }
+
+  __device__ std::int64_t view_floats() const {
+    return job_.crop_shape.samples() * job_.recipe.feature_count;
   }
 
   __device__ Quad<float>& log_quad(int row, int col) const {
@@ -170,11 +173,12 @@ class TileWork {
   /// The logs of the row above the tile and of the column before it.
   __device__ __forceinline__ void read_neighbours(const ImageReader& reader) const {
     const int cols = round_up(shape_.cols, kQuad);
-    for (int i = threadIdx.x; i < cols + round_up(shape_.rows, kRows); i += blockDim.x) {
+    const int count = cols + round_up(shape_.rows, kRows);
+    for (int i = thread_in_block(); i < count; i += blockDim.x * blockDim.y * blockDim.z) {
       const Point p = i < cols ? Point{-1, i} : Point{i - cols, -1};
       const Sample sample = reader.fetch({start_.row + p.row, start_.col + p.col});
-      lanes::Polar<float> z[] = {reader.polar(sample.re, sample.im)};
-      reader.transform(z);
+      lanes::Polar<float> z[1];
+      reader.transform({sample.re}, {sample.im}, z);
       logs_[p.row * pitch_ + p.col] =
           lanes::log_amplitude(z[0].amplitude, job_.recipe.floor, (sample.mark & kInvalid) != 0);
     }
@@ -196,21 +200,20 @@ class TileWork {
   template <Feature kFeature>
   __device__ __forceinline__ void write_from_logs(int plane, const UnitScales& scales) const {
     const Scaling scaling = job_.standardization.planes[plane];
-    float* target = job_.target.plane(index_ * job_.view_count, plane);
+    float* target = values_ + plane * job_.crop_shape.samples();
     for_each_cell([&](Point cell) {
       const auto values = from_logs(cell, [&](float here, float above, float left) {
         return lanes::logarithmic_feature(kFeature, here, above, left, scales, scaling);
       });
-      write_views(cell, values, target, job_.target.layout.floats());
+      write_views(cell, values, target, view_floats());
     });
   }
 
   __device__ __forceinline__ void write_direct(
       Point cell, const SampleQuad (&quads)[kRows],
       const lanes::Polar<float> (&samples)[kRows * kQuad]) const {
-    const int first_view = index_ * job_.view_count;
-    write_views(cell, cell_of<Mark>([&](int row, int i) { return quads[row].mark(i); }),
-                job_.target.marks_of(first_view), job_.crop_shape.samples());
+    write_views(cell, cell_of<Mark>([&](int row, int i) { return quads[row].mark(i); }), marks_,
+                job_.crop_shape.samples());
 #pragma unroll 1
     for (int plane = 0; plane < job_.recipe.feature_count; ++plane) {
       const Feature feature = job_.recipe.features[plane];
@@ -224,7 +227,7 @@ class TileWork {
       };
       // The usual feature gets a body without branches.
       write_views(cell, feature == Feature::phase ? make(Feature::phase) : make(feature),
-                  job_.target.plane(first_view, plane), job_.target.layout.floats());
+                  values_ + plane * job_.crop_shape.samples(), view_floats());
     }
   }
 
@@ -262,8 +265,9 @@ class TileWork {
 
   const ChannelsJob& job_;
   int pitch_;
-  float* logs_;   ///< At the tile's first sample.
-  int index_;     ///< Of the crop.
+  float* logs_;    ///< At the tile's first sample.
+  float* values_;  ///< Of the crop's first view.
+  Mark* marks_;
   int image_;     ///< Of the source.
   Point corner_;  ///< In the crop.
   Point start_;   ///< In the source's image.
@@ -271,15 +275,15 @@ class TileWork {
 };
 
 template <int kRows>
-constexpr int kThreads = kRows == 1 ? 512 : 256;
+constexpr int kBlocksAtOnce = kRows == kQuad ? 2 : 5 - kRows;  // As many as the registers allow.
 
 template <int kRows, bool kWrites>
-__global__ void __launch_bounds__(kThreads<kRows>, 2)
+__global__ void __launch_bounds__(kThreads, kBlocksAtOnce<kRows>)
     process_tiles(const __grid_constant__ ChannelsJob job, const Tiles tiles, Pass pass,
                   OrderedExtremes* extremes) {
   extern __shared__ Quad<float> logs[];
   __shared__ OrderedExtremes block;
-  if (threadIdx.x == 0) block = {};
+  if (thread_in_block() == 0) block = {};
   const TileWork<kRows> work(job, tiles, !kWrites, logs->at);
   work.template read<kWrites>();
   __syncthreads();
@@ -291,14 +295,22 @@ __global__ void __launch_bounds__(kThreads<kRows>, 2)
   if constexpr (kWrites) {
     const OrderedExtremes known = extremes != nullptr ? extremes[work.image()] : block;
     work.write_logarithmic(job.scales(work.image(), known.read()));
-  } else if (threadIdx.x == 0) {
+  } else if (thread_in_block() == 0) {
     extremes[work.image()].merge(block);
   }
 }
 
-int tuning(const char* name, int fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : fallback;
+/// A warp lies along a row, or where it may transpose on 8 x 4 cells, to fill sectors both ways.
+template <int kRows>
+dim3 block_for(Shape tile) {
+  const int quads = tile.cols / kQuad;
+  // With fewer than four quads, a thread would spend most of its time setting out.
+  const int most_threads = std::min(kThreads, round_up(divide_up(quads * tile.rows, 4), kWarp));
+  const int across = std::min<int>(std::bit_ceil<unsigned>(quads), kRows == kQuad ? 8 : kWarp);
+  const int down = std::min(round_up(tile.rows / kRows, kWarp / across), most_threads / across);
+  const int strips = std::min(divide_up(quads, across), most_threads / (across * down));
+  return {static_cast<unsigned>(across), static_cast<unsigned>(down),
+          static_cast<unsigned>(strips)};
 }
 
 template <int kRows, bool kWrites>
@@ -308,18 +320,14 @@ void launch_tiles(const Context& context, const ChannelsJob& job, const Tiles& t
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              context.shared_bytes - 1024));
   const int images = kWrites ? job.crop_count : job.source.count;
-  const auto cells = static_cast<int>(tiles.tile.samples() / (kRows * kQuad));
-  const int threads =
-      std::clamp(round_up(cells / 2, 32), 32, std::min(kThreads<kRows>, tuning("T_THREADS", 1024)));
-  kernel<<<images * tiles.grid.samples(), threads, tiles.shared_bytes(), context.stream>>>(
-      job, tiles, pass, extremes);
+  kernel<<<images * tiles.grid.samples(), block_for<kRows>(tiles.tile), tiles.shared_bytes(),
+           context.stream>>>(job, tiles, pass, extremes);
   check(cudaGetLastError());
 }
 
 }  // namespace
 
 void launch(const Context& context, const ChannelsJob& job) {
-  const Shape kTileShape{tuning("T_ROWS", 64), tuning("T_COLS", 128)};
   const Tiles whole(job.crop_shape, job.crop_shape);
   const bool measures = job.recipe.needs_extremes();
   const bool in_block =
@@ -329,13 +337,13 @@ void launch(const Context& context, const ChannelsJob& job) {
   if (measures && !in_block) {
     extremes = context.memory.allocate<OrderedExtremes>(job.source.count);
     context.memory.fill(extremes.get(), 0, job.source.count * sizeof(OrderedExtremes));
-    launch_tiles<1, false>(context, job, Tiles(job.source.shape, kTileShape), Pass::measure,
+    launch_tiles<2, false>(context, job, Tiles(job.source.shape, kTileShape), Pass::measure,
                            extremes.get());
   }
 
   const Tiles tiles = in_block ? whole : Tiles(job.crop_shape, kTileShape);
   const Pass pass = in_block ? Pass::measure_and_write : Pass::write;
-  if (std::any_of(job.views.begin(), job.views.end(), transposes) || tuning("T_CELL", 1) == 4) {
+  if (std::any_of(job.views.begin(), job.views.end(), transposes)) {
     launch_tiles<kQuad, true>(context, job, tiles, pass, extremes.get());
   } else {
     launch_tiles<1, true>(context, job, tiles, pass, extremes.get());

@@ -76,11 +76,11 @@ __global__ void __launch_bounds__(kThreads)
       if (p.col + i < source.shape.cols) found.add(quad.mark(i));
     }
   });
-  for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) {
+  for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) {
     found.labelled += __shfl_xor_sync(kAllLanes, found.labelled, lanes);
     found.invalid += __shfl_xor_sync(kAllLanes, found.invalid, lanes);
   }
-  if (threadIdx.x % warpSize != 0) return;
+  if (threadIdx.x % kWarp != 0) return;
   if (found.labelled > 0) atomicAdd(&counts[runs.image()].labelled, found.labelled);
   if (found.invalid > 0) atomicAdd(&counts[runs.image()].invalid, found.invalid);
 }

@@ -9,6 +9,7 @@
 namespace rfiscope::cuda {
 
 inline constexpr int kQuad = 4;
+inline constexpr int kWarp = 32;  // Unlike warpSize, known to the compiler.
 inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
 
 template <class T>
@@ -57,70 +58,128 @@ class ImageReader {
     down_ = static_cast<int>(whole.offset(window.locate({1, 0}, source.shape)) - start);
     across_ = static_cast<int>(whole.offset(window.locate({0, 1}, source.shape)) - start);
     inside_ = whole.contains(first) && whole.contains(last);
+    packed_ = across_ == 1 && down_ % kQuad == 0 && aligned(values_, 16) && aligned(marks_, 4);
     stored_image_ = window.image;
   }
 
-  /// The samples from `p` on. Those beyond the image are invalid.
-  __device__ __forceinline__ SampleQuad load(Point p) const {
-    if (!inside_ || p.row >= source_.shape.rows || p.col + kQuad > source_.shape.cols) {
-      return load_one_by_one(p);
-    }
-    const bool complex = source_.stored.layout.complex;
-    const int offset = p.row * down_ + p.col * across_;
-    const float* values = values_ + (complex ? std::int64_t{offset} * 2 : offset);
-    const Mark* marks = marks_ + offset;
-    if (across_ == 1 && aligned(values, 16) && aligned(marks, 4)) {
-      const std::uint32_t packed = __ldg(reinterpret_cast<const std::uint32_t*>(marks));
-      const float4 a = __ldg(reinterpret_cast<const float4*>(values));
-      if (!complex) return {{a.x, a.y, a.z, a.w}, {}, packed};
-      const float4 b = __ldg(reinterpret_cast<const float4*>(values) + 1);
-      return {{a.x, a.z, b.x, b.z}, {a.y, a.w, b.y, b.w}, packed};
-    }
-    SampleQuad quad{};
+  /// The samples from `p` on, in each of some rows. Those beyond the image are invalid.
+  template <int kRows>
+  __device__ __forceinline__ void load(Point p, SampleQuad (&quads)[kRows]) const {
+    const bool whole =
+        inside_ && p.row + kRows <= source_.shape.rows && p.col + kQuad <= source_.shape.cols;
+    if (whole && packed_ && p.col % kQuad == 0 && source_.stored.layout.complex) {
 #pragma unroll
-    for (int i = 0; i < kQuad; ++i) {
-      if (complex) {
-        const float2 value = __ldg(reinterpret_cast<const float2*>(values) + i * across_);
-        quad.re[i] = value.x;
-        quad.im[i] = value.y;
-      } else {
-        quad.re[i] = __ldg(values + i * across_);
+      for (int row = 0; row < kRows; ++row) {
+        const std::int64_t offset = (p.row + row) * down_ + p.col;
+        const float4 a = __ldg(reinterpret_cast<const float4*>(values_ + 2 * offset));
+        const float4 b = __ldg(reinterpret_cast<const float4*>(values_ + 2 * offset) + 1);
+        quads[row] = {{a.x, a.z, b.x, b.z}, {a.y, a.w, b.y, b.w}, marks_at(offset)};
       }
-      quad.marks |= std::uint32_t{__ldg(marks + i * across_)} << (8 * i);
+    } else if (whole && packed_ && p.col % kQuad == 0) {
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) {
+        const std::int64_t offset = (p.row + row) * down_ + p.col;
+        const float4 a = __ldg(reinterpret_cast<const float4*>(values_ + offset));
+        quads[row] = {{a.x, a.y, a.z, a.w}, {}, marks_at(offset)};
+      }
+    } else {
+#pragma unroll
+      for (int row = 0; row < kRows; ++row) {
+        const Point start{p.row + row, p.col};
+        quads[row] = whole ? load_strided(start) : load_one_by_one(start);
+      }
     }
-    return quad;
+  }
+
+  __device__ __forceinline__ SampleQuad load(Point p) const {
+    SampleQuad quads[1];
+    load(p, quads);
+    return quads[0];
   }
 
   __device__ __forceinline__ Sample fetch(Point p) const {
     if (!source_.shape.contains(p)) return {};
-    return source_.fetch(source_.window(image_), p, plane_);
+    if (!inside_) return source_.fetch(source_.window(image_), p, plane_);
+    const std::int64_t offset = p.row * down_ + p.col * across_;
+    if (!source_.stored.layout.complex) return {values_[offset], 0, marks_[offset]};
+    return {values_[2 * offset], values_[2 * offset + 1], marks_[offset]};
   }
 
-  __device__ __forceinline__ lanes::Polar<float> polar(float re, float im) const {
-    return source_.stored.layout.complex ? lanes::polar_of_complex(re, im)
-                                         : lanes::polar_of_real(re);
-  }
-
-  /// Puts samples through the source's amplitude operations.
+  /// Takes stored samples through the source's amplitude operations.
   template <int kCount>
-  __device__ __forceinline__ void transform(lanes::Polar<float> (&samples)[kCount]) const {
+  __device__ __forceinline__ void transform(const float (&re)[kCount], const float (&im)[kCount],
+                                            lanes::Polar<float> (&samples)[kCount]) const {
+    to_polar(re, im, samples);
 #pragma unroll 1
     for (int op = 0; op < source_.op_count; ++op) {
-      const AmplitudeOp::Kind kind = source_.ops[op].kind;
+      using Kind = AmplitudeOp::Kind;
       const float operand = source_.operand(op, image_, {stored_image_, {}, 0});
+      const auto apply_to_all = [&](Kind kind) {
 #pragma unroll
-      for (lanes::Polar<float>& z : samples) lanes::apply(kind, operand, z);
+        for (lanes::Polar<float>& z : samples) lanes::apply(kind, operand, z);
+      };
+      // The usual operations get bodies that choose once for all the samples.
+      const Kind kind = source_.ops[op].kind;
+      if (kind == Kind::divide) {
+        apply_to_all(Kind::divide);
+      } else if (kind == Kind::sqrt) {
+        apply_to_all(Kind::sqrt);
+      } else {
+        apply_to_all(kind);
+      }
     }
   }
 
   __device__ __forceinline__ void transform(const SampleQuad& quad,
                                             lanes::Polar<float> (&samples)[kQuad]) const {
-#pragma unroll
-    for (int i = 0; i < kQuad; ++i) samples[i] = polar(quad.re[i], quad.im[i]);
-    transform(samples);
+    transform(quad.re, quad.im, samples);
   }
 
  private:
+  template <int kCount>
+  __device__ __forceinline__ void to_polar(const float (&re)[kCount], const float (&im)[kCount],
+                                           lanes::Polar<float> (&samples)[kCount]) const {
+    if (!source_.stored.layout.complex) {
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) samples[i] = lanes::polar_of_real(re[i]);
+      return;
+    }
+    // Nearly always polar_of_complex would scale nothing, and this gives the same in half the time.
+    float least = FLT_MAX;
+    float most = 0;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      const float power = fmaf(re[i], re[i], im[i] * im[i]);
+      least = fminf(least, power);
+      most = fmaxf(most, power);
+      samples[i] = {lanes::sqrt_of_ordinary(power), re[i], im[i]};
+    }
+    if (least > 0x1p-98F && most < 0x1p100F) return;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) samples[i] = lanes::polar_of_complex(re[i], im[i]);
+  }
+
+  __device__ std::uint32_t marks_at(std::int64_t offset) const {
+    return __ldg(reinterpret_cast<const std::uint32_t*>(marks_ + offset));
+  }
+
+  __device__ __forceinline__ SampleQuad load_strided(Point p) const {
+    SampleQuad quad{};
+#pragma unroll
+    for (int i = 0; i < kQuad; ++i) {
+      const int offset = p.row * down_ + (p.col + i) * across_;
+      if (source_.stored.layout.complex) {
+        const float2 value = __ldg(reinterpret_cast<const float2*>(values_) + offset);
+        quad.re[i] = value.x;
+        quad.im[i] = value.y;
+      } else {
+        quad.re[i] = __ldg(values_ + offset);
+      }
+      quad.marks |= std::uint32_t{__ldg(marks_ + offset)} << (8 * i);
+    }
+    return quad;
+  }
+
   /// For edges and padding. Samples shift in from the end, since an index would cost the quad its
   /// registers, and unrolling would repeat a lot of code.
   __device__ __forceinline__ SampleQuad load_one_by_one(Point p) const {
@@ -144,6 +203,7 @@ class ImageReader {
   int stored_image_;
   int plane_;
   bool inside_;
+  bool packed_;  ///< Whether every row is a run of aligned quads.
 };
 
 /// Shares out the quads of a batch's images among blocks, each taking a run of one image's.

@@ -62,8 +62,8 @@ std::optional<Range> suggest_limits(Backend& backend, const Picture& picture) {
   }
   if (sample.empty()) return std::nullopt;
   std::ranges::sort(sample);
-  const std::size_t cut = sample.size() / 200;
-  Range limits{sample[cut], sample[sample.size() - 1 - cut]};
+  // Less is cut from the top, since that is where the RFI is.
+  Range limits{sample[sample.size() / 100], sample[sample.size() - 1 - sample.size() / 1000]};
   if (limits.width() == 0) limits = {sample.front(), sample.back()};
   if (limits.width() > 0) return limits;
   const double margin = std::max(1.0, std::abs(limits.low) / 2);

@@ -42,11 +42,11 @@ RFISCOPE_SHARED Polar<V> polar_of_complex(V re, V im) {
   const V larger = max(abs(re), abs(im));
   const auto huge = larger > V(0x1p50F);
   const auto tiny = larger < V(0x1p-50F);
-  const V scale = select(huge, V(0x1p-90F), select(tiny, V(0x1p90F), V(1.F)));
-  const V unscale = select(huge, V(0x1p90F), select(tiny, V(0x1p-90F), V(1.F)));
+  const V scale = select(huge, V(0x1p-100F), select(tiny, V(0x1p100F), V(1.F)));
+  const V unscale = select(huge, V(0x1p100F), select(tiny, V(0x1p-100F), V(1.F)));
   const V x = re * scale;
   const V y = im * scale;
-  return {min(sqrt(fma(x, x, y * y)) * unscale, V(FLT_MAX)), x, y};
+  return {min(sqrt_of_ordinary(fma(x, x, y * y)) * unscale, V(FLT_MAX)), x, y};
 }
 
 template <class V>

@@ -62,9 +62,9 @@ RFISCOPE_SHARED V log_amplitude(V amplitude, float floor, Mask invalid) {
 
 template <class V>
 RFISCOPE_SHARED V gradient_squared(V here, V above, V left) {
-  const V down = select(isnan(above), V(0.F), here - above);
-  const V across = select(isnan(left), V(0.F), here - left);
-  return select(isnan(here), V(0.F), fma(down, down, across * across));
+  const V down = abs_or_zero_if_nan(here - above);
+  const V across = abs_or_zero_if_nan(here - left);
+  return fma(down, down, across * across);
 }
 
 template <class V>

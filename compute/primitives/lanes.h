@@ -35,6 +35,10 @@ RFISCOPE_SHARED float fma(float x, float y, float z) { return x * y + z; }
 template <class V> RFISCOPE_SHARED V quick_log10(V x) { return log10(x); }
 template <class V> RFISCOPE_SHARED V quick_sqrt(V x) { return sqrt(x); }
 template <class V> RFISCOPE_SHARED V quick_divide(V x, V y) { return x / y; }
+
+/// Correctly rounded, for zero and for 2^-100 or more.
+template <class V> RFISCOPE_SHARED V sqrt_of_ordinary(V x) { return sqrt(x); }
+template <class V> RFISCOPE_SHARED V abs_or_zero_if_nan(V x) { return select(isnan(x), V(0.F), abs(x)); }
 // clang-format on
 
 #ifdef __CUDA_ARCH__
@@ -54,6 +58,20 @@ template <>
 RFISCOPE_SHARED float quick_divide(float x, float y) {
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(y));
   return x * y;
+}
+
+/// One step of Newton's, without the branch that sqrtf takes for the smallest numbers.
+template <>
+RFISCOPE_SHARED float sqrt_of_ordinary(float x) {
+  float inverse = fmaxf(x, FLT_MIN);
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
+  const float root = __fmul_rn(x, inverse);
+  return fmaf(fmaf(-root, root, x), inverse / 2, root);
+}
+
+template <>
+RFISCOPE_SHARED float abs_or_zero_if_nan(float x) {
+  return fmaxf(fabsf(x), 0);
 }
 #endif
 

@@ -64,8 +64,8 @@ class StagesTest : public QObject {
         1e-6, 1e-6);
     add({"channels", "channels: {floor: 0.5, log_min: -1, log_max: 2, gradient_scale: fixed}",
          "channels: {log_scale: minmax}, augment, standardize",
-         "channels: {floor: 0.01, log_scale: percentile, gradient_scale: percentile, "
-         "gradient_percentile: 90}",
+         "channels: {floor: 0.01, log_scale: percentile}",
+         "channels: {floor: 0.01, gradient_scale: percentile, gradient_percentile: 90}",
          "patches: {size: [40, 36]}, channels, augment",
          "channels, patches: {size: 52, stride: 47}, augment: {views: [3, 1]}, standardize"},
         2e-5, 0);
