@@ -1,32 +1,46 @@
-"""Runs clang-tidy on every C++ file of the project that a build directory compiles."""
+"""Runs clang-tidy on the project's C++ files in a finished build, unless they have passed since."""
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
+SETTINGS = Path(__file__).parents[1] / ".clang-tidy"
 
-def sources_of(build: Path) -> list[Path]:
+
+def objects_of(build: Path) -> dict[Path, Path]:
     """Leaves out generated files, and CUDA files, for which nvcc's warnings are errors."""
-    commands = json.loads((build / "compile_commands.json").read_text())
-    files = {Path(command["file"]) for command in commands}
-    return sorted(file for file in files if file.suffix == ".cpp" and build not in file.parents)
+    objects = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source, words = Path(entry["file"]), shlex.split(entry["command"])
+        if source.suffix == ".cpp" and build not in source.parents:
+            objects[source] = Path(entry["directory"], words[words.index("-o") + 1])
+    return objects
 
 
-def is_clean(build: Path, source: Path) -> bool:
+def is_clean(build: Path, source: Path, compiled: Path) -> bool:
+    passed = compiled.with_suffix(".tidy")
+    changed = max(path.stat().st_mtime for path in (source, compiled, SETTINGS))
+    if passed.exists() and passed.stat().st_mtime > changed:
+        return True
     command = ["clang-tidy-19", "--quiet", f"-p={build}", "--extra-arg=-w", str(source)]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
-    return result.returncode == 0
+        return False
+    passed.touch()
+    return True
 
 
 def main() -> None:
     build = Path(sys.argv[1]).resolve()
+    objects = objects_of(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda source: is_clean(build, source), sources_of(build)))
+        results = list(pool.map(partial(is_clean, build), objects, objects.values()))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
     sys.exit(not all(results))
 
