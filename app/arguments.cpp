@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/resources.h"
 #include "core/text.h"
+#include "io/selection/filter.h"
 
 namespace rfiscope {
 namespace {
@@ -32,13 +33,11 @@ class Options {
     app_.add_option_function<std::string>(name, take, help)->type_name(form);
   }
 
-  /// May be repeated. Each value may be a list with commas, unless `splits` is false.
-  void values(const std::string& name, const char* form, const std::string& help, const Take& take,
-              bool splits = true) {
+  /// May be repeated.
+  void values(const std::string& name, const char* form, const std::string& help,
+              const Take& take) {
     const auto take_all = [=](const std::vector<std::string>& given) {
-      for (const std::string& text : given) {
-        for (const std::string& part : splits ? split(text, ',') : std::vector{text}) take(part);
-      }
+      std::ranges::for_each(given, take);
     };
     app_.add_option_function<std::vector<std::string>>(name, take_all, help)
         ->type_name(form)
@@ -54,37 +53,63 @@ class Options {
   }
 
   void files(const char* help, bool required = false) {
-    const auto take = [&to = to_](const std::vector<std::string>& names) {
-      to.files.insert(to.files.end(), names.begin(), names.end());
+    Input& input = to_.input;
+    const auto take = [&](const std::vector<std::string>& names) {
+      input.files.insert(input.files.end(), names.begin(), names.end());
     };
     app_.add_option_function<std::vector<std::string>>("FILE", take, help)
         ->type_name("")
         ->required(required);
-    app_.add_option("--dataset", to_.open.dataset,
-                    "The array of a plain HDF5 file: (channel, time) or (n, channel, time)")
-        ->type_name("PATH");
-    app_.add_option("--label-dataset", to_.open.label_dataset, "Its labels, of the same shape")
-        ->type_name("PATH");
+    const auto text = [&](const char* name, const char* form, const char* meaning,
+                          std::string& target) {
+      app_.add_option(name, target, meaning)->type_name(form)->group("Reading");
+    };
+    text("--column", "NAME", "The column of a Measurement Set (DATA, or else FLOAT_DATA)",
+         input.format.column);
+    text("--dataset", "PATH", "The array of a plain HDF5 file", input.format.dataset);
+    text("--label-dataset", "PATH", "Its labels, of the same shape", input.format.label_dataset);
+    text("--axes", "n,time,channel", "The axes of a plain array, if not (..., channel, time)",
+         input.format.axes);
+    value("--memory", "SIZE", "The most memory to use (2GB)",
+          [&to = to_](const std::string& size) { to.memory = parse_memory(size); });
+    app_.get_option("--memory")->group("Reading");
   }
 
   void selection() {
-    Selection& chosen = to_.selection;
-    values("--baseline", "A-B,...", "Baselines to use, either way round (all)",
-           [&](const std::string& text) { chosen.baselines.push_back(parse_baseline(text)); });
-    values("--pol", "XX,...", "Polarisations to use (all)",
-           [&](const std::string& text) { chosen.pols.push_back(text); });
-    values("--spw", "N,...", "Spectral windows to use (all)", [&](const std::string& text) {
-      chosen.spws.push_back(static_cast<int>(whole_number("--spw", text, 0, INT32_MAX)));
-    });
+    Input& input = to_.input;
+    values("--labels", "FILE", "A UVFlag or .npy file to take the labels from; may be repeated",
+           [&](const std::string& name) { input.labels.emplace_back(name); });
+    app_.get_option("--labels")->group("Reading");
+    app_.add_flag("--separate", input.separate, "Keeps files apart that would be joined in time")
+        ->group("Reading");
+
+    for (const SelectionOption& option : kSelectionOptions) {
+      values(option.name, option.example, option.help, [&](const std::string& text) {
+        // An empty shell variable must not select everything.
+        if (trimmed(text).empty())
+          throw UsageError("{} is empty; expected such as {}.", option.name, option.example);
+        std::string& all = input.selection.*option.text;
+        all += (all.empty() ? "" : ",") + text;
+      });
+      app_.get_option(option.name)->group("Selection");
+    }
+    using Correlations = Selection::Correlations;
+    const auto choose = [&](const char* name, Correlations kind, const char* help) {
+      return app_
+          .add_flag_callback(
+              name, [&input, kind] { input.selection.correlations = kind; }, help)
+          ->group("Selection");
+    };
+    choose("--autos", Correlations::autos, "Only autocorrelations")
+        ->excludes(choose("--no-autos", Correlations::crosses, "No autocorrelations"));
   }
 
   void pipeline() {
     app_.add_option("--pipeline", to_.pipeline,
                     "A YAML file, or the preset " + list_of(preset_names(), "or"))
         ->type_name("FILE|PRESET");
-    values(
-        "--set", "STAGE.KEY=VALUE", "Changes one key of the pipeline; may be repeated",
-        [&to = to_](const std::string& text) { to.settings.push_back(text); }, false);
+    values("--set", "STAGE.KEY=VALUE", "Changes one key of the pipeline; may be repeated",
+           [&to = to_](const std::string& text) { to.settings.push_back(text); });
     value("--device", "auto|cuda|cpu", "Where to compute; auto takes a GPU if there is one",
           [&to = to_](const std::string& text) {
             const std::map<std::string, Device> devices{
@@ -207,12 +232,14 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw UsageError("{}; see 'rfiscope {}--help'.", problem.what(),
                      chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
-  if (arguments.open.dataset.empty() && !arguments.open.label_dataset.empty()) {
+  const auto& [dataset, label_dataset, axes, column] = arguments.input.format;
+  if (dataset.empty() && !label_dataset.empty()) {
     throw UsageError("--label-dataset needs --dataset, to name the array that it labels.");
   }
-  if (!arguments.open.dataset.empty() && arguments.files.empty()) {
-    throw UsageError("--dataset needs a file to take the array from.");
+  if (!(dataset + axes + column).empty() && arguments.input.files.empty()) {
+    throw UsageError("--dataset, --axes and --column need a file to read.");
   }
+  const Filter typed_correctly(arguments.input.selection);
   return arguments;
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/pipeline.h"
 #include "engine/device.h"
-#include "io/observation.h"
+#include "engine/memory.h"
 #include "io/simulator/simulator.h"
 
 namespace rfiscope {
@@ -14,9 +14,8 @@ enum class Command : std::uint8_t { window, info, export_dataset, render, simula
 /// All that a command line can say.
 struct Arguments {
   Command command = Command::window;
-  std::vector<Path> files;
-  OpenOptions open;
-  Selection selection;
+  Input input;
+  std::int64_t memory = kDefaultMemory;
   std::string pipeline = "default";
   std::vector<std::string> settings;
   Device device = Device::automatic;
@@ -31,7 +30,6 @@ struct Arguments {
 
   /// The pipeline, with the settings applied.
   Pipeline load_pipeline() const;
-  Observation open_observation() const { return Observation::open(files, open, selection); }
 };
 
 /// None if it has printed the help or the version. Throws a UsageError.

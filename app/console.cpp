@@ -1,5 +1,6 @@
 #include "app/console.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -15,6 +16,14 @@ constexpr std::array kStopSignals{SIGINT, SIGTERM, SIGHUP};
 
 volatile std::sig_atomic_t stop_signal = 0;  // NOLINT(*-global-variables)
 
+/// A night can have thousands of files, and a Measurement Set is dozens.
+void allow_many_open_files() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 int fail(const char* sentence, int status) {
   fmt::print(stderr, "rfiscope: {}\n", sentence);
   return status;
@@ -24,6 +33,7 @@ int fail(const char* sentence, int status) {
 
 int run_program(int argc, char** argv, const std::function<void(const Arguments&)>& command) {
   std::signal(SIGXFSZ, SIG_IGN);  // A write beyond a quota then fails like any other.
+  allow_many_open_files();
   try {
     if (const auto arguments = parse_arguments(argc, argv)) command(*arguments);
     return std::fflush(stdout) == 0 ? 0 : fail("Cannot write to the standard output.", 1);
@@ -44,6 +54,15 @@ int run_program(int argc, char** argv, const std::function<void(const Arguments&
 
 void warn(const std::string& sentence) {
   fmt::print(stderr, "rfiscope: warning: {}\n", sentence);
+}
+
+Observation open_observation(const Input& input) {
+  Observation observation = [&] {
+    ProgressLine line("Opening");
+    return Observation(input, std::ref(line));
+  }();
+  for (const std::string& warning : observation.warnings()) warn(warning);
+  return observation;
 }
 
 ProgressLine::ProgressLine(std::string activity)

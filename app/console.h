@@ -13,6 +13,9 @@ int run_program(int argc, char** argv, const std::function<void(const Arguments&
 
 void warn(const std::string& sentence);
 
+/// Tells the user what there is to say about the files.
+Observation open_observation(const Input& input);
+
 /// Shows a long job's progress on a terminal, and makes Ctrl-C unwind the job so that it cleans up.
 class ProgressLine {
  public:

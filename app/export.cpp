@@ -8,12 +8,13 @@ namespace rfiscope {
 void commands::export_dataset(const Arguments& arguments) {
   const Pipeline pipeline = arguments.load_pipeline();
   require_distinct(arguments.output, std::vector<Path>{arguments.pipeline});
-  Observation observation = arguments.open_observation();
+  Observation observation = open_observation(arguments.input);
   const std::unique_ptr<Backend> backend = make_backend(arguments.device);
   const ExportReport report = [&] {
     ProgressLine line("Exporting with " + backend->name());
-    return rfiscope::export_dataset(observation, pipeline, *backend,
-                                    {arguments.output, arguments.existing}, std::ref(line));
+    return rfiscope::export_dataset(
+        observation, pipeline, *backend,
+        {arguments.output, arguments.existing, Memory::within(arguments.memory)}, std::ref(line));
   }();
   for (const std::string& warning : report.warnings) warn(warning);
   fmt::print("{}\n", report.summary(arguments.output));

@@ -4,8 +4,8 @@
 #include "app/console.h"
 #include "app/json.h"
 #include "core/text.h"
-#include "core/utc.h"
 #include "engine/passes.h"
+#include "io/selection/filter.h"
 
 namespace rfiscope {
 namespace {
@@ -40,27 +40,29 @@ void print_text(const Catalogue& file, std::optional<double> flagged) {
   };
   fmt::print("{}\n", file.name);
   line("format", fmt::format("{}, {}", file.format, file.complex ? "complex" : "real"));
-  if (file.telescope) line("telescope", *file.telescope);
+  if (file.telescope) line("telescope", printable(*file.telescope));
 
-  std::vector<std::string> baselines;
-  for (const Baseline baseline : file.baselines()) baselines.push_back(name_of(baseline));
-  if (!baselines.empty()) line("baselines", list_of(baselines, "and"));
-  if (baselines.empty()) line("images", std::to_string(file.tracks.size() / file.bands.size()));
+  const auto list = [&](const char* key, const std::vector<std::string>& words) {
+    if (!words.empty()) line(key, list_of(words, "and"));
+  };
+  if (!file.columns.empty())
+    line("columns",
+         fmt::format("{} (read){}{}", file.columns.front(), file.columns.size() > 1 ? ", " : "",
+                     fmt::join(std::span(file.columns).subspan(1), ", ")));
+  list("antennas", numbers_with_names(antennas_of(std::array{&file})));
+  std::vector<std::string> words;
+  for (const Baseline baseline : file.baselines()) words.push_back(name_of(baseline));
+  list("baselines", std::exchange(words, {}));
+  if (!file.times_jd.known()) line("images", std::to_string(file.tracks.size()));
+  list("fields", numbers_with_names(file.fields));
+  for (const int scan : file.scans) words.push_back(std::to_string(scan));
+  list("scans", words);
 
   const Axis& times = file.times_jd;
-  std::string span;
-  if (times.known()) {
-    span = fmt::format(", from {} {} to {} {} UTC", utc_date(times.front()),
-                       utc_clock(times.front()), utc_date(times.back()), utc_clock(times.back()));
-  }
-  line("times", std::to_string(times.size()) + span);
-
+  line("times", std::to_string(times.size()) +
+                    (times.known() ? ", " + describe_times({times.front(), times.back()}) : ""));
   for (const Band& band : file.bands) {
-    const Axis& hertz = band.frequencies_hz;
-    std::string text = count_of(hertz.size(), "channel");
-    if (hertz.known()) {
-      text += fmt::format(" from {:.7g} to {:.7g} MHz", hertz.front() / 1e6, hertz.back() / 1e6);
-    }
+    std::string text = describe(band);
     if (!band.pols.front().empty()) text += fmt::format(", {}", fmt::join(band.pols, " "));
     line(fmt::format("window {}", band.spw), text);
   }
@@ -71,12 +73,12 @@ void print_text(const Catalogue& file, std::optional<double> flagged) {
 
 void commands::info(const Arguments& arguments) {
   Json all;
-  for (const Path& path : arguments.files) {
-    Observation observation = Observation::open({path}, arguments.open);
+  for (const Path& path : arguments.input.files) {
+    Observation observation = open_observation({{path}, arguments.input.format});
     std::optional<double> flagged;
     if (arguments.flags) {
       ProgressLine line("Counting flags");
-      flagged = flagged_fraction(observation, std::ref(line));
+      flagged = flagged_fraction(observation, Memory::within(arguments.memory), std::ref(line));
     }
     const Catalogue& file = *observation.files().front();
     if (arguments.json) all.push_back(to_json(file, flagged));

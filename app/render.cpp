@@ -15,19 +15,27 @@ void commands::render(const Arguments& arguments) {
     throw UsageError("-o is '{}'; expected a name that ends in .png.", arguments.output.string());
   }
   FrameRequest request{{.pipeline = arguments.load_pipeline()}};
-  require_distinct(arguments.output, arguments.files);
-  Observation observation = arguments.open_observation();
+  require_distinct(arguments.output, arguments.input.paths());
+  Observation observation = open_observation(arguments.input);
   PendingFile file(arguments.output, arguments.existing);
   ProgressLine line("Rendering");
-  request.subject.waterfall = std::make_shared<Waterfall>(
-      read_waterfall(observation, observation.first_to_show(), std::ref(line)));
+  const std::unique_ptr<Backend> backend = make_backend(arguments.device);
+  const WaterfallId id = observation.first_to_show();
+  const Group& group = observation.groups()[id.group];
+  const Shape shape = group.layout().shape;
+  if (previewable_shape(group, *backend, prepare_preview(*backend, arguments.memory)) != shape) {
+    throw Error(
+        "The first waterfall of {} has {} x {} samples, too many to draw; {}, or raise --memory.",
+        observation.name_of_files(group), shape.rows, shape.cols, how_to_select_less(group));
+  }
+  request.subject.waterfall =
+      std::make_shared<Waterfall>(read_waterfall(observation, id, shape, std::ref(line)));
 
   QtArguments none;
   qputenv("QT_QPA_PLATFORM", "offscreen");
   qputenv("QT_LOGGING_RULES", "*.warning=false");
   const QGuiApplication application(none.count, none.values.data());
   const gui::Figure::Look look{{arguments.picture.cols, arguments.picture.rows}, QFont("sans", 10)};
-  const std::unique_ptr<Backend> backend = make_backend(arguments.device);
   Previewer previewer(*backend);
   // The first frame says how many panes there are, and so how large each can be.
   Frame frame = previewer.frame(request, std::ref(line));

@@ -22,7 +22,9 @@ void explain_missing_display(QtMsgType type, const QMessageLogContext& /*context
 
 void commands::window(const Arguments& arguments) {
   const Pipeline pipeline = arguments.load_pipeline();
-  for (const Path& file : arguments.files) require_readable(file);
+  for (const Path& path : arguments.input.paths()) {
+    if (!std::filesystem::is_directory(path)) require_readable(path);
+  }
 
   QtArguments none;
   gui::WaterfallView::prepare_surface_format();
@@ -35,9 +37,9 @@ void commands::window(const Arguments& arguments) {
   }
   gui::apply_theme(gui::Theme::dark);
 
-  gui::Workspace workspace(arguments.device, pipeline);
+  gui::Workspace workspace(arguments.device, pipeline, arguments.memory);
   gui::MainWindow window(workspace);
-  workspace.open({arguments.files, arguments.open, arguments.selection});
+  workspace.open(arguments.input);
   window.show();
   QApplication::exec();
 }

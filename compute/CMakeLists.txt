@@ -5,17 +5,28 @@ find_package(PkgConfig REQUIRED)
 find_package(xsimd REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
+pkg_check_modules(cfitsio REQUIRED IMPORTED_TARGET cfitsio)
+find_library(CASA_CASA casa_casa REQUIRED)
+find_library(CASA_TABLES casa_tables REQUIRED)
+find_path(CASA_INCLUDE casacore/tables/Tables/Table.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/cuda/[^/]*$|/row_kernels.cpp$")
+list(FILTER sources EXCLUDE REGEX "/cuda/[^/]*$|/row_kernels.cpp$|/ms/table.cpp$")
 add_library(rfiscope_compute STATIC ${sources} ${PROJECT_BINARY_DIR}/resources.cpp)
 target_include_directories(rfiscope_compute PUBLIC .)
 target_link_libraries(rfiscope_compute
   PUBLIC fmt::fmt HDF5::HDF5
-  PRIVATE OpenMP::OpenMP_CXX PkgConfig::lzf yaml-cpp)
+  PRIVATE OpenMP::OpenMP_CXX PkgConfig::cfitsio PkgConfig::lzf yaml-cpp ${CASA_TABLES} ${CASA_CASA})
 # Neither changes a result; both let comparisons and square roots be vectorised.
 set(vector_maths -fno-math-errno -fno-trapping-math)
 target_compile_options(rfiscope_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${vector_maths}>")
+
+# casacore 3.5's headers do not compile as C++20.
+add_library(rfiscope_casacore OBJECT io/formats/ms/table.cpp)
+set_target_properties(rfiscope_casacore PROPERTIES CXX_STANDARD 17)
+target_include_directories(rfiscope_casacore PRIVATE . ${CASA_INCLUDE})
+target_link_libraries(rfiscope_casacore PRIVATE fmt::fmt)
+target_sources(rfiscope_compute PRIVATE $<TARGET_OBJECTS:rfiscope_casacore>)
 
 # The CPU's inner loops, once for each instruction set. The best is chosen at run time.
 function(add_row_kernels name)

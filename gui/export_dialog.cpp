@@ -45,29 +45,29 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
 
 void ExportDialog::add_scopes() {
   const std::vector<Group>& groups = workspace_.observation()->groups();
-  const auto add = [&](const std::string& name, const Selection& selection) {
-    Scope scope{selection};
-    for (Group group : groups) {
-      std::erase_if(group.pols,
-                    [&](const Group::Pol& pol) { return !selection.takes_pol(pol.name); });
-      if (selection.takes_baseline(group.baseline) && selection.takes_spw(group.spw)) {
-        scope.groups.push_back(std::move(group));
-      }
-    }
-    scopes_.push_back(std::move(scope));
+  Scope scope{workspace_.observation()->input().selection, groups};
+  const auto add = [&](const std::string& name) {
+    scopes_.push_back(scope);
     scope_->addItem(qt(name));
   };
-
-  Selection selection = workspace_.input().selection;
-  add("All", selection);
+  add("All");
   const Group& shown = groups[workspace_.chosen().group];
-  if (!shown.baseline.known()) return;
-  selection.baselines = {shown.baseline};
-  add("Baseline " + name_of(shown), selection);
-  selection.pols = {shown.pols[workspace_.chosen().pol].name};
-  selection.spws = {shown.spw};
-  add(fmt::format("Baseline {}, {}, window {}", name_of(shown), selection.pols.front(), shown.spw),
-      selection);
+  if (shown.baseline.ant2 < 0) return;
+
+  scope.selection.baseline = name_of(shown);
+  std::erase_if(scope.groups, [&](const Group& group) {
+    return group.baseline != shown.baseline && group.baseline != shown.baseline.reversed();
+  });
+  add("Baseline " + name_of(shown));
+
+  const std::string& pol = scope.selection.pol = shown.pols[workspace_.chosen().pol].name;
+  scope.selection.spw = std::to_string(shown.spw);
+  for (Group& group : scope.groups) {
+    std::erase_if(group.pols, [&](const Group::Pol& own) { return own.name != pol; });
+  }
+  std::erase_if(scope.groups,
+                [&](const Group& group) { return group.spw != shown.spw || group.pols.empty(); });
+  add(fmt::format("Baseline {}, {}, window {}", name_of(shown), pol, shown.spw));
 }
 
 void ExportDialog::browse() {

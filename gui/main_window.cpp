@@ -74,8 +74,16 @@ void MainWindow::add_file_menu() {
   QMenu& menu = *menuBar()->addMenu("&File");
   menu.addAction("&Open…", QKeySequence::Open, this,
                  [this] { open_paths(QFileDialog::getOpenFileNames(this, "Open observations")); });
+  menu.addAction("Open a &Measurement Set…", QKeySequence("Ctrl+M"), this, [this] {
+    const QString path = QFileDialog::getExistingDirectory(this, "Open a Measurement Set");
+    if (!path.isEmpty()) open_paths({path});
+  });
   menu.addAction("Open the &built-in observation", this, [this] { workspace_.open({}); });
   menu.addSeparator();
+  select_ = menu.addAction("&Select data…", QKeySequence("Ctrl+D"), this, [this] {
+    if (workspace_.observation()) ask_and_open(new InputDialog(*workspace_.observation(), this));
+  });
+  select_->setIconText("Select data…");
   export_ =
       menu.addAction("&Export…", QKeySequence("Ctrl+E"), this, &MainWindow::show_export_dialog);
   export_->setIconText("Export…");
@@ -127,6 +135,7 @@ void MainWindow::add_tool_bar() {
   bar.setMovable(false);
   bar.addActions({previous_, next_});
   chooser_->add_controls(bar);
+  bar.addAction(select_);
   bar.addSeparator();
   QAction* refit =
       bar.addAction("Refit colours", QKeySequence("Ctrl+L"), &workspace_, &Workspace::refit_limits);
@@ -155,10 +164,19 @@ void MainWindow::connect_messages() {
     show_error(sentence);
     error_is_of_stage_ = stage >= 0;
   });
-  connect(&workspace_, &Workspace::frame_ready, this, [&, this] {
-    if (std::exchange(error_is_of_stage_, false)) banner.hide();
+  connect(&workspace_, &Workspace::observation_changed, this, [&, this] {
+    banner.hide();
+    notices_ = workspace_.observation()->warnings();
+    told_of_part_ = false;
   });
-  connect(&workspace_, &Workspace::observation_changed, &banner, &QWidget::hide);
+  connect(&workspace_, &Workspace::frame_ready, this, [&, this](const Frame& frame) {
+    if (std::exchange(error_is_of_stage_, false)) banner.hide();
+    show_notices(*frame.subject.waterfall);
+  });
+  connect(&workspace_, &Workspace::array_needed, this,
+          [this](const Input& input, const auto& offers) {
+            ask_and_open(new InputDialog(input, offers, this));
+          });
   connect(&workspace_, &Workspace::choice_changed, this, &MainWindow::show_title);
   connect(&workspace_, &Workspace::exported, this,
           [&](const ExportReport& report, const Path& output) {
@@ -175,8 +193,33 @@ void MainWindow::show_error(const QString& sentence) {
 
 void MainWindow::show_title() {
   const Observation& observation = *workspace_.observation();
-  const int file = observation.groups()[workspace_.chosen().group].segments.front().file;
-  setWindowTitle(QFileInfo(qt(observation.files()[file]->name)).fileName() + " – rfiscope");
+  const QString names =
+      qt(observation.name_of_files(observation.groups()[workspace_.chosen().group]));
+  setWindowTitle(names.section('/', -1, -1, QString::SectionSkipEmpty) + " – rfiscope");
+}
+
+void MainWindow::show_notices(const Waterfall& waterfall) {
+  constexpr std::size_t kMostLines = 3;
+  if (notices_.size() > kMostLines) {
+    notices_[kMostLines - 1] =
+        fmt::format("There are {} more such notes.", notices_.size() - kMostLines + 1);
+    notices_.resize(kMostLines);
+  }
+  const Shape shape = waterfall.image.layout.shape;
+  if (shape != waterfall.whole && !std::exchange(told_of_part_, true)) {
+    notices_.push_back(fmt::format(
+        "Only the first {} x {} of {} x {} samples fit in memory; Select data… shows another part.",
+        shape.rows, shape.cols, waterfall.whole.rows, waterfall.whole.cols));
+  }
+  if (notices_.empty()) return;
+  pages_->banner().say(qt(fmt::format("{}", fmt::join(notices_, "\n"))), Banner::Kind::warning);
+  notices_.clear();
+}
+
+void MainWindow::ask_and_open(InputDialog* dialog) {
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::accepted, this, [=, this] { workspace_.open(dialog->input()); });
+  dialog->open();
 }
 
 void MainWindow::open_paths(const QStringList& paths) {
@@ -209,7 +252,8 @@ void MainWindow::save_pipeline_as() {
   if (dialog.exec() != QDialog::Accepted) return;
   const QString path = dialog.selectedFiles().front();
   try {
-    require_distinct(path.toStdString(), workspace_.input().files);
+    if (const auto open = workspace_.observation())
+      require_distinct(path.toStdString(), open->input().paths());
     save_pipeline(workspace_.pipeline(), path.toStdString(), Existing::replace);
     pipeline_path_ = path;
     pages_->banner().say("Saved the pipeline to " + path + ".", Banner::Kind::news);

@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "gui/input_dialog.h"
 #include "gui/page_area.h"
 #include "gui/theme.h"
 #include "gui/waterfall_chooser.h"
@@ -31,20 +32,25 @@ class MainWindow : public QMainWindow {
   void connect_messages();
 
   void open_paths(const QStringList& paths);
+  void ask_and_open(InputDialog* dialog);
   void load_pipeline(const QString& preset_or_path);
   void save_pipeline_as();
   void show_export_dialog();
   void show_title();
+  void show_notices(const Waterfall& waterfall);
   void show_error(const QString& sentence);
 
   Workspace& workspace_;
   PageArea* pages_;
   WaterfallChooser* chooser_;
   QMenu* presets_ = nullptr;
+  QAction* select_ = nullptr;
   QAction* export_ = nullptr;
   QAction* previous_ = nullptr;
   QAction* next_ = nullptr;
   QString pipeline_path_ = "pipeline.yaml";
+  std::vector<std::string> notices_;  ///< About the files, until there is a picture of them.
+  bool told_of_part_ = false;
   bool error_is_of_stage_ = false;
 };
 

@@ -16,6 +16,7 @@ StatusBar::StatusBar(Workspace& workspace, const WaterfallView& view) {
   addWidget(readout, 1);
   connect(&view, &WaterfallView::pointed, readout, &QLabel::setText);
 
+  add_reading_progress(workspace);
   add_export_progress(workspace);
 
   const Backend& backend = workspace.backend();
@@ -32,6 +33,15 @@ StatusBar::StatusBar(Workspace& workspace, const WaterfallView& view) {
     engine->setText(QString("%1 · %2 · %3 ms")
                         .arg(machine, path == DisplayPath::interop ? "interop" : "upload")
                         .arg(frame_ms, 0, 'f', 1));
+  });
+}
+
+void StatusBar::add_reading_progress(Workspace& workspace) {
+  auto* label = new QLabel;
+  label->setObjectName("reading");
+  addPermanentWidget(label);
+  connect(&workspace, &Workspace::reading, label, [label](int percent) {
+    label->setText(percent < 100 ? QString("Reading %1%").arg(percent) : "");
   });
 }
 

@@ -19,6 +19,7 @@ class StatusBar : public QStatusBar {
   void export_cancelled();
 
  private:
+  void add_reading_progress(Workspace& workspace);
   void add_export_progress(Workspace& workspace);
 };
 

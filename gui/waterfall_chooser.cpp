@@ -5,6 +5,11 @@
 #include "gui/text.h"
 
 namespace rfiscope::gui {
+namespace {
+
+constexpr int kGroupRole = Qt::UserRole + 1;
+
+}  // namespace
 
 WaterfallChooser::WaterfallChooser(Workspace& workspace) : workspace_(workspace) {
   setObjectName("baselines");
@@ -51,7 +56,7 @@ void WaterfallChooser::list_baselines() {
   const std::vector<Group>& groups = observation.groups();
   std::map<std::tuple<int, Baseline, int>, std::vector<int>> rows;
   for (int i = 0; i < std::ssize(groups); ++i) {
-    rows[{groups[i].segments.front().file, groups[i].baseline, groups[i].index}].push_back(i);
+    rows[{groups[i].series, groups[i].baseline, groups[i].index}].push_back(i);
   }
   const bool several_files = std::get<0>(rows.begin()->first) != std::get<0>(rows.rbegin()->first);
 
@@ -62,7 +67,9 @@ void WaterfallChooser::list_baselines() {
     for (const int group : members) row_of_group_[group] = static_cast<int>(names.size());
     groups_of_row_.push_back(members);
     std::string name = name_of(groups[members.front()]);
-    if (several_files) name += fmt::format("  (file {})", std::get<0>(key) + 1);
+    if (several_files)
+      name +=
+          fmt::format("  (file {})", std::ranges::min(observation.series()[std::get<0>(key)]) + 1);
     names << qt(name);
   }
   const QScopedValueRollback guard(showing_, true);
@@ -79,8 +86,9 @@ void WaterfallChooser::show_choice() {
   spws_->clear();
   for (const int sibling : groups_of_row_[row]) {
     spws_->addItem(QString("window %1").arg(groups[sibling].spw), groups[sibling].spw);
+    spws_->setItemData(spws_->count() - 1, sibling, kGroupRole);
   }
-  spws_->setCurrentIndex(spws_->findData(groups[group].spw));
+  spws_->setCurrentIndex(spws_->findData(group, kGroupRole));
   pols_->clear();
   for (const Group::Pol& each : groups[group].pols) pols_->addItem(qt(each.name));
   pols_->setCurrentIndex(pol);
@@ -93,6 +101,8 @@ void WaterfallChooser::choose(int row, int spw, const QString& pol) {
   WaterfallId id{groups_of_row_[row].front()};
   for (const int group : groups_of_row_[row]) {
     if (groups[group].spw == spw) id.group = group;
+    // A Measurement Set may hold one window with two sets of polarisations.
+    if (groups[group].spw == spw && group == spws_->currentData(kGroupRole)) break;
   }
   const std::vector<Group::Pol>& pols = groups[id.group].pols;
   const auto same = std::ranges::find(pols, pol.toStdString(), &Group::Pol::name);

@@ -2,18 +2,6 @@
 
 namespace rfiscope::gui {
 
-Workspace::Workspace(Device device, Pipeline pipeline)
-    : device_(device), backend_(make_backend(device)), previewer_(*backend_) {
-  request_.subject.pipeline = std::move(pipeline);
-  for (const Worker* worker : {&opener_, &reader_, &painter_, &exporter_}) {
-    connect(worker, &Worker::failed, this, &Workspace::failed);
-  }
-  connect(&reader_, &Worker::failed, this, [this] {
-    chosen_ = shown_;
-    emit choice_changed();
-  });
-}
-
 template <class Change>
 void Workspace::change_request(Change change) {
   const FrameRequest before = request_;
@@ -24,16 +12,43 @@ void Workspace::change_request(Change change) {
   });
 }
 
+Workspace::Workspace(Device device, Pipeline pipeline, std::int64_t memory)
+    : device_(device),
+      memory_(memory),
+      backend_(make_backend(device)),
+      previewer_(*backend_),
+      source_(*backend_, prepare_preview(*backend_, memory)) {
+  request_.subject.pipeline = std::move(pipeline);
+  for (const Worker* worker : {&opener_, &painter_, &exporter_}) {
+    connect(worker, &Worker::failed, this, &Workspace::failed);
+  }
+  connect(&opener_, &Worker::progressed, this, &Workspace::reading);
+  connect(&opener_, &Worker::finished, this, [this] { emit reading(100); });
+  connect(&source_, &WaterfallSource::progressed, this, &Workspace::reading);
+  connect(&source_, &WaterfallSource::arrived, this,
+          [this](const WaterfallSource::Loaded& waterfall) {
+            emit reading(100);
+            change_request([&](FrameRequest& request) { request.subject.waterfall = waterfall; });
+          });
+  connect(&source_, &WaterfallSource::failed, this, [this](const QString& sentence) {
+    emit reading(100);
+    emit choice_changed();
+    emit failed(sentence, -1);
+  });
+}
+
 void Workspace::open(const Input& input) {
   opener_.submit([this, input](const Progress& progress) -> Worker::Sequel {
-    const auto observation = std::make_shared<Observation>(input.open());
+    std::shared_ptr<Observation> observation;
+    try {
+      observation = std::make_shared<Observation>(input, part_of(progress, 0, 0.5));
+    } catch (const ArrayUnnamed& problem) {
+      return [=, this, offers = problem.offers] { emit array_needed(input, offers); };
+    }
     const WaterfallId id = observation->first_to_show();
-    const auto waterfall = std::make_shared<Waterfall>(read_waterfall(*observation, id, progress));
-    return [=, this] {
-      reader_.cancel();
-      input_ = input;
+    return [=, this, waterfall = source_.read(*observation, id, part_of(progress, 0.5, 1))] {
       observation_ = observation;
-      chosen_ = shown_ = id;
+      source_.start(observation, id, waterfall);
       emit observation_changed();
       emit choice_changed();
       change_request([&](FrameRequest& request) {
@@ -46,17 +61,10 @@ void Workspace::open(const Input& input) {
 }
 
 void Workspace::choose(WaterfallId id) {
-  if (std::exchange(chosen_, id) == id) return;
+  if (id == chosen()) return;
+  source_.choose(id);
   emit choice_changed();
-  reader_.submit([this, id,
-                  observation = observation_](const Progress& progress) -> Worker::Sequel {
-    const auto waterfall = std::make_shared<Waterfall>(read_waterfall(*observation, id, progress));
-    return [=, this] {
-      if (observation != observation_) return;
-      shown_ = id;
-      change_request([&](FrameRequest& request) { request.subject.waterfall = waterfall; });
-    };
-  });
+  if (!source_.waiting()) emit reading(100);
 }
 
 void Workspace::set_pipeline(const Pipeline& pipeline) {
@@ -83,10 +91,12 @@ void Workspace::refit_limits() {
   change_request([](FrameRequest& request) { ++request.limits_epoch; });
 }
 
-void Workspace::start_export(const Selection& selection, const ExportOptions& options) {
-  const Input input{input_.files, input_.options, selection};
+void Workspace::start_export(const Selection& selection, ExportOptions options) {
+  Input input = observation_->input();
+  input.selection = selection;
+  options.memory = {memory_};
   exporter_.submit([=, this, pipeline = pipeline()](const Progress& progress) -> Worker::Sequel {
-    Observation observation = input.open();
+    Observation observation(input, part_of(progress, 0, 0));
     const ExportReport report =
         export_dataset(observation, pipeline, *make_backend(device_), options, progress);
     return [=, this] { emit exported(report, options.output); };

@@ -34,7 +34,7 @@ if(RFISCOPE_GUI)
   target_link_libraries(window-tests PRIVATE rfiscope_test_support rfiscope_gui)
   add_suites(DEVICES cpu cuda
     COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24" $<TARGET_FILE:window-tests>
-    SUITES view panel files)
+    SUITES view panel files input)
 
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(rfiscope-bench ${bench_sources})

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("product", "observations")
+pytest.register_assert_rewrite("product", "observations", "measurement_sets")
 
 
 @pytest.fixture(autouse=True)

@@ -28,6 +28,44 @@ bool Axis::monotonic() const {
   return std::ranges::adjacent_find(*table_, breaks) == table_->end();
 }
 
+bool Axis::sorted() const {
+  return !table_ || std::ranges::is_sorted(*table_) ||
+         std::ranges::is_sorted(*table_, std::greater());
+}
+
+bool Axis::finite() const {
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  return table_ ? std::ranges::all_of(*table_, is_finite) : is_finite(front()) && is_finite(back());
+}
+
+Axis Axis::slice(Span part) const {
+  if (part.count == size_) return *this;
+  if (table_) return Axis({table_->begin() + part.first, table_->begin() + part.end()});
+  Axis axis(part.count, (*this)[part.first], step_);
+  axis.known_ = known_;
+  return axis;
+}
+
+Axis Axis::joined(std::span<const Axis> parts) {
+  if (parts.size() == 1) return parts.front();
+  // A recording that goes on in the next file stays evenly spaced, and takes no memory.
+  Axis whole = parts.front();
+  const auto continues = [&whole](const Axis& next) {
+    const double expected = whole.first_ + whole.size_ * whole.step_;
+    const double slack = std::max(std::abs(whole.step_) / 100, std::abs(expected) * 1e-15);
+    whole.size_ += next.size_;
+    return !whole.table_ && !next.table_ && next.step_ == whole.step_ &&
+           std::abs(next.first_ - expected) <= slack;
+  };
+  if (std::ranges::all_of(parts.subspan(1), continues)) return whole;
+
+  std::vector<double> values;
+  for (const Axis& part : parts) {
+    for (int i = 0; i < part.size(); ++i) values.push_back(part[i]);
+  }
+  return Axis(std::move(values));
+}
+
 double Axis::at(double position) const {
   if (size_ == 1) return front();
   const int below = static_cast<int>(std::clamp(std::floor(position), 0.0, size_ - 2.0));

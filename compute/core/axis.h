@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/geometry.h"
@@ -25,6 +26,13 @@ class Axis {
   bool descends() const { return size_ > 1 && back() < front(); }
   /// Whether it only rises or only falls.
   bool monotonic() const;
+  /// The same, but a coordinate may repeat.
+  bool sorted() const;
+
+  bool finite() const;
+  Axis slice(Span part) const;
+  /// The coordinates of all the parts, in turn.
+  static Axis joined(std::span<const Axis> parts);
 
   /// The coordinate at a fractional index, continuing the nearest step beyond the ends.
   double at(double position) const;

@@ -1,6 +1,7 @@
 #include "core/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -15,15 +16,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string last_failure() {
-  return lower_case(std::generic_category().message(errno));
-}
-
 Error write_failure(const Path& path) {
   return Error("Cannot write {}: {}.", path.string(), last_failure());
 }
 
 }  // namespace
+
+std::string last_failure() {
+  return lower_case(std::generic_category().message(errno));
+}
 
 void require_readable(const Path& path) {
   if (access(path.c_str(), R_OK) != 0) {
@@ -39,7 +40,29 @@ void require_distinct(const Path& output, std::span<const Path> inputs) {
     if (fs::equivalent(output, input, missing)) {
       throw Error("{} is one of the inputs; choose another name for the output.", output.string());
     }
+    if (!fs::is_directory(input, missing)) continue;
+    for (Path above = fs::weakly_canonical(fs::absolute(output)); above.has_relative_path();) {
+      above = above.parent_path();
+      if (fs::equivalent(above, input, missing)) {
+        throw Error("{} is inside the input {}; choose another place for the output.",
+                    output.string(), input.string());
+      }
+    }
   }
+}
+
+std::array<std::int64_t, 4> FileStamp::state() const {
+  struct stat status{};
+  if (stat(path_.c_str(), &status) != 0) return {};
+  // A Measurement Set stays open, and a writer's lock would change its directory.
+  if (S_ISDIR(status.st_mode)) return {static_cast<std::int64_t>(status.st_ino)};
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+          status.st_mtim.tv_nsec};
+}
+
+void FileStamp::require_unchanged() const {
+  if (state() != state_)
+    throw Error("{} has changed or gone since it was opened; open it again.", path_.string());
 }
 
 PendingFile::PendingFile(Path target, Existing existing)

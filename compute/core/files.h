@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -9,11 +10,28 @@ namespace rfiscope {
 
 using Path = std::filesystem::path;
 
+/// What `errno` says, to end a sentence with.
+std::string last_failure();
+
 /// Throws an Error that says why, unless the path is a file that can be read.
 void require_readable(const Path& path);
 
-/// Throws an Error if writing `output` would destroy one of `inputs`.
+/// Throws an Error if writing `output` would destroy one of `inputs`, or a part of one.
 void require_distinct(const Path& output, std::span<const Path> inputs);
+
+/// Notices that a file has been replaced or rewritten, after which its index would mislead.
+class FileStamp {
+ public:
+  explicit FileStamp(Path path) : path_(std::move(path)), state_(state()) {}
+
+  void require_unchanged() const;
+
+ private:
+  std::array<std::int64_t, 4> state() const;
+
+  Path path_;
+  std::array<std::int64_t, 4> state_;
+};
 
 enum class Existing : bool { keep, replace };
 

@@ -35,6 +35,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string printable(std::string_view text) {
+  std::string shown(text.substr(0, 200));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return shown;
+}
+
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double number = 0;
@@ -50,21 +56,24 @@ std::optional<std::int64_t> parse_whole(std::string_view text, std::int64_t most
   return static_cast<std::int64_t>(*number);
 }
 
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return std::string(text.substr(0, text.find_last_not_of(kSpaces) + 1));
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(separator, start), text.size());
-    std::string part(text.substr(start, end - start));
-    part.erase(0, part.find_first_not_of(" \t"));
-    part.erase(part.find_last_not_of(" \t") + 1);
-    parts.push_back(std::move(part));
+    parts.push_back(trimmed(text.substr(start, end - start)));
     start = end + 1;
   }
   return parts;
 }
 
 std::string list_of(std::span<const std::string> words, std::string_view conjunction) {
-  constexpr std::size_t kLongest = 16;
+  constexpr std::size_t kLongest = 32;
   if (words.empty()) return "none";
   if (words.size() == 1) return words.front();
   if (words.size() > kLongest) {
@@ -91,6 +100,7 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 }
 
 std::string size_in_words(double bytes) {
+  if (bytes < 1000) return fmt::format("{:.0f} bytes", bytes);
   for (const char* unit : {"kB", "MB", "GB"}) {
     bytes /= 1000;
     if (bytes < 999.5) return fmt::format("{:.3g} {}", bytes, unit);

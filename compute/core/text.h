@@ -11,11 +11,17 @@ namespace rfiscope {
 
 std::string lower_case(std::string_view text);
 
+/// A file's text with '?' for all but plain ASCII, so that it can stand in a sentence.
+std::string printable(std::string_view text);
+
 /// The finite number that the whole text spells, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
 /// The whole number from 0 to `most` that the text spells.
 std::optional<std::int64_t> parse_whole(std::string_view text, std::int64_t most);
+
+/// Without its outer spaces.
+std::string trimmed(std::string_view text);
 
 /// The parts between the separators, without their outer spaces. Empty parts stay.
 std::vector<std::string> split(std::string_view text, char separator);

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <ctime>
+
+#include "core/text.h"
 
 namespace rfiscope {
 namespace {
@@ -19,6 +22,19 @@ std::tm calendar(double seconds) {
 }
 
 }  // namespace
+
+std::optional<double> parse_date(std::string_view text) {
+  namespace chrono = std::chrono;
+  const std::vector<std::string> parts = split(text, '-');
+  if (parts.size() != 3 || parts[0].size() != 4) return std::nullopt;
+  const auto part = [&](int i) {
+    return static_cast<int>(parse_whole(parts[i], i == 0 ? 9999 : 31).value_or(0));
+  };
+  const auto date = chrono::year(part(0)) / part(1) / part(2);
+  if (!date.ok() || part(0) == 0) return std::nullopt;
+  return julian_date(kDaySeconds *
+                     static_cast<double>(chrono::sys_days(date).time_since_epoch().count()));
+}
 
 std::string utc_date(double jd) {
   const std::tm day = calendar(std::round(unix_seconds(jd)));

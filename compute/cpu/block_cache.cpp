@@ -1,33 +1,18 @@
 #include "cpu/block_cache.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdlib>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/host_memory.h"
 
 namespace rfiscope::cpu {
 namespace {
 
-constexpr std::size_t kCacheLine = 64;
-constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-constexpr std::size_t kWorthKeeping = kHugePage / 4;
-
-Buffer<std::byte> allocate(std::size_t bytes, std::size_t alignment) {
-  void* memory = std::aligned_alloc(alignment, round_up(bytes + 1, alignment));
-  if (memory == nullptr) {
-    throw Error("There is not enough memory for {} more; select less data or use smaller images.",
-                size_in_words(static_cast<double>(bytes)));
-  }
-  return {static_cast<std::byte*>(memory), std::free};
-}
+constexpr std::size_t kWorthKeeping = std::size_t{1} << 19U;
 
 }  // namespace
 
 Buffer<std::byte> BlockCache::take(std::size_t bytes) {
-  if (bytes < kWorthKeeping) return allocate(bytes, kCacheLine);
+  if (bytes < kWorthKeeping) return allocate_host(bytes);
   Block block = find_or_allocate(bytes);
   std::byte* memory = block.memory.get();
   return {memory, [cache = shared_from_this(), block = std::move(block)](std::byte*) mutable {
@@ -46,9 +31,7 @@ BlockCache::Block BlockCache::find_or_allocate(std::size_t bytes) {
     idle_bytes_ -= block.bytes;
     return block;
   }
-  Block block{allocate(bytes, kHugePage), bytes};
-  madvise(block.memory.get(), bytes, MADV_HUGEPAGE);
-  return block;
+  return {allocate_host(bytes), bytes};
 }
 
 void BlockCache::give_back(Block block) {

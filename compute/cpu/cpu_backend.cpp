@@ -51,6 +51,10 @@ class CpuBackend final : public Backend {
                        kernels_.instruction_set);
   }
   bool uses_host_memory() const override { return true; }
+  void set_batch_bytes(std::int64_t bytes) override {
+    Backend::set_batch_bytes(bytes);
+    blocks_ = std::make_shared<cpu::BlockCache>(2 * bytes);
+  }
 
   Buffer<std::byte> allocate_bytes(std::size_t bytes) override { return blocks_->take(bytes); }
   void fill(void* target, std::uint8_t byte, std::size_t bytes) override {

@@ -11,7 +11,6 @@
 namespace rfiscope::cuda {
 namespace {
 
-constexpr int kThreads = 256;
 constexpr Shape kTileShape{64, 128};
 
 enum class Pass : std::uint8_t { measure, write, measure_and_write };
@@ -274,11 +273,14 @@ class TileWork {
   Shape shape_;
 };
 
+// As many as the registers allow.
 template <int kRows>
-constexpr int kBlocksAtOnce = kRows == kQuad ? 2 : 5 - kRows;  // As many as the registers allow.
+constexpr int kMostThreads = kRows == 1 ? 512 : 256;
+template <int kRows>
+constexpr int kBlocksAtOnce = kRows == 2 ? 3 : 2;
 
 template <int kRows, bool kWrites>
-__global__ void __launch_bounds__(kThreads, kBlocksAtOnce<kRows>)
+__global__ void __launch_bounds__(kMostThreads<kRows>, kBlocksAtOnce<kRows>)
     process_tiles(const __grid_constant__ ChannelsJob job, const Tiles tiles, Pass pass,
                   OrderedExtremes* extremes) {
   extern __shared__ Quad<float> logs[];
@@ -304,8 +306,9 @@ __global__ void __launch_bounds__(kThreads, kBlocksAtOnce<kRows>)
 template <int kRows>
 dim3 block_for(Shape tile) {
   const int quads = tile.cols / kQuad;
-  // With fewer than four quads, a thread would spend most of its time setting out.
-  const int most_threads = std::min(kThreads, round_up(divide_up(quads * tile.rows, 4), kWarp));
+  // With fewer than eight quads, a thread would spend much of its time setting out.
+  const int most_threads =
+      std::min(kMostThreads<kRows>, round_up(divide_up(quads * tile.rows, 8), kWarp));
   const int across = std::min<int>(std::bit_ceil<unsigned>(quads), kRows == kQuad ? 8 : kWarp);
   const int down = std::min(round_up(tile.rows / kRows, kWarp / across), most_threads / across);
   const int strips = std::min(divide_up(quads, across), most_threads / (across * down));

@@ -43,14 +43,19 @@ struct Queue {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(const cudaDeviceProp& device)
-      : Backend(
-            static_cast<std::int64_t>(std::min(device.totalGlobalMem / 16, std::size_t{4} << 30U))),
+      : Backend(std::int64_t{4} << 30U),
         device_(device),
-        queue_(std::make_shared<Queue>(device.totalGlobalMem / 2)) {}
+        queue_(std::make_shared<Queue>(device.totalGlobalMem / 2)) {
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free_bytes_, &total));
+    Backend::set_batch_bytes(
+        std::min<std::int64_t>(static_cast<std::int64_t>(free_bytes_ / 16), batch_bytes()));
+  }
 
   std::string name() const override { return "CUDA"; }
   std::string hardware() const override { return device_.name; }
   bool uses_host_memory() const override { return false; }
+  std::int64_t free_bytes() const override { return static_cast<std::int64_t>(free_bytes_); }
 
   Buffer<std::byte> allocate_bytes(std::size_t bytes) override {
     void* memory = nullptr;
@@ -101,6 +106,7 @@ class CudaBackend final : public Backend {
 
   cudaDeviceProp device_;
   std::shared_ptr<Queue> queue_;
+  std::size_t free_bytes_ = 0;
 };
 
 }  // namespace

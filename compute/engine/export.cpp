@@ -9,8 +9,6 @@
 namespace rfiscope {
 namespace {
 
-constexpr std::int64_t kWriteBytes = std::int64_t{32} << 20U;
-
 /// The corner counts in the file that holds it, whatever was selected or joined.
 Origin origin_of(const Group& group, int pol, const Window& window) {
   auto segment = group.segments.begin();
@@ -30,11 +28,12 @@ Origin origin_of(const Group& group, int pol, const Window& window) {
 /// Brings batches to the host a part at a time, and hands them to the writer.
 class Courier {
  public:
-  Courier(Backend& backend, DatasetWriter& writer) : backend_(backend), writer_(writer) {}
+  Courier(Backend& backend, DatasetWriter& writer, std::int64_t part_bytes)
+      : backend_(backend), writer_(writer), part_bytes_(part_bytes) {}
 
   void deliver(const Batch& batch, std::span<const Origin> origins, const Progress& progress) {
     const auto most =
-        static_cast<int>(std::max<std::int64_t>(1, kWriteBytes / batch.layout.bytes()));
+        static_cast<int>(std::max<std::int64_t>(1, part_bytes_ / batch.layout.bytes()));
     for (int first = 0; first < batch.count; first += most) {
       progress(static_cast<double>(first) / batch.count);
       const Batch part = batch.slice(first, std::min(most, batch.count - first));
@@ -55,6 +54,7 @@ class Courier {
 
   Backend& backend_;
   DatasetWriter& writer_;
+  std::int64_t part_bytes_;
   std::vector<float> values_;
   std::vector<Mark> marks_;
 };
@@ -69,21 +69,21 @@ std::string ExportReport::summary(const Path& output) const {
 
 ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, Backend& backend,
                             const ExportOptions& options, const Progress& progress) {
+  const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory);
   const Plan plan = plan_dataset(pipeline, observation.groups(), observation.largest());
   DatasetHeader header{plan.layouts.front(), !plan.history.features.empty(), to_yaml(pipeline)};
   for (const Catalogue* file : observation.files()) header.sources.push_back(file->name);
-  require_distinct(options.output, std::vector<Path>(header.sources.begin(), header.sources.end()));
+  require_distinct(options.output, observation.input().paths());
   const std::int64_t samples = header.layout.shape.samples();
   PendingFile file(options.output, options.existing);
   if (!plan.history.may_drop) file.require_room(dataset_bytes(plan));
 
   DatasetWriter writer(file, header);
-  Courier courier(backend, writer);
-  const auto process = [&](std::span<const WaterfallId> waterfalls, std::span<const Image> images,
+  Courier courier(backend, writer, sizes.batch_bytes);
+  const auto process = [&](std::span<const WaterfallId> waterfalls, const Batch& batch,
                            const Progress& in_batch) {
     const auto expected = static_cast<double>(
-        plan_waterfall(pipeline, images.front().layout, observation.largest()).images *
-        std::ssize(images));
+        plan_waterfall(pipeline, batch.layout, observation.largest()).images * batch.count);
     double done = 0;
     const auto write = [&](Flow& flow) {
       std::vector<Origin> origins;
@@ -95,10 +95,9 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
       courier.deliver(flow.resolve(), origins, part_of(in_batch, before, done));
     };
     in_batch(0);
-    run_pipeline(pipeline, Flow(backend, backend.upload_batch(images), observation.largest()),
-                 write);
+    run_pipeline(pipeline, Flow(backend, backend.adopt(batch), observation.largest()), write);
   };
-  for_each_waterfall(observation, options.pass_bytes, progress, process);
+  for_each_waterfall(observation, sizes, progress, process);
   if (writer.images() == 0) {
     throw Error("keep dropped every image, so nothing was written; widen its limits.");
   }

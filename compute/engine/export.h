@@ -8,7 +8,7 @@ namespace rfiscope {
 struct ExportOptions {
   Path output;
   Existing existing = Existing::keep;
-  std::int64_t pass_bytes = kDefaultPassBytes;
+  Memory memory;
 };
 
 struct ExportReport {

@@ -2,44 +2,36 @@
 
 #include <algorithm>
 
+#include "io/transpose.h"
+
 namespace rfiscope {
 namespace {
 
-// Enough for the GPU to run at full speed, and little beside a pass.
-constexpr std::int64_t kBatchBytes = std::int64_t{32} << 20U;
-// What the readers need to keep track of each spectrum.
-constexpr std::int64_t kBytesPerSpectrum = 96;
 constexpr double kReadingShare = 0.3;
 
-std::int64_t bytes_of(const Group& group) {
-  return (group.layout().bytes() + kBytesPerSpectrum * group.times_jd.size()) *
-         std::ssize(group.pols);
-}
-
-/// Divides groups into runs of `most_bytes`, or of one group where that is more.
+/// Divides groups into runs of `most_bytes`, or of one group where that is more. A run's groups are
+/// all real or all complex, and if `alike` of one shape too.
 std::vector<Span> runs_of(std::span<const Group> groups, Span all, std::int64_t most_bytes,
                           bool alike) {
   std::vector<Span> runs;
   std::int64_t bytes = 0;
   for (int i = all.first; i < all.end(); ++i) {
-    bytes += bytes_of(groups[i]);
-    if (runs.empty() || bytes > most_bytes ||
+    bytes += bytes_in_pass(groups[i]);
+    if (runs.empty() || bytes > most_bytes || groups[i].complex != groups[i - 1].complex ||
         (alike && groups[i].layout() != groups[i - 1].layout())) {
       runs.push_back({i, 0});
-      bytes = bytes_of(groups[i]);
+      bytes = bytes_in_pass(groups[i]);
     }
     ++runs.back().count;
   }
   return runs;
 }
 
-std::vector<WaterfallId> waterfalls_of(std::span<const Group> groups, Span run) {
-  std::vector<WaterfallId> waterfalls;
-  for (int group = run.first; group < run.end(); ++group) {
-    for (int pol = 0; pol < std::ssize(groups[group].pols); ++pol)
-      waterfalls.push_back({group, pol});
-  }
-  return waterfalls;
+std::int64_t samples_of(std::span<const Group> groups) {
+  std::int64_t samples = 0;
+  for (const Group& group : groups)
+    samples += group.layout().shape.samples() * std::ssize(group.pols);
+  return samples;
 }
 
 Progress share_of(const Progress& progress, Span part, Span whole) {
@@ -47,38 +39,98 @@ Progress share_of(const Progress& progress, Span part, Span whole) {
   return part_of(progress, (part.first - whole.first) / count, (part.end() - whole.first) / count);
 }
 
-}  // namespace
+/// Keeps its memory from one use to the next, since mapping it anew takes as long as filling it.
+class Room {
+ public:
+  const HostSamples& for_groups(std::span<const Group> groups) {
+    const std::int64_t samples = samples_of(groups);
+    if (!held_ || samples > samples_ || held_->complex != groups.front().complex) {
+      held_.reset();
+      held_ = std::make_unique<HostSamples>(samples, groups.front().complex);
+      samples_ = samples;
+    }
+    return *held_;
+  }
 
-void for_each_waterfall(Observation& observation, std::int64_t pass_bytes, const Progress& progress,
-                        const WaterfallSink& sink) {
-  const std::vector<Group>& groups = observation.groups();
+ private:
+  std::unique_ptr<HostSamples> held_;
+  std::int64_t samples_ = 0;
+};
+
+/// Calls `use(groups, their spectra, progress)` for each pass.
+template <class Use>
+void for_each_pass(Observation& observation, std::span<const Group> groups, std::int64_t pass_bytes,
+                   double reading_share, const Progress& progress, Use use) {
+  Room room;
   const Span all{0, static_cast<int>(groups.size())};
   for (const Span pass : runs_of(groups, all, pass_bytes, false)) {
-    const Progress in_pass = share_of(progress, pass, all);
-    const Progress in_work = part_of(in_pass, kReadingShare, 1);
-    const std::vector<Image> images =
-        observation.read(waterfalls_of(groups, pass), part_of(in_pass, 0, kReadingShare));
-    std::span<const Image> left = images;
-    for (const Span batch : runs_of(groups, pass, kBatchBytes, true)) {
-      const std::vector<WaterfallId> waterfalls = waterfalls_of(groups, batch);
-      sink(waterfalls, left.first(waterfalls.size()), share_of(in_work, batch, pass));
-      left = left.subspan(waterfalls.size());
+    const std::span<const Group> members = groups.subspan(pass.first, pass.count);
+    const Destination start = room.for_groups(members).start();
+    std::vector<ReadRequest> requests;
+    Destination target = start;
+    for (const Group& group : members) {
+      for (int pol = 0; pol < std::ssize(group.pols); ++pol) {
+        requests.push_back({&group, pol, target});
+        target = target.from(group.layout().shape.samples());
+      }
     }
+    const Progress in_pass = share_of(progress, pass, all);
+    observation.read(requests, part_of(in_pass, 0, reading_share));
+    use(pass, start, part_of(in_pass, reading_share, 1));
   }
   progress(1);
 }
 
-double flagged_fraction(Observation& observation, const Progress& progress) {
-  std::int64_t flagged = 0;
-  std::int64_t samples = 0;
-  const auto count = [&](auto /*waterfalls*/, std::span<const Image> images, const Progress&) {
-    for (const Image& image : images) {
-      flagged += std::ranges::count_if(image.marks, [](Mark mark) { return mark & kLabelled; });
-      samples += std::ssize(image.marks);
+}  // namespace
+
+void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
+                        const WaterfallSink& sink) {
+  const std::span<const Group> groups = observation.groups();
+  Room room;
+  const auto hand_on = [&](Span pass, Destination spectra, const Progress& in_work) {
+    for (const Span batch : runs_of(groups, pass, sizes.batch_bytes, true)) {
+      std::vector<WaterfallId> waterfalls;
+      for (int group = batch.first; group < batch.end(); ++group) {
+        for (int pol = 0; pol < std::ssize(groups[group].pols); ++pol)
+          waterfalls.push_back({group, pol});
+      }
+      const Layout layout = groups[batch.first].layout();
+      const auto count = static_cast<int>(waterfalls.size());
+      const HostSamples& images = room.for_groups(groups.subspan(batch.first, batch.count));
+      transpose_spectra(spectra, layout.shape, count, images.start());
+      spectra = spectra.from(count * layout.shape.samples());
+      sink(waterfalls, {layout, count, images.values, images.marks},
+           share_of(in_work, batch, pass));
     }
   };
-  for_each_waterfall(observation, kDefaultPassBytes, progress, count);
-  return static_cast<double>(flagged) / static_cast<double>(samples);
+  for_each_pass(observation, groups, sizes.pass_bytes, kReadingShare, progress, hand_on);
+}
+
+double flagged_fraction(Observation& observation, Memory memory, const Progress& progress) {
+  const std::int64_t pass_bytes = PassSizes::within(memory).pass_bytes;
+  std::vector<Group> parts;
+  for (const Group& group : observation.groups()) {
+    const Shape whole = group.layout().shape;
+    const std::int64_t sample_bytes =
+        bytes_in_pass(group.part({}, {whole.rows, 1})) / whole.rows + 1;
+    const Shape most = group.shape_within(pass_bytes / sample_bytes);
+    for (std::int64_t col = 0; col < whole.cols; col += most.cols) {
+      for (std::int64_t row = 0; row < whole.rows; row += most.rows) {
+        const Point corner{static_cast<int>(row), static_cast<int>(col)};
+        parts.push_back(group.part(corner, {std::min(most.rows, whole.rows - corner.row),
+                                            std::min(most.cols, whole.cols - corner.col)}));
+      }
+    }
+  }
+  std::int64_t flagged = 0;
+  for_each_pass(observation, parts, pass_bytes, 1, progress,
+                [&](Span pass, Destination spectra, const Progress&) {
+                  const std::int64_t samples =
+                      samples_of(std::span(parts).subspan(pass.first, pass.count));
+                  flagged += std::count_if(spectra.marks, spectra.marks + samples,
+                                           [](Mark mark) { return mark & kLabelled; });
+                });
+  return static_cast<double>(flagged) / static_cast<double>(samples_of(parts));
 }
 
 }  // namespace rfiscope

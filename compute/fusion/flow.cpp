@@ -92,6 +92,7 @@ void Flow::resolve_channels(const Batch& target) {
 }
 
 void Flow::replace(Batch batch) {
+  history().made_bytes += batch.layout.bytes();
   common_.window_shape = batch.layout.shape;
   common_.stored = std::move(batch);
   common_.windows_are_crops = false;

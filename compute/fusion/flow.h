@@ -30,6 +30,7 @@ struct History {
   bool relabelled = false;
   bool logarithmic = false;
   bool may_drop = false;
+  std::int64_t made_bytes = 0;    ///< Of one image of each batch that has been written out.
   std::vector<Feature> features;  ///< Empty before `channels`.
   Standardization scalings;       ///< All the standardizations since, as one.
 };

@@ -5,18 +5,42 @@
 #include <array>
 #include <set>
 
+#include "core/text.h"
+#include "core/utc.h"
+
 namespace rfiscope {
 
 std::string name_of(Baseline baseline) {
+  if (baseline.ant2 < 0) return fmt::format("antenna {}", baseline.ant1);
   return fmt::format("{}-{}", baseline.ant1, baseline.ant2);
 }
 
 std::vector<Baseline> Catalogue::baselines() const {
   std::set<Baseline> distinct;
   for (const Track& track : tracks) {
-    if (track.baseline.known()) distinct.insert(track.baseline);
+    if (track.baseline.ant2 >= 0) distinct.insert(track.baseline);
   }
   return {distinct.begin(), distinct.end()};
+}
+
+std::string name_of(std::span<const Catalogue* const> files) {
+  return files.size() == 1 ? files.front()->name : "this set of files";
+}
+
+std::string describe(const Band& band) {
+  const Axis& hertz = band.frequencies_hz;
+  const std::string channels = count_of(hertz.size(), "channel");
+  if (!hertz.known()) return channels;
+  if (hertz.size() == 1) return fmt::format("{} at {:.10g} MHz", channels, hertz.front() / 1e6);
+  return fmt::format("{} from {:.10g} to {:.10g} MHz", channels, hertz.front() / 1e6,
+                     hertz.back() / 1e6);
+}
+
+std::string describe_times(Range jd) {
+  const int decimals = jd.width() * kDaySeconds < 10 ? 3 : 0;
+  const auto moment = [&](double time) { return utc_date(time) + " " + utc_clock(time, decimals); };
+  return jd.width() == 0 ? fmt::format("at {} UTC", moment(jd.low))
+                         : fmt::format("from {} to {} UTC", moment(jd.low), moment(jd.high));
 }
 
 std::string polarisation_name(int code) {

@@ -3,6 +3,8 @@
 #include <compare>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,18 +12,19 @@
 
 namespace rfiscope {
 
-/// Antenna numbers as stored; -1 in data that have no baselines.
+/// Antenna numbers as stored. Both are -1 in data without baselines; the second in one antenna's.
 struct Baseline {
   int ant1 = -1;
   int ant2 = -1;
 
   bool known() const { return ant1 >= 0; }
   bool is_auto() const { return known() && ant1 == ant2; }
+  bool is_cross() const { return ant2 >= 0 && ant1 != ant2; }
   Baseline reversed() const { return {ant2, ant1}; }
   auto operator<=>(const Baseline&) const = default;
 };
 
-/// "24-25".
+/// "24-25", or "antenna 24".
 std::string name_of(Baseline baseline);
 
 /// A spectral window.
@@ -31,12 +34,25 @@ struct Band {
   std::vector<std::string> pols;
 };
 
+/// What the telescope was doing at one time.
+struct Stint {
+  static constexpr int kNone = INT32_MIN;
+
+  int scan = kNone;
+  int field = kNone;
+
+  auto operator<=>(const Stint&) const = default;
+};
+
+using Stints = std::shared_ptr<const std::vector<Stint>>;
+
 /// One baseline in one band: a waterfall for each of the band's polarisations.
 struct Track {
   int band = 0;
   Baseline baseline;
   Axis times_jd;
   int index = 0;  ///< Tells apart the images of a plain array, which have no baselines.
+  Stints stints;  ///< One for each time, or null.
 };
 
 /// What a file holds, known without reading its data.
@@ -49,9 +65,20 @@ struct Catalogue {
   std::vector<Band> bands;
   std::vector<Track> tracks;  ///< By band, then by baseline.
   std::map<int, std::string> antenna_names;
+  std::map<int, std::string> fields;  ///< Those with data; a name may be empty.
+  std::set<int> scans;
+  std::vector<std::string> columns;  ///< A Measurement Set's columns of data, the one read first.
+  std::vector<std::string> warnings;
 
   std::vector<Baseline> baselines() const;
 };
+
+/// The one file's name, or "this set of files".
+std::string name_of(std::span<const Catalogue* const> files);
+/// "64 channels from 100 to 198.4375 MHz".
+std::string describe(const Band& band);
+/// "from 2017-12-28 19:18:32 to 2017-12-28 19:28:23 UTC".
+std::string describe_times(Range jd);
 
 /// The name for a polarisation code of UVH5, UVFITS or UVFlag.
 std::string polarisation_name(int code);

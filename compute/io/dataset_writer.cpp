@@ -10,7 +10,7 @@ namespace {
 using hdf5::Dims;
 
 constexpr int kFormatVersion = 1;
-constexpr std::size_t kPolLength = 8;
+constexpr std::size_t kPolLength = 24;
 constexpr hsize_t kLeastChunkBytes = 16U << 10U;
 constexpr hsize_t kMostChunkBytes = 64U << 20U;
 constexpr std::size_t kOriginsAtOnce = 4096;

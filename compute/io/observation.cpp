@@ -2,96 +2,105 @@
 
 #include <algorithm>
 
-#include "core/error.h"
+#include "io/selection/filter.h"
 #include "io/simulator/simulator.h"
 #include "io/transpose.h"
 
 namespace rfiscope {
-namespace {
 
-constexpr std::int64_t kMostSamples = std::int64_t{1} << 30U;
-
-}  // namespace
-
-std::string name_of(const Group& group) {
-  return group.baseline.known() ? name_of(group.baseline) : fmt::format("image {}", group.index);
+std::vector<Path> Input::paths() const {
+  std::vector<Path> all = files;
+  all.insert(all.end(), labels.begin(), labels.end());
+  return all;
 }
 
-Observation::Observation(std::vector<std::unique_ptr<Reader>> readers, const Selection& selection)
-    : readers_(std::move(readers)) {
-  for (const auto& reader : readers_) files_.push_back(&reader->catalogue());
-  selection.require_matches(files_);
-  for (int file = 0; file < std::ssize(files_); ++file) add_groups(file, selection);
-  if (groups_.empty()) throw Error("No waterfall matches all parts of the selection at once.");
+Observation::Observation(const Input& input, const Progress& progress) : input_(input) {
+  const Filter typed_correctly(input.selection);  // Before any time is spent on the files.
+  for (const Path& path : input.files) {
+    progress(static_cast<double>(readers_.size()) / static_cast<double>(input.files.size()));
+    stamps_.emplace_back(path);
+    readers_.push_back(open_reader(path, input.format));
+  }
+  if (readers_.empty()) readers_.push_back(std::make_unique<Simulator>(Simulation{}));
+  select();
+  if (!input.labels.empty()) open_labels();
 }
 
-Observation Observation::open(const std::vector<Path>& paths, const OpenOptions& options,
-                              const Selection& selection) {
-  std::vector<std::unique_ptr<Reader>> readers;
-  readers.reserve(paths.size());
-  for (const Path& path : paths) readers.push_back(open_reader(path, options));
-  if (paths.empty()) readers.push_back(std::make_unique<Simulator>(Simulation{}));
-  return Observation(std::move(readers), selection);
+Observation::Observation(std::unique_ptr<Reader> reader) {
+  readers_.push_back(std::move(reader));
+  select();
 }
 
-void Observation::add_groups(int file, const Selection& selection) {
-  const Catalogue& catalogue = *files_[file];
-  for (int index = 0; index < std::ssize(catalogue.tracks); ++index) {
-    const Track& track = catalogue.tracks[index];
-    const Band& band = catalogue.bands[track.band];
-    largest_ = {std::max(largest_.rows, band.frequencies_hz.size()),
-                std::max(largest_.cols, track.times_jd.size())};
-    if (!selection.takes_spw(band.spw) || !selection.takes_baseline(track.baseline)) continue;
+void Observation::select() {
+  for (const auto& reader : readers_) {
+    if (input_.separate) series_.push_back({static_cast<int>(files_.size())});
+    files_.push_back(&reader->catalogue());
+    std::ranges::copy(files_.back()->warnings, std::back_inserter(warnings_));
+  }
+  if (!input_.separate) series_ = join_in_time(files_, warnings_);
+  selected_ = select_groups(files_, series_, input_.selection, warnings_);
+  std::set<std::string> seen;
+  std::erase_if(warnings_,
+                [&](const std::string& warning) { return !seen.insert(warning).second; });
+}
 
-    Group group{.baseline = track.baseline,
-                .index = track.index,
-                .spw = band.spw,
-                .channels = {0, band.frequencies_hz.size()},
-                .frequencies_hz = band.frequencies_hz,
-                .times_jd = track.times_jd,
-                .complex = catalogue.complex,
-                .segments = {{file, index, {0, track.times_jd.size()}}}};
-    for (int pol = 0; pol < std::ssize(band.pols); ++pol) {
-      if (selection.takes_pol(band.pols[pol])) group.pols.push_back({pol, band.pols[pol]});
+void Observation::open_labels() {
+  labels_.emplace(input_.labels, input_.format.axes);
+  const Group* previous = nullptr;
+  for (const Group& group : groups()) {
+    // All the times are checked once, and after that only that each baseline is there.
+    const bool as_before = previous != nullptr && previous->times_jd == group.times_jd &&
+                           previous->frequencies_hz == group.frequencies_hz;
+    previous = &group;
+    for (const auto& [file, track, times] : group.segments) {
+      for (const Group::Pol& pol : group.pols) {
+        labels_->require_cover(*files_[file],
+                               {track,
+                                pol.index,
+                                {group.channels.first, as_before ? 1 : group.channels.count},
+                                {times.first, as_before ? 1 : times.count}});
+      }
+      if (as_before) break;
     }
-    if (!group.pols.empty()) groups_.push_back(std::move(group));
   }
 }
 
 WaterfallId Observation::first_to_show() const {
-  const auto crosses = [](const Group& group) { return !group.baseline.is_auto(); };
-  const auto found = std::ranges::find_if(groups_, crosses);
-  return {found == groups_.end() ? 0 : static_cast<int>(found - groups_.begin())};
+  const auto found = std::ranges::find_if(groups(), &Baseline::is_cross, &Group::baseline);
+  return {found == groups().end() ? 0 : static_cast<int>(found - groups().begin())};
 }
 
-std::vector<Image> Observation::read(std::span<const WaterfallId> waterfalls,
-                                     const Progress& progress) {
-  std::vector<Image> images;
-  images.reserve(waterfalls.size());
+std::string Observation::name_of_files(const Group& group) const {
+  const Series& series = series_[group.series];
+  const std::string& first = files_[series.front()]->name;
+  return series.size() == 1 ? first : fmt::format("{} and {} more", first, series.size() - 1);
+}
+
+void Observation::read(std::span<const ReadRequest> requests, const Progress& progress) {
   std::map<int, std::vector<Piece>> pieces_by_file;
-  for (const auto [index, pol] : waterfalls) {
-    const Group& group = groups_[index];
-    const Shape shape = group.layout().shape;
-    if (shape.samples() > kMostSamples) {
-      throw Error("A waterfall of {} has {} x {} samples; one may have {} at most.",
-                  files_[group.segments.front().file]->name, shape.rows, shape.cols, kMostSamples);
-    }
-    Image& spectra = images.emplace_back(Layout{shape.transposed(), 1, group.complex});
-    Destination target{spectra.values.data(), spectra.marks.data(), group.complex};
-    for (const Segment& segment : group.segments) {
-      pieces_by_file[segment.file].push_back(
-          {segment.track, group.pols[pol].index, group.channels, segment.times, target});
-      target = target.from(std::int64_t{segment.times.count} * group.channels.count);
+  for (auto [group, pol, target] : requests) {
+    for (const auto& [file, track, times] : group->segments) {
+      pieces_by_file[file].push_back(
+          {track, group->pols[pol].index, group->channels, times, target});
+      target = target.from(std::int64_t{times.count} * group->channels.count);
     }
   }
-
   const double share = 1.0 / static_cast<double>(pieces_by_file.size());
   for (double done = 0; const auto& [file, pieces] : pieces_by_file) {
+    if (!stamps_.empty()) stamps_[file].require_unchanged();
     readers_[file]->read(pieces, part_of(progress, done, done + share));
     done += share;
+    if (labels_) labels_->relabel(*files_[file], pieces, part_of(progress, done, done));
   }
-  transpose_each(images);
-  return images;
+}
+
+Image Observation::read(const Group& group, int pol, const Progress& progress) {
+  const HostSamples spectra(group.layout().shape.samples(), group.complex);
+  read(std::array{ReadRequest{&group, pol, spectra.start()}}, progress);
+  Image image(group.layout());
+  transpose_spectra(spectra.start(), image.layout.shape, 1,
+                    {image.values.data(), image.marks.data(), group.complex});
+  return image;
 }
 
 }  // namespace rfiscope

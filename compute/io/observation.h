@@ -2,76 +2,71 @@
 
 #include <memory>
 
-#include "io/formats.h"
-#include "io/selection.h"
+#include "io/label_files.h"
+#include "io/selection/groups.h"
 
 namespace rfiscope {
 
-/// Consecutive times of one track of one file.
-struct Segment {
-  int file = 0;
-  int track = 0;
-  Span times;
-};
+/// What to open: with no files, the built-in observation.
+struct Input {
+  std::vector<Path> files;
+  FormatOptions format;
+  Selection selection;
+  std::vector<Path> labels;  ///< Their flags take the place of the files' own.
+  bool separate = false;     ///< Keeps files apart that could be joined.
 
-/// A baseline's chosen polarisations in one window. No batch splits them.
-struct Group {
-  struct Pol {
-    int index = 0;  ///< In the band.
-    std::string name;
-  };
-
-  Baseline baseline;
-  int index = 0;  ///< Of a plain array's image.
-  int spw = 0;
-  std::vector<Pol> pols;
-  Span channels;
-  Axis frequencies_hz;
-  Axis times_jd;
-  bool complex = true;
-  std::vector<Segment> segments;
-
-  Layout layout() const { return {{frequencies_hz.size(), times_jd.size()}, 1, complex}; }
+  /// All that must not be overwritten.
+  std::vector<Path> paths() const;
 };
 
 struct WaterfallId {
   int group = 0;
   int pol = 0;  ///< Among the group's.
 
-  bool operator==(const WaterfallId&) const = default;
+  auto operator<=>(const WaterfallId&) const = default;
+};
+
+/// One polarisation of a group or of a part of one, to be read a spectrum at a time.
+struct ReadRequest {
+  const Group* group;
+  int pol;
+  Destination target;
 };
 
 /// The selected waterfalls of some files. Any thread may look at it; one at a time may read.
 class Observation {
  public:
-  explicit Observation(std::vector<std::unique_ptr<Reader>> readers,
-                       const Selection& selection = {});
-  /// With no paths, the built-in observation.
-  static Observation open(const std::vector<Path>& paths, const OpenOptions& options = {},
-                          const Selection& selection = {});
+  explicit Observation(const Input& input, const Progress& progress = ignore_progress);
+  explicit Observation(std::unique_ptr<Reader> reader);
 
+  const Input& input() const { return input_; }
   const std::vector<const Catalogue*>& files() const { return files_; }
-  /// By file, window and baseline. Never empty.
-  const std::vector<Group>& groups() const { return groups_; }
-  /// Bounds the shapes of all the files' waterfalls, so that a selection changes no patch's size.
-  Shape largest() const { return largest_; }
+  const std::vector<Series>& series() const { return series_; }
+  /// By series, window and baseline. Never empty.
+  const std::vector<Group>& groups() const { return selected_.groups; }
+  Shape largest() const { return selected_.largest; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
   /// The first cross-correlation, since autocorrelations have no phase to show.
   WaterfallId first_to_show() const;
+  /// "a.uvh5", or "a.uvh5 and 29 more".
+  std::string name_of_files(const Group& group) const;
 
   /// Reads all of them in one pass through each file.
-  std::vector<Image> read(std::span<const WaterfallId> waterfalls,
-                          const Progress& progress = ignore_progress);
+  void read(std::span<const ReadRequest> requests, const Progress& progress);
+  Image read(const Group& group, int pol, const Progress& progress = ignore_progress);
 
  private:
-  void add_groups(int file, const Selection& selection);
+  void select();
+  void open_labels();
 
+  Input input_;
   std::vector<std::unique_ptr<Reader>> readers_;
+  std::vector<FileStamp> stamps_;
   std::vector<const Catalogue*> files_;
-  std::vector<Group> groups_;
-  Shape largest_;
+  std::vector<Series> series_;
+  SelectedGroups selected_;
+  std::optional<LabelFiles> labels_;
+  std::vector<std::string> warnings_;
 };
-
-/// "24-25", or "image 3" in a plain array.
-std::string name_of(const Group& group);
 
 }  // namespace rfiscope

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/error.h"
 #include "core/image.h"
 #include "core/progress.h"
 #include "io/catalogue.h"
@@ -44,6 +45,11 @@ class Reader {
 
   /// Fills all the pieces in one pass through the file.
   virtual void read(std::span<const Piece> pieces, const Progress& progress) = 0;
+  /// Labels the pieces' samples where this file's values are not zero, and changes nothing else.
+  virtual void read_as_labels(std::span<const Piece> /*pieces*/, const Progress& /*progress*/) {
+    throw Error("The format of {} is {}; labels come from UVFlag or .npy files.", catalogue_.name,
+                catalogue_.format);
+  }
 
  protected:
   Catalogue catalogue_;

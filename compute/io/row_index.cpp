@@ -2,47 +2,69 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/error.h"
 
 namespace rfiscope {
 
-void RowIndex::add(std::int64_t row, Baseline baseline, double time_jd) {
-  if (baseline.ant1 < 0 || baseline.ant2 < 0) {
-    throw Error("Row {} of {} has a negative antenna number.", row, file_);
+void RowIndex::add(const Row& row) {
+  if (row.baseline && (row.baseline->ant1 < 0 || row.baseline->ant2 < 0)) {
+    throw Error("Row {} of {} has a negative antenna number.", rows_, file_);
   }
-  if (!std::isfinite(time_jd)) throw Error("Row {} of {} has no finite time.", row, file_);
-  entries_[baseline].push_back({time_jd, row});
+  if (!std::isfinite(row.time_jd)) throw Error("Row {} of {} has no finite time.", rows_, file_);
+  const Key key{row.band, row.baseline.value_or(Baseline{})};
+  Bin* bin = last_ != nullptr ? last_->successor : nullptr;
+  if (bin == nullptr || bin->key != key) bin = &bins_.try_emplace(key, Bin{key}).first->second;
+  if (last_ != nullptr) last_->successor = bin;
+  last_ = bin;
+  bin->entries.push_back({row.time_jd, rows_++, row.stint});
 }
 
-std::vector<BaselineRows> RowIndex::finish() && {
-  std::vector<BaselineRows> baselines;
+TrackRows RowIndex::finish(Catalogue& catalogue) && {
+  if (rows_ == 0) throw Error("{} has no rows of data.", file_);
+  TrackRows all;
+  all.rows_.reserve(rows_);
   std::map<std::vector<double>, Axis> axes;
-  for (auto& [baseline, entries] : entries_) {
+  std::map<std::vector<Stint>, Stints> stint_lists;
+  for (auto& [key, bin] : bins_) {
+    std::vector<Entry> entries = std::move(bin.entries);
     if (!std::ranges::is_sorted(entries, {}, &Entry::time_jd)) {
       std::ranges::stable_sort(entries, {}, &Entry::time_jd);
     }
+    std::ranges::transform(entries, std::back_inserter(all.rows_), &Entry::row);
+    all.starts_.push_back(all.rows_.size());
+
     std::vector<double> times(entries.size());
-    std::vector<std::int64_t> rows(entries.size());
+    std::vector<Stint> stints(entries.size());
     std::ranges::transform(entries, times.begin(), &Entry::time_jd);
-    std::ranges::transform(entries, rows.begin(), &Entry::row);
-    entries = std::vector<Entry>();
-    const Axis& axis = axes.try_emplace(times, times).first->second;
-    baselines.push_back({baseline, axis, std::move(rows)});
+    std::ranges::transform(entries, stints.begin(), &Entry::stint);
+    Stints& shared = stint_lists[stints];
+    if (!shared) shared = std::make_shared<const std::vector<Stint>>(std::move(stints));
+    catalogue.tracks.push_back({.band = key.first,
+                                .baseline = key.second,
+                                .times_jd = axes.try_emplace(times, times).first->second,
+                                .stints = shared});
   }
-  return baselines;
+
+  std::vector<double> times;
+  for (const auto& [own, axis] : axes) times.insert(times.end(), own.begin(), own.end());
+  std::ranges::sort(times);
+  catalogue.times_jd = Axis({times.begin(), std::unique(times.begin(), times.end())});
+  for (const auto& [stints, shared] : stint_lists) {
+    for (const auto [scan, field] : stints) {
+      if (scan != Stint::kNone) catalogue.scans.insert(scan);
+      if (field != Stint::kNone) catalogue.fields.try_emplace(field);
+    }
+  }
+  return all;
 }
 
-Axis distinct_times(std::span<const Track> tracks) {
-  std::set<double> times;
-  const Axis* previous = nullptr;
-  for (const Track& track : tracks) {
-    if (previous != nullptr && track.times_jd == *previous) continue;
-    previous = &track.times_jd;
-    for (int i = 0; i < track.times_jd.size(); ++i) times.insert(track.times_jd[i]);
+void repeat_tracks_in_bands(Catalogue& catalogue) {
+  const std::vector<Track> first = catalogue.tracks;
+  catalogue.tracks.reserve(first.size() * catalogue.bands.size());
+  for (int band = 1; band < std::ssize(catalogue.bands); ++band) {
+    for (const Track& track : first) catalogue.tracks.emplace_back(track).band = band;
   }
-  return Axis({times.begin(), times.end()});
 }
 
 }  // namespace rfiscope

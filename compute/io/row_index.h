@@ -6,33 +6,61 @@
 
 namespace rfiscope {
 
-/// The rows that hold one baseline, by ascending time.
-struct BaselineRows {
-  Baseline baseline;
-  Axis times_jd;
-  std::vector<std::int64_t> rows;
+/// For each track, the file's rows that hold it, by ascending time.
+class TrackRows {
+ public:
+  std::span<const std::int64_t> operator[](std::size_t track) const {
+    return std::span(rows_).subspan(starts_[track], starts_[track + 1] - starts_[track]);
+  }
+  std::size_t size() const { return starts_.size() - 1; }
+
+ private:
+  friend class RowIndex;
+
+  std::vector<std::int64_t> rows_;
+  std::vector<std::size_t> starts_{0};
 };
 
 /// Sorts out a file's rows, which may come in any order and leave any baseline-time out.
 class RowIndex {
  public:
+  struct Row {
+    int band = 0;
+    std::optional<Baseline> baseline;
+    double time_jd = 0;
+    Stint stint;
+  };
+
   /// `file` names it in messages.
   explicit RowIndex(std::string file) : file_(std::move(file)) {}
 
-  void add(std::int64_t row, Baseline baseline, double time_jd);
-  /// By baseline. Those that have the same times share one axis.
-  std::vector<BaselineRows> finish() &&;
+  /// Takes the file's next row.
+  void add(const Row& row);
+  /// Fills in the catalogue's tracks and times. Tracks with the same times share one axis.
+  TrackRows finish(Catalogue& catalogue) &&;
 
  private:
+  using Key = std::pair<int, Baseline>;
+
   struct Entry {
     double time_jd;
     std::int64_t row;
+    Stint stint;
+  };
+
+  struct Bin {
+    Key key;
+    std::vector<Entry> entries;
+    Bin* successor = nullptr;  ///< Rows repeat their order, so this saves most searches.
   };
 
   std::string file_;
-  std::map<Baseline, std::vector<Entry>> entries_;
+  std::int64_t rows_ = 0;
+  std::map<Key, Bin> bins_;
+  Bin* last_ = nullptr;
 };
 
-Axis distinct_times(std::span<const Track> tracks);
+/// For a file whose rows each hold all its bands: gives every band the tracks of the first.
+void repeat_tracks_in_bands(Catalogue& catalogue);
 
 }  // namespace rfiscope

@@ -3,43 +3,53 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/host_memory.h"
+
 namespace rfiscope {
 namespace {
 
-constexpr int kTile = 16;
+/// A band of channels is one cache line of each spectrum's marks.
+constexpr int kBand = 64;
+constexpr int kTimesAtOnce = 32;
 
 template <std::size_t kBytes>
-void transpose_plane(const void* source, Shape shape, void* target) {
+void transpose_band(const void* source, Shape shape, Span channels, void* target) {
   const auto* from = static_cast<const std::byte*>(source);
   auto* to = static_cast<std::byte*>(target);
-#pragma omp parallel for if (shape.samples() > 65536)
-  for (int left = 0; left < shape.cols; left += kTile) {
-    const int right = std::min(left + kTile, shape.cols);
-    for (int top = 0; top < shape.rows; top += kTile) {
-      const int bottom = std::min(top + kTile, shape.rows);
-      for (int col = left; col < right; ++col) {
-        for (int row = top; row < bottom; ++row) {
-          std::memcpy(to + shape.transposed().offset({col, row}) * kBytes,
-                      from + shape.offset({row, col}) * kBytes, kBytes);
-        }
-      }
+  // Spectra a power of two apart would evict each other from the cache, so they are copied first.
+  std::array<std::array<std::byte, kBand * kBytes>, kTimesAtOnce> tile;  // NOLINT(*-init)
+  for (int first = 0; first < shape.cols; first += kTimesAtOnce) {
+    const int times = std::min(kTimesAtOnce, shape.cols - first);
+    for (int time = 0; time < times; ++time) {
+      std::memcpy(tile[time].data(),
+                  from + shape.transposed().offset({first + time, channels.first}) * kBytes,
+                  channels.count * kBytes);
+    }
+    for (int channel = 0; channel < channels.count; ++channel) {
+      std::byte* row = to + shape.offset({channels.first + channel, first}) * kBytes;
+      for (int time = 0; time < times; ++time)
+        std::memcpy(row + time * kBytes, &tile[time][channel * kBytes], kBytes);
     }
   }
 }
 
 }  // namespace
 
-void transpose_each(std::span<Image> images) {
-  Image spare;  // Each image leaves its memory to the next, whose pages are then mapped already.
-  for (Image& image : images) {
-    const Shape shape = image.layout.shape;
-    spare.layout = {shape.transposed(), 1, image.layout.complex};
-    spare.values.resize(image.values.size());
-    spare.marks.resize(image.marks.size());
-    (image.layout.complex ? transpose_plane<8> : transpose_plane<4>)(image.values.data(), shape,
-                                                                     spare.values.data());
-    transpose_plane<1>(image.marks.data(), shape, spare.marks.data());
-    std::swap(image, spare);
+HostSamples::HostSamples(std::int64_t samples, bool is_complex)
+    : values(std::reinterpret_pointer_cast<float>(allocate_host(samples * (is_complex ? 8 : 4)))),
+      marks(std::reinterpret_pointer_cast<Mark>(allocate_host(samples))),
+      complex(is_complex) {}
+
+void transpose_spectra(Destination spectra, Shape shape, int waterfalls, Destination images) {
+  const std::int64_t bands = divide_up(shape.rows, kBand);
+#pragma omp parallel for if (waterfalls * shape.samples() > 65536)
+  for (std::int64_t index = 0; index < waterfalls * bands; ++index) {
+    const Destination from = spectra.from(index / bands * shape.samples());
+    const Destination to = images.from(index / bands * shape.samples());
+    const auto first = static_cast<int>(index % bands * kBand);
+    const Span channels{first, std::min(kBand, shape.rows - first)};
+    (from.complex ? transpose_band<8> : transpose_band<4>)(from.values, shape, channels, to.values);
+    transpose_band<1>(from.marks, shape, channels, to.marks);
   }
 }
 

@@ -93,10 +93,16 @@ std::string Waterfall::name() const {
   return name_of(group) + (pol_name.empty() ? "" : " " + pol_name);
 }
 
-Waterfall read_waterfall(Observation& observation, WaterfallId id, const Progress& progress) {
-  const Group& group = observation.groups()[id.group];
-  return {std::move(observation.read({&id, 1}, progress).front()), group, id.pol,
-          observation.largest(), observation.files()[group.segments.front().file]->name};
+Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape,
+                         const Progress& progress) {
+  const Group& whole = observation.groups()[id.group];
+  const Group part = whole.part({}, shape);
+  return {observation.read(part, id.pol, progress),
+          part,
+          id.pol,
+          observation.largest(),
+          observation.name_of_files(whole),
+          whole.layout().shape};
 }
 
 void Previewer::load(const std::shared_ptr<const Waterfall>& waterfall) {

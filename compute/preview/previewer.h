@@ -16,12 +16,14 @@ struct Waterfall {
   int pol = 0;
   Shape largest;
   std::string file;
+  Shape whole;  ///< More than the image's if only a part was read.
 
   /// "24-25 XX".
   std::string name() const;
 };
 
-Waterfall read_waterfall(Observation& observation, WaterfallId id,
+/// Reads the first channels and times, as many as `shape` says.
+Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape,
                          const Progress& progress = ignore_progress);
 
 enum class Page : std::uint8_t {

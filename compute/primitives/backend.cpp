@@ -7,6 +7,14 @@ Batch Backend::allocate_batch(const Layout& layout, int count) {
           allocate<Mark>(count * layout.shape.samples())};
 }
 
+Batch Backend::adopt(const Batch& host) {
+  if (uses_host_memory()) return host;
+  Batch batch = allocate_batch(host.layout, host.count);
+  copy_in(batch.values.get(), host.values.get(), host.count * host.layout.floats() * sizeof(float));
+  copy_in(batch.marks.get(), host.marks.get(), host.count * host.layout.shape.samples());
+  return batch;
+}
+
 Batch Backend::upload_batch(std::span<const Image> images) {
   const Batch batch = allocate_batch(images.front().layout, static_cast<int>(images.size()));
   const Planes planes(batch);

@@ -26,9 +26,11 @@ class Backend {
   /// The GPU's name, or the CPU's threads and instruction set.
   virtual std::string hardware() const = 0;
   virtual bool uses_host_memory() const = 0;
+  /// Of its own memory, when it started. The host's has no such bound.
+  virtual std::int64_t free_bytes() const { return INT64_MAX; }
   /// How large a batch should grow before it is split.
   std::int64_t batch_bytes() const { return batch_bytes_; }
-  void set_batch_bytes(std::int64_t bytes) { batch_bytes_ = bytes; }
+  virtual void set_batch_bytes(std::int64_t bytes) { batch_bytes_ = bytes; }
 
   virtual Buffer<std::byte> allocate_bytes(std::size_t bytes) = 0;
   virtual void fill(void* target, std::uint8_t byte, std::size_t bytes) = 0;
@@ -70,6 +72,8 @@ class Backend {
   }
 
   Batch allocate_batch(const Layout& layout, int count);
+  /// For a batch in host memory, which is shared if this back end can use it there.
+  Batch adopt(const Batch& host);
   /// The images must share a layout.
   Batch upload_batch(std::span<const Image> images);
   Image download_image(const Batch& batch, int index);

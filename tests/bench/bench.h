@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/files.h"
 #include "core/pipeline.h"
 #include "engine/device.h"
 
@@ -19,8 +20,14 @@ double engine_ms(Device device, const Pipeline& pipeline, Shape shape, int image
 /// From a move of the rotation's slider until the window has drawn its result.
 struct SliderTimes {
   double whole_ms;
+  double own_ms;       ///< Less the time in which the X server takes its copy of the window.
   std::string status;  ///< What the status bar says.
 };
 SliderTimes slider_ms(Device device, int side, int repeats);
+
+/// From opening the file until the waterfall of one baseline's first polarisation is in memory.
+double first_waterfall_ms(const Path& file, const std::string& baseline);
+/// From opening the file until every waterfall has been in memory, as export has them.
+double pass_ms(const Path& file);
 
 }  // namespace rfiscope::bench

@@ -11,10 +11,8 @@ namespace {
 
 /// Filled with a simulated waterfall over and over, since the data's spread matters to a median.
 Batch simulated_batch(Backend& backend, const Layout& layout, int images) {
-  std::vector<std::unique_ptr<Reader>> readers;
-  readers.push_back(std::make_unique<Simulator>(Simulation{2, 1024, 1024, 1}));
-  Observation observation(std::move(readers));
-  const Image source = observation.read(std::array{observation.first_to_show()}).front();
+  Observation observation(std::make_unique<Simulator>(Simulation{2, 1024, 1024, 1}));
+  const Image source = observation.read(observation.groups()[observation.first_to_show().group], 0);
 
   Batch batch = backend.allocate_batch(layout, images);
   const std::int64_t all = layout.shape.samples() * images;

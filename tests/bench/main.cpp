@@ -1,4 +1,4 @@
-// Times one thing and prints the milliseconds. preprocessing.py runs it beside the peers.
+// Times one thing and prints the milliseconds. The Python scripts run it beside the peers.
 
 #include <QApplication>
 
@@ -11,17 +11,28 @@ int main(int argc, char** argv) try {
   using namespace rfiscope;
   const std::vector<std::string> words(argv + 1, argv + argc);
   const auto number = [&](std::size_t index) { return std::stoi(words.at(index)); };
+  if (words.size() == 3 && words[0] == "first") {
+    fmt::print("{:.4f}\n", bench::first_waterfall_ms(words[1], words[2]));
+    return 0;
+  }
+  if (words.size() == 2 && words[0] == "pass") {
+    fmt::print("{:.4f}\n", bench::pass_ms(words[1]));
+    return 0;
+  }
   if (words.size() < 4) {
     throw UsageError(
         "Usage: rfiscope-bench slider DEVICE REPEATS SIDE\n"
-        "       rfiscope-bench engine DEVICE REPEATS SIDE IMAGES PIPELINE [SETTING...]");
+        "       rfiscope-bench engine DEVICE REPEATS SIDE IMAGES PIPELINE [SETTING...]\n"
+        "       rfiscope-bench first FILE BASELINE\n"
+        "       rfiscope-bench pass FILE");
   }
   const Device device = words[1] == "cuda" ? Device::cuda : Device::cpu;
   if (words[0] == "slider") {
     gui::WaterfallView::prepare_surface_format();
     const QApplication application(argc, argv);
-    const auto [whole_ms, status] = bench::slider_ms(device, number(3), number(2));
-    fmt::print("{:.4f} {}\n", whole_ms, status);
+    const auto [whole_ms, own_ms, status] = bench::slider_ms(device, number(3), number(2));
+    fmt::print("{:.2f} ms, or {:.2f} ms with the X server's copy; the status bar says {}\n", own_ms,
+               whole_ms, status);
     return 0;
   }
   Pipeline pipeline = load_pipeline(words.at(5));

@@ -1,4 +1,5 @@
 #include <QApplication>
+#include <QElapsedTimer>
 #include <QSlider>
 #include <QTemporaryDir>
 #include <QTest>
@@ -16,13 +17,24 @@ SliderTimes slider_ms(Device device, int side, int repeats) {
   write_simulation({2, side, side, 1}, file, std::nullopt, Existing::keep, ignore_progress);
 
   gui::apply_theme(gui::Theme::dark);
-  gui::Workspace workspace(device, load_pipeline("default"));
+  gui::Workspace workspace(device, load_pipeline("default"), 4 * kDefaultMemory);
   gui::MainWindow window(workspace);
   QObject::connect(&workspace, &gui::Workspace::failed,
                    [](const QString& sentence) { qFatal("%s", qPrintable(sentence)); });
   std::chrono::steady_clock::time_point drawn;
   QObject::connect(&window.view(), &gui::WaterfallView::drawn,
                    [&] { drawn = std::chrono::steady_clock::now(); });
+  // Qt hands the whole window to the X server whenever any widget in it, such as the slider,
+  // changes.
+  QElapsedTimer handing_over;
+  double handed_over_ms = 0;
+  double before_drawn_ms = 0;
+  QObject::connect(&window.view(), &QOpenGLWidget::aboutToCompose, [&] { handing_over.start(); });
+  QObject::connect(&window.view(), &QOpenGLWidget::frameSwapped, [&] {
+    handed_over_ms += static_cast<double>(handing_over.nsecsElapsed()) / 1e6;
+  });
+  QObject::connect(&window.view(), &gui::WaterfallView::drawn,
+                   [&] { before_drawn_ms = handed_over_ms; });
   window.show();
   workspace.open({{file}});
   const auto wait_until_drawn = [&](auto since) {
@@ -33,13 +45,20 @@ SliderTimes slider_ms(Device device, int side, int repeats) {
   wait_until_drawn(std::chrono::steady_clock::now());
 
   auto* slider = window.findChild<QSlider*>("deform.rotate.angle");
-  const double whole_ms = median_of(repeats, [&] {
+  const auto move_slider = [&] {
+    handed_over_ms = 0;
     const auto start = std::chrono::steady_clock::now();
     slider->triggerAction(QSlider::SliderSingleStepAdd);
     wait_until_drawn(start);
     return std::chrono::duration<double, std::milli>(drawn - start).count();
-  });
-  return {whole_ms, window.findChild<QLabel*>("engine")->text().toStdString()};
+  };
+  return {median_of(repeats, move_slider),
+          median_of(repeats,
+                    [&] {
+                      const double whole_ms = move_slider();
+                      return whole_ms - before_drawn_ms;
+                    }),
+          window.findChild<QLabel*>("engine")->text().toStdString()};
 }
 
 }  // namespace rfiscope::bench

@@ -35,6 +35,14 @@ def test_unknown_coordinates_are_null():
     assert (found["spws"][0]["n_chan"], found["spws"][0]["first_freq_hz"]) == (7, None)
 
 
+@pytest.mark.parametrize("chunks", [None, (2, 1, 3)])
+def test_axes_say_which_is_time(chunks):
+    with h5py.File("plain.h5", "w") as file:
+        file.create_dataset("vis", data=noise((5, 3, 7)), chunks=chunks)
+    dataset = stored("plain.h5", "--dataset=vis", "--axes=time,baseline,frequency")
+    assert_array_equal(dataset.images, noise((5, 3, 7)).transpose(1, 2, 0))
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

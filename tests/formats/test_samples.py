@@ -1,6 +1,8 @@
 """Real files from real telescopes, against what other readers found in them."""
 
 import json
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +10,16 @@ from product import export, info, stored
 from pytest import approx
 
 NAMES = [
+    "1061312640_mix.uvfits",
+    "1061313128_99bl_1pol_half_time_SSINS.h5",
+    "1090867840_SSINS_mask.h5",
     "ata.LoA.C0352.uvh5_60647_62965_9760406_3c286_0001.uvh5",
+    "day2_TDEM0003_10s_norx_1src_1spw.ms.tar.gz",
+    "mojave.uvfits",
+    "mssel_test_small.ms.tgz",
+    "parkes_2bit.fil",
+    "test_adp4_0_00300673800807520000_58342_05_00_14.ms.tar.gz",
+    "zen.2456865.60537.xy.uvcRREAAM.uvfits",
     "zen.2458043.40141.xx.HH.XRAA.uncalibrated.uvh5",
     "zen.2458116.30448.HH.uvh5",
     "zen.2458432.34569.uvh5",
@@ -19,7 +30,11 @@ NAMES = [
 @pytest.fixture(params=NAMES)
 def sample(request, samples):
     expected = json.loads((samples / "expected.json").read_text())[request.param]
-    return samples / request.param, expected
+    if expected["format"] != "ms":
+        return samples / request.param, expected
+    subprocess.run(["tar", "-xf", samples / request.param, "--no-same-owner"], check=True)
+    [table] = Path().glob("*/table.dat")
+    return table.parent, expected
 
 
 def test_info_matches(sample):

@@ -1,10 +1,11 @@
 from pathlib import Path
 
 import h5py
+import hdf5plugin
 import numpy as np
 import pytest
 from observations import FIRST_JD, STEP_DAYS, assert_holds, observation
-from product import export_refusal, info, refusal, stored
+from product import export, export_refusal, info, refusal, run, stored
 from pytest import approx
 
 FILE = "data.uvh5"
@@ -119,3 +120,67 @@ def test_missing_flags_never_read_as_none(data):
 def test_a_truncated_file_is_refused(data):
     Path(FILE).write_bytes(Path(FILE).read_bytes()[:-100])
     assert export_refusal(FILE) == "Cannot read data.uvh5: the file is truncated."
+
+
+def two_windows():
+    frequencies = [2e8, 1.99e8, 1.98e8, 1.97e8, 1e8, 1.01e8]
+    return observation(frequencies=frequencies, flex_spw_id_array=np.array([9, 9, 9, 9, 4, 4]))
+
+
+def test_windows_count_in_the_order_of_spw_array():
+    data = two_windows()
+    data.spw_array = np.array([9, 4])
+    data.write_uvh5(FILE)
+    windows = [tuple(window.values())[:4] for window in info(FILE)["spws"]]
+    assert windows == [(0, 4, 2e8, 1.97e8), (1, 2, 1e8, 1.01e8)]
+    assert_holds(stored(FILE, "--spw=0"), data, slice(4))
+    assert_holds(stored(FILE, "--spw=1"), data, slice(4, 6))
+    assert_holds(stored(FILE, "--freq=197.5-199.5"), data, slice(1, 3))
+
+
+def test_interleaved_windows(data):
+    rewrite("Header/spw_array", lambda _: [0, 1])
+    rewrite("Header/flex_spw_id_array", lambda _: [0, 1, 1, 0, 0, 1])
+    assert_holds(stored(FILE, "--spw=1"), data, [1, 2, 5])
+
+
+def test_flex_pol():
+    data = observation()
+    flexible = data.copy()
+    flexible.convert_to_flex_pol()
+    flexible.write_uvh5(FILE)
+    assert [window["pols"] for window in info(FILE)["spws"]] == [["XX"], ["YY"]]
+    assert_holds(stored(FILE, "--pol=yy"), data.select(polarizations=[-6], inplace=False))
+
+
+def test_baseline_dependent_times():
+    data = observation(times=range(6))
+    short, long = (data.select(bls=[pair], inplace=False) for pair in [(3, 7), (3, 12)])
+    short.downsample_in_time(n_times_to_avg=3, allow_drift=True)
+    (short + long).write_uvh5(FILE)
+    assert_holds(stored(FILE, "--baseline=3-7"), short)
+    assert_holds(stored(FILE, "--baseline=3-12"), long)
+
+
+def test_bitshuffle_and_its_absence(data):
+    rewrite("Data/flags", lambda values: values, **hdf5plugin.Bitshuffle())
+    assert "package bitshuffle" in export_refusal(FILE, env={"HDF5_PLUGIN_PATH": str(Path.cwd())})
+    rewrite("Data/visdata", lambda values: values, **hdf5plugin.Bitshuffle())
+    assert_holds(stored(FILE), data)
+
+
+def test_data_behind_an_external_link_or_a_user_block(data):
+    with h5py.File("other.h5", "w", userblock_size=1024) as other:
+        other["visdata"] = data.data_array
+    with h5py.File(FILE, "r+") as file:
+        del file["Data/visdata"]
+        file["Data/visdata"] = h5py.ExternalLink("other.h5", "visdata")
+    assert_holds(stored(FILE), data)
+    direct = stored("other.h5", "--dataset=visdata", "--axes=time,freq,pol")
+    np.testing.assert_array_equal(direct.images, data.data_array.T)
+
+
+def test_everything_flagged_still_draws(data):
+    rewrite("Data/flags", np.ones_like)
+    run("render", FILE, "-o", "a.png")
+    assert export(FILE).images.std() > 0

@@ -41,8 +41,8 @@ void drag_over(QWidget& widget, QPoint from, QPoint to) {
 
 }  // namespace
 
-Driver::Driver(const gui::Input& input, const std::string& pipeline)
-    : workspace_(device(), load_pipeline(pipeline)), window_(workspace_) {
+Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t memory)
+    : workspace_(device(), load_pipeline(pipeline), memory), window_(workspace_) {
   window_.resize(1500, 900);
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_)) throw Error("The window did not appear.");
@@ -163,6 +163,10 @@ void Driver::drop(const QString& path) {
 }
 
 void Driver::answer(const QKeySequence& keys, const std::function<void(QWidget&)>& fill) {
+  answer([&] { press(keys); }, fill);
+}
+
+void Driver::answer(const std::function<void()>& ask, const std::function<void(QWidget&)>& fill) {
   bool answered = false;
   QTimer watch;
   QObject::connect(&watch, &QTimer::timeout, [&] {
@@ -173,8 +177,9 @@ void Driver::answer(const QKeySequence& keys, const std::function<void(QWidget&)
     answered = true;
   });
   watch.start(10);
-  press(keys);
-  if (!answered) throw Error("{} opens no dialog.", keys.toString().toStdString());
+  ask();
+  if (!QTest::qWaitFor([&] { return answered; })) throw Error("No dialog opens.");
+  settle();
 }
 
 void Driver::answer_with_path(const QKeySequence& keys, const QString& path) {
@@ -215,7 +220,7 @@ QString Scratch::simulate(const QString& name, const Simulation& simulation) con
   return path(name);
 }
 
-gui::Input input_of(const QString& path) {
+Input input_of(const QString& path) {
   return {{path.toStdString()}};
 }
 

@@ -12,7 +12,8 @@ namespace rfiscope::test {
 /// The real window, and a user's hands on it. What cannot be done throws an Error.
 class Driver {
  public:
-  explicit Driver(const gui::Input& input = {}, const std::string& pipeline = "default");
+  explicit Driver(const Input& input = {}, const std::string& pipeline = "default",
+                  std::int64_t memory = kDefaultMemory);
 
   gui::Workspace& workspace() { return workspace_; }
   gui::MainWindow& window() { return window_; }
@@ -47,6 +48,7 @@ class Driver {
 
   /// Presses keys that open a dialog, which `fill` must close.
   void answer(const QKeySequence& keys, const std::function<void(QWidget&)>& fill);
+  void answer(const std::function<void()>& ask, const std::function<void(QWidget&)>& fill);
   void answer_with_path(const QKeySequence& keys, const QString& path);
   /// Starts an export of the waterfall that is shown, or of all.
   void start_export(const QString& path, bool all);
@@ -71,7 +73,7 @@ class Scratch {
   QTemporaryDir directory_;
 };
 
-gui::Input input_of(const QString& path);
+Input input_of(const QString& path);
 QByteArray contents_of(const QString& path);
 
 }  // namespace rfiscope::test

@@ -1,7 +1,7 @@
+#include <QAbstractButton>
 #include <QApplication>
 #include <QFileInfo>
 #include <QListView>
-#include <QAbstractButton>
 #include <QMessageBox>
 #include <QProgressBar>
 #include <QTimer>
@@ -135,7 +135,7 @@ class FilesTest : public QObject {
     Driver driver(input_of(path));
     click_baseline(driver, "24-25");
     QCOMPARE(shown(driver), "24-25 XX");
-    keep_picture(driver, "hera");
+    keep_picture(driver.window(), "hera");
     driver.choose("stretch.function", "sqrt");
     driver.choose("patches.small", "pad");
     for (const char* view : {"1", "2", "3"}) driver.pick("augment.views", view);

@@ -102,9 +102,9 @@ std::string mismatch_with_augmentations(Driver& driver, const Exported& exported
   return {};
 }
 
-void keep_picture(Driver& driver, const QString& name) {
+void keep_picture(QWidget& widget, const QString& name) {
   const QString directory = qEnvironmentVariable("RFISCOPE_TEST_PICTURES");
-  if (!directory.isEmpty()) driver.window().grab().save(directory + "/" + name + ".png");
+  if (!directory.isEmpty()) widget.grab().save(directory + "/" + name + ".png");
 }
 
 }  // namespace rfiscope::test

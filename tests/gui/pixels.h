@@ -25,7 +25,7 @@ std::string mismatch_with_channels(Driver& driver, const Exported& exported);
 /// The same for the four views of the exported patch that starts at `first`.
 std::string mismatch_with_augmentations(Driver& driver, const Exported& exported, int first);
 
-/// Keeps the window's picture, if RFISCOPE_TEST_PICTURES names a directory.
-void keep_picture(Driver& driver, const QString& name);
+/// Keeps its picture, if RFISCOPE_TEST_PICTURES names a directory.
+void keep_picture(QWidget& widget, const QString& name);
 
 }  // namespace rfiscope::test

@@ -34,7 +34,7 @@ QString sample_under(Driver& driver, QPoint point) {
   return QRegularExpression(R"(\[\d+, \d+\])").match(driver.text_of("readout")).captured();
 }
 
-gui::Input write_lines(const QString& path, Shape shape, std::span<const int> bright_rows) {
+Input write_lines(const QString& path, Shape shape, std::span<const int> bright_rows) {
   std::vector<float> values(shape.samples(), 1);
   for (const int row : bright_rows) {
     std::fill_n(values.begin() + shape.offset({row, 0}), shape.cols, 1000);
@@ -59,7 +59,7 @@ class ViewTest : public QObject {
                                                      : R"(^CPU · .+ · upload · \d+\.\d ms$)";
     QVERIFY2(driver.text_of("engine").contains(QRegularExpression(pattern)),
              qPrintable(driver.text_of("engine")));
-    keep_picture(driver, "built-in");
+    keep_picture(driver.window(), "built-in");
   }
 
   static void uploading_draws_what_interop_draws() {
@@ -123,7 +123,7 @@ class ViewTest : public QObject {
     VERIFY_NO_FAULT(mismatch_with_augmentations(driver, exported, 12));
     driver.click("next patch");
     VERIFY_NO_FAULT(mismatch_with_augmentations(driver, exported, 16));
-    keep_picture(driver, "augmentations");
+    keep_picture(driver.window(), "augmentations");
   }
 
   static void one_channel_of_rfi_shows_among_thousands() {

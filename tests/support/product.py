@@ -1,5 +1,6 @@
 """Runs the built program as a user would, and reads what it wrote with h5py."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -88,3 +89,20 @@ def peak_memory(*arguments):
     measured = ["/usr/bin/time", "--format=%M", *command(*arguments)]
     result = subprocess.run(measured, capture_output=True, text=True, check=True)
     return 1024 * int(result.stderr.splitlines()[-1])
+
+
+def fingerprint(path):
+    """Of a file or a directory: every name, content and time of change."""
+    parts = [Path(path), *Path(path).rglob("*")]
+    return {part: (part.stat().st_mtime_ns, part.is_file() and part.read_bytes()) for part in parts}
+
+
+def without_privileges():
+    """Options for `run` that make permissions count, even for root."""
+    if os.geteuid() != 0:
+        return {}
+    drop_from_bounding_set, overrides = 24, (1, 2)
+    prctl = ctypes.CDLL(None).prctl
+    return {
+        "preexec_fn": lambda: [prctl(drop_from_bounding_set, right, 0, 0, 0) for right in overrides]
+    }

@@ -84,6 +84,11 @@ bool Node::is_hdf5(const Path& path) {
 
 Node Node::open_file(const Path& path) {
   prepare_library();
+  constexpr std::uintmax_t kLeastBytes = 128;  // Within its first block the library cannot tell.
+  std::error_code gone;
+  if (std::filesystem::file_size(path, gone) < kLeastBytes) {
+    throw Error("Cannot read {}: the file is truncated.", path.string());
+  }
   Node file(path.string(), "", false);
   // Readers ask for whole chunks or for the rows that they need, so a cache would only read more.
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
@@ -102,6 +107,12 @@ void Node::fail() const {
 
 Node Node::child(const std::string& name) const {
   return {file_, name.starts_with('/') ? name : path_ + "/" + name, writing_};
+}
+
+std::string Node::holding_file() const {
+  std::string name(check(H5Fget_name(id(), nullptr, 0)), '\0');
+  check(H5Fget_name(id(), name.data(), name.size() + 1));
+  return name;
 }
 
 bool Node::has(const std::string& name) const {

@@ -71,6 +71,8 @@ class Node {
   hid_t id() const { return handle_; }
   const std::string& file() const { return file_; }
   const std::string& path() const { return path_; }
+  /// Another than `file` if an external link led here.
+  std::string holding_file() const;
 
   bool has(const std::string& name) const;
   Node open(const std::string& name) const;

@@ -1,9 +1,11 @@
-#include "io/uv_header.h"
+#include "io/formats/uv_header.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "core/error.h"
+#include "core/text.h"
+#include "io/hdf5/dataset_array.h"
 
 namespace rfiscope {
 namespace {
@@ -55,13 +57,43 @@ std::vector<int> windows_of_channels(const Node& header, const std::vector<int>&
   return windows;
 }
 
+/// UVFlag stores polarisations that it has collapsed as text, such as "-5,-6".
+std::vector<std::string> read_pols(const Node& header) {
+  const Node array = header.open("polarization_array");
+  std::vector<std::string> pols;
+  if (hdf5::holds_numbers(array)) {
+    std::ranges::transform(array.read<int>(), std::back_inserter(pols), polarisation_name);
+    return pols;
+  }
+  for (const std::string& text : array.read_strings()) {
+    std::vector<std::string> parts = split(text, ',');
+    for (std::string& part : parts) {
+      const std::optional<double> code = parse_number(part);
+      if (code && std::abs(*code) < 100) part = polarisation_name(static_cast<int>(*code));
+    }
+    pols.push_back(fmt::format("{}", fmt::join(parts, "+")));
+  }
+  return pols;
+}
+
+void read_field_names(const Node& header, Catalogue& catalogue) {
+  for (auto& [id, name] : catalogue.fields) {
+    const std::string item = fmt::format("phase_center_catalog/{}/cat_name", id);
+    if (header.has(item)) name = fmt::format("{}", fmt::join(header.open(item).read_strings(), ""));
+  }
+}
+
 }  // namespace
 
-UvHeader::UvHeader(const Node& file, Catalogue& catalogue) {
+UvHeader::UvHeader(const Node& file, Rows rows, Catalogue& catalogue) : kind_(rows) {
+  catalogue.name = file.file();
   const Node header = file.open("Header");
   read_names(header, catalogue);
   read_bands(header, catalogue);
   read_rows(header, catalogue);
+  if (kind_ == Rows::antennas) read_antennas(header, catalogue);
+  read_field_names(header, catalogue);
+  repeat_tracks_in_bands(catalogue);
 }
 
 void UvHeader::read_bands(const Node& header, Catalogue& catalogue) {
@@ -70,13 +102,10 @@ void UvHeader::read_bands(const Node& header, Catalogue& catalogue) {
   if (frequencies.empty()) throw Error("{} has no channels.", header.file());
   const Dims shape = frequency_array.shape();
   channel_count_ = shape.empty() ? 1 : shape.back();
-  stacked_bands_ = frequencies.size() / channel_count_;
+  stacked_bands_ = std::ssize(frequencies) / channel_count_;
 
-  std::vector<std::string> pols;
-  for (const int code : header.open("polarization_array").read<int>()) {
-    pols.push_back(polarisation_name(code));
-  }
-  pol_count_ = pols.size();
+  std::vector<std::string> pols = read_pols(header);
+  pol_count_ = std::ssize(pols);
   const auto spws = header.has("spw_array") ? header.open("spw_array").read<int>() : std::vector{0};
   std::vector<int> own_pols;
   if (header.has("flex_spw_polarization_array")) {
@@ -96,7 +125,7 @@ void UvHeader::read_bands(const Node& header, Catalogue& catalogue) {
       ++place.runs.back().count;
       own_frequencies.push_back(frequencies[index]);
     }
-    if (spw < std::ssize(own_pols)) pols = {polarisation_name(own_pols[spw])};
+    if (pol_count_ == 1 && spw < std::ssize(own_pols)) pols = {polarisation_name(own_pols[spw])};
     catalogue.bands.push_back({spw, Axis(std::move(own_frequencies)), pols});
     places_.push_back(std::move(place));
   }
@@ -104,50 +133,78 @@ void UvHeader::read_bands(const Node& header, Catalogue& catalogue) {
 
 void UvHeader::read_rows(const Node& header, Catalogue& catalogue) {
   const std::vector<double> times = header.open("time_array").read<double>();
-  const auto ant1 = read_matching<int>(header, "ant_1_array", "time_array", times.size());
-  const auto ant2 = read_matching<int>(header, "ant_2_array", "time_array", times.size());
-  row_count_ = times.size();
+  row_count_ = std::ssize(times);
+  const auto column = [&](const char* name, bool wanted) {
+    return wanted ? read_matching<int>(header, name, "time_array", times.size())
+                  : std::vector<int>();
+  };
+  const auto ant1 = column("ant_1_array", kind_ == Rows::baselines);
+  const auto ant2 = column("ant_2_array", kind_ == Rows::baselines);
+  const auto scans = column("scan_number_array", header.has("scan_number_array"));
+  const auto fields = column("phase_center_id_array", header.has("phase_center_id_array"));
   RowIndex index(header.file());
-  for (std::int64_t row = 0; row < std::ssize(times); ++row) {
-    index.add(row, {ant1[row], ant2[row]}, times[row]);
+  for (std::int64_t i = 0; i < row_count_; ++i) {
+    RowIndex::Row row{.time_jd = times[i]};
+    if (!ant1.empty()) row.baseline = {ant1[i], ant2[i]};
+    if (!scans.empty()) row.stint.scan = scans[i];
+    if (!fields.empty()) row.stint.field = fields[i];
+    index.add(row);
   }
-  baselines_ = std::move(index).finish();
-  for (int band = 0; band < std::ssize(catalogue.bands); ++band) {
-    for (const BaselineRows& rows : baselines_) {
-      catalogue.tracks.push_back({band, rows.baseline, rows.times_jd});
-    }
-  }
-  catalogue.times_jd = distinct_times(catalogue.tracks);
+  rows_ = std::move(index).finish(catalogue);
 }
 
-hdf5::SpectrumArray UvHeader::open_array(Node dataset) const {
-  const Dims shape = dataset.shape();
-  Dims expected{row_count_, channel_count_, pol_count_};
-  if (shape.size() == 4 || stacked_bands_ > 1)
+void UvHeader::read_antennas(const Node& header, Catalogue& catalogue) {
+  const std::vector<int> antennas = header.open("ant_array").read<int>();
+  if (antennas.empty() || std::ranges::min(antennas) < 0) {
+    throw Error("In {}, ant_array is empty or has a negative number.", header.file());
+  }
+  antenna_places_.resize(antennas.size());
+  std::iota(antenna_places_.begin(), antenna_places_.end(), 0);
+  std::ranges::sort(antenna_places_, {}, [&](int place) { return antennas[place]; });
+  catalogue.tracks.resize(antennas.size(), Track(catalogue.tracks.front()));
+  for (std::size_t i = 0; i < antennas.size(); ++i) {
+    catalogue.tracks[i].baseline.ant1 = antennas[antenna_places_[i]];
+  }
+}
+
+SpectrumArray UvHeader::open_array(const Node& file, const std::string& path) const {
+  std::unique_ptr<StoredArray> array = hdf5::open_array(file.open(path));
+  const Extents shape = array->form().shape;
+  const bool by_antenna = kind_ == Rows::antennas;
+  Extents expected{row_count_, channel_count_, pol_count_};
+  if (by_antenna) expected = {std::ssize(antenna_places_), channel_count_, row_count_, pol_count_};
+  if (shape.size() > expected.size() || stacked_bands_ > 1) {
     expected.insert(expected.begin() + 1, stacked_bands_);
+  }
   const auto last = static_cast<int>(expected.size()) - 1;
-  if (shape == expected) return {std::move(dataset), 0, last - 1};
+  if (shape == expected && by_antenna) return {std::move(array), last - 1, last - 2};
+  if (shape == expected) return {std::move(array), 0, last - 1};
   // Some HERA correlator files have polarisation before frequency.
-  Dims swapped = expected;
+  Extents swapped = expected;
   std::swap(swapped[last], swapped[last - 1]);
-  if (shape == swapped) return {std::move(dataset), 0, last};
+  if (shape == swapped && !by_antenna) return {std::move(array), 0, last};
   throw Error(
-      "In {}, {} has the shape {}, but the header's rows, frequencies and polarisations "
+      "In {}, /{} has the shape {}, but the header's rows, frequencies and polarisations "
       "make {}.",
-      dataset.file(), dataset.path(), hdf5::text_of(shape), hdf5::text_of(expected));
+      file.file(), path, text_of(shape), text_of(expected));
 }
 
-std::vector<hdf5::Spectrum> UvHeader::spectra_of(std::span<const Piece> pieces) const {
-  std::vector<hdf5::Spectrum> spectra;
+std::vector<Spectrum> UvHeader::spectra_of(std::span<const Piece> pieces) const {
+  const bool by_antenna = kind_ == Rows::antennas;
+  const std::size_t tracks_per_band = by_antenna ? antenna_places_.size() : rows_.size();
+  std::vector<Spectrum> spectra;
   for (const Piece& piece : pieces) {
-    const Place& place = places_[piece.track / baselines_.size()];
-    const std::vector<std::int64_t>& rows = baselines_[piece.track % baselines_.size()].rows;
+    const Place& place = places_[piece.track / tracks_per_band];
+    const std::size_t track = piece.track % tracks_per_band;
+    const std::span<const std::int64_t> rows = rows_[by_antenna ? 0 : track];
+    std::int64_t plane = place.first_plane + piece.pol;
+    if (by_antenna) plane += antenna_places_[track] * stacked_bands_ * pol_count_;
     int before = 0;
     for (const Span run : place.runs) {
       const Span wanted = piece.channels.within({before, run.count});
       for (int time = piece.times.first; time < piece.times.end() && wanted.count > 0; ++time) {
         spectra.push_back({rows[time],
-                           place.first_plane + piece.pol,
+                           plane,
                            {run.first + wanted.first - before, wanted.count},
                            piece.spectrum(time).from(wanted.first - piece.channels.first)});
       }

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "io/array/spectrum_array.h"
+
+namespace rfiscope {
+
+/// Which of an array's axes is which. Any others count images.
+struct ArrayAxes {
+  int time = 0;
+  int channel = 0;
+  std::optional<int> pol;
+  bool reversed =
+      false;  ///< Whether the user sees the axes in the opposite order, as in Fortran's.
+
+  /// From `--axes`. If that is empty, the last two are channel and time.
+  static ArrayAxes parse(const std::string& text, const StoredArray::Form& array);
+};
+
+/// Reads the formats that are one array, with perhaps another of labels.
+class ArrayReader final : public Reader {
+ public:
+  /// `known` has the name and the format, and the one band and the times if the file gives them.
+  ArrayReader(Catalogue known, ArrayAxes axes, std::unique_ptr<StoredArray> values,
+              std::unique_ptr<StoredArray> labels = nullptr);
+
+  void read(std::span<const Piece> pieces, const Progress& progress) override;
+  void read_as_labels(std::span<const Piece> pieces, const Progress& progress) override;
+
+ private:
+  std::int64_t plane_of(const Piece& piece) const;
+  std::vector<Spectrum> spectra_of(std::span<const Piece> pieces) const;
+
+  SpectrumArray values_;
+  std::optional<SpectrumArray> labels_;
+  ArrayAxes axes_;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "io/array/stored_array.h"
+#include "io/reader.h"
+
+namespace rfiscope {
+
+/// What a file cannot say for itself. Each is empty unless it was given.
+struct FormatOptions {
+  std::string dataset;        ///< The array to read from a plain HDF5 file.
+  std::string label_dataset;  ///< Its labels.
+  std::string axes;           ///< Of a plain array, such as "n,time,channel".
+  std::string column;         ///< Of a Measurement Set.
+};
+
+/// An HDF5 file of no known layout was opened without naming an array.
+class ArrayUnnamed : public Error {
+ public:
+  struct Offer {
+    std::string path;
+    Extents shape;
+  };
+
+  ArrayUnnamed(const std::string& sentence, std::vector<Offer> found)
+      : Error("{}", sentence), offers(std::move(found)) {}
+
+  std::vector<Offer> offers;
+};
+
+/// Recognises the format by content, and reads only the index.
+std::unique_ptr<Reader> open_reader(const Path& path, const FormatOptions& options = {});
+
+}  // namespace rfiscope

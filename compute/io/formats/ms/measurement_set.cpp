@@ -1,0 +1,216 @@
+#include <algorithm>
+
+#include "core/text.h"
+#include "core/utc.h"
+#include "io/formats/ms/table.h"
+#include "io/formats/readers.h"
+#include "io/parallel.h"
+#include "io/row_index.h"
+#include "io/spectrum.h"
+#include "io/store.h"
+
+namespace rfiscope {
+namespace {
+
+using ms::Table;
+
+constexpr std::int64_t kSamplesAtOnce = 1 << 16;
+
+std::string correlation_name(int code) {
+  constexpr std::array kNames{"I",  "Q",  "U",  "V",  "RR", "RL", "LR", "LL", "XX", "XY",
+                              "YX", "YY", "RX", "RY", "LX", "LY", "XR", "XL", "YR", "YL"};
+  return code >= 1 && code <= std::ssize(kNames) ? kNames.at(code - 1) : fmt::format("P{}", code);
+}
+
+/// The columns of data, the chosen one first.
+std::vector<std::string> choose_column(const Table& table, const std::string& file,
+                                       const std::string& asked) {
+  std::vector<std::string> columns = table.matrix_columns();
+  std::erase_if(columns,
+                [&](const std::string& name) { return table.cell_shape(name, 0).size() != 2; });
+  using Names = std::vector<std::string>;
+  for (const std::string& wanted :
+       asked.empty() ? Names{"DATA", "FLOAT_DATA"} : Names{asked, asked + "_DATA"}) {
+    auto found = std::ranges::find(columns, wanted);
+    if (found == columns.end()) found = std::ranges::find(columns, lower_case(wanted), lower_case);
+    if (found == columns.end()) continue;
+    std::rotate(columns.begin(), found, found + 1);
+    return columns;
+  }
+  throw Error("{} has no {} column with data; --column can be {}.", file,
+              asked.empty() ? "DATA" : asked, list_of(columns, "or"));
+}
+
+/// A column of names in a subtable that a set can do without.
+std::vector<std::string> names_in(const Table& table, const char* subtable, const char* column) {
+  if (!table.has_subtable(subtable)) return {};
+  return table.subtable(subtable).column<std::string>(column);
+}
+
+class MeasurementSetReader final : public Reader {
+ public:
+  MeasurementSetReader(const Path& path, const std::string& column) : table_(path.string()) {
+    catalogue_ = {.name = path.string(), .format = "ms"};
+    read_rows(read_bands(table_.column<int>("DATA_DESC_ID")));
+    catalogue_.columns = choose_column(table_, catalogue_.name, column);
+    catalogue_.complex = table_.is_complex(catalogue_.columns.front());
+    check_shapes();
+    read_names();
+  }
+
+  void read(std::span<const Piece> pieces, const Progress& progress) override {
+    std::map<int, std::vector<Spectrum>> by_band;
+    for (const Piece& piece : pieces) {
+      const auto row_of = [rows = rows_[piece.track]](int time) { return rows[time]; };
+      add_spectra(piece, piece.pol, row_of, by_band[catalogue_.tracks[piece.track].band]);
+    }
+    std::vector<std::pair<const Band*, std::span<const Spectrum>>> tasks;
+    for (auto& [index, spectra] : by_band) {
+      const Band& band = catalogue_.bands[index];
+      const std::int64_t row_samples = spectra.front().channels.count * std::ssize(band.pols);
+      for (const auto run : in_runs_of_rows(spectra, kSamplesAtOnce / row_samples))
+        tasks.emplace_back(&band, run);
+    }
+    // Windows usually take turns in the file.
+    std::ranges::sort(tasks, {}, [](const auto& task) { return task.second.front().row; });
+    read_in_parallel(std::ssize(tasks), progress, [&](std::int64_t task, Scratch& scratch) {
+      read_run(*tasks[task].first, tasks[task].second, scratch);
+    });
+  }
+
+ private:
+  /// Makes a band of each data description in use, and returns each row's band.
+  std::vector<int> read_bands(std::vector<int> descriptions) {
+    const Table links = table_.subtable("DATA_DESCRIPTION");
+    const Table windows = table_.subtable("SPECTRAL_WINDOW");
+    const Table setups = table_.subtable("POLARIZATION");
+    const std::vector<int> spws = links.column<int>("SPECTRAL_WINDOW_ID");
+    const std::vector<int> pols = links.column<int>("POLARIZATION_ID");
+    const auto checked = [&](int id, const Table& subtable, const char* name) {
+      if (id >= 0 && id < subtable.rows()) return id;
+      throw Error("{} refers to row {} of {}, which has {}.", catalogue_.name, id, name,
+                  count_of(subtable.rows(), "row"));
+    };
+
+    std::set<int> used;
+    for (const int id : descriptions) used.insert(id);
+    std::map<std::pair<int, int>, std::vector<int>> alike;
+    for (const int id : used) {
+      checked(id, links, "DATA_DESCRIPTION");
+      alike[{checked(spws[id], windows, "SPECTRAL_WINDOW"),
+             checked(pols[id], setups, "POLARIZATION")}]
+          .push_back(id);
+    }
+    std::vector<int> band_of(spws.size());
+    for (const auto& [key, ids] : alike) {
+      for (const int id : ids) band_of[id] = static_cast<int>(catalogue_.bands.size());
+      Band band{key.first, Axis(windows.cell<double>("CHAN_FREQ", key.first))};
+      std::ranges::transform(setups.cell<int>("CORR_TYPE", key.second),
+                             std::back_inserter(band.pols), correlation_name);
+      catalogue_.bands.push_back(std::move(band));
+    }
+    for (int& id : descriptions) id = band_of[id];
+    return descriptions;
+  }
+
+  void read_rows(const std::vector<int>& bands) {
+    const auto optional = [&](const char* name) {
+      return table_.has_column(name) ? table_.column<int>(name)
+                                     : std::vector(bands.size(), Stint::kNone);
+    };
+    const std::vector<int> ant1 = table_.column<int>("ANTENNA1");
+    const std::vector<int> ant2 = table_.column<int>("ANTENNA2");
+    const std::vector<double> seconds = table_.column<double>("TIME");
+    const std::vector<int> scans = optional("SCAN_NUMBER");
+    const std::vector<int> fields = optional("FIELD_ID");
+    RowIndex index(catalogue_.name);
+    for (std::size_t row = 0; row < bands.size(); ++row) {
+      index.add({bands[row],
+                 Baseline{ant1[row], ant2[row]},
+                 seconds[row] / kDaySeconds + kMjdZero,
+                 {scans[row], fields[row]}});
+    }
+    rows_ = std::move(index).finish(catalogue_);
+  }
+
+  /// Looks at one row of each band. A later row that differs fails when it is read.
+  void check_shapes() const {
+    for (std::size_t track = 0; track < rows_.size(); ++track) {
+      const int index = catalogue_.tracks[track].band;
+      if (track > 0 && index == catalogue_.tracks[track - 1].band) continue;
+      const Band& band = catalogue_.bands[index];
+      for (const std::string& column : {catalogue_.columns.front(), std::string("FLAG")}) {
+        const Extents shape = table_.cell_shape(column, rows_[track].front());
+        if (shape.size() != 2 || shape[0] * shape[1] == 0) {
+          throw Error("In {}, {} is empty for window {}.", catalogue_.name, column, band.spw);
+        }
+        if (shape[1] != band.frequencies_hz.size()) {
+          throw Error("In {}, window {} has {} frequencies, but {} has {}.", catalogue_.name,
+                      band.spw, band.frequencies_hz.size(), column, count_of(shape[1], "channel"));
+        }
+        if (shape[0] != std::ssize(band.pols)) {
+          throw Error("In {}, window {} has {}, but {} has {}.", catalogue_.name, band.spw,
+                      count_of(std::ssize(band.pols), "polarisation"), column, shape[0]);
+        }
+      }
+    }
+  }
+
+  void read_names() {
+    const std::vector<std::string> telescopes = names_in(table_, "OBSERVATION", "TELESCOPE_NAME");
+    if (!telescopes.empty()) catalogue_.telescope = telescopes.front();
+    for (int number = 0; const std::string& name : names_in(table_, "ANTENNA", "NAME")) {
+      catalogue_.antenna_names[number++] = name;
+    }
+    const std::vector<std::string> fields = names_in(table_, "FIELD", "NAME");
+    for (auto& [id, name] : catalogue_.fields) {
+      if (id >= 0 && id < std::ssize(fields)) name = fields[id];
+    }
+  }
+
+  void read_run(const Band& band, std::span<const Spectrum> run, Scratch& scratch) const {
+    ms::Cells cells{.all_channels = band.frequencies_hz.size(),
+                    .correlations = static_cast<int>(band.pols.size())};
+    Span channels;
+    for (const Spectrum& spectrum : run) {
+      if (cells.rows.empty() || cells.rows.back() != spectrum.row)
+        cells.rows.push_back(spectrum.row);
+      channels = cover(channels, spectrum.channels);
+    }
+    cells.first_channel = channels.first;
+    cells.channels = channels.count;
+
+    const int parts = catalogue_.complex ? 2 : 1;
+    auto* values = scratch.room_for<float>((parts + 1) * cells.samples());
+    auto* flags = reinterpret_cast<bool*>(values + parts * cells.samples());
+    bool* row_flags = flags + cells.samples();
+    table_.read(catalogue_.columns.front(), cells, values, flags, row_flags);
+
+    std::int64_t row = 0;
+    for (const auto& [number, pol, own, target] : run) {
+      if (number != cells.rows[row]) ++row;
+      const std::int64_t first =
+          (row * cells.channels + own.first - channels.first) * cells.correlations + pol;
+      store_values(values + parts * first, parts * cells.correlations, own.count, target);
+      store_labels(row_flags[row] ? row_flags + row : flags + first,
+                   row_flags[row] ? 0 : cells.correlations, own.count, target);
+    }
+  }
+
+  Table table_;
+  TrackRows rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_measurement_set(const Path& path, const std::string& column) {
+  std::error_code problem;
+  if (!std::filesystem::exists(path / "table.dat", problem) && !problem) {
+    throw Error("{} is a directory without a table.dat; expected a file or a Measurement Set.",
+                path.string());
+  }
+  require_readable(path / "table.dat");
+  return std::make_unique<MeasurementSetReader>(path, column);
+}
+
+}  // namespace rfiscope

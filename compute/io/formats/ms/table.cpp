@@ -1,0 +1,188 @@
+#include "io/formats/ms/table.h"
+
+#include <casacore/tables/Tables/ArrayColumn.h>
+#include <casacore/tables/Tables/ColumnDesc.h>
+#include <casacore/tables/Tables/RefRows.h>
+#include <casacore/tables/Tables/ScalarColumn.h>
+#include <casacore/tables/Tables/Table.h>
+#include <casacore/tables/Tables/TableDesc.h>
+#include <casacore/tables/Tables/TableLock.h>
+#include <casacore/tables/Tables/TableRecord.h>
+
+#include <mutex>
+
+#include "core/error.h"
+
+namespace rfiscope::ms {
+namespace {
+
+namespace cc = casacore;
+
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+/// casacore's messages run to several lines, and name its own functions.
+std::string cause_of(const std::exception& problem) {
+  const std::string text = problem.what();
+  const auto says = [&](const char* words) { return text.find(words) != std::string::npos; };
+  if (says("incorrect number of bytes") || says("read beyond end"))
+    return "one of its files is truncated";
+  if (says("Permission denied")) return "permission denied for one of its files";
+  if (says("Shared library"))
+    return "it needs a storage manager, such as LofarStMan, that is not installed";
+  std::string line = text.substr(0, text.find('\n'));
+  line.erase(line.find_last_not_of(". ") + 1);
+  return "it is damaged (" + line + ")";
+}
+
+template <class T>
+using Stored = std::conditional_t<std::is_same_v<T, std::string>, cc::String, T>;
+
+template <class T>
+void read_cells(const cc::Table& table, const std::string& name, const cc::RefRows& rows,
+                const Cells& cells, T* target) {
+  cc::Array<T> array(
+      cc::IPosition(3, cells.correlations, cells.channels, static_cast<ssize_t>(cells.rows.size())),
+      target, cc::SHARE);
+  const cc::ArrayColumn<T> column(table, name);
+  if (cells.channels == cells.all_channels) {
+    column.getColumnCells(rows, array);
+  } else {
+    column.getColumnCells(rows,
+                          cc::Slicer(cc::IPosition(2, 0, cells.first_channel),
+                                     cc::IPosition(2, cells.correlations, cells.channels)),
+                          array);
+  }
+}
+
+template <class Wide, class Narrow>
+void read_narrowed(const cc::Table& table, const std::string& name, const cc::RefRows& rows,
+                   const Cells& cells, Narrow* target) {
+  std::vector<Wide> wide(cells.samples());
+  read_cells(table, name, rows, cells, wide.data());
+  std::transform(wide.begin(), wide.end(), target,
+                 [](Wide value) { return static_cast<Narrow>(value); });
+}
+
+}  // namespace
+
+template <class Call>
+auto Table::guarded(Call call) const {
+  const std::scoped_lock lock(library_mutex());
+  try {
+    return call();
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& problem) {
+    throw Error("Cannot read {}: {}.", name_, cause_of(problem));
+  }
+}
+
+void Table::adopt(const cc::Table& table) {
+  table_.reset(new cc::Table(table), [](const cc::Table* open) {
+    const std::scoped_lock lock(library_mutex());
+    delete open;
+  });
+}
+
+Table::Table(const std::string& path) : name_(path) {
+  guarded([&] {
+    adopt(cc::Table(path, cc::TableLock(cc::TableLock::AutoNoReadLocking), cc::Table::Old));
+  });
+}
+
+Table::Table(std::string name, const cc::Table& table) : name_(std::move(name)) {
+  adopt(table);
+}
+
+bool Table::has_column(const std::string& name) const {
+  return guarded([&] { return table_->tableDesc().isColumn(name); });
+}
+
+bool Table::has_subtable(const std::string& name) const {
+  return guarded([&] { return table_->keywordSet().isDefined(name); });
+}
+
+Table Table::subtable(const std::string& name) const {
+  if (!has_subtable(name))
+    throw Error("{} has no {} table; expected a Measurement Set.", name_, name);
+  return guarded(
+      [&] { return Table(name_, table_->keywordSet().asTable(name, table_->lockOptions())); });
+}
+
+std::int64_t Table::rows() const {
+  return guarded([&] { return static_cast<std::int64_t>(table_->nrow()); });
+}
+
+template <class T>
+std::vector<T> Table::column(const std::string& name) const {
+  if (!has_column(name))
+    throw Error("{} has no {} column; expected a Measurement Set.", name_, name);
+  return guarded([&] {
+    const auto values = cc::ScalarColumn<Stored<T>>(*table_, name).getColumn();
+    return std::vector<T>(values.cbegin(), values.cend());
+  });
+}
+
+template <class T>
+std::vector<T> Table::cell(const std::string& name, std::int64_t row) const {
+  return guarded([&] { return cc::ArrayColumn<T>(*table_, name).get(row).tovector(); });
+}
+
+template std::vector<int> Table::column(const std::string&) const;
+template std::vector<double> Table::column(const std::string&) const;
+template std::vector<std::string> Table::column(const std::string&) const;
+template std::vector<int> Table::cell(const std::string&, std::int64_t) const;
+template std::vector<double> Table::cell(const std::string&, std::int64_t) const;
+
+std::vector<std::int64_t> Table::cell_shape(const std::string& name, std::int64_t row) const {
+  return guarded([&] {
+    const cc::TableColumn column(*table_, name);
+    const cc::IPosition shape = column.isDefined(row) ? column.shape(row) : cc::IPosition();
+    return std::vector<std::int64_t>(shape.begin(), shape.end());
+  });
+}
+
+std::vector<std::string> Table::matrix_columns() const {
+  return guarded([&] {
+    std::vector<std::string> names;
+    for (const cc::String& name : table_->tableDesc().columnNames()) {
+      const cc::ColumnDesc& column = table_->tableDesc()[name];
+      const cc::DataType type = column.dataType();
+      const bool numbers = type == cc::TpFloat || type == cc::TpDouble || cc::isComplex(type);
+      if (numbers && column.isArray() && (column.ndim() == 2 || column.ndim() <= 0))
+        names.push_back(name);
+    }
+    return names;
+  });
+}
+
+bool Table::is_complex(const std::string& name) const {
+  return guarded([&] { return cc::isComplex(table_->tableDesc()[name].dataType()); });
+}
+
+void Table::read(const std::string& name, const Cells& cells, float* values, bool* flags,
+                 bool* row_flags) const {
+  guarded([&] {
+    const cc::RefRows rows(cc::Vector<cc::rownr_t>(cells.rows.begin(), cells.rows.end()), false,
+                           true);
+    auto* pairs = reinterpret_cast<cc::Complex*>(values);
+    const cc::DataType type = table_->tableDesc()[name].dataType();
+    if (type == cc::TpComplex) read_cells(*table_, name, rows, cells, pairs);
+    if (type == cc::TpFloat) read_cells(*table_, name, rows, cells, values);
+    if (type == cc::TpDComplex) read_narrowed<cc::DComplex>(*table_, name, rows, cells, pairs);
+    if (type == cc::TpDouble) read_narrowed<double>(*table_, name, rows, cells, values);
+    read_cells(*table_, "FLAG", rows, cells, flags);
+    cc::Vector<bool> whole_rows(cc::IPosition(1, static_cast<ssize_t>(cells.rows.size())),
+                                row_flags, cc::SHARE);
+    if (has_column("FLAG_ROW")) {
+      cc::ScalarColumn<bool>(*table_, "FLAG_ROW").getColumnCells(rows, whole_rows);
+    } else {
+      whole_rows = false;
+    }
+  });
+}
+
+}  // namespace rfiscope::ms

@@ -1,0 +1,67 @@
+#pragma once
+
+// casacore's headers do not compile as C++20, so this header is C++17 and hides them.
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace casacore {
+class Table;
+}
+
+namespace rfiscope::ms {
+
+/// Some channels of some rows, with all their correlations.
+struct Cells {
+  std::vector<std::int64_t> rows;
+  int first_channel = 0;
+  int channels = 0;
+  int all_channels = 0;
+  int correlations = 0;
+
+  std::int64_t samples() const {
+    return static_cast<std::int64_t>(rows.size()) * channels * correlations;
+  }
+};
+
+/// A casacore table, open for reading. It waits for no writer, and every failure throws an Error.
+/// casacore shares state between all tables of a path, so each call takes one lock for the process.
+class Table {
+ public:
+  explicit Table(const std::string& path);
+
+  bool has_column(const std::string& name) const;
+  bool has_subtable(const std::string& name) const;
+  Table subtable(const std::string& name) const;
+  std::int64_t rows() const;
+
+  /// Of int, double or std::string.
+  template <class T>
+  std::vector<T> column(const std::string& name) const;
+  /// Of int or double.
+  template <class T>
+  std::vector<T> cell(const std::string& name, std::int64_t row) const;
+  /// Fastest axis first; empty if the cell is undefined.
+  std::vector<std::int64_t> cell_shape(const std::string& name, std::int64_t row) const;
+
+  /// The columns whose cells are matrices of real or complex numbers.
+  std::vector<std::string> matrix_columns() const;
+  bool is_complex(const std::string& name) const;
+
+  /// Reads (row, channel, correlation) of a matrix column and of FLAG, and each row's FLAG_ROW.
+  void read(const std::string& name, const Cells& cells, float* values, bool* flags,
+            bool* row_flags) const;
+
+ private:
+  Table(std::string name, const casacore::Table& table);
+  void adopt(const casacore::Table& table);
+  template <class Call>
+  auto guarded(Call call) const;
+
+  std::string name_;
+  std::shared_ptr<const casacore::Table> table_;
+};
+
+}  // namespace rfiscope::ms

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <fitsio.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rfiscope {
+
+/// A FITS file open for reading, at one of its headers. Every failure throws an Error.
+class FitsFile {
+ public:
+  explicit FitsFile(std::string name);
+
+  const std::string& name() const { return name_; }
+  /// Where the data of the present header begin.
+  std::int64_t data_offset() const;
+
+  std::optional<double> number(const std::string& keyword) const;
+  /// Empty if there is no such keyword.
+  std::string text(const std::string& keyword) const;
+
+  /// Goes to the latest version of a table, if there is one.
+  bool go_to_table(const std::string& table);
+  std::int64_t rows() const;
+  /// Each row's numbers or bits. Empty if the table has no such column.
+  std::vector<std::vector<double>> numbers(const char* column) const;
+  std::vector<std::string> texts(const char* column) const;
+
+  /// These count groups and elements from 0. Parameters come unscaled; null values come as NaN.
+  void read_parameters(std::int64_t group, std::vector<double>& parameters) const;
+  void read_values(std::int64_t group, std::int64_t first, std::int64_t count, float* values) const;
+
+ private:
+  void check(int status) const;
+  /// 0 if there is none.
+  int column_number(const char* column) const;
+  fitsfile* get() const { return file_.get(); }
+
+  std::string name_;
+  std::unique_ptr<fitsfile, void (*)(fitsfile*)> file_;
+  int bitpix_ = 0;
+};
+
+}  // namespace rfiscope

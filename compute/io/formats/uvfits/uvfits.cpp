@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <mutex>
+
+#include "core/utc.h"
+#include "io/formats/readers.h"
+#include "io/formats/uvfits/flag_table.h"
+#include "io/parallel.h"
+#include "io/store.h"
+
+namespace rfiscope {
+namespace {
+
+using uvfits::GroupAxis;
+using uvfits::Groups;
+
+constexpr std::int64_t kBlockBytes = 2880;
+
+/// A table's names by their numbers.
+std::map<int, std::string> read_names(const FitsFile& fits, const char* numbers,
+                                      const char* names) {
+  const std::vector<std::vector<double>> ids = fits.numbers(numbers);
+  const std::vector<std::string> texts = fits.texts(names);
+  std::map<int, std::string> found;
+  for (std::size_t row = 0; row < std::min(ids.size(), texts.size()); ++row) {
+    if (std::abs(ids[row][0]) < INT32_MAX) found[static_cast<int>(ids[row][0])] = texts[row];
+  }
+  return found;
+}
+
+/// The frequencies of each IF of one setup.
+std::vector<Axis> read_frequencies(FitsFile& fits, const Groups& groups, int setup) {
+  const auto axis_of = [](const GroupAxis& channels) {
+    return Axis(static_cast<int>(channels.length), channels.at(0), channels.step);
+  };
+  if (!fits.go_to_table("AIPS FQ")) {
+    if (groups.windows.length == 1) return {axis_of(groups.channels)};
+    throw Error("{} has {} IFs, but no AIPS FQ table to give their frequencies.", fits.name(),
+                groups.windows.length);
+  }
+  const auto ids = fits.numbers("FRQSEL");
+  const auto offsets = fits.numbers("IF FREQ");
+  const auto widths = fits.numbers("CH WIDTH");
+  const auto sidebands = fits.numbers("SIDEBAND");
+  const std::size_t row =
+      offsets.size() == 1 ? 0
+                          : std::ranges::find(ids, std::vector<double>{1.0 * setup}) - ids.begin();
+  if (row >= offsets.size() || std::ssize(offsets[row]) != groups.windows.length) {
+    throw Error("The AIPS FQ table of {} does not give setup {} the data's {} IFs.", fits.name(),
+                setup, groups.windows.length);
+  }
+
+  std::vector<Axis> axes;
+  for (std::size_t window = 0; window < offsets[row].size(); ++window) {
+    const auto entry = [&](const auto& column) {
+      return row < column.size() && window < column[row].size() ? column[row][window] : 0.0;
+    };
+    GroupAxis channels = groups.channels;
+    channels.value += offsets[row][window];
+    if (entry(widths) != 0 && groups.windows.length * offsets.size() > 1) {
+      // AIPS signs the width. Writers that do not are known by a lower sideband and a falling axis.
+      const bool falls = entry(widths) < 0 || (entry(sidebands) < 0 && channels.step < 0);
+      // The header has the width in double precision, and the table in single.
+      const bool same = std::abs(std::abs(entry(widths) / channels.step) - 1) < 1e-6;
+      channels.step = std::copysign(same ? channels.step : entry(widths), falls ? -1 : 1);
+    }
+    axes.push_back(axis_of(channels));
+  }
+  return axes;
+}
+
+class UvfitsReader final : public Reader {
+ public:
+  UvfitsReader(const RawFile& file, FitsFile fits) : groups_(fits, file) {
+    catalogue_ = {.name = file.name(), .format = "uvfits"};
+    if (const std::string name = fits.text("TELESCOP"); !name.empty()) catalogue_.telescope = name;
+    std::string reference_date = fits.text("DATE-OBS");
+    if (file.size() % kBlockBytes != 0) throw file.truncated();
+    read_rows(fits);
+    add_bands(fits);
+
+    if (fits.go_to_table("AIPS SU")) {
+      std::map<int, std::string> names = read_names(fits, "ID. NO.", "SOURCE");
+      for (auto& [id, name] : catalogue_.fields) name = names[id];
+    }
+    if (fits.go_to_table("AIPS AN")) {
+      catalogue_.antenna_names = read_names(fits, "NOSTA", "ANNAME");
+      if (const std::string date = fits.text("RDATE"); parse_date(date)) reference_date = date;
+    }
+    if (fits.go_to_table("AIPS FG")) {
+      const double first_day = std::floor(catalogue_.times_jd.front() - 0.5) + 0.5;
+      flags_ = {fits, parse_date(reference_date.substr(0, 10)).value_or(first_day)};
+    }
+    if (flags_.empty()) all_rows_ = std::vector<Groups::Row>();
+  }
+
+  void read(std::span<const Piece> pieces, const Progress& progress) override {
+    std::vector<Spectrum> spectra;
+    for (const Piece& piece : pieces) {
+      const auto [window, rows] = places_[piece.track];
+      const auto row_of = [own = rows_[rows]](int time) { return own[time]; };
+      add_spectra(piece, window * groups_.pols.length + piece.pol, row_of, spectra);
+    }
+    const auto runs = in_runs_of_rows(spectra, 1);
+    const FitsFile fits(catalogue_.name);
+    std::mutex mutex;
+    read_in_parallel(std::ssize(runs), progress, [&](std::int64_t task, Scratch& scratch) {
+      Span elements;
+      for (const Spectrum& spectrum : runs[task]) elements = cover(elements, elements_of(spectrum));
+      auto* values = scratch.room_for<float>(elements.count);
+      {
+        const std::scoped_lock lock(mutex);
+        fits.read_values(runs[task].front().row, elements.first, elements.count, values);
+      }
+      for (const Spectrum& spectrum : runs[task]) {
+        store(values + elements_of(spectrum).first - elements.first, spectrum);
+      }
+    });
+  }
+
+ private:
+  /// A track's IF, and its entry in `rows_`.
+  struct Place {
+    int window;
+    int rows;
+  };
+
+  /// Until `add_bands`, a track's band is its setup.
+  void read_rows(const FitsFile& fits) {
+    RowIndex index(catalogue_.name);
+    std::set<int> subarrays;
+    for (std::int64_t group = 0; group < groups_.count; ++group) {
+      const Groups::Row& row = all_rows_.emplace_back(groups_.read_row(fits, group));
+      index.add({row.setup, row.baseline, row.time_jd, {.field = row.source}});
+      subarrays.insert(row.subarray);
+    }
+    rows_ = std::move(index).finish(catalogue_);
+    if (subarrays.size() > 1) {
+      catalogue_.warnings.push_back(fmt::format(
+          "{} has {} subarrays; baselines with the same antenna numbers share a waterfall.",
+          catalogue_.name, subarrays.size()));
+    }
+  }
+
+  void add_bands(FitsFile& fits) {
+    std::vector<std::string> pols(groups_.pols.length);
+    for (int pol = 0; pol < std::ssize(pols); ++pol) {
+      pols[pol] = polarisation_name(static_cast<int>(std::lround(groups_.pols.at(pol))));
+    }
+    std::map<int, std::vector<int>> by_setup;
+    const std::vector<Track> tracks = std::exchange(catalogue_.tracks, {});
+    for (int i = 0; i < std::ssize(tracks); ++i) by_setup[tracks[i].band].push_back(i);
+    for (const auto& [setup, members] : by_setup) {
+      for (int window = 0; const Axis& frequencies : read_frequencies(fits, groups_, setup)) {
+        const auto band = static_cast<int>(catalogue_.bands.size());
+        catalogue_.bands.push_back({band, frequencies, pols});
+        for (const int member : members) {
+          catalogue_.tracks.emplace_back(tracks[member]).band = band;
+          places_.push_back({window, member});
+        }
+        ++window;
+      }
+    }
+  }
+
+  /// From the first number of a spectrum to its last, in its group's array.
+  Span elements_of(const Spectrum& spectrum) const {
+    const auto [window, pol] = std::div(spectrum.plane, groups_.pols.length);
+    const std::int64_t stride = groups_.channels.stride;
+    return {static_cast<int>(window * groups_.windows.stride + pol * groups_.pols.stride +
+                             spectrum.channels.first * stride),
+            static_cast<int>((spectrum.channels.count - 1) * stride + groups_.parts.length)};
+  }
+
+  void store(const float* values, const Spectrum& spectrum) const {
+    const std::int64_t stride = groups_.channels.stride;
+    store_values(values, stride, spectrum.channels.count, spectrum.target);
+    for (int i = 0; groups_.parts.length == 3 && i < spectrum.channels.count; ++i) {
+      spectrum.target.marks[i] |= values[i * stride + 2] > 0 ? 0 : kLabelled;
+    }
+    if (flags_.empty()) return;
+    const auto [window, pol] = std::div(spectrum.plane, groups_.pols.length);
+    flags_.label(all_rows_[spectrum.row], static_cast<int>(window), static_cast<int>(pol),
+                 spectrum);
+  }
+
+  Groups groups_;
+  TrackRows rows_;
+  std::vector<Place> places_;
+  uvfits::FlagTable flags_;
+  std::vector<Groups::Row> all_rows_;  ///< Kept only for the flag table.
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_uvfits(const RawFile& file) {
+  return std::make_unique<UvfitsReader>(file, FitsFile(file.name()));
+}
+
+}  // namespace rfiscope

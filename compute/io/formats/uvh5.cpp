@@ -1,0 +1,35 @@
+#include "io/formats/readers.h"
+#include "io/formats/uv_header.h"
+
+namespace rfiscope {
+namespace {
+
+/// `nsamples` is never read: valid files have it zero or negative everywhere.
+class Uvh5Reader final : public Reader {
+ public:
+  explicit Uvh5Reader(const hdf5::Node& file)
+      : header_(file, UvHeader::Rows::baselines, catalogue_) {
+    catalogue_.format = "uvh5";
+    catalogue_.complex = header_.open_array(file, "Data/visdata").form().complex;
+    header_.open_array(file, "Data/flags");
+  }
+
+  void read(std::span<const Piece> pieces, const Progress& progress) override {
+    // Not kept open, since a night has thousands of files and each would hold half a megabyte.
+    const auto file = hdf5::Node::open_file(catalogue_.name);
+    const std::vector<Spectrum> spectra = header_.spectra_of(pieces);
+    header_.open_array(file, "Data/visdata").read_values(spectra, part_of(progress, 0, 0.8));
+    header_.open_array(file, "Data/flags").read_labels(spectra, part_of(progress, 0.8, 1));
+  }
+
+ private:
+  UvHeader header_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_uvh5(const hdf5::Node& file) {
+  return std::make_unique<Uvh5Reader>(file);
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,39 @@
+#include "io/group.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rfiscope {
+
+Group Group::part(Point corner, Shape shape) const {
+  Group part = *this;
+  part.channels = {channels.first + corner.row, shape.rows};
+  part.frequencies_hz = frequencies_hz.slice({corner.row, shape.rows});
+  part.times_jd = times_jd.slice({corner.col, shape.cols});
+  part.segments.clear();
+  int before = 0;
+  for (const auto& [file, track, times] : segments) {
+    const Span kept = Span{corner.col, shape.cols}.within({before, times.count});
+    if (kept.count > 0)
+      part.segments.push_back({file, track, {times.first + kept.first - before, kept.count}});
+    before += times.count;
+  }
+  return part;
+}
+
+Shape Group::shape_within(std::int64_t samples) const {
+  constexpr std::int64_t kFewestTimes = 128;
+  const Shape whole = layout().shape;
+  samples = std::max(samples, kFewestTimes);
+  const auto cols =
+      std::min<std::int64_t>(whole.cols, std::max(kFewestTimes, samples / whole.rows));
+  return {static_cast<int>(std::min<std::int64_t>(whole.rows, samples / cols)),
+          static_cast<int>(cols)};
+}
+
+std::string name_of(const Group& group) {
+  return group.baseline.known() ? name_of(group.baseline) : fmt::format("image {}", group.index);
+}
+
+}  // namespace rfiscope

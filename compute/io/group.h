@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/batch.h"
+#include "io/catalogue.h"
+
+namespace rfiscope {
+
+/// Consecutive times of one track of one file.
+struct Segment {
+  int file = 0;
+  int track = 0;
+  Span times;
+};
+
+/// A baseline's chosen polarisations in one window. No batch splits them.
+struct Group {
+  struct Pol {
+    int index = 0;  ///< In the band.
+    std::string name;
+  };
+
+  int series = 0;
+  Baseline baseline;
+  int index = 0;  ///< Of a plain array's image.
+  int spw = 0;
+  std::vector<Pol> pols;
+  Span channels;  ///< In the band.
+  Axis frequencies_hz;
+  Axis times_jd;
+  bool complex = true;
+  std::vector<Segment> segments;
+
+  Layout layout() const { return {{frequencies_hz.size(), times_jd.size()}, 1, complex}; }
+  /// A rectangle of its waterfalls.
+  Group part(Point corner, Shape shape) const;
+  /// The shape of the largest useful part with so many samples: all channels, if that leaves
+  /// enough times to look at.
+  Shape shape_within(std::int64_t samples) const;
+};
+
+/// "24-25", or "image 3" in a plain array.
+std::string name_of(const Group& group);
+
+}  // namespace rfiscope

@@ -1,0 +1,128 @@
+#include "io/hdf5/dataset_array.h"
+
+#include <mutex>
+#include <optional>
+
+#include "core/text.h"
+#include "io/array/raw_array.h"
+
+namespace rfiscope::hdf5 {
+namespace {
+
+using Number = StoredArray::Number;
+
+std::string member_name(hid_t type, unsigned member) {
+  char* name = H5Tget_member_name(type, member);
+  std::string copy = name != nullptr ? name : "";
+  H5free_memory(name);
+  return copy;
+}
+
+bool is_number(H5T_class_t kind) {
+  return kind == H5T_INTEGER || kind == H5T_FLOAT;
+}
+
+/// Which member of a compound is the real part, if it is a complex number.
+std::optional<unsigned> real_member(hid_t type) {
+  if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2) return std::nullopt;
+  if (!is_number(H5Tget_member_class(type, 0)) || !is_number(H5Tget_member_class(type, 1))) {
+    return std::nullopt;
+  }
+  for (const unsigned real : {0U, 1U}) {
+    const std::string names =
+        lower_case(member_name(type, real) + " " + member_name(type, 1 - real));
+    if (names == "r i" || names == "re im" || names == "real imag") return real;
+  }
+  return std::nullopt;
+}
+
+class DatasetArray final : public StoredArray {
+ public:
+  explicit DatasetArray(Node dataset) : dataset_(std::move(dataset)) {
+    form_.name = fmt::format("{} in {}", dataset_.path(), dataset_.file());
+    const Dims shape = dataset_.shape();
+    form_.shape.assign(shape.begin(), shape.end());
+    if (!holds_numbers(dataset_))
+      throw Error("{} holds neither real nor complex numbers.", form_.name);
+    dataset_.require_filters();
+    choose_type();
+
+    const Handle creation(dataset_.check(H5Dget_create_plist(dataset_.id())));
+    form_.compressed = H5Pget_nfilters(creation) > 0;
+    if (H5Pget_layout(creation) == H5D_CHUNKED) {
+      Dims chunk(shape.size());
+      dataset_.check(H5Pget_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
+      form_.chunk.assign(chunk.begin(), chunk.end());
+    }
+    const haddr_t offset = H5Dget_offset(dataset_.id());
+    const bool in_this_file = Path(dataset_.holding_file()) == Path(dataset_.file());
+    if (offset != HADDR_UNDEF && in_this_file && H5Tequal(dataset_.type(), memory_type_) > 0) {
+      bypass_library(static_cast<std::int64_t>(offset));
+    }
+  }
+
+  void read(const Box& box, void* numbers) const override {
+    if (raw_) {
+      raw_->read(box, numbers);
+      return;
+    }
+    const std::scoped_lock lock(mutex_);
+    prepare_library();
+    dataset_.read_box(memory_type_, {box.corner.begin(), box.corner.end()},
+                      {box.shape.begin(), box.shape.end()}, numbers);
+  }
+
+  void expect(const Box& box) const override {
+    if (raw_) raw_->expect(box);
+  }
+
+ private:
+  /// The common types are read as they are stored, since the library converts them slowly.
+  void choose_type() {
+    const Handle stored = dataset_.type();
+    const std::optional<unsigned> real = real_member(stored);
+    const Handle part(real ? H5Tget_member_type(stored, *real) : H5Tcopy(stored));
+    const auto is = [&](hid_t type) { return H5Tequal(part, type) > 0; };
+    form_.number = Number::float64;
+    if (is(H5T_NATIVE_FLOAT)) form_.number = Number::float32;
+    if (is(H5T_NATIVE_INT32)) form_.number = Number::int32;
+    if (is(H5T_NATIVE_UINT8) || (H5Tget_class(part) == H5T_ENUM && H5Tget_size(part) == 1)) {
+      form_.number = Number::uint8;
+    }
+    const hid_t native = form_.number == Number::float64 ? H5T_NATIVE_DOUBLE : hid_t{part};
+    form_.complex = real.has_value();
+    memory_type_ = real ? complex_type(native, member_name(stored, *real).c_str(),
+                                       member_name(stored, 1 - *real).c_str())
+                        : Handle(H5Tcopy(native));
+  }
+
+  /// The library lets one thread read at a time, and cannot read ahead.
+  void bypass_library(std::int64_t offset) {
+    using Kind = Encoding::Kind;
+    constexpr std::array kKinds{Kind::unsigned_integer, Kind::signed_integer, Kind::floating,
+                                Kind::floating};
+    raw_ = open_raw_array(std::make_shared<RawFile>(dataset_.file()), offset, form_.shape,
+                          {.kind = kKinds.at(static_cast<int>(form_.number)),
+                           .bits = form_.element_bytes() * (form_.complex ? 4 : 8),
+                           .complex = form_.complex});
+  }
+
+  Node dataset_;
+  Handle memory_type_;
+  std::unique_ptr<StoredArray> raw_;
+  mutable std::mutex mutex_;
+};
+
+}  // namespace
+
+bool holds_numbers(const Node& dataset) {
+  const Handle type = dataset.type();
+  const H5T_class_t kind = H5Tget_class(type);
+  return is_number(kind) || kind == H5T_ENUM || real_member(type);
+}
+
+std::unique_ptr<StoredArray> open_array(Node dataset) {
+  return std::make_unique<DatasetArray>(std::move(dataset));
+}
+
+}  // namespace rfiscope::hdf5

@@ -1,0 +1,180 @@
+#include "io/label_files.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/text.h"
+#include "core/utc.h"
+
+namespace rfiscope {
+namespace {
+
+/// The index whose coordinate is within a tenth of a step of `value`, or within `slack` if the axis
+/// has no step.
+std::optional<int> index_of(const Axis& axis, double value, double slack) {
+  if (axis.size() == 1)
+    return std::abs(axis.front() - value) <= slack ? std::optional(0) : std::nullopt;
+  const double position = axis.position_of(value);
+  const double nearest = std::round(position);
+  if (!(nearest >= 0 && nearest < axis.size())) return std::nullopt;
+  // Beside a gap between scans, the step that counts is the one on the other side.
+  const auto index = static_cast<int>(nearest);
+  const double step = std::min(std::abs(axis.at(nearest + 1) - axis[index]),
+                               std::abs(axis.at(nearest - 1) - axis[index]));
+  return std::abs(axis[index] - value) <= step / 10 ? std::optional(index) : std::nullopt;
+}
+
+/// Where the wanted channels start, if the band has them all, in order.
+std::optional<int> first_channel(const Axis& band, const Axis& data, Span wanted) {
+  const auto near = [&](int theirs, int ours) {
+    const int neighbour = theirs > 0 ? theirs - 1 : 1;
+    const double slack =
+        band.size() > 1 ? std::abs(band[neighbour] - band[theirs]) / 10 : 1e-7 * std::abs(band[0]);
+    return std::abs(band[theirs] - data[ours]) <= slack;
+  };
+  for (int first = 0; first + wanted.count <= band.size(); ++first) {
+    const auto matches = [&](int i) { return near(first + i, wanted.first + i); };
+    if (std::ranges::all_of(std::views::iota(0, wanted.count), matches)) return first;
+  }
+  return std::nullopt;
+}
+
+/// A track of a label file, and which of its polarisations applies.
+struct Source {
+  int track;
+  int pol;
+};
+
+/// A baseline takes its own flags, or the whole array's, or those of both its antennas.
+std::vector<Source> sources_in(const Catalogue& labels, int band, Baseline baseline,
+                               const std::string& pol) {
+  const std::vector<std::string>& pols = labels.bands[band].pols;
+  const auto find = [&](Baseline key, const std::string& name) -> std::optional<Source> {
+    const auto key_of = [](const Track& track) { return std::pair(track.band, track.baseline); };
+    const auto track = std::ranges::lower_bound(labels.tracks, std::pair(band, key), {}, key_of);
+    // As in pyuvdata, a file's only polarisation labels them all.
+    const bool serves_all = std::ranges::all_of(labels.bands, [&](const Band& other) {
+      return other.pols.size() == 1 && other.pols == pols;
+    });
+    const auto place = serves_all ? pols.begin() : std::ranges::find(pols, name);
+    if (track == labels.tracks.end() || key_of(*track) != std::pair(band, key) ||
+        place == pols.end())
+      return std::nullopt;
+    return Source{static_cast<int>(track - labels.tracks.begin()),
+                  static_cast<int>(place - pols.begin())};
+  };
+  for (const auto& source :
+       {find(baseline, pol), find(baseline.reversed(), {pol.rbegin(), pol.rend()}),
+        find({}, pol)}) {
+    if (source) return {*source};
+  }
+  const auto of_antenna = [&](int antenna, std::size_t feed) {
+    const auto own = find({antenna}, pol);
+    return own || pol.size() != 2 ? own : find({antenna}, std::string(2, pol[feed]));
+  };
+  const auto first = of_antenna(baseline.ant1, 0);
+  const auto second = of_antenna(baseline.ant2, 1);
+  return first && second ? std::vector{*first, *second} : std::vector<Source>();
+}
+
+/// The piece's times that the track has, as pieces of the label file.
+void add_times(const Axis& theirs, const Axis& ours, const Piece& piece, Piece label,
+               std::vector<bool>& covered, std::vector<Piece>& pieces) {
+  constexpr double kSlackDays = 0.1 / kDaySeconds;
+  bool continues = false;
+  for (int time = piece.times.first; time < piece.times.end(); ++time) {
+    const std::optional<int> found = index_of(theirs, ours[time], kSlackDays);
+    if (found && !(continues && pieces.back().times.end() == *found)) {
+      label.times = {*found, 0};
+      label.target = piece.target.values != nullptr ? piece.spectrum(time) : Destination{};
+      pieces.push_back(label);
+    }
+    continues = found.has_value();
+    if (!found) continue;
+    ++pieces.back().times.count;
+    covered[time - piece.times.first] = true;
+  }
+}
+
+Extents extents_of(const Catalogue& file) {
+  return {std::ssize(file.tracks), std::ssize(file.bands.front().pols),
+          file.bands.front().frequencies_hz.size(), file.times_jd.size()};
+}
+
+}  // namespace
+
+LabelFiles::LabelFiles(const std::vector<Path>& paths, const std::string& axes) {
+  for (const Path& path : paths) {
+    readers_.push_back(open_reader(path, {.axes = axes}));
+    readers_.back()->read_as_labels({}, ignore_progress);
+  }
+}
+
+void LabelFiles::translate(const Catalogue& data, const Piece& piece, PiecesByFile& pieces) const {
+  const Catalogue& first = readers_.front()->catalogue();
+  if (!first.times_jd.known()) {
+    if (extents_of(first) != extents_of(data) || data.tracks.front().baseline.known()) {
+      throw Error(
+          "The images, polarisations, channels and times of {} number {}, but those of {} number "
+          "{}; "
+          "labels must match their data.",
+          first.name, text_of(extents_of(first)), data.name, text_of(extents_of(data)));
+    }
+    pieces[0].push_back(piece);
+    return;
+  }
+  if (!data.times_jd.known())
+    throw Error("{} has no times to match with those of {}.", data.name, first.name);
+
+  const Track& track = data.tracks[piece.track];
+  const Band& band = data.bands[track.band];
+  std::vector<bool> covered(piece.times.count);
+  std::string missing;
+  for (std::size_t file = 0; file < readers_.size(); ++file) {
+    const Catalogue& labels = readers_[file]->catalogue();
+    const bool far = labels.times_jd.front() > data.times_jd.back() + 1e-4 ||
+                     labels.times_jd.back() < data.times_jd.front() - 1e-4;
+    if (far) continue;
+    missing = "the " + describe({.frequencies_hz = band.frequencies_hz.slice(piece.channels)});
+    for (int index = 0; index < std::ssize(labels.bands); ++index) {
+      const auto channel =
+          first_channel(labels.bands[index].frequencies_hz, band.frequencies_hz, piece.channels);
+      if (!channel) continue;
+      const std::vector<Source> sources =
+          sources_in(labels, index, track.baseline, band.pols[piece.pol]);
+      missing = sources.empty() ? name_of(track.baseline) + " " + band.pols[piece.pol] : "";
+      for (const auto [source, pol] : sources) {
+        add_times(labels.tracks[source].times_jd, track.times_jd, piece,
+                  {source, pol, {*channel, piece.channels.count}}, covered, pieces[file]);
+      }
+      if (!sources.empty()) break;
+    }
+  }
+  const auto gap = std::ranges::find(covered, false);
+  if (gap == covered.end()) return;
+  const double jd = track.times_jd[piece.times.first + static_cast<int>(gap - covered.begin())];
+  if (missing.empty()) missing = fmt::format("{} {} UTC", utc_date(jd), utc_clock(jd, 2));
+  throw Error("{} no labels for {} in {}; select what is labelled.",
+              readers_.size() == 1 ? first.name + " has" : "The --labels files have", missing,
+              data.name);
+}
+
+void LabelFiles::require_cover(const Catalogue& data, const Piece& piece) const {
+  PiecesByFile unused;
+  translate(data, piece, unused);
+}
+
+void LabelFiles::relabel(const Catalogue& data, std::span<const Piece> pieces,
+                         const Progress& progress) {
+  PiecesByFile translated;
+  for (const Piece& piece : pieces) {
+    translate(data, piece, translated);
+    for (Mark& mark :
+         std::span(piece.target.marks, std::int64_t{piece.channels.count} * piece.times.count)) {
+      mark &= ~kLabelled;
+    }
+  }
+  for (const auto& [file, own] : translated) readers_[file]->read_as_labels(own, progress);
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/formats/formats.h"
+
+namespace rfiscope {
+
+/// Files whose flags take the place of an observation's own.
+class LabelFiles {
+ public:
+  /// `axes` is for plain arrays, which label their data index by index.
+  LabelFiles(const std::vector<Path>& paths, const std::string& axes);
+
+  /// Throws an Error that says what is missing, unless the files label every sample of the piece.
+  void require_cover(const Catalogue& data, const Piece& piece) const;
+  /// For pieces that have been read from `data`.
+  void relabel(const Catalogue& data, std::span<const Piece> pieces, const Progress& progress);
+
+ private:
+  using PiecesByFile = std::map<std::size_t, std::vector<Piece>>;
+
+  void translate(const Catalogue& data, const Piece& piece, PiecesByFile& pieces) const;
+
+  std::vector<std::unique_ptr<Reader>> readers_;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/error.h"
+#include "core/files.h"
+
+namespace rfiscope {
+
+/// A file's bytes. Any number of threads may read at once.
+class RawFile {
+ public:
+  explicit RawFile(const Path& path);
+  RawFile(const RawFile&) = delete;
+  RawFile& operator=(const RawFile&) = delete;
+  ~RawFile();
+
+  const std::string& name() const { return name_; }
+  std::int64_t size() const { return size_; }
+
+  void read(std::int64_t offset, std::int64_t bytes, void* target) const;
+  std::string read(std::int64_t offset, std::int64_t bytes) const;
+  /// Has the system fetch these bytes meanwhile.
+  void expect(std::int64_t offset, std::int64_t bytes) const;
+
+  /// For a header's claim, which may be too large for any integer.
+  void require_size(double bytes) const;
+  Error truncated() const { return Error("Cannot read {}: the file is truncated.", name_); }
+
+ private:
+  std::string name_;
+  int descriptor_;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+
+#include "io/catalogue.h"
+#include "io/selection/ranges.h"
+#include "io/selection/selection.h"
+
+namespace rfiscope {
+
+/// A selection, as it applies to files that number their antennas and fields alike.
+class Filter {
+ public:
+  /// Throws a UsageError for what no file could match.
+  explicit Filter(const Selection& selection);
+
+  /// Looks the names up. Whatever matches in these files is remembered.
+  void bind(std::span<const Catalogue* const> files, std::vector<std::string>& warnings);
+  /// Throws an Error that says what exists, if an entry has matched in no file.
+  void require_matches(std::span<const Catalogue* const> files) const;
+
+  bool takes(Baseline baseline) const;
+  bool takes(Stint stint) const;
+  bool takes_pol(const std::string& pol) const;
+  bool takes_spw(int spw) const;
+  bool takes_all_stints() const { return scans_.empty() && fields_.empty(); }
+  const Interval& frequencies() const { return frequencies_; }
+  const Interval& times() const { return times_; }
+
+ private:
+  struct Entry {
+    std::string text;
+    Range numbers;
+    bool matched = false;
+  };
+  using Entries = std::vector<Entry>;
+
+  static Entries entries_of(const char* option, const std::string& list, bool numeric = false);
+
+  Entries baselines_, antennas_, pols_, spws_, scans_, fields_;
+  Selection::Correlations correlations_;
+  Interval frequencies_;
+  Interval times_;
+  std::set<Baseline> bound_baselines_;
+  std::set<int> bound_antennas_;
+  std::set<int> bound_fields_;
+};
+
+/// "24 (HH24)", or "24" where the name is empty or the same.
+std::vector<std::string> numbers_with_names(const std::map<int, std::string>& names);
+
+/// The antennas that have data.
+std::map<int, std::string> antennas_of(std::span<const Catalogue* const> files);
+
+}  // namespace rfiscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/axis.h"
+
+namespace rfiscope {
+
+/// Part of an axis, with both its ends. The default is all of any axis.
+struct Interval {
+  enum class Unit : std::uint8_t {
+    index,
+    coordinate,  ///< Hertz, or a Julian date.
+    seconds_from_start,
+    seconds_of_day,
+  };
+
+  Unit unit = Unit::index;
+  Range range{-1e300, 1e300};
+
+  /// These throw a UsageError.
+  static Interval of_frequencies(const std::string& text);
+  static Interval of_times(const std::string& text);
+
+  /// Turns times that depend on the observation into Julian dates.
+  Interval placed_in(Range observed_jd) const;
+  /// `before` is how many indices precede the axis.
+  Span of(const Axis& axis, std::int64_t before = 0) const;
+};
+
+/// "3" or "3-5".
+std::optional<Range> parse_whole_range(const std::string& text);
+
+}  // namespace rfiscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+namespace rfiscope {
+
+/// Which data to use, as the user typed it. What is empty takes all.
+struct Selection {
+  enum class Correlations : std::uint8_t { all, autos, crosses };
+
+  std::string baseline;
+  std::string antenna;
+  std::string pol;
+  std::string spw;
+  std::string scan;
+  std::string field;
+  std::string freq;
+  std::string time;
+  Correlations correlations = Correlations::all;
+};
+
+/// The command line's options and the window's fields derive from these.
+struct SelectionOption {
+  const char* name;
+  const char* title;
+  const char* example;
+  const char* help;
+  std::string Selection::* text;
+};
+
+inline constexpr std::array kSelectionOptions{
+    SelectionOption{"--baseline", "Baselines", "24-25,...",
+                    "Baselines, by number or name, either way round", &Selection::baseline},
+    SelectionOption{"--antenna", "Antennas", "24,HH25,...", "Baselines with any of these antennas",
+                    &Selection::antenna},
+    SelectionOption{"--pol", "Polarisations", "XX,...", "Polarisations, in any letter case",
+                    &Selection::pol},
+    SelectionOption{"--spw", "Windows", "0,2-4,...", "Spectral windows", &Selection::spw},
+    SelectionOption{"--scan", "Scans", "1,3-5,...", "Scans", &Selection::scan},
+    SelectionOption{"--field", "Fields", "0,3C286,...", "Fields, by number or name",
+                    &Selection::field},
+    SelectionOption{"--freq", "Frequencies", "120-140",
+                    "A range in MHz, or such as 1.2-1.4GHz or 0-1023ch", &Selection::freq},
+    SelectionOption{"--time", "Times", "19:20-19:25",
+                    "A range in UTC or Julian dates, or from the start, such as 0-60s or 0-99int",
+                    &Selection::time}};
+
+}  // namespace rfiscope

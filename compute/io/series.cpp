@@ -1,0 +1,97 @@
+#include "io/series.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace rfiscope {
+namespace {
+
+bool same_channels(const Band& a, const Band& b) {
+  const Axis& ours = a.frequencies_hz;
+  const Axis& theirs = b.frequencies_hz;
+  if (a.spw != b.spw || ours.size() != theirs.size()) return false;
+  if (ours == theirs) return true;
+  const double slack =
+      ours.size() > 1 ? std::abs(ours[1] - ours[0]) / 100 : 1e-8 * std::abs(ours[0]);
+  for (int i = 0; i < ours.size(); ++i) {
+    if (std::abs(ours[i] - theirs[i]) > slack) return false;
+  }
+  return true;
+}
+
+bool same_baseline(const Track& a, const Track& b) {
+  return a.band == b.band && a.baseline == b.baseline;
+}
+
+/// Whether no number has one name here and another there.
+bool agree(const std::map<int, std::string>& ours, const std::map<int, std::string>& theirs) {
+  return std::ranges::all_of(ours, [&](const auto& entry) {
+    const auto other = theirs.find(entry.first);
+    return other == theirs.end() || other->second == entry.second;
+  });
+}
+
+/// From the nearest miss to the farthest.
+enum class Misfit : std::uint8_t { none, times, antennas, baselines, pols, channels, kind };
+
+Misfit misfit_of(const Catalogue& earlier, const Catalogue& later) {
+  using std::ranges::equal;
+  const bool flags_and_data = (earlier.format == "uvflag") != (later.format == "uvflag");
+  if (earlier.complex != later.complex || flags_and_data) return Misfit::kind;
+  if (!equal(earlier.bands, later.bands, same_channels)) return Misfit::channels;
+  if (!equal(earlier.bands, later.bands, {}, &Band::pols, &Band::pols)) return Misfit::pols;
+  if (!equal(earlier.tracks, later.tracks, same_baseline)) return Misfit::baselines;
+  if (!agree(earlier.antenna_names, later.antenna_names)) return Misfit::antennas;
+  return later.times_jd.front() > earlier.times_jd.back() ? Misfit::none : Misfit::times;
+}
+
+}  // namespace
+
+std::vector<Series> join_in_time(std::span<const Catalogue* const> files,
+                                 std::vector<std::string>& warnings) {
+  constexpr std::array kReasons{"",
+                                "their times overlap",
+                                "their antennas have other names",
+                                "their baselines differ",
+                                "their polarisations differ",
+                                "their channels differ",
+                                "they hold other kinds of data"};
+  std::vector<int> order(files.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int file) { return files[file]->times_jd.front(); });
+
+  std::vector<Series> all;
+  std::vector<Series> timeless;
+  for (const int file : order) {
+    if (!files[file]->times_jd.known()) {
+      timeless.push_back({file});
+      continue;
+    }
+    const auto misfit = [&](const Series& series) {
+      return misfit_of(*files[series.back()], *files[file]);
+    };
+    const auto nearest = std::ranges::min_element(all, {}, misfit);
+    if (nearest != all.end() && misfit(*nearest) == Misfit::none) {
+      nearest->push_back(file);
+      continue;
+    }
+    if (nearest != all.end()) {
+      warnings.push_back(fmt::format("{} is not joined to {}, because {}.", files[file]->name,
+                                     files[nearest->back()]->name,
+                                     kReasons.at(static_cast<int>(misfit(*nearest)))));
+    }
+    all.push_back({file});
+  }
+  if (!timeless.empty() && files.size() > 1) {
+    warnings.push_back(
+        fmt::format("Plain arrays such as {} are not joined, because they have no times.",
+                    files[timeless.front().front()]->name));
+  }
+  all.insert(all.end(), timeless.begin(), timeless.end());
+  std::ranges::sort(all, {}, [](const Series& series) { return std::ranges::min(series); });
+  return all;
+}
+
+}  // namespace rfiscope

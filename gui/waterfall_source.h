@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+
+#include "engine/memory.h"
+#include "gui/worker.h"
+#include "preview/previewer.h"
+
+namespace rfiscope::gui {
+
+/// Reads the chosen waterfall on a thread of its own, and then those of the baselines beside it.
+class WaterfallSource : public QObject {
+  Q_OBJECT
+
+ public:
+  using Loaded = std::shared_ptr<const Waterfall>;
+
+  WaterfallSource(const Backend& backend, Memory memory);
+
+  /// As much of it as fits. Any thread may call this, for an observation that no other is reading.
+  Loaded read(Observation& observation, WaterfallId id, const Progress& progress) const;
+
+  /// Goes on from a waterfall that has been read already.
+  void start(std::shared_ptr<Observation> observation, WaterfallId id, Loaded waterfall);
+  /// `arrived` follows at once if it is at hand.
+  void choose(WaterfallId id);
+
+  /// What was asked for; after a failure, what is still shown.
+  WaterfallId chosen() const { return chosen_; }
+  bool waiting() const { return chosen_ != shown_; }
+  bool busy() const { return reader_.busy(); }
+
+ signals:
+  void arrived(const Loaded& waterfall);
+  void progressed(int percent);
+  void failed(const QString& sentence);
+
+ private:
+  std::vector<WaterfallId> wanted() const;
+  void advance();
+  void give_up(const QString& sentence);
+
+  const Backend& backend_;
+  Memory memory_;
+  std::shared_ptr<Observation> observation_;
+  WaterfallId chosen_;
+  WaterfallId shown_;
+  std::optional<WaterfallId> reading_;
+  std::map<WaterfallId, Loaded> at_hand_;  ///< Null for a neighbour that could not be read.
+  Worker reader_;
+};
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,113 @@
+import os
+from pathlib import Path
+
+import h5py
+import hdf5plugin
+import numpy as np
+import pytest
+from filterbanks import HEADER, write_filterbank
+from numpy.testing import assert_array_equal
+from observations import coin_flips
+from product import export_refusal, info, refusal, stored
+from pytest import approx
+
+FILE = "data.fil"
+
+
+def counts(bits, shape=(9, 2, 13)):
+    return np.random.default_rng(bits).integers(0, 2 ** min(bits, 20), shape)
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("bits", [1, 2, 4, 8, 16, 32])
+def test_every_width(bits, order):
+    write_filterbank(FILE, counts(bits), bits, order)
+    expected = counts(bits).transpose(1, 2, 0)
+    dataset = stored(FILE)
+    assert_array_equal(dataset.images, expected)
+    assert dataset.origin["pol"] == ["IF0", "IF1"]
+    assert not dataset.labels.any()
+    assert_array_equal(stored(FILE, "--freq=3-9ch", "--time=1-7int").images, expected[:, 3:10, 1:8])
+
+
+@pytest.mark.parametrize("bits", [4, 8, 16])
+def test_signed_samples(bits):
+    values = counts(bits) - 2 ** (bits - 1)
+    write_filterbank(FILE, values, bits, signed=True)
+    assert_array_equal(stored(FILE).images, values.transpose(1, 2, 0))
+
+
+def test_the_axes():
+    write_filterbank(FILE, counts(8), 8)
+    found = info(FILE)
+    assert (found["format"], found["telescope"], found["n_baselines"]) == (
+        "sigproc",
+        "telescope_id 4",
+        0,
+    )
+    assert (found["first_jd"], found["last_jd"]) == approx(
+        (2458001, 2458001 + 2 / 86400), abs=1e-9, rel=0
+    )
+    assert (found["spws"][0]["first_freq_hz"], found["spws"][0]["last_freq_hz"]) == (1500e6, 1494e6)
+
+
+def test_a_list_of_frequencies():
+    listed = [
+        "FREQUENCY_START",
+        "fchannel",
+        100.0,
+        "fchannel",
+        150.0,
+        "fchannel",
+        400.0,
+        "FREQUENCY_END",
+    ]
+    write_filterbank(FILE, counts(8, (4, 1, 3)), 8, extra=listed, fch1=None, foff=None)
+    assert info(FILE)["spws"][0]["last_freq_hz"] == 400e6
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"),
+    [
+        ({"colour": 1}, "unknown keyword 'colour'"),
+        ({"nbits": 3}, "samples of 3 bits"),
+        ({"nchans": 0}, "0 channels"),
+        ({"nchans": 2**31 - 1, "nifs": 2**31 - 1}, "truncated; its header needs"),
+        ({"nsamples": 10}, "truncated; its header needs"),
+        ({"tsamp": None}, "has no tsamp"),
+        ({"tsamp": 1e300}, "expected Julian dates"),
+        ({"foff": float("nan")}, "not finite"),
+    ],
+)
+def test_wrong_headers(keywords, words):
+    write_filterbank(FILE, counts(8), 8, **keywords)
+    sentence = refusal("info", FILE)
+    assert FILE in sentence
+    assert words in sentence
+
+
+def write_listen(values, mask=None):
+    with h5py.File("data.h5", "w") as file:
+        file.attrs["CLASS"] = np.bytes_("FILTERBANK")
+        for name, array in {"data": values, "mask": mask}.items():
+            if array is not None:
+                file.create_dataset(name, data=array, chunks=(1, 1, 8), **hdf5plugin.Bitshuffle())
+        file["data"].attrs.update(HEADER)
+
+
+def test_breakthrough_listen_is_like_its_filterbank():
+    values, mask = counts(32).astype(np.float32), coin_flips((9, 2, 13)).astype(np.uint8)
+    write_listen(values, mask)
+    write_filterbank(FILE, values)
+    assert info("data.h5") == info(FILE) | {"file": "data.h5", "format": "fbh5"}
+    dataset = stored("data.h5")
+    assert_array_equal(dataset.images, values.transpose(1, 2, 0))
+    assert_array_equal(dataset.labels, mask.transpose(1, 2, 0))
+
+
+def test_a_missing_filter_is_named_with_its_package():
+    write_listen(counts(32).astype(np.float32))
+    sentence = export_refusal("data.h5", env=os.environ | {"HDF5_PLUGIN_PATH": str(Path.cwd())})
+    assert sentence.endswith(
+        "needs the HDF5 filter bitshuffle (32008); install Debian's package bitshuffle."
+    )

@@ -1,0 +1,141 @@
+#include "io/hdf5/node.h"
+#include "pixels.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr Simulation kSmall{.antennas = 4, .channels = 48, .times = 20};
+
+const Waterfall& shown(Driver& driver) {
+  return *driver.view().frame().subject.waterfall;
+}
+
+void fill_in(QWidget& dialog, const QString& option, const QString& text) {
+  auto* box = dialog.findChild<QLineEdit*>(option);
+  box->clear();
+  QTest::keyClicks(box, text);
+  QTest::keyClick(box, Qt::Key_Return);
+}
+
+}  // namespace
+
+class InputTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  static void an_unknown_hdf5_file_offers_its_arrays() {
+    const Scratch scratch;
+    PendingFile pending(scratch.path("plain.h5").toStdString(), Existing::keep);
+    auto file = hdf5::Node::create_file(pending);
+    file.write("mask", std::vector{0, 0, 0, 0, 0, 1}, {2, 3});
+    file.write("power", std::vector{1, 2, 3, 4, 5, 6}, {2, 3});
+    file.close();
+    pending.commit();
+
+    Driver driver;
+    QString offered;
+    driver.answer([&] { driver.drop(scratch.path("plain.h5")); },
+                  [&](QWidget& dialog) {
+                    for (const char* option : {"--dataset", "--label-dataset"}) {
+                      QTest::keyClick(dialog.findChild<QComboBox*>(option), Qt::Key_Down);
+                    }
+                    offered = dialog.findChild<QComboBox*>("--dataset")->currentText();
+                    fill_in(dialog, "--axes", "time, freq");
+                  });
+    QCOMPARE(offered, "/power  (2, 3)");
+    QCOMPARE(shown(driver).image.values, (std::vector<float>{1, 4, 2, 5, 3, 6}));
+    QCOMPARE(shown(driver).image.marks, (std::vector<Mark>{0, 0, 0, 0, 0, kLabelled}));
+  }
+
+  static void the_selection_can_be_changed_and_is_exported() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
+    QString complaint;
+    driver.answer(QKeySequence("Ctrl+D"), [&](QWidget& dialog) {
+      dialog.findChild<QLineEdit*>("--antenna")->setText("s3");
+      fill_in(dialog, "--time", "soon");
+      complaint = dialog.findChild<QLabel*>("problem")->text();
+      keep_picture(dialog, "select");
+      fill_in(dialog, "--time", "10-20s");
+    });
+    QVERIFY(complaint.startsWith("--time is 'soon'"));
+    QCOMPARE(shown(driver).name(), "0-3 XX");
+    QVERIFY(shown(driver).image.layout.shape == (Shape{48, 6}));
+    driver.export_shown(scratch.path("part.h5"));
+    QCOMPARE(Exported(scratch.path("part.h5")).origins.at(0).corner.col, 5);
+  }
+
+  static void files_that_stay_apart_are_explained() {
+    const Scratch scratch;
+    Driver driver({{scratch.simulate("a.uvh5", kSmall).toStdString(),
+                    scratch.simulate("b.uvh5", {4, 50, 20}).toStdString()}});
+    QVERIFY2(driver.text_of("banner").endsWith("because their channels differ."),
+             qPrintable(driver.text_of("banner")));
+  }
+
+  static void neighbours_are_at_hand_without_the_file() {
+    const Scratch scratch;
+    const QString path = scratch.simulate("small.uvh5", kSmall);
+    Driver driver(input_of(path));
+    QVERIFY(QFile::remove(path));
+    driver.press(QKeySequence("Alt+Right"));
+    QCOMPARE(shown(driver).name(), "0-2 XX");
+    QCOMPARE(driver.text_of("banner"), "");
+    driver.press(QKeySequence("Alt+Right"));
+    QVERIFY(driver.text_of("banner").endsWith("open it again."));
+    QCOMPARE(shown(driver).name(), "0-2 XX");
+    QCOMPARE(driver.workspace().chosen().group, 2);
+  }
+
+  static void a_waterfall_beyond_the_memory_opens_in_part() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("long.uvh5", {1, 256, 8192, 1})), "default",
+                  100'000'000);
+    const Shape shape = shown(driver).image.layout.shape;
+    QCOMPARE(shape.rows, 256);
+    QVERIFY(shape.cols >= 128 && shape.cols < 8192);
+    QVERIFY(driver.text_of("banner").contains("of 256 x 8192 samples fit in memory"));
+  }
+
+  static void one_time_or_one_channel_still_draws() {
+    const Scratch scratch;
+    for (const Simulation& simulation : {Simulation{2, 40, 1}, Simulation{2, 1, 40}}) {
+      const QString name = QString::number(simulation.times);
+      Driver driver(input_of(scratch.simulate(name + ".uvh5", simulation)));
+      driver.export_shown(scratch.path(name + ".h5"));
+      VERIFY_NO_FAULT(mismatch_with_channels(driver, Exported(scratch.path(name + ".h5"))));
+    }
+  }
+
+  /// tests/formats/test_window.py supplies the sets, since only python-casacore can make and lock
+  /// them.
+  static void a_measurement_set_open_twice_is_stepped_through_quickly() {
+    const QString path = qEnvironmentVariable("RFISCOPE_TEST_SET");
+    if (path.isEmpty()) QSKIP("RFISCOPE_TEST_SET is not set.");
+    Driver first(input_of(path));
+    Driver second(input_of(path + "/"));
+    const auto count = static_cast<int>(first.workspace().observation()->groups().size());
+    for (int step = 0; step < 300; ++step) {
+      first.workspace().choose({step % count, 0});
+      second.workspace().choose({(7 * step) % count, 1});
+      if (step % 50 == 0) second.workspace().open(input_of(path));
+      QTest::qWait(1);
+    }
+    for (Driver* driver : {&first, &second}) {
+      driver->settle();
+      driver->workspace().choose({count - 1, 1});
+      driver->settle();
+      QCOMPARE(driver->text_of("banner"), "");
+    }
+    Observation fresh(input_of(path));
+    const Image expected = fresh.read(fresh.groups().back(), 1);
+    QCOMPARE(shown(first).image.values, expected.values);
+    QCOMPARE(shown(second).image.values, expected.values);
+  }
+};
+
+const bool kInputEnlisted = enlist<InputTest>("input", Needs::device);
+
+}  // namespace rfiscope::test
+
+#include "input_test.moc"
