@@ -2,43 +2,50 @@
 
 // How stored numbers become samples, for every reader.
 
-#include <cfloat>
-#include <cmath>
+#include <cstring>
 
 #include "io/reader.h"
 
 namespace rfiscope {
+
+/// Zeroes the samples that have a part that is not finite, and marks them as invalid and the rest
+/// as clean.
+void mark_invalid(int count, Destination target);
 
 /// Stores `count` samples that lie `stride` numbers apart; a complex one is two neighbouring
 /// numbers. NaN and whatever float32 cannot hold become an invalid zero. Labels are cleared.
 template <class Number>
 void store_values(const Number* numbers, std::int64_t stride, int count, Destination target) {
   float* __restrict values = target.values;
-  Mark* __restrict marks = target.marks;
-  if (target.complex) {
+  if (!target.complex) {
+    for (std::int64_t i = 0; i < count; ++i) values[i] = static_cast<float>(numbers[i * stride]);
+  } else if constexpr (std::is_same_v<Number, float>) {
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < count; ++i) std::memcpy(values + 2 * i, numbers + i * stride, 8);
+  } else {
     for (std::int64_t i = 0; i < count; ++i) {
-      const auto re = static_cast<float>(numbers[i * stride]);
-      const auto im = static_cast<float>(numbers[i * stride + 1]);
-      const bool finite = std::abs(re) <= FLT_MAX && std::abs(im) <= FLT_MAX;
-      values[2 * i] = finite ? re : 0;
-      values[2 * i + 1] = finite ? im : 0;
-      marks[i] = finite ? 0 : kInvalid;
+      values[2 * i] = static_cast<float>(numbers[i * stride]);
+      values[2 * i + 1] = static_cast<float>(numbers[i * stride + 1]);
     }
-    return;
   }
-  for (std::int64_t i = 0; i < count; ++i) {
-    const auto value = static_cast<float>(numbers[i * stride]);
-    const bool finite = std::abs(value) <= FLT_MAX;
-    values[i] = finite ? value : 0;
-    marks[i] = finite ? 0 : kInvalid;
-  }
+  mark_invalid(count, target);
+}
+
+inline void label_all(int count, Destination target) {
+  for (Mark& mark : std::span(target.marks, count)) mark |= kLabelled;
 }
 
 /// Labels the samples whose flag is not zero.
 template <class Number>
 void store_labels(const Number* flags, std::int64_t stride, int count, Destination target) {
   Mark* __restrict marks = target.marks;
-  for (std::int64_t i = 0; i < count; ++i) marks[i] |= flags[i * stride] != 0 ? kLabelled : 0;
+  const auto add = [&](auto step) {
+    for (std::int64_t i = 0; i < count; ++i) marks[i] |= flags[i * step] != 0 ? kLabelled : 0;
+  };
+  // The compiler makes vector code only for a stride that it knows.
+  if (stride == 4) return add(std::integral_constant<int, 4>());
+  if (stride == 2) return add(std::integral_constant<int, 2>());
+  add(stride);
 }
 
 }  // namespace rfiscope

@@ -8,9 +8,9 @@
 namespace rfiscope {
 namespace {
 
-/// A band of channels is one cache line of each spectrum's marks.
-constexpr int kBand = 64;
+constexpr int kBand = 128;
 constexpr int kTimesAtOnce = 32;
+constexpr std::size_t kCacheLine = 64;
 
 template <std::size_t kBytes>
 void transpose_band(const void* source, Shape shape, Span channels, void* target) {
@@ -25,8 +25,18 @@ void transpose_band(const void* source, Shape shape, Span channels, void* target
                   from + shape.transposed().offset({first + time, channels.first}) * kBytes,
                   channels.count * kBytes);
     }
+    const int next = first + times;
+    const std::size_t lines = divide_up(channels.count * kBytes, kCacheLine);
     for (int channel = 0; channel < channels.count; ++channel) {
+      // The processor does not foresee the jumps from one spectrum to the next.
+      if (channel < kTimesAtOnce && next + channel < shape.cols) {
+        const std::byte* ahead =
+            from + shape.transposed().offset({next + channel, channels.first}) * kBytes;
+        for (std::size_t line = 0; line < lines; ++line)
+          __builtin_prefetch(ahead + line * kCacheLine);
+      }
       std::byte* row = to + shape.offset({channels.first + channel, first}) * kBytes;
+#pragma GCC unroll 8
       for (int time = 0; time < times; ++time)
         std::memcpy(row + time * kBytes, &tile[time][channel * kBytes], kBytes);
     }

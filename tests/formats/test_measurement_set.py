@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -42,6 +43,38 @@ def test_windows_of_unequal_shape():
     for window in (0, 1):
         data.assert_held_by(stored(SET, f"--spw={window + 1}"), window)
     data.assert_held_by(stored(SET, "--freq=195-198"), channels=slice(2, 6))
+
+
+@pytest.mark.parametrize(
+    "tile", [(3, 7, 1), (3, 7, 5), (3, 2, 5), (3, 1, 64), (2, 3, 4), (1, 7, 2)]
+)
+def test_tiles_of_any_shape(tile):
+    pols = {"XX": 9, "XY": 10, "YY": 12}
+    windows = [(1e8 + 1e6 * np.arange(7), pols), (2e8 + 1e6 * np.arange(9), pols)]
+    data = MeasurementSet.random(windows, times=range(9)).write(SET, tile=tile)
+    for window in (0, 1):
+        data.assert_held_by(stored(SET, f"--spw={window + 1}"), window)
+    rows = [row for row in data.rows if row.pair == (0, 2)]
+    data.assert_held_by(stored(SET, "--freq=203-207", "--baseline=0-2"), 1, rows, slice(3, 8))
+
+
+def test_other_kinds_of_table(data):
+    late = [row for row in data.rows if row.scan == 7]
+    with tables.table(SET, ack=False) as table:
+        table.query("SCAN_NUMBER=7", name="view.ms").close()
+        table.copy("big-endian.ms", deep=True, valuecopy=True, endian="big").close()
+        plain = {
+            "*1": {"TYPE": "StandardStMan", "NAME": "all", "SPEC": {}, "COLUMNS": table.colnames()}
+        }
+        table.copy("untiled.ms", deep=True, valuecopy=True, dminfo=plain).close()
+    data.assert_held_by(stored("view.ms"), rows=late)
+    data.assert_held_by(stored("big-endian.ms"))
+    data.assert_held_by(stored("untiled.ms"))
+
+    more = MeasurementSet.random(times=range(4, 8), seed=1).write("more.ms")
+    with tables.table([SET, "more.ms"], ack=False) as both:
+        both.rename("both.ms")
+    data.assert_held_by(stored("both.ms"), rows=data.rows + more.rows)
 
 
 def test_shuffled_rows_and_flagged_rows():
@@ -144,6 +177,8 @@ def test_a_window_table_that_disagrees_with_the_data():
 @pytest.mark.parametrize("with_lock_files", [True, False])
 def test_reading_changes_nothing(data, with_lock_files):
     for lock in [] if with_lock_files else list(Path(SET).rglob("table.lock")):
+        with tables.table(str(lock.parent), readonly=False, ack=False) as table:
+            table.putkeyword("NOTE", "This brings the count of rows in table.dat up to date.")
         lock.unlink()
     before = fingerprint(SET)
     data.assert_held_by(stored(SET))
@@ -161,11 +196,12 @@ def test_a_name_that_a_shell_would_expand(data):
     data.assert_held_by(stored("~ $HOME é.ms"))
 
 
-@pytest.mark.parametrize("part", ["table.dat", "table.f0", "table.f*_TSM1", "ANTENNA/table.dat"])
+@pytest.mark.parametrize(
+    "part", ["table.dat", "table.f0", "table.f1_TSM1", "table.f2_TSM1", "ANTENNA/table.dat"]
+)
 def test_a_truncated_set(data, part):
-    [path] = Path(SET).glob(part)
-    os.truncate(path, 100)
-    assert export_refusal(SET).startswith("Cannot read data.ms: ")
+    os.truncate(Path(SET, part), 20)
+    assert re.match("Cannot read .*data.ms.*: ", export_refusal(SET))
 
 
 def test_a_table_of_another_kind(data):

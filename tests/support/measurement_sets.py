@@ -43,20 +43,22 @@ class MeasurementSet:
                     rows.append(Row(window, pair, time, *cell, 7 if late else 1, int(late)))
         return cls(windows, rows)
 
-    def write(self, path, columns=None, manager=None):
+    def write(self, path, columns=None, manager=None, tile=None):
         """`columns` maps names to what they hold of a row. Window 0 is unused, as at ALMA."""
         columns = columns or {"DATA": lambda row: row.values}
-        types = {"F": "complex", "D": "dcomplex", "f": "float", "d": "double"}
+        types = {"F": "complex", "D": "dcomplex", "f": "float", "d": "double", "?": "boolean"}
         with tables.default_ms(str(path)) as main:
-            for name, cell in columns.items():
+            cells = columns | {"FLAG": lambda row: row.flags}
+            main.removecols("FLAG")
+            for name, cell in cells.items():
                 first = cell(self.rows[0])
-                shape = {"shape": first.shape, "options": 5} if manager else {"ndim": 2}
-                description = tables.makearrcoldesc(
-                    name, 0, valuetype=types[first.dtype.char], **shape
-                )
-                main.addcols(
-                    description, manager or {"TYPE": "TiledShapeStMan", "NAME": name, "SPEC": {}}
-                )
+                special = manager and name != "FLAG"
+                shape = {"shape": first.shape, "options": 5} if special else {"ndim": 2}
+                kind = types[first.dtype.char]
+                settings = {"DEFAULTTILESHAPE": np.int32(tile)} if tile else {}
+                tiled = {"TYPE": "TiledShapeStMan", "NAME": name, "SPEC": settings}
+                description = tables.makearrcoldesc(name, 0, valuetype=kind, **shape)
+                main.addcols(description, manager if special else tiled)
             main.addrows(len(self.rows))
             for name, scalar in {
                 "ANTENNA1": lambda row: row.pair[0],
@@ -69,7 +71,7 @@ class MeasurementSet:
             }.items():
                 main.putcol(name, np.array([scalar(row) for row in self.rows]))
             fill(path, "ANTENNA", NAME=self.antennas)
-            for name, cell in (columns | {"FLAG": lambda row: row.flags}).items():
+            for name, cell in cells.items():
                 for number, row in enumerate(self.rows):
                     main.putcell(name, number, cell(row))
         count = len(self.windows)

@@ -1,10 +1,14 @@
 #include "io/hdf5/dataset_array.h"
 
+#include <lzf.h>
+
+#include <cstring>
 #include <mutex>
 #include <optional>
 
 #include "core/text.h"
 #include "io/array/raw_array.h"
+#include "io/hdf5/filters.h"
 
 namespace rfiscope::hdf5 {
 namespace {
@@ -54,9 +58,13 @@ class DatasetArray final : public StoredArray {
       dataset_.check(H5Pget_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
       form_.chunk.assign(chunk.begin(), chunk.end());
     }
+    const bool as_stored = H5Tequal(dataset_.type(), memory_type_) > 0;
+    lzf_only_ =
+        as_stored && H5Pget_nfilters(creation) == 1 &&
+        H5Pget_filter2(creation, 0, nullptr, nullptr, nullptr, 0, nullptr, nullptr) == kLzfFilter;
     const haddr_t offset = H5Dget_offset(dataset_.id());
     const bool in_this_file = Path(dataset_.holding_file()) == Path(dataset_.file());
-    if (offset != HADDR_UNDEF && in_this_file && H5Tequal(dataset_.type(), memory_type_) > 0) {
+    if (offset != HADDR_UNDEF && in_this_file && as_stored) {
       bypass_library(static_cast<std::int64_t>(offset));
     }
   }
@@ -66,6 +74,7 @@ class DatasetArray final : public StoredArray {
       raw_->read(box, numbers);
       return;
     }
+    if (lzf_only_ && expand_chunk(box, numbers)) return;
     const std::scoped_lock lock(mutex_);
     prepare_library();
     dataset_.read_box(memory_type_, {box.corner.begin(), box.corner.end()},
@@ -107,7 +116,43 @@ class DatasetArray final : public StoredArray {
                            .complex = form_.complex});
   }
 
+  /// For a box of whole rows of one chunk, which the library would expand under its one lock.
+  bool expand_chunk(const Box& box, void* numbers) const {
+    const Extents& chunk = form_.chunk;
+    const std::int64_t skipped = box.corner[0] % chunk[0];
+    std::int64_t row_bytes = form_.element_bytes();
+    for (std::size_t axis = 1; axis < chunk.size(); ++axis) {
+      if (box.shape[axis] != chunk[axis] || box.corner[axis] % chunk[axis] != 0) return false;
+      row_bytes *= chunk[axis];
+    }
+    if (skipped + box.shape[0] > chunk[0]) return false;
+
+    Dims corner(box.corner.begin(), box.corner.end());
+    corner[0] -= skipped;
+    std::vector<std::byte> packed;
+    {
+      const std::scoped_lock lock(mutex_);
+      prepare_library();
+      hsize_t bytes = 0;
+      std::uint32_t filters_skipped = 0;
+      if (H5Dget_chunk_storage_size(dataset_.id(), corner.data(), &bytes) < 0 || bytes == 0 ||
+          std::cmp_greater(bytes, row_bytes * chunk[0])) {
+        return false;
+      }
+      packed.resize(bytes);
+      dataset_.check(H5Dread_chunk(dataset_.id(), H5P_DEFAULT, corner.data(), &filters_skipped,
+                                   packed.data()));
+      if (filters_skipped != 0) return false;
+    }
+    std::vector<std::byte> whole(row_bytes * chunk[0]);
+    if (lzf_decompress(packed.data(), packed.size(), whole.data(), whole.size()) != whole.size())
+      return false;
+    std::memcpy(numbers, &whole[skipped * row_bytes], box.shape[0] * row_bytes);
+    return true;
+  }
+
   Node dataset_;
+  bool lzf_only_ = false;
   Handle memory_type_;
   std::unique_ptr<StoredArray> raw_;
   mutable std::mutex mutex_;

@@ -2,7 +2,7 @@
 
 #include "core/text.h"
 #include "core/utc.h"
-#include "io/formats/ms/table.h"
+#include "io/formats/ms/tile_reader.h"
 #include "io/formats/readers.h"
 #include "io/parallel.h"
 #include "io/row_index.h"
@@ -168,7 +168,11 @@ class MeasurementSetReader final : public Reader {
     }
   }
 
-  void read_run(const Band& band, std::span<const Spectrum> run, Scratch& scratch) const {
+  void read_cells(const std::string& column, const ms::Cells& cells, void* target) {
+    if (!tiles_.read(table_, column, cells, target)) table_.read(column, cells, target);
+  }
+
+  void read_run(const Band& band, std::span<const Spectrum> run, Scratch& scratch) {
     ms::Cells cells{.all_channels = band.frequencies_hz.size(),
                     .correlations = static_cast<int>(band.pols.size())};
     Span channels;
@@ -182,9 +186,10 @@ class MeasurementSetReader final : public Reader {
 
     const int parts = catalogue_.complex ? 2 : 1;
     auto* values = scratch.room_for<float>((parts + 1) * cells.samples());
-    auto* flags = reinterpret_cast<bool*>(values + parts * cells.samples());
-    bool* row_flags = flags + cells.samples();
-    table_.read(catalogue_.columns.front(), cells, values, flags, row_flags);
+    auto* flags = reinterpret_cast<std::uint8_t*>(values + parts * cells.samples());
+    read_cells(catalogue_.columns.front(), cells, values);
+    read_cells("FLAG", cells, flags);
+    const std::vector<bool> flagged_rows = table_.flagged_rows(cells);
 
     std::int64_t row = 0;
     for (const auto& [number, pol, own, target] : run) {
@@ -192,12 +197,13 @@ class MeasurementSetReader final : public Reader {
       const std::int64_t first =
           (row * cells.channels + own.first - channels.first) * cells.correlations + pol;
       store_values(values + parts * first, parts * cells.correlations, own.count, target);
-      store_labels(row_flags[row] ? row_flags + row : flags + first,
-                   row_flags[row] ? 0 : cells.correlations, own.count, target);
+      if (flagged_rows[row]) label_all(own.count, target);
+      store_labels(flags + first, cells.correlations, own.count, target);
     }
   }
 
   Table table_;
+  ms::TileReader tiles_;
   TrackRows rows_;
 };
 

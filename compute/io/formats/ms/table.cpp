@@ -1,14 +1,21 @@
 #include "io/formats/ms/table.h"
 
+#include <casacore/casa/IO/BucketFile.h>
+#include <casacore/tables/DataMan/TSMCube.h>
+#include <casacore/tables/DataMan/TSMFile.h>
+#include <casacore/tables/DataMan/TiledStMan.h>
 #include <casacore/tables/Tables/ArrayColumn.h>
 #include <casacore/tables/Tables/ColumnDesc.h>
 #include <casacore/tables/Tables/RefRows.h>
 #include <casacore/tables/Tables/ScalarColumn.h>
 #include <casacore/tables/Tables/Table.h>
+#include <casacore/tables/Tables/TableAttr.h>
 #include <casacore/tables/Tables/TableDesc.h>
 #include <casacore/tables/Tables/TableLock.h>
 #include <casacore/tables/Tables/TableRecord.h>
 
+#include <filesystem>
+#include <map>
 #include <mutex>
 
 #include "core/error.h"
@@ -32,9 +39,28 @@ std::string cause_of(const std::exception& problem) {
   if (says("Permission denied")) return "permission denied for one of its files";
   if (says("Shared library"))
     return "it needs a storage manager, such as LofarStMan, that is not installed";
+  if (says("mismatch in #row"))
+    return "its files disagree on how many rows it has; its table.lock may be lost";
   std::string line = text.substr(0, text.find('\n'));
   line.erase(line.find_last_not_of(". ") + 1);
   return "it is damaged (" + line + ")";
+}
+
+/// The lock file has the latest count of rows, so it is used; but casacore would create a missing
+/// one.
+cc::TableLock lock_for(const std::string& table) {
+  const bool has_lock = std::filesystem::exists(std::filesystem::path(table) / "table.lock");
+  return {has_lock ? cc::TableLock::AutoNoReadLocking : cc::TableLock::NoLocking};
+}
+
+/// Opens two members that casacore keeps for its subclasses.
+struct CubeMembers : cc::TSMCube {
+  using cc::TSMCube::fileOffset_p;
+  using cc::TSMCube::filePtr_p;
+};
+
+cc::RefRows rows_of(const Cells& cells) {
+  return {cc::Vector<cc::rownr_t>(cells.rows.begin(), cells.rows.end()), false, true};
 }
 
 template <class T>
@@ -88,9 +114,7 @@ void Table::adopt(const cc::Table& table) {
 }
 
 Table::Table(const std::string& path) : name_(path) {
-  guarded([&] {
-    adopt(cc::Table(path, cc::TableLock(cc::TableLock::AutoNoReadLocking), cc::Table::Old));
-  });
+  guarded([&] { adopt(cc::Table(path, lock_for(path), cc::Table::Old)); });
 }
 
 Table::Table(std::string name, const cc::Table& table) : name_(std::move(name)) {
@@ -108,8 +132,10 @@ bool Table::has_subtable(const std::string& name) const {
 Table Table::subtable(const std::string& name) const {
   if (!has_subtable(name))
     throw Error("{} has no {} table; expected a Measurement Set.", name_, name);
-  return guarded(
-      [&] { return Table(name_, table_->keywordSet().asTable(name, table_->lockOptions())); });
+  return guarded([&] {
+    return Table(name_, table_->keywordSet().asTable(
+                            name, lock_for(table_->keywordSet().tableAttributes(name).name())));
+  });
 }
 
 std::int64_t Table::rows() const {
@@ -163,25 +189,67 @@ bool Table::is_complex(const std::string& name) const {
   return guarded([&] { return cc::isComplex(table_->tableDesc()[name].dataType()); });
 }
 
-void Table::read(const std::string& name, const Cells& cells, float* values, bool* flags,
-                 bool* row_flags) const {
+void Table::read(const std::string& name, const Cells& cells, void* target) const {
   guarded([&] {
-    const cc::RefRows rows(cc::Vector<cc::rownr_t>(cells.rows.begin(), cells.rows.end()), false,
-                           true);
-    auto* pairs = reinterpret_cast<cc::Complex*>(values);
-    const cc::DataType type = table_->tableDesc()[name].dataType();
-    if (type == cc::TpComplex) read_cells(*table_, name, rows, cells, pairs);
-    if (type == cc::TpFloat) read_cells(*table_, name, rows, cells, values);
-    if (type == cc::TpDComplex) read_narrowed<cc::DComplex>(*table_, name, rows, cells, pairs);
-    if (type == cc::TpDouble) read_narrowed<double>(*table_, name, rows, cells, values);
-    read_cells(*table_, "FLAG", rows, cells, flags);
-    cc::Vector<bool> whole_rows(cc::IPosition(1, static_cast<ssize_t>(cells.rows.size())),
-                                row_flags, cc::SHARE);
-    if (has_column("FLAG_ROW")) {
-      cc::ScalarColumn<bool>(*table_, "FLAG_ROW").getColumnCells(rows, whole_rows);
-    } else {
-      whole_rows = false;
+    const cc::RefRows rows = rows_of(cells);
+    auto* reals = static_cast<float*>(target);
+    auto* pairs = static_cast<cc::Complex*>(target);
+    switch (table_->tableDesc()[name].dataType()) {
+      case cc::TpComplex:
+        return read_cells(*table_, name, rows, cells, pairs);
+      case cc::TpFloat:
+        return read_cells(*table_, name, rows, cells, reals);
+      case cc::TpDComplex:
+        return read_narrowed<cc::DComplex>(*table_, name, rows, cells, pairs);
+      case cc::TpDouble:
+        return read_narrowed<double>(*table_, name, rows, cells, reals);
+      default:
+        return read_cells(*table_, name, rows, cells, static_cast<bool*>(target));
     }
+  });
+}
+
+std::vector<bool> Table::flagged_rows(const Cells& cells) const {
+  if (!has_column("FLAG_ROW")) return std::vector<bool>(cells.rows.size());
+  return guarded([&] {
+    return cc::ScalarColumn<bool>(*table_, "FLAG_ROW").getColumnCells(rows_of(cells)).tovector();
+  });
+}
+
+std::optional<Tiles> Table::find_tiles(const std::string& name, const Cells& cells) const {
+  return guarded([&]() -> std::optional<Tiles> {
+    static const std::map<cc::DataType, int> widths{
+        {cc::TpBool, 1}, {cc::TpFloat, 32}, {cc::TpComplex, 64}};
+    const auto bits = widths.find(table_->tableDesc()[name].dataType());
+    // A table that refers to others numbers its rows unlike their storage.
+    const cc::Block<cc::String> parts = table_->getPartNames();
+    if (bits == widths.end() || parts.size() != 1 || parts[0] != table_->tableName()) return {};
+    auto* manager = dynamic_cast<cc::TiledStMan*>(table_->findDataManager(name, true));
+    if (manager == nullptr || manager->asBigEndian()) return {};
+
+    cc::IPosition position;
+    cc::TSMCube* cube = manager->getHypercube(cells.rows.front(), position);
+    const cc::IPosition& shape = cube->cubeShape();
+    const cc::IPosition& tile = cube->tileShape();
+    cc::TSMFile* file = cube->*&CubeMembers::filePtr_p;
+    // A tile that is larger than this column needs holds other columns too.
+    if (shape.size() != 3 || shape[0] != cells.correlations || shape[1] != cells.all_channels ||
+        tile[0] != shape[0] || cube->bucketSize() != (tile.product() * bits->second + 7) / 8 ||
+        file == nullptr || !std::filesystem::exists(file->bucketFile()->name().c_str())) {
+      return {};
+    }
+    Tiles tiles{file->bucketFile()->name(),
+                bits->second,
+                static_cast<int>(tile[1]),
+                cube->bucketSize(),
+                {}};
+    const std::int64_t layer_bytes = (shape[1] + tile[1] - 1) / tile[1] * tiles.bytes;
+    for (const std::int64_t row : cells.rows) {
+      if (manager->getHypercube(row, position) != cube) return {};
+      tiles.rows.push_back({cube->*&CubeMembers::fileOffset_p + position[2] / tile[2] * layer_bytes,
+                            position[2] % tile[2]});
+    }
+    return tiles;
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,20 @@ struct Cells {
   std::int64_t samples() const {
     return static_cast<std::int64_t>(rows.size()) * channels * correlations;
   }
+};
+
+struct TileRow {
+  std::int64_t offset;  ///< Of the tile with its first channels. Those with the others follow.
+  std::int64_t row;     ///< Within those tiles.
+};
+
+/// Where cells lie in tiles of (row, channel, correlation).
+struct Tiles {
+  std::string file;
+  int bits;      ///< Of a sample.
+  int channels;  ///< Of a tile.
+  std::int64_t bytes;
+  std::vector<TileRow> rows;
 };
 
 /// A casacore table, open for reading. It waits for no writer, and every failure throws an Error.
@@ -50,9 +65,12 @@ class Table {
   std::vector<std::string> matrix_columns() const;
   bool is_complex(const std::string& name) const;
 
-  /// Reads (row, channel, correlation) of a matrix column and of FLAG, and each row's FLAG_ROW.
-  void read(const std::string& name, const Cells& cells, float* values, bool* flags,
-            bool* row_flags) const;
+  /// Fills (row, channel, correlation) with floats, pairs of floats or booleans.
+  void read(const std::string& name, const Cells& cells, void* target) const;
+  std::vector<bool> flagged_rows(const Cells& cells) const;
+  /// None unless the cells lie in one file as this machine's floats or as bits, in tiles that hold
+  /// all the correlations and no other column.
+  std::optional<Tiles> find_tiles(const std::string& name, const Cells& cells) const;
 
  private:
   Table(std::string name, const casacore::Table& table);

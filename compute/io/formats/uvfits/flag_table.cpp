@@ -72,7 +72,7 @@ void FlagTable::label(const Groups::Row& row, int window, int pol, const Spectru
                          matches(rule.subarray, row.subarray) && matches(rule.setup, row.setup);
     const Span hit = spectrum.channels.within(rule.channels);
     if (!applies || hit.count == 0) continue;
-    store_labels(&applies, 0, hit.count, spectrum.target.from(hit.first - spectrum.channels.first));
+    label_all(hit.count, spectrum.target.from(hit.first - spectrum.channels.first));
   }
 }
 
