@@ -71,7 +71,7 @@ class Options {
     text("--axes", "n,time,channel", "The axes of a plain array, if not (..., channel, time)",
          input.format.axes);
     value("--memory", "SIZE", "The most memory to use (2GB)",
-          [&to = to_](const std::string& size) { to.memory = parse_memory(size); });
+          [&to = to_](const std::string& size) { to.input.memory = parse_memory(size); });
     app_.get_option("--memory")->group("Reading");
   }
 
@@ -87,7 +87,7 @@ class Options {
       values(option.name, option.example, option.help, [&](const std::string& text) {
         // An empty shell variable must not select everything.
         if (trimmed(text).empty())
-          throw UsageError("{} is empty; expected such as {}.", option.name, option.example);
+          throw UsageError("{} is empty; leave it out to take all.", option.name);
         std::string& all = input.selection.*option.text;
         all += (all.empty() ? "" : ",") + text;
       });

@@ -15,7 +15,7 @@ enum class Command : std::uint8_t { window, info, export_dataset, render, simula
 struct Arguments {
   Command command = Command::window;
   Input input;
-  std::int64_t memory = kDefaultMemory;
+
   std::string pipeline = "default";
   std::vector<std::string> settings;
   Device device = Device::automatic;

@@ -14,7 +14,8 @@ void commands::export_dataset(const Arguments& arguments) {
     ProgressLine line("Exporting with " + backend->name());
     return rfiscope::export_dataset(
         observation, pipeline, *backend,
-        {arguments.output, arguments.existing, Memory::within(arguments.memory)}, std::ref(line));
+        {arguments.output, arguments.existing, Memory::within(arguments.input.memory)},
+        std::ref(line));
   }();
   for (const std::string& warning : report.warnings) warn(warning);
   fmt::print("{}\n", report.summary(arguments.output));

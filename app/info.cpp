@@ -74,11 +74,13 @@ void print_text(const Catalogue& file, std::optional<double> flagged) {
 void commands::info(const Arguments& arguments) {
   Json all;
   for (const Path& path : arguments.input.files) {
-    Observation observation = open_observation({{path}, arguments.input.format});
+    Observation observation = open_observation(
+        {.files = {path}, .format = arguments.input.format, .memory = arguments.input.memory});
     std::optional<double> flagged;
     if (arguments.flags) {
       ProgressLine line("Counting flags");
-      flagged = flagged_fraction(observation, Memory::within(arguments.memory), std::ref(line));
+      flagged =
+          flagged_fraction(observation, Memory::within(arguments.input.memory), std::ref(line));
     }
     const Catalogue& file = *observation.files().front();
     if (arguments.json) all.push_back(to_json(file, flagged));

@@ -23,7 +23,8 @@ void commands::render(const Arguments& arguments) {
   const WaterfallId id = observation.first_to_show();
   const Group& group = observation.groups()[id.group];
   const Shape shape = group.layout().shape;
-  if (previewable_shape(group, *backend, prepare_preview(*backend, arguments.memory)) != shape) {
+  if (previewable_shape(group, *backend, prepare_preview(*backend, arguments.input.memory)) !=
+      shape) {
     throw Error(
         "The first waterfall of {} has {} x {} samples, too many to draw; {}, or raise --memory.",
         observation.name_of_files(group), shape.rows, shape.cols, how_to_select_less(group));

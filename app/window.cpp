@@ -37,7 +37,7 @@ void commands::window(const Arguments& arguments) {
   }
   gui::apply_theme(gui::Theme::dark);
 
-  gui::Workspace workspace(arguments.device, pipeline, arguments.memory);
+  gui::Workspace workspace(arguments.device, pipeline, arguments.input.memory);
   gui::MainWindow window(workspace);
   workspace.open(arguments.input);
   window.show();

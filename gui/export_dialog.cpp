@@ -54,11 +54,11 @@ void ExportDialog::add_scopes() {
   const Group& shown = groups[workspace_.chosen().group];
   if (shown.baseline.ant2 < 0) return;
 
-  scope.selection.baseline = name_of(shown);
+  scope.selection.baseline = name_of(shown.baseline);
   std::erase_if(scope.groups, [&](const Group& group) {
     return group.baseline != shown.baseline && group.baseline != shown.baseline.reversed();
   });
-  add("Baseline " + name_of(shown));
+  add("Baseline " + name_of(shown.baseline));
 
   const std::string& pol = scope.selection.pol = shown.pols[workspace_.chosen().pol].name;
   scope.selection.spw = std::to_string(shown.spw);
@@ -67,7 +67,7 @@ void ExportDialog::add_scopes() {
   }
   std::erase_if(scope.groups,
                 [&](const Group& group) { return group.spw != shown.spw || group.pols.empty(); });
-  add(fmt::format("Baseline {}, {}, window {}", name_of(shown), pol, shown.spw));
+  add(fmt::format("Baseline {}, {}, window {}", name_of(shown.baseline), pol, shown.spw));
 }
 
 void ExportDialog::browse() {
@@ -87,6 +87,7 @@ void ExportDialog::show_forecast() {
     start_->setEnabled(true);
   } catch (const Error& problem) {
     forecast_->setText(problem.what());
+    if (isVisible()) forecast_->setMinimumHeight(forecast_->heightForWidth(forecast_->width()));
     start_->setEnabled(false);
   }
 }

@@ -154,6 +154,7 @@ void InputDialog::accept() {
     QDialog::accept();
   } catch (const Error& problem) {
     problem_->setText(problem.what());
+    problem_->setMinimumHeight(problem_->heightForWidth(problem_->width()));
   }
 }
 

@@ -37,7 +37,8 @@ Workspace::Workspace(Device device, Pipeline pipeline, std::int64_t memory)
   });
 }
 
-void Workspace::open(const Input& input) {
+void Workspace::open(Input input) {
+  input.memory = memory_;
   opener_.submit([this, input](const Progress& progress) -> Worker::Sequel {
     std::shared_ptr<Observation> observation;
     try {

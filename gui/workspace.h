@@ -22,7 +22,7 @@ class Workspace : public QObject {
   /// Whether a file or a frame is on its way.
   bool busy() const { return opener_.busy() || source_.busy() || painter_.busy(); }
 
-  void open(const Input& input);
+  void open(Input input);
   void choose(WaterfallId id);
   void set_pipeline(const Pipeline& pipeline);
   void set_page(Page page);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <ranges>
+#include <utility>
 
 namespace rfiscope {
 
@@ -18,7 +19,10 @@ Axis Axis::unknown(int size) {
 }
 
 double Axis::operator[](int index) const {
-  return table_ ? (*table_)[index] : first_ + index * step_;
+  if (table_) return (*table_)[index];
+  if (!restarts_) return first_ + index * step_;
+  const Restart& last = *(std::ranges::upper_bound(*restarts_, index, {}, &Restart::index) - 1);
+  return last.value + (index - last.index) * step_;
 }
 
 bool Axis::monotonic() const {
@@ -43,21 +47,31 @@ Axis Axis::slice(Span part) const {
   if (table_) return Axis({table_->begin() + part.first, table_->begin() + part.end()});
   Axis axis(part.count, (*this)[part.first], step_);
   axis.known_ = known_;
+  if (!restarts_) return axis;
+  std::vector<Restart> restarts{{0, axis.first_}};
+  for (const auto [index, value] : *restarts_) {
+    if (index > part.first && index < part.end()) restarts.push_back({index - part.first, value});
+  }
+  axis.restarts_ = std::make_shared<const std::vector<Restart>>(std::move(restarts));
   return axis;
 }
 
 Axis Axis::joined(std::span<const Axis> parts) {
   if (parts.size() == 1) return parts.front();
-  // A recording that goes on in the next file stays evenly spaced, and takes no memory.
-  Axis whole = parts.front();
-  const auto continues = [&whole](const Axis& next) {
-    const double expected = whole.first_ + whole.size_ * whole.step_;
-    const double slack = std::max(std::abs(whole.step_) / 100, std::abs(expected) * 1e-15);
-    whole.size_ += next.size_;
-    return !whole.table_ && !next.table_ && next.step_ == whole.step_ &&
-           std::abs(next.first_ - expected) <= slack;
+  // A filterbank can have more times than a table has room for.
+  const double step = parts.front().step_;
+  const auto even = [&](const Axis& part) {
+    return !part.table_ && !part.restarts_ && part.step_ == step;
   };
-  if (std::ranges::all_of(parts.subspan(1), continues)) return whole;
+  if (std::ranges::all_of(parts, even)) {
+    Axis whole(0, parts.front().first_, step);
+    std::vector<Restart> restarts;
+    restarts.reserve(parts.size());
+    for (const Axis& part : parts)
+      restarts.push_back({std::exchange(whole.size_, whole.size_ + part.size_), part.first_});
+    whole.restarts_ = std::make_shared<const std::vector<Restart>>(std::move(restarts));
+    return whole;
+  }
 
   std::vector<double> values;
   for (const Axis& part : parts) {

@@ -20,6 +20,8 @@ class Axis {
 
   int size() const { return size_; }
   bool known() const { return known_; }
+  /// 0 unless it was made evenly spaced.
+  double step() const { return step_; }
   double operator[](int index) const;
   double front() const { return (*this)[0]; }
   double back() const { return (*this)[size_ - 1]; }
@@ -43,11 +45,18 @@ class Axis {
   bool operator==(const Axis&) const = default;
 
  private:
+  /// Where an evenly spaced axis starts anew, after a gap.
+  struct Restart {
+    int index;
+    double value;
+  };
+
   int size_ = 0;
   double first_ = 0;
   double step_ = 0;
   bool known_ = true;
   std::shared_ptr<const std::vector<double>> table_;
+  std::shared_ptr<const std::vector<Restart>> restarts_;
 };
 
 }  // namespace rfiscope

@@ -235,6 +235,10 @@ class TileWork {
                                               std::int64_t view_stride) const {
     const Shape crop = job_.crop_shape;
     const Point p{corner_.row + cell.row, corner_.col + cell.col};
+    if (kRows == 1 && job_.view_count == 1 && job_.views[0] == 0) {
+      write_cell(p, values, crop, 0, target);  // The usual case, without the loop's upkeep.
+      return;
+    }
 #pragma unroll 1
     for (int i = 0; i < job_.view_count; ++i, target += view_stride) {
       const int view = job_.views[i];

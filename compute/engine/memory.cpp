@@ -64,7 +64,8 @@ PassSizes PassSizes::within(Memory memory, std::int64_t working_bytes) {
 }
 
 std::int64_t bytes_in_pass(const Group& group) {
-  return (group.layout().bytes() + kBytesPerSpectrum * group.times_jd.size()) *
+  return (group.layout().bytes() +
+          kBytesPerSpectrum * (group.times_jd.size() + std::ssize(group.segments))) *
          std::ssize(group.pols);
 }
 

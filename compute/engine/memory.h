@@ -4,8 +4,6 @@
 
 namespace rfiscope {
 
-inline constexpr std::int64_t kDefaultMemory = 2'000'000'000;
-
 /// What `--memory` allows, and how much of it is left for the job at hand.
 struct Memory {
   std::int64_t limit = kDefaultMemory;

@@ -81,6 +81,24 @@ void for_each_pass(Observation& observation, std::span<const Group> groups, std:
   progress(1);
 }
 
+std::vector<Group> cut_to_fit(std::span<const Group> groups, std::int64_t pass_bytes) {
+  std::vector<Group> parts;
+  for (const Group& group : groups) {
+    const Shape whole = group.layout().shape;
+    const std::int64_t sample_bytes =
+        bytes_in_pass(group.part({}, {whole.rows, 1})) / whole.rows + 1;
+    const Shape most = group.shape_within(pass_bytes / sample_bytes);
+    for (std::int64_t col = 0; col < whole.cols; col += most.cols) {
+      for (std::int64_t row = 0; row < whole.rows; row += most.rows) {
+        const Point corner{static_cast<int>(row), static_cast<int>(col)};
+        parts.push_back(group.part(corner, {std::min(most.rows, whole.rows - corner.row),
+                                            std::min(most.cols, whole.cols - corner.col)}));
+      }
+    }
+  }
+  return parts;
+}
+
 }  // namespace
 
 void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
@@ -108,25 +126,15 @@ void for_each_waterfall(Observation& observation, PassSizes sizes, const Progres
 
 double flagged_fraction(Observation& observation, Memory memory, const Progress& progress) {
   const std::int64_t pass_bytes = PassSizes::within(memory).pass_bytes;
-  std::vector<Group> parts;
-  for (const Group& group : observation.groups()) {
-    const Shape whole = group.layout().shape;
-    const std::int64_t sample_bytes =
-        bytes_in_pass(group.part({}, {whole.rows, 1})) / whole.rows + 1;
-    const Shape most = group.shape_within(pass_bytes / sample_bytes);
-    for (std::int64_t col = 0; col < whole.cols; col += most.cols) {
-      for (std::int64_t row = 0; row < whole.rows; row += most.rows) {
-        const Point corner{static_cast<int>(row), static_cast<int>(col)};
-        parts.push_back(group.part(corner, {std::min(most.rows, whole.rows - corner.row),
-                                            std::min(most.cols, whole.cols - corner.col)}));
-      }
-    }
+  std::span<const Group> parts = observation.groups();
+  std::vector<Group> smaller;
+  if (bytes_in_pass(*std::ranges::max_element(parts, {}, bytes_in_pass)) > pass_bytes) {
+    parts = smaller = cut_to_fit(parts, pass_bytes);
   }
   std::int64_t flagged = 0;
   for_each_pass(observation, parts, pass_bytes, 1, progress,
                 [&](Span pass, Destination spectra, const Progress&) {
-                  const std::int64_t samples =
-                      samples_of(std::span(parts).subspan(pass.first, pass.count));
+                  const std::int64_t samples = samples_of(parts.subspan(pass.first, pass.count));
                   flagged += std::count_if(spectra.marks, spectra.marks + samples,
                                            [](Mark mark) { return mark & kLabelled; });
                 });

@@ -37,8 +37,10 @@ std::string describe(const Band& band) {
 }
 
 std::string describe_times(Range jd) {
-  const int decimals = jd.width() * kDaySeconds < 10 ? 3 : 0;
-  const auto moment = [&](double time) { return utc_date(time) + " " + utc_clock(time, decimals); };
+  const auto moment = [&](double time) {
+    const std::string exact = utc_clock(time, 3);
+    return utc_date(time) + " " + (exact.ends_with(".000") ? utc_clock(time) : exact);
+  };
   return jd.width() == 0 ? fmt::format("at {} UTC", moment(jd.low))
                          : fmt::format("from {} to {} UTC", moment(jd.low), moment(jd.high));
 }

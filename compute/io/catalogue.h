@@ -51,7 +51,7 @@ struct Track {
   int band = 0;
   Baseline baseline;
   Axis times_jd;
-  int index = 0;  ///< Tells apart the images of a plain array, which have no baselines.
+  int index = 0;  ///< Tells apart the images of a plain array, or the feeds of a baseline.
   Stints stints;  ///< One for each time, or null.
 };
 

@@ -33,7 +33,8 @@ Shape Group::shape_within(std::int64_t samples) const {
 }
 
 std::string name_of(const Group& group) {
-  return group.baseline.known() ? name_of(group.baseline) : fmt::format("image {}", group.index);
+  if (!group.baseline.known()) return fmt::format("image {}", group.index);
+  return name_of(group.baseline) + (group.index != 0 ? fmt::format(" feed {}", group.index) : "");
 }
 
 }  // namespace rfiscope

@@ -21,7 +21,7 @@ struct Group {
 
   int series = 0;
   Baseline baseline;
-  int index = 0;  ///< Of a plain array's image.
+  int index = 0;  ///< Of a plain array's image, or of a feed.
   int spw = 0;
   std::vector<Pol> pols;
   Span channels;  ///< In the band.
@@ -38,7 +38,7 @@ struct Group {
   Shape shape_within(std::int64_t samples) const;
 };
 
-/// "24-25", or "image 3" in a plain array.
+/// "24-25" or "24-25 feed 2", or "image 3" in a plain array.
 std::string name_of(const Group& group);
 
 }  // namespace rfiscope

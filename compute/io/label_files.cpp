@@ -47,15 +47,11 @@ struct Source {
 
 /// A baseline takes its own flags, or the whole array's, or those of both its antennas.
 std::vector<Source> sources_in(const Catalogue& labels, int band, Baseline baseline,
-                               const std::string& pol) {
+                               const std::string& pol, bool serves_all) {
   const std::vector<std::string>& pols = labels.bands[band].pols;
   const auto find = [&](Baseline key, const std::string& name) -> std::optional<Source> {
     const auto key_of = [](const Track& track) { return std::pair(track.band, track.baseline); };
     const auto track = std::ranges::lower_bound(labels.tracks, std::pair(band, key), {}, key_of);
-    // As in pyuvdata, a file's only polarisation labels them all.
-    const bool serves_all = std::ranges::all_of(labels.bands, [&](const Band& other) {
-      return other.pols.size() == 1 && other.pols == pols;
-    });
     const auto place = serves_all ? pols.begin() : std::ranges::find(pols, name);
     if (track == labels.tracks.end() || key_of(*track) != std::pair(band, key) ||
         place == pols.end())
@@ -101,28 +97,56 @@ Extents extents_of(const Catalogue& file) {
           file.bands.front().frequencies_hz.size(), file.times_jd.size()};
 }
 
-}  // namespace
-
-LabelFiles::LabelFiles(const std::vector<Path>& paths, const std::string& axes) {
-  for (const Path& path : paths) {
-    readers_.push_back(open_reader(path, {.axes = axes}));
-    readers_.back()->read_as_labels({}, ignore_progress);
+void require_alike(std::span<const std::unique_ptr<Reader>> arrays,
+                   std::span<const Catalogue* const> files, const std::string& axes) {
+  if (arrays.size() != files.size()) {
+    throw Error("--labels gives {} for {}; expected one each, in the same order.",
+                count_of(std::ssize(arrays), "array"), count_of(std::ssize(files), "file"));
+  }
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const Catalogue& labels = arrays[i]->catalogue();
+    const Catalogue& data = *files[i];
+    if (data.tracks.front().baseline.known() || data.bands.size() > 1) {
+      throw Error("{} has baselines or windows, so its labels must come from a UVFlag file.",
+                  data.name);
+    }
+    if (data.times_jd.known() && axes.empty()) {
+      throw Error("Say which axis of {} is time, as in --axes time,channel.", labels.name);
+    }
+    if (extents_of(labels) != extents_of(data)) {
+      throw Error(
+          "The images, polarisations, channels and times of {} number {}, but those of {} number "
+          "{}; labels must match their data.",
+          labels.name, text_of(extents_of(labels)), data.name, text_of(extents_of(data)));
+    }
   }
 }
 
-void LabelFiles::translate(const Catalogue& data, const Piece& piece, PiecesByFile& pieces) const {
-  const Catalogue& first = readers_.front()->catalogue();
-  if (!first.times_jd.known()) {
-    if (extents_of(first) != extents_of(data) || data.tracks.front().baseline.known()) {
-      throw Error(
-          "The images, polarisations, channels and times of {} number {}, but those of {} number "
-          "{}; "
-          "labels must match their data.",
-          first.name, text_of(extents_of(first)), data.name, text_of(extents_of(data)));
+}  // namespace
+
+LabelFiles::LabelFiles(const std::vector<Path>& paths, const std::string& axes,
+                       std::vector<const Catalogue*> data)
+    : data_(std::move(data)) {
+  for (const Path& path : paths) {
+    const Catalogue& file = readers_.emplace_back(open_reader(path, {.axes = axes}))->catalogue();
+    if (file.format != "uvflag" && file.format != "npy") {
+      throw Error("The format of {} is {}; labels come from UVFlag or .npy files.", file.name,
+                  file.format);
     }
-    pieces[0].push_back(piece);
+    if (file.times_jd.known() == plain())
+      throw Error("--labels mixes UVFlag and .npy files; expected one kind.");
+    readers_.back()->read_as_labels({}, ignore_progress);
+    for (const Band& band : file.bands) pols_.insert(band.pols.begin(), band.pols.end());
+  }
+  if (plain()) require_alike(readers_, data_, axes);
+}
+
+void LabelFiles::translate(const Catalogue& data, const Piece& piece, PiecesByFile& pieces) const {
+  if (plain()) {
+    pieces[std::ranges::find(data_, &data) - data_.begin()].push_back(piece);
     return;
   }
+  const Catalogue& first = readers_.front()->catalogue();
   if (!data.times_jd.known())
     throw Error("{} has no times to match with those of {}.", data.name, first.name);
 
@@ -140,8 +164,9 @@ void LabelFiles::translate(const Catalogue& data, const Piece& piece, PiecesByFi
       const auto channel =
           first_channel(labels.bands[index].frequencies_hz, band.frequencies_hz, piece.channels);
       if (!channel) continue;
+      // As in pyuvdata, the only polarisation that is labelled stands for all.
       const std::vector<Source> sources =
-          sources_in(labels, index, track.baseline, band.pols[piece.pol]);
+          sources_in(labels, index, track.baseline, band.pols[piece.pol], pols_.size() == 1);
       missing = sources.empty() ? name_of(track.baseline) + " " + band.pols[piece.pol] : "";
       for (const auto [source, pol] : sources) {
         add_times(labels.tracks[source].times_jd, track.times_jd, piece,

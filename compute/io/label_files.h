@@ -7,8 +7,11 @@ namespace rfiscope {
 /// Files whose flags take the place of an observation's own.
 class LabelFiles {
  public:
-  /// `axes` is for plain arrays, which label their data index by index.
-  LabelFiles(const std::vector<Path>& paths, const std::string& axes);
+  /// `axes` is for plain arrays. Each of those labels the data file at its place, index by index.
+  LabelFiles(const std::vector<Path>& paths, const std::string& axes,
+             std::vector<const Catalogue*> data);
+
+  bool plain() const { return !readers_.front()->catalogue().times_jd.known(); }
 
   /// Throws an Error that says what is missing, unless the files label every sample of the piece.
   void require_cover(const Catalogue& data, const Piece& piece) const;
@@ -21,6 +24,8 @@ class LabelFiles {
   void translate(const Catalogue& data, const Piece& piece, PiecesByFile& pieces) const;
 
   std::vector<std::unique_ptr<Reader>> readers_;
+  std::vector<const Catalogue*> data_;
+  std::set<std::string> pols_;
 };
 
 }  // namespace rfiscope

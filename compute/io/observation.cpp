@@ -2,11 +2,18 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "io/selection/filter.h"
 #include "io/simulator/simulator.h"
 #include "io/transpose.h"
 
 namespace rfiscope {
+namespace {
+
+constexpr std::int64_t kBytesPerTrack = 130;
+constexpr std::int64_t kBytesPerGroup = 400;
+
+}  // namespace
 
 std::vector<Path> Input::paths() const {
   std::vector<Path> all = files;
@@ -16,14 +23,29 @@ std::vector<Path> Input::paths() const {
 
 Observation::Observation(const Input& input, const Progress& progress) : input_(input) {
   const Filter typed_correctly(input.selection);  // Before any time is spent on the files.
+  std::int64_t tracks = 0;
   for (const Path& path : input.files) {
     progress(static_cast<double>(readers_.size()) / static_cast<double>(input.files.size()));
     stamps_.emplace_back(path);
-    readers_.push_back(open_reader(path, input.format));
+    const auto own =
+        std::ssize(readers_.emplace_back(open_reader(path, input.format))->catalogue().tracks);
+    tracks += own;
+    if (tracks * kBytesPerTrack + own * kBytesPerGroup > input.memory) {
+      throw Error(
+          "With {} there are {} baselines or images, too many to index in {}; open fewer files or "
+          "raise --memory.",
+          path.string(), tracks, size_in_words(static_cast<double>(input.memory)));
+    }
   }
   if (readers_.empty()) readers_.push_back(std::make_unique<Simulator>(Simulation{}));
   select();
   if (!input.labels.empty()) open_labels();
+  for (const Catalogue* file : files_) {
+    if (input.format.axes.empty() || !file->times_jd.known() || (labels_ && labels_->plain()))
+      continue;
+    throw Error("--axes is for plain arrays, but the format of {} is {}.", file->name,
+                file->format);
+  }
 }
 
 Observation::Observation(std::unique_ptr<Reader> reader) {
@@ -45,7 +67,7 @@ void Observation::select() {
 }
 
 void Observation::open_labels() {
-  labels_.emplace(input_.labels, input_.format.axes);
+  labels_.emplace(input_.labels, input_.format.axes, files_);
   const Group* previous = nullptr;
   for (const Group& group : groups()) {
     // All the times are checked once, and after that only that each baseline is there.

@@ -7,13 +7,16 @@
 
 namespace rfiscope {
 
+inline constexpr std::int64_t kDefaultMemory = 2'000'000'000;
+
 /// What to open: with no files, the built-in observation.
 struct Input {
   std::vector<Path> files;
   FormatOptions format;
   Selection selection;
-  std::vector<Path> labels;  ///< Their flags take the place of the files' own.
-  bool separate = false;     ///< Keeps files apart that could be joined.
+  std::vector<Path> labels;              ///< Their flags take the place of the files' own.
+  bool separate = false;                 ///< Keeps files apart that could be joined.
+  std::int64_t memory = kDefaultMemory;  ///< Which the index must not exceed.
 
   /// All that must not be overwritten.
   std::vector<Path> paths() const;

@@ -47,8 +47,7 @@ class Reader {
   virtual void read(std::span<const Piece> pieces, const Progress& progress) = 0;
   /// Labels the pieces' samples where this file's values are not zero, and changes nothing else.
   virtual void read_as_labels(std::span<const Piece> /*pieces*/, const Progress& /*progress*/) {
-    throw Error("The format of {} is {}; labels come from UVFlag or .npy files.", catalogue_.name,
-                catalogue_.format);
+    throw Error("{} cannot give labels.", catalogue_.name);
   }
 
  protected:

@@ -12,7 +12,7 @@ void RowIndex::add(const Row& row) {
     throw Error("Row {} of {} has a negative antenna number.", rows_, file_);
   }
   if (!std::isfinite(row.time_jd)) throw Error("Row {} of {} has no finite time.", rows_, file_);
-  const Key key{row.band, row.baseline.value_or(Baseline{})};
+  const Key key{row.band, row.baseline.value_or(Baseline{}), row.feed};
   Bin* bin = last_ != nullptr ? last_->successor : nullptr;
   if (bin == nullptr || bin->key != key) bin = &bins_.try_emplace(key, Bin{key}).first->second;
   if (last_ != nullptr) last_->successor = bin;
@@ -38,11 +38,19 @@ TrackRows RowIndex::finish(Catalogue& catalogue) && {
     std::vector<Stint> stints(entries.size());
     std::ranges::transform(entries, times.begin(), &Entry::time_jd);
     std::ranges::transform(entries, stints.begin(), &Entry::stint);
+    const auto [band, baseline, feed] = key;
+    if (!all.repeats_ && std::ranges::adjacent_find(times) != times.end()) {
+      all.repeats_ = true;
+      catalogue.warnings.push_back(fmt::format(
+          "{} has several rows for one baseline and time; they lie side by side in its waterfall.",
+          file_));
+    }
     Stints& shared = stint_lists[stints];
     if (!shared) shared = std::make_shared<const std::vector<Stint>>(std::move(stints));
-    catalogue.tracks.push_back({.band = key.first,
-                                .baseline = key.second,
+    catalogue.tracks.push_back({.band = band,
+                                .baseline = baseline,
                                 .times_jd = axes.try_emplace(times, times).first->second,
+                                .index = feed,
                                 .stints = shared});
   }
 

@@ -12,6 +12,8 @@ class TrackRows {
   std::span<const std::int64_t> operator[](std::size_t track) const {
     return std::span(rows_).subspan(starts_[track], starts_[track + 1] - starts_[track]);
   }
+  /// Whether a track has several rows at one time.
+  bool repeats() const { return repeats_; }
   std::size_t size() const { return starts_.size() - 1; }
 
  private:
@@ -19,6 +21,7 @@ class TrackRows {
 
   std::vector<std::int64_t> rows_;
   std::vector<std::size_t> starts_{0};
+  bool repeats_ = false;
 };
 
 /// Sorts out a file's rows, which may come in any order and leave any baseline-time out.
@@ -29,6 +32,7 @@ class RowIndex {
     std::optional<Baseline> baseline;
     double time_jd = 0;
     Stint stint;
+    int feed = 0;
   };
 
   /// `file` names it in messages.
@@ -40,7 +44,7 @@ class RowIndex {
   TrackRows finish(Catalogue& catalogue) &&;
 
  private:
-  using Key = std::pair<int, Baseline>;
+  using Key = std::tuple<int, Baseline, int>;
 
   struct Entry {
     double time_jd;

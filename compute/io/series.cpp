@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/text.h"
+
 namespace rfiscope {
 namespace {
 
@@ -22,7 +24,7 @@ bool same_channels(const Band& a, const Band& b) {
 }
 
 bool same_baseline(const Track& a, const Track& b) {
-  return a.band == b.band && a.baseline == b.baseline;
+  return a.band == b.band && a.baseline == b.baseline && a.index == b.index;
 }
 
 /// Whether no number has one name here and another there.
@@ -34,7 +36,17 @@ bool agree(const std::map<int, std::string>& ours, const std::map<int, std::stri
 }
 
 /// From the nearest miss to the farthest.
-enum class Misfit : std::uint8_t { none, times, antennas, baselines, pols, channels, kind };
+enum class Misfit : std::uint8_t {
+  none,
+  times,
+  rate,
+  telescope,
+  antennas,
+  baselines,
+  pols,
+  channels,
+  kind
+};
 
 Misfit misfit_of(const Catalogue& earlier, const Catalogue& later) {
   using std::ranges::equal;
@@ -44,6 +56,10 @@ Misfit misfit_of(const Catalogue& earlier, const Catalogue& later) {
   if (!equal(earlier.bands, later.bands, {}, &Band::pols, &Band::pols)) return Misfit::pols;
   if (!equal(earlier.tracks, later.tracks, same_baseline)) return Misfit::baselines;
   if (!agree(earlier.antenna_names, later.antenna_names)) return Misfit::antennas;
+  if (earlier.telescope && later.telescope &&
+      lower_case(*earlier.telescope) != lower_case(*later.telescope))
+    return Misfit::telescope;
+  if (earlier.times_jd.step() != later.times_jd.step()) return Misfit::rate;
   return later.times_jd.front() > earlier.times_jd.back() ? Misfit::none : Misfit::times;
 }
 
@@ -53,6 +69,8 @@ std::vector<Series> join_in_time(std::span<const Catalogue* const> files,
                                  std::vector<std::string>& warnings) {
   constexpr std::array kReasons{"",
                                 "their times overlap",
+                                "they are sampled at other rates",
+                                "they are from other telescopes",
                                 "their antennas have other names",
                                 "their baselines differ",
                                 "their polarisations differ",

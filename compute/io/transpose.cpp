@@ -8,8 +8,8 @@
 namespace rfiscope {
 namespace {
 
-constexpr int kBand = 128;
-constexpr int kTimesAtOnce = 32;
+constexpr int kBand = 32;
+constexpr int kTimesAtOnce = 128;
 constexpr std::size_t kCacheLine = 64;
 
 template <std::size_t kBytes>
@@ -29,9 +29,9 @@ void transpose_band(const void* source, Shape shape, Span channels, void* target
     const std::size_t lines = divide_up(channels.count * kBytes, kCacheLine);
     for (int channel = 0; channel < channels.count; ++channel) {
       // The processor does not foresee the jumps from one spectrum to the next.
-      if (channel < kTimesAtOnce && next + channel < shape.cols) {
-        const std::byte* ahead =
-            from + shape.transposed().offset({next + channel, channels.first}) * kBytes;
+      for (int time = next + channel; time < std::min(next + kTimesAtOnce, shape.cols);
+           time += kBand) {
+        const std::byte* ahead = from + shape.transposed().offset({time, channels.first}) * kBytes;
         for (std::size_t line = 0; line < lines; ++line)
           __builtin_prefetch(ahead + line * kCacheLine);
       }

@@ -111,7 +111,10 @@ def ms_of(work: Callable[[Path], None], path: Path) -> float:
 
 def race(path: Path, cached: bool, peer: Callable[[Path], None], *ours: object) -> list[str]:
     """Both are timed within their processes, in turn. Returns their medians and the ratio."""
-    runners = [lambda: float(output_of("rfiscope-bench", *ours)), partial(ms_of, peer, path)]
+    runners: list[Callable[[], float]] = [
+        lambda: float(output_of("rfiscope-bench", *ours)),
+        partial(ms_of, peer, path),
+    ]
     times: list[list[float]] = [[], []]
     if cached:
         read_plainly(path)

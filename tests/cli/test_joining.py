@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from filterbanks import write_filterbank
-from measurement_sets import MeasurementSet
+from measurement_sets import MeasurementSet, fill
 from observations import assert_holds, observation
 from product import export, stored
 
@@ -86,3 +86,26 @@ def test_filterbanks_join_with_or_without_a_gap(seconds):
     write_filterbank("b.fil", values[4:], tstart=58000.5 + seconds / 86400)
     dataset = stored("b.fil", "a.fil", f"--time=0.5-{seconds + 0.25}s")
     np.testing.assert_array_equal(dataset.images[0], values[2:6, 0].T)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [({"tsamp": 0.5}, "other rates"), ({"telescope_id": 6}, "other telescopes")],
+)
+def test_unrelated_filterbanks_stay_apart(change, reason):
+    write_filterbank("a.fil", np.ones((4, 1, 3)))
+    write_filterbank("b.fil", np.ones((4, 1, 3)), tstart=58001.0, **change)
+    assert reason in stored("a.fil", "b.fil").warnings
+
+
+def test_each_file_numbers_its_fields_in_its_own_way():
+    early, late = (
+        MeasurementSet.random(times=times, seed=times[0]) for times in (range(4), range(4, 8))
+    )
+    early.write("a.ms")
+    late.write("b.ms")
+    fill("b.ms", "FIELD", NAME=["M87", "3C286"])
+    early.assert_held_by(
+        stored("a.ms", "b.ms", "--field=3C286"), rows=early.rows[:6] + late.rows[6:]
+    )
+    early.assert_held_by(stored("a.ms", "b.ms", "--field=M87"), rows=late.rows[:6])

@@ -4,6 +4,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from filterbanks import write_filterbank
 from product import export_refusal, info, peak_memory, refusal, run
 
 ON_CPU = "--device=cpu"  # The GPU's driver takes more than these limits.
@@ -62,3 +63,18 @@ def test_opening_reads_only_the_index():
 @pytest.mark.parametrize("size", ["2", "2000000000", "1MB", "lots", "2,5GB"])
 def test_a_size_needs_its_unit(size):
     assert export_refusal(f"--memory={size}", status=2).startswith(f"--memory is '{size}'")
+
+
+def test_long_filterbanks_join_across_a_gap_in_little_memory():
+    for day in (0, 1):
+        write_filterbank(
+            f"{day}.fil", np.zeros((10_000_000, 1, 1), np.int8), 8, tstart=58000.0 + day, tsamp=1e-3
+        )
+    options = ["--pipeline=raw", "--time=9999990-10000009int", ON_CPU]
+    assert peak_memory("export", "0.fil", "1.fil", "-o", "a.h5", *options) < 100e6
+    assert peak_memory("export", "0.fil", "1.fil", "-o", "b.h5", "--memory=100MB", status=1) < 100e6
+
+
+def test_an_index_beyond_the_budget_is_refused():
+    np.save("many.npy", np.zeros((1_000_000, 1, 1), np.uint8))
+    assert "too many to index" in refusal("info", "many.npy", "--memory=200MB")

@@ -1,9 +1,11 @@
 """The file has channels from 100 to 105 MHz, and times every 10 s from 2020-05-30 18:00:00."""
 
+import re
+
 import numpy as np
 import pytest
 from observations import observation
-from product import export_refusal, stored
+from product import export_refusal, run, stored
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +85,7 @@ def test_times(file, text, first, last):
                 "100-101,103-104",
                 "100,5-103,5",
                 "1-2parsec",
+                "900-1.4GHz",
                 "1ch-103MHz",
                 "-",
             ]
@@ -93,6 +96,8 @@ def test_times(file, text, first, last):
                 "0-5",
                 "18:00:10",
                 "18:00-30",
+                "18:00:10-25",
+                "30-2min",
                 "10-18:01",
                 "2020-05-30",
                 "18:61-19:00",
@@ -101,6 +106,7 @@ def test_times(file, text, first, last):
             ]
         ),
         "--spw=-1",
+        "--spw=0:2",
         "--scan=one",
         "--pol=XX,",
     ],
@@ -127,3 +133,11 @@ def test_a_clock_time_on_two_days_needs_its_date():
     observation(times=[0, 1, 8640, 8641]).write_uvh5("a.uvh5")
     assert "give the date" in export_refusal("a.uvh5", "--time=17:00-19:00")
     assert stored("a.uvh5", "--time=2020-05-31T17:00-19:00").origin["time"][0] == 2
+
+
+def test_the_ends_that_info_prints_select_everything():
+    frequencies = 46920776.3671875 + 122070.3125 * np.array([0, 63])
+    observation(times=[0.00123, 1.0765432], frequencies=frequencies).write_uvh5("a.uvh5")
+    times, channels = re.findall("from (.*) to (.*) (?:UTC|MHz)", run("info", "a.uvh5").stdout)
+    dataset = stored("a.uvh5", "--time", "..".join(times), "--freq", "-".join(channels))
+    assert dataset.images.shape[1:] == (2, 2)

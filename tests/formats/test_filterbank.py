@@ -111,3 +111,13 @@ def test_a_missing_filter_is_named_with_its_package():
     assert sentence.endswith(
         "needs the HDF5 filter bitshuffle (32008); install Debian's package bitshuffle."
     )
+
+
+def test_a_mask_must_say_which_axis_is_time():
+    write_filterbank(FILE, counts(8, (5, 1, 5)), 8)
+    np.save("mask.npy", coin_flips((5, 5)))
+    assert "Say which axis" in export_refusal(FILE, "--labels=mask.npy")
+    assert_array_equal(
+        stored(FILE, "--labels=mask.npy", "--axes=time,channel").labels[0], coin_flips((5, 5)).T
+    )
+    assert "labels come from UVFlag or .npy" in export_refusal(FILE, "--labels", FILE)

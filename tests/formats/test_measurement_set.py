@@ -225,3 +225,12 @@ def test_a_set_locked_by_a_writer_opens_in_the_window(data):
             timeout=120,
         )
     assert "3 passed, 0 failed, 0 skipped" in result.stdout, result.stdout
+
+
+def test_feeds_have_waterfalls_of_their_own():
+    data = MeasurementSet.random(pairs=[(0, 0), (0, 0)]).write(SET)
+    assert "several rows for one baseline and time" in stored(SET).warnings
+    fill(SET, ".", FEED1=[3, 0] * 4)
+    dataset = stored(SET, "--pol=XX")
+    assert (dataset.origin["index"], dataset.warnings) == ([0, 3], "")
+    np.testing.assert_array_equal(dataset.images[1].T, [row.values[:, 0] for row in data.rows[::2]])

@@ -93,6 +93,26 @@ def test_arrays_that_are_no_waterfall(array, words):
     assert refusal("info", "a.npy").startswith("a.npy " + words)
 
 
+def test_each_file_has_its_own_array_of_labels():
+    for name, array in {
+        "a": noise((3, 4)),
+        "none": np.zeros((3, 4)),
+        "all": np.ones((3, 4)),
+    }.items():
+        np.save(name, array)
+    dataset = stored("a.npy", "a.npy", "--labels=none.npy", "--labels=all.npy")
+    assert dataset.labels.mean(axis=(1, 2)).tolist() == [0, 1]
+    assert "expected one each" in export_refusal("a.npy", "a.npy", "--labels=all.npy")
+
+
+def test_probabilities_are_not_labels():
+    np.save("a.npy", np.full((3, 4), 0.25))
+    assert (
+        export_refusal("a.npy", "--labels=a.npy")
+        == "a.npy holds 0.25; expected labels, such as 0 and 1."
+    )
+
+
 def test_wrong_axes():
     np.save("a.npy", noise((3, 4)))
     assert "time and channel once each" in export_refusal("a.npy", "--axes=time,chanel", status=2)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import h5py
 import numpy as np
 import pytest
@@ -56,3 +58,16 @@ def test_axes_say_which_is_time(chunks):
 def test_refusals(options, words):
     write(power=np.ones((7, 5)), mask=np.ones((5, 7)), line=np.ones(4), names=np.full((2, 2), b"a"))
     assert words in export_refusal("plain.h5", *options)
+
+
+def test_a_virtual_dataset_needs_its_sources():
+    write(vis=noise((7, 5)))
+    layout = h5py.VirtualLayout((7, 5), "c8")
+    layout[:] = h5py.VirtualSource("plain.h5", "vis", (7, 5))
+    with h5py.File("virtual.h5", "w") as file:
+        file.create_virtual_dataset("vis", layout)
+    assert_array_equal(stored("virtual.h5", "--dataset=vis").images, [noise((7, 5))])
+    Path("plain.h5").unlink()
+    assert "made from plain.h5, which cannot be found" in export_refusal(
+        "virtual.h5", "--dataset=vis"
+    )

@@ -22,7 +22,7 @@ def table(name, **columns):
 
 
 def write(parameters, ifs=None, parts=3, bitpix=-32, tables=(), **keywords):
-    """Returns values as (row, IF, channel, polarisation). Channel 1 has no weight, 3 a negative one."""
+    """Returns values as (row, IF, channel, pol). Channel 1 has no weight, 3 a negative one."""
     rows = len(parameters[0][1])
     values = np.round(100 * noise((rows, ifs or 1, 5, 2)))
     weights = np.broadcast_to(np.array([1, 0, 2, -2, 1])[:, None], values.shape)

@@ -102,3 +102,13 @@ def test_labels_may_come_in_parts_and_must_cover_the_data(data):
         assert export_refusal("data.uvh5", "--labels", name).startswith(
             f"{name} has no labels for {missing} in data.uvh5"
         )
+
+
+def test_labels_in_a_file_for_each_polarisation(data):
+    flags = flags_like(data)
+    for code in data.polarization_array:
+        flags.select(polarizations=[code], inplace=False).write(f"p{code}.h5")
+    data.flag_array = flags.flag_array
+    options = [f"--labels=p{code}.h5" for code in data.polarization_array]
+    assert_holds(stored("data.uvh5", *options), data)
+    assert "no labels for 3-7 XY" in export_refusal("data.uvh5", *options[:2])

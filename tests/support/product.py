@@ -84,10 +84,11 @@ def export_refusal(*arguments, **options):
     return sentence
 
 
-def peak_memory(*arguments):
+def peak_memory(*arguments, status=0):
     """In bytes. GNU time forks it, since a child of this process would count pytest's memory."""
     measured = ["/usr/bin/time", "--format=%M", *command(*arguments)]
-    result = subprocess.run(measured, capture_output=True, text=True, check=True)
+    result = subprocess.run(measured, capture_output=True, text=True)
+    assert result.returncode == status, result.stderr
     return 1024 * int(result.stderr.splitlines()[-1])
 
 

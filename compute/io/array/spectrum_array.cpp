@@ -1,6 +1,7 @@
 #include "io/array/spectrum_array.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/error.h"
@@ -136,6 +137,13 @@ void SpectrumArray::run(const Task& task, bool as_labels, Scratch& scratch) cons
     for_each_plane_axis(spectrum.plane, move_to);
     move_to(row_axis_, spectrum.row);
     move_to(channel_axis_, wanted.first);
+    if constexpr (std::is_floating_point_v<T>) {
+      for (std::int64_t i = 0; as_labels && i < wanted.count; ++i) {
+        const T label = first[i * strides[channel_axis_]];
+        if (label != std::trunc(label))
+          throw Error("{} holds {}; expected labels, such as 0 and 1.", form().name, label);
+      }
+    }
     const auto store = as_labels ? store_labels<T> : store_values<T>;
     store(first, strides[channel_axis_], wanted.count,
           spectrum.target.from(wanted.first - spectrum.channels.first));

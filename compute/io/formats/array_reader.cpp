@@ -31,7 +31,7 @@ ArrayAxes ArrayAxes::parse(const std::string& text, const StoredArray::Form& arr
   };
   const auto times = where({"time", "times", "t"});
   const auto channels = where({"channel", "channels", "chan", "frequency", "freq", "f"});
-  const auto pols = where({"pol", "pols", "polarisation", "polarization"});
+  const auto pols = where({"pol", "pols", "polarisation", "polarization", "if"});
   if (times.size() != 1 || channels.size() != 1 || pols.size() > 1) {
     throw UsageError(
         "--axes is '{}'; expected a name for each axis, with time and channel once each, such as "

@@ -54,7 +54,6 @@ void refuse_unused(const Catalogue& file, const FormatOptions& options) {
   };
   if (!options.column.empty() && file.format != "ms") refuse("--column", "Measurement Sets");
   if (!options.dataset.empty() && file.format != "hdf5") refuse("--dataset", "HDF5 files");
-  if (!options.axes.empty() && file.times_jd.known()) refuse("--axes", "plain arrays");
 }
 
 void refuse_absurd_coordinates(const Catalogue& file) {

@@ -2,6 +2,7 @@
 
 #include <lzf.h>
 
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <optional>
@@ -52,6 +53,7 @@ class DatasetArray final : public StoredArray {
     choose_type();
 
     const Handle creation(dataset_.check(H5Dget_create_plist(dataset_.id())));
+    if (H5Pget_layout(creation) == H5D_VIRTUAL) require_sources(creation);
     form_.compressed = H5Pget_nfilters(creation) > 0;
     if (H5Pget_layout(creation) == H5D_CHUNKED) {
       Dims chunk(shape.size());
@@ -86,6 +88,23 @@ class DatasetArray final : public StoredArray {
   }
 
  private:
+  /// The library would fill in zeros for a file that it cannot find.
+  void require_sources(hid_t creation) const {
+    std::size_t count = 0;
+    dataset_.check(H5Pget_virtual_count(creation, &count));
+    const Path directory = Path(dataset_.holding_file()).parent_path();
+    for (std::size_t i = 0; i < count; ++i) {
+      std::string name(dataset_.check(H5Pget_virtual_filename(creation, i, nullptr, 0)), '\0');
+      dataset_.check(H5Pget_virtual_filename(creation, i, name.data(), name.size() + 1));
+      const auto found = [](const Path& path) { return Node::is_hdf5(path); };
+      const std::array places{Path(name), directory / name, directory / Path(name).filename()};
+      if (name != "." && name.find('%') == std::string::npos &&
+          std::ranges::none_of(places, found)) {
+        throw Error("{} is made from {}, which cannot be found.", form_.name, name);
+      }
+    }
+  }
+
   /// The common types are read as they are stored, since the library converts them slowly.
   void choose_type() {
     const Handle stored = dataset_.type();

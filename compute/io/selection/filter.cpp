@@ -18,7 +18,7 @@ struct Contents {
   std::set<std::string> pols;
   std::set<int> spws;
   std::set<int> scans;
-  Names fields;
+  std::vector<std::string> fields;
 
   explicit Contents(Files files, bool with_baselines) {
     if (with_baselines) antennas = antennas_of(files);
@@ -30,7 +30,9 @@ struct Contents {
         spws.insert(band.spw);
       }
       scans.insert(file->scans.begin(), file->scans.end());
-      fields.insert(file->fields.begin(), file->fields.end());
+      for (const std::string& field : numbers_with_names(file->fields)) {
+        if (std::ranges::count(fields, field) == 0) fields.push_back(field);
+      }
     }
     pols.erase("");
   }
@@ -159,7 +161,8 @@ void Filter::bind(Files files, std::vector<std::string>& warnings) {
     return bound;
   };
   bound_antennas_ = bind_names(antennas_, contents.antennas, "antenna");
-  bound_fields_ = bind_names(fields_, all.fields, "field");
+  for (const Catalogue* file : files)
+    bound_fields_[file] = bind_names(fields_, file->fields, "field");
   for (Entry& entry : pols_)
     entry.matched |= std::ranges::count(all.pols, lower_case(entry.text), lower_case) > 0;
   for (const auto& [entries, present] :
@@ -187,7 +190,7 @@ void Filter::require_matches(Files files) const {
           [](const Contents& in) { return words_of(in.pols, std::identity()); });
   require(spws_, "window", [&](const Contents& in) { return words_of(in.spws, number); });
   require(scans_, "scan", [&](const Contents& in) { return words_of(in.scans, number); });
-  require(fields_, "field", [](const Contents& in) { return numbers_with_names(in.fields); });
+  require(fields_, "field", [](const Contents& in) { return in.fields; });
 }
 
 bool Filter::takes(Baseline baseline) const {
@@ -199,10 +202,10 @@ bool Filter::takes(Baseline baseline) const {
           baseline.is_auto() == (correlations_ == Correlations::autos));
 }
 
-bool Filter::takes(Stint stint) const {
+bool Filter::takes(const Catalogue& file, Stint stint) const {
   const auto has_scan = [&](const Entry& entry) { return holds(entry.numbers, stint.scan); };
   return (scans_.empty() || std::ranges::any_of(scans_, has_scan)) &&
-         (fields_.empty() || bound_fields_.contains(stint.field));
+         (fields_.empty() || bound_fields_.at(&file).contains(stint.field));
 }
 
 bool Filter::takes_pol(const std::string& pol) const {

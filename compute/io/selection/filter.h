@@ -8,7 +8,7 @@
 
 namespace rfiscope {
 
-/// A selection, as it applies to files that number their antennas and fields alike.
+/// A selection, as it applies to files that number their antennas alike.
 class Filter {
  public:
   /// Throws a UsageError for what no file could match.
@@ -20,7 +20,7 @@ class Filter {
   void require_matches(std::span<const Catalogue* const> files) const;
 
   bool takes(Baseline baseline) const;
-  bool takes(Stint stint) const;
+  bool takes(const Catalogue& file, Stint stint) const;
   bool takes_pol(const std::string& pol) const;
   bool takes_spw(int spw) const;
   bool takes_all_stints() const { return scans_.empty() && fields_.empty(); }
@@ -43,7 +43,7 @@ class Filter {
   Interval times_;
   std::set<Baseline> bound_baselines_;
   std::set<int> bound_antennas_;
-  std::set<int> bound_fields_;
+  std::map<const Catalogue*, std::set<int>> bound_fields_;  ///< Each file numbers its own.
 };
 
 /// "24 (HH24)", or "24" where the name is empty or the same.

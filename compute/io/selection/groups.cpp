@@ -40,7 +40,8 @@ class TimeCutter {
     std::int64_t before = 0;
     for (const int file : series_) {
       const Track& track = files_[file]->tracks[index];
-      for (const Span times : runs_in_stints(track, interval_.of(track.times_jd, before))) {
+      for (const Span times :
+           runs_in_stints(*files_[file], track, interval_.of(track.times_jd, before))) {
         segments_.push_back({file, index, times});
         parts.push_back(track.times_jd.slice(times));
       }
@@ -53,12 +54,12 @@ class TimeCutter {
     times_jd_ = parts.empty() ? Axis() : Axis::joined(parts);
   }
 
-  std::vector<Span> runs_in_stints(const Track& track, Span times) const {
+  std::vector<Span> runs_in_stints(const Catalogue& file, const Track& track, Span times) const {
     if (times.count == 0) return {};
     if (filter_.takes_all_stints()) return {times};
     std::vector<Span> runs;
     for (int time = times.first; track.stints && time < times.end(); ++time) {
-      if (!filter_.takes((*track.stints)[time])) continue;
+      if (!filter_.takes(file, (*track.stints)[time])) continue;
       if (runs.empty() || runs.back().end() != time) runs.push_back({time});
       ++runs.back().count;
     }

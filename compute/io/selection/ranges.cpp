@@ -56,18 +56,24 @@ std::optional<End> parse_moment(std::string text) {
   const std::size_t gap = text.find_first_of("t ");
   const auto date = parse_date(text.substr(0, gap));
   const auto clock = gap != std::string::npos ? parse_clock(text.substr(gap + 1)) : std::nullopt;
-  if (date && clock) return End{*date + *clock / kDaySeconds, "jd"};
+  if (date && clock) return End{*date + *clock / kDaySeconds, "date"};
   return parse_quantity(text);
 }
 
 /// Dates and exponents have dashes too, so every place is tried. Indices may stand alone.
 std::optional<std::array<End, 2>> parse_ends(const std::string& typed, const EndParser& parse) {
   const std::string text = lower_case(trimmed(typed));
-  for (const std::string_view dash : {"..", "~", "–", "-", ":"}) {
+  for (const std::string_view dash : {"..", "~", "–", "-"}) {
     for (auto at = text.find(dash); at != std::string::npos; at = text.find(dash, at + 1)) {
       auto low = parse(trimmed(text.substr(0, at)));
       auto high = parse(trimmed(text.substr(at + dash.size())));
       if (!low || !high || (!low->number && !high->number)) continue;
+      if (low->number && high->number && low->unit.empty() != high->unit.empty()) {
+        // One unit may serve both ends, but not in "900-1.4GHz" or "19:20-25".
+        const std::string unit = low->unit + high->unit;
+        const bool doubtful = *low->number > *high->number && unit != "mhz";
+        if (doubtful || unit == "clock" || unit == "date") return std::nullopt;
+      }
       if (low->unit.empty()) low->unit = high->unit;
       if (high->unit.empty()) high->unit = low->unit;
       return {{*low, *high}};
@@ -107,8 +113,14 @@ Interval Interval::of_frequencies(const std::string& text) {
       {"", {Unit::coordinate, 1e6}},    {"hz", {Unit::coordinate}},
       {"khz", {Unit::coordinate, 1e3}}, {"mhz", {Unit::coordinate, 1e6}},
       {"ghz", {Unit::coordinate, 1e9}}, {"ch", {Unit::index}}};
-  const auto ends = parse_ends(text, parse_quantity);
-  if (const auto interval = ends ? interval_of(*ends, units) : std::nullopt) return *interval;
+  std::string dashed = text;
+  std::ranges::replace(dashed, ':', '~');
+  const auto ends = parse_ends(dashed, parse_quantity);
+  if (auto interval = ends ? interval_of(*ends, units) : std::nullopt) {
+    const auto [low, high] = interval->range;
+    interval->slack = 6e-10 * (high < kFar ? high : low);
+    return *interval;
+  }
   throw UsageError(
       "--freq is '{}'; expected one range, such as 120-140 (MHz), 1.2-1.4GHz or 0-1023ch.", text);
 }
@@ -116,6 +128,7 @@ Interval Interval::of_frequencies(const std::string& text) {
 Interval Interval::of_times(const std::string& text) {
   if (text.empty()) return {};
   static const std::map<std::string, Meaning> units{{"jd", {Unit::coordinate}},
+                                                    {"date", {Unit::coordinate}},
                                                     {"mjd", {Unit::coordinate, 1, kMjdZero}},
                                                     {"ms", {Unit::seconds_from_start, 1e-3}},
                                                     {"s", {Unit::seconds_from_start}},
@@ -123,25 +136,16 @@ Interval Interval::of_times(const std::string& text) {
                                                     {"h", {Unit::seconds_from_start, 3600}},
                                                     {"clock", {Unit::seconds_of_day}},
                                                     {"int", {Unit::index}}};
-  // Otherwise the single time 19:20:30 would pass for a range with a colon.
-  auto ends = parse_clock(text) ? std::nullopt : parse_ends(text, parse_moment);
-  if (ends) {
+  if (auto ends = parse_ends(text, parse_moment)) {
     auto& [low, high] = *ends;
     for (End& end : *ends) {
       if (end.unit.empty() && end.number.value_or(kFar) > 2e6) end.unit = "jd";
     }
-    if (low.unit == "jd" && high.unit == "clock") {
+    if (low.unit == "date" && high.unit == "clock") {
       const double same_day = std::floor(*low.number - 0.5) + 0.5 + *high.number / kDaySeconds;
-      high = {same_day < *low.number ? same_day + 1 : same_day, "jd"};
+      high = {same_day < *low.number ? same_day + 1 : same_day, "date"};
     }
-    // A bare number beside a clock or a date would be a guess.
-    const auto guessed = [&](const End& end) {
-      return end.unit == "jd" && end.number.value_or(kFar) < 2e6;
-    };
-    const bool half_clock =
-        low.unit == "clock" && low.number && high.number && std::ranges::count(text, ':') < 2;
-    const auto interval = interval_of(*ends, units);
-    if (interval && !half_clock && std::ranges::none_of(*ends, guessed)) return *interval;
+    if (const auto interval = interval_of(*ends, units)) return *interval;
   }
   throw UsageError(
       "--time is '{}'; expected one range, such as 19:20-19:25 (UTC), 2458116.30-2458116.31, "
@@ -178,11 +182,10 @@ Span Interval::of(const Axis& axis, std::int64_t before) const {
   const auto coordinate = [&](int i) {
     return unit == Unit::index ? static_cast<double>(before + i) : axis[i];
   };
-  // A few units in the last place, so that an end typed as it was printed is included.
-  const auto below = [&](int i) { return coordinate(i) < range.low - 4e-16 * std::abs(range.low); };
-  const auto above = [&](int i) {
-    return coordinate(i) > range.high + 4e-16 * std::abs(range.high);
-  };
+  const double step = axis.size() > 1 ? std::abs(axis[1] - axis[0]) : 0;
+  const double reach = unit == Unit::index ? 0 : step > 0 ? std::min(slack, step / 3) : slack;
+  const auto below = [&](int i) { return coordinate(i) < range.low - reach; };
+  const auto above = [&](int i) { return coordinate(i) > range.high + reach; };
   const auto inside = [&](int i) { return !below(i) && !above(i); };
   const auto indices = std::views::iota(0, axis.size());
   const auto count_while = [&](auto holds) {

@@ -18,6 +18,9 @@ struct Interval {
 
   Unit unit = Unit::index;
   Range range{-1e300, 1e300};
+  /// Takes in an end that is typed as `info` prints it: a time to a millisecond, as here, or a
+  /// frequency to ten digits.
+  double slack = 6e-4 / 86400;
 
   /// These throw a UsageError.
   static Interval of_frequencies(const std::string& text);

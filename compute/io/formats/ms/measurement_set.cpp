@@ -51,7 +51,11 @@ class MeasurementSetReader final : public Reader {
  public:
   MeasurementSetReader(const Path& path, const std::string& column) : table_(path.string()) {
     catalogue_ = {.name = path.string(), .format = "ms"};
-    read_rows(read_bands(table_.column<int>("DATA_DESC_ID")));
+    const std::vector<int> bands = read_bands(table_.column<int>("DATA_DESC_ID"));
+    read_rows(bands, {});
+    // Few sets have several feeds, and every column read delays the first picture.
+    if (rows_.repeats() && table_.has_column("FEED1"))
+      read_rows(bands, table_.column<int>("FEED1"));
     catalogue_.columns = choose_column(table_, catalogue_.name, column);
     catalogue_.complex = table_.is_complex(catalogue_.columns.front());
     check_shapes();
@@ -113,7 +117,9 @@ class MeasurementSetReader final : public Reader {
     return descriptions;
   }
 
-  void read_rows(const std::vector<int>& bands) {
+  void read_rows(const std::vector<int>& bands, const std::vector<int>& feeds) {
+    catalogue_.tracks.clear();
+    catalogue_.warnings.clear();
     const auto optional = [&](const char* name) {
       return table_.has_column(name) ? table_.column<int>(name)
                                      : std::vector(bands.size(), Stint::kNone);
@@ -128,7 +134,8 @@ class MeasurementSetReader final : public Reader {
       index.add({bands[row],
                  Baseline{ant1[row], ant2[row]},
                  seconds[row] / kDaySeconds + kMjdZero,
-                 {scans[row], fields[row]}});
+                 {scans[row], fields[row]},
+                 feeds.empty() ? 0 : feeds[row]});
     }
     rows_ = std::move(index).finish(catalogue_);
   }
