@@ -23,7 +23,9 @@ class Scratch {
 
 /// Starts tasks in order on a few threads, so that one unpacks while another waits for the disk.
 /// Only the calling thread reports progress. The first exception stops the rest and is passed on.
+/// `expect` hears of each task well before it starts.
 void read_in_parallel(std::int64_t tasks, const Progress& progress,
-                      const std::function<void(std::int64_t task, Scratch&)>& read);
+                      const std::function<void(std::int64_t task, Scratch&)>& read,
+                      const std::function<void(std::int64_t task)>& expect = {});
 
 }  // namespace rfiscope

@@ -94,8 +94,9 @@ class PreviewTest : public QObject {
   }
 
   static void a_pipeline_that_drops_everything_shows_blank_channels() {
-    const Frame frame = Previewer(backend()).frame(
-        {{waterfall_of(Image(Layout{{20, 30}})), pipeline_of("keep: {unlabelled: drop}, channels")}});
+    const Frame frame =
+        Previewer(backend()).frame({{waterfall_of(Image(Layout{{20, 30}})),
+                                     pipeline_of("keep: {unlabelled: drop}, channels")}});
     QCOMPARE(frame.panes.size(), 4);
     QVERIFY(frame.patches.empty());
     QVERIFY(!value_at(backend(), frame.panes[1].picture, {19, 29}));

@@ -14,7 +14,6 @@ constexpr std::int64_t kTileBytes = 1 << 19;
 constexpr std::int64_t kLongestRowRun = 2048;
 // Reading through a gap this short costs less than a call of its own.
 constexpr std::int64_t kGapBytes = 32 << 10;
-constexpr std::int64_t kTasksAhead = 64;
 
 std::int64_t product(const Extents& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
@@ -157,14 +156,12 @@ void SpectrumArray::read(std::span<const Spectrum> spectra, bool as_labels,
   const auto run_task = kRuns.at(static_cast<int>(form().number));
   const std::vector<Located> order = in_file_order(spectra);
   const std::vector<Task> tasks = tasks_of(order);
-  const auto expect = [&](std::int64_t task) {
-    if (task < std::ssize(tasks)) array_->expect(box_of(tasks[task]));
-  };
-  for (std::int64_t task = 0; task < kTasksAhead; ++task) expect(task);
-  read_in_parallel(std::ssize(tasks), progress, [&](std::int64_t task, Scratch& scratch) {
-    expect(task + kTasksAhead);
-    (this->*run_task)(tasks[task], as_labels, scratch);
-  });
+  read_in_parallel(
+      std::ssize(tasks), progress,
+      [&](std::int64_t task, Scratch& scratch) {
+        (this->*run_task)(tasks[task], as_labels, scratch);
+      },
+      [&](std::int64_t task) { array_->expect(box_of(tasks[task])); });
 }
 
 void SpectrumArray::read_values(std::span<const Spectrum> spectra, const Progress& progress) const {

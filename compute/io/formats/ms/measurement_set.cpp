@@ -47,6 +47,19 @@ std::vector<std::string> names_in(const Table& table, const char* subtable, cons
   return table.subtable(subtable).column<std::string>(column);
 }
 
+ms::Cells cells_of(const Band& band, std::span<const Spectrum> run) {
+  ms::Cells cells{.all_channels = band.frequencies_hz.size(),
+                  .correlations = static_cast<int>(band.pols.size())};
+  Span channels;
+  for (const Spectrum& spectrum : run) {
+    if (cells.rows.empty() || cells.rows.back() != spectrum.row) cells.rows.push_back(spectrum.row);
+    channels = cover(channels, spectrum.channels);
+  }
+  cells.first_channel = channels.first;
+  cells.channels = channels.count;
+  return cells;
+}
+
 class MeasurementSetReader final : public Reader {
  public:
   MeasurementSetReader(const Path& path, const std::string& column) : table_(path.string()) {
@@ -77,9 +90,15 @@ class MeasurementSetReader final : public Reader {
     }
     // Windows usually take turns in the file.
     std::ranges::sort(tasks, {}, [](const auto& task) { return task.second.front().row; });
-    read_in_parallel(std::ssize(tasks), progress, [&](std::int64_t task, Scratch& scratch) {
-      read_run(*tasks[task].first, tasks[task].second, scratch);
-    });
+    read_in_parallel(
+        std::ssize(tasks), progress,
+        [&](std::int64_t task, Scratch& scratch) {
+          read_run(*tasks[task].first, tasks[task].second, scratch);
+        },
+        [&](std::int64_t task) {
+          tiles_.expect(table_, catalogue_.columns.front(),
+                        cells_of(*tasks[task].first, tasks[task].second));
+        });
   }
 
  private:
@@ -180,17 +199,7 @@ class MeasurementSetReader final : public Reader {
   }
 
   void read_run(const Band& band, std::span<const Spectrum> run, Scratch& scratch) {
-    ms::Cells cells{.all_channels = band.frequencies_hz.size(),
-                    .correlations = static_cast<int>(band.pols.size())};
-    Span channels;
-    for (const Spectrum& spectrum : run) {
-      if (cells.rows.empty() || cells.rows.back() != spectrum.row)
-        cells.rows.push_back(spectrum.row);
-      channels = cover(channels, spectrum.channels);
-    }
-    cells.first_channel = channels.first;
-    cells.channels = channels.count;
-
+    const ms::Cells cells = cells_of(band, run);
     const int parts = catalogue_.complex ? 2 : 1;
     auto* values = scratch.room_for<float>((parts + 1) * cells.samples());
     auto* flags = reinterpret_cast<std::uint8_t*>(values + parts * cells.samples());
@@ -202,7 +211,7 @@ class MeasurementSetReader final : public Reader {
     for (const auto& [number, pol, own, target] : run) {
       if (number != cells.rows[row]) ++row;
       const std::int64_t first =
-          (row * cells.channels + own.first - channels.first) * cells.correlations + pol;
+          (row * cells.channels + own.first - cells.first_channel) * cells.correlations + pol;
       store_values(values + parts * first, parts * cells.correlations, own.count, target);
       if (flagged_rows[row]) label_all(own.count, target);
       store_labels(flags + first, cells.correlations, own.count, target);

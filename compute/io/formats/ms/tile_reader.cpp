@@ -45,6 +45,10 @@ void TileReader::read_rows(const Tiles& tiles, const TileRow& first, std::int64_
     const std::int64_t start = (first.row * tiles.channels + part.first % tiles.channels) * pols;
     const std::int64_t count = ((rows - 1) * tiles.channels + part.count) * pols;
     const std::int64_t offset = first.offset + tile * tiles.bytes + start * tiles.bits / 8;
+    if (target == nullptr) {
+      stored.expect(offset, count * tiles.bits / 8 + 1);
+      continue;
+    }
     if (tiles.bits > 1 && part == wanted && part.count == tiles.channels) {
       stored.read(offset, count * size, target);
       continue;
@@ -73,7 +77,7 @@ bool TileReader::read(const Table& table, const std::string& column, const Cells
            rows[end].row == rows[end - 1].row + 1)
       ++end;
     read_rows(*tiles, rows[first], static_cast<std::int64_t>(end - first), cells,
-              static_cast<std::byte*>(target) + first * row_bytes);
+              target != nullptr ? static_cast<std::byte*>(target) + first * row_bytes : nullptr);
   }
   return true;
 }

@@ -16,9 +16,14 @@ class TileReader {
   /// another way. Any number of threads may read at once.
   bool read(const Table& table, const std::string& column, const Cells& cells, void* target);
 
+  /// Has the system fetch them meanwhile.
+  void expect(const Table& table, const std::string& column, const Cells& cells) {
+    read(table, column, cells, nullptr);
+  }
+
  private:
   const RawFile& file(const std::string& name);
-  /// For neighbouring rows of one layer of tiles.
+  /// For neighbouring rows of one layer of tiles. With no target, it only expects them.
   void read_rows(const Tiles& tiles, const TileRow& first, std::int64_t rows, const Cells& cells,
                  std::byte* target);
 
