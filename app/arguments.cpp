@@ -70,6 +70,8 @@ class Options {
     text("--label-dataset", "PATH", "Its labels, of the same shape", input.format.label_dataset);
     text("--axes", "n,time,channel", "The axes of a plain array, if not (..., channel, time)",
          input.format.axes);
+    app_.add_flag("--cube", input.format.cube, "Takes three axes of a plain array as one image")
+        ->group("Reading");
     value("--memory", "SIZE", "The most memory to use (2GB)",
           [&to = to_](const std::string& size) { to.input.memory = parse_memory(size); });
     app_.get_option("--memory")->group("Reading");
@@ -105,9 +107,9 @@ class Options {
   }
 
   void pipeline() {
-    app_.add_option("--pipeline", to_.pipeline,
-                    "A YAML file, or the preset " + list_of(preset_names(), "or"))
-        ->type_name("FILE|PRESET");
+    value("--pipeline", "FILE|PRESET",
+          "A YAML file, or the preset " + list_of(preset_names(), "or"),
+          [&to = to_](const std::string& text) { to.pipeline = text; });
     values("--set", "STAGE.KEY=VALUE", "Changes one key of the pipeline; may be repeated",
            [&to = to_](const std::string& text) { to.settings.push_back(text); });
     value("--device", "auto|cuda|cpu", "Where to compute; auto takes a GPU if there is one",
@@ -181,6 +183,14 @@ void declare_commands(CLI::App& app, Arguments& to) {
   render.output("The PNG file to write");
   render.number("--width", to.picture.cols, 400, 8192, "In pixels");
   render.number("--height", to.picture.rows, 300, 8192, "In pixels");
+  render.value("--shrink", "max|mean",
+               "How samples that share a pixel are shown (max, or mean for few bits)",
+               [&to](const std::string& text) {
+                 const std::string word = lower_case(text);
+                 if (word != "max" && word != "mean")
+                   throw UsageError("--shrink is '{}'; expected max or mean.", text);
+                 to.shrinking = word == "max" ? Shrinking::maximum : Shrinking::mean;
+               });
 
   declare_simulate(command(Command::simulate, "simulate", "Write an observation with known RFI"),
                    to);
@@ -202,7 +212,8 @@ void refuse_unknown_command(const CLI::App& app, const std::string& word) {
 }  // namespace
 
 Pipeline Arguments::load_pipeline() const {
-  Pipeline loaded = rfiscope::load_pipeline(pipeline);
+  Pipeline loaded =
+      rfiscope::load_pipeline(pipeline.value_or(input.format.cube ? "cube" : "default"));
   try {
     for (const std::string& setting : settings) apply_setting(loaded, setting);
   } catch (const Error& problem) {
@@ -232,12 +243,12 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw UsageError("{}; see 'rfiscope {}--help'.", problem.what(),
                      chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
-  const auto& [dataset, label_dataset, axes, column] = arguments.input.format;
+  const auto& [dataset, label_dataset, axes, column, cube] = arguments.input.format;
   if (dataset.empty() && !label_dataset.empty()) {
     throw UsageError("--label-dataset needs --dataset, to name the array that it labels.");
   }
-  if (!(dataset + axes + column).empty() && arguments.input.files.empty()) {
-    throw UsageError("--dataset, --axes and --column need a file to read.");
+  if ((cube || !(dataset + axes + column).empty()) && arguments.input.files.empty()) {
+    throw UsageError("--dataset, --axes, --cube and --column need a file to read.");
   }
   const Filter typed_correctly(arguments.input.selection);
   return arguments;

@@ -6,6 +6,7 @@
 #include "engine/device.h"
 #include "engine/memory.h"
 #include "io/simulator/simulator.h"
+#include "preview/pyramid.h"
 
 namespace rfiscope {
 
@@ -16,7 +17,7 @@ struct Arguments {
   Command command = Command::window;
   Input input;
 
-  std::string pipeline = "default";
+  std::optional<std::string> pipeline;
   std::vector<std::string> settings;
   Device device = Device::automatic;
   Path output;
@@ -25,6 +26,7 @@ struct Arguments {
   bool markdown = false;
   bool flags = false;
   Shape picture{900, 1400};
+  std::optional<Shrinking> shrinking;
   Simulation simulation;
   std::optional<Path> truth;
 

@@ -7,7 +7,7 @@ namespace rfiscope {
 
 void commands::export_dataset(const Arguments& arguments) {
   const Pipeline pipeline = arguments.load_pipeline();
-  require_distinct(arguments.output, std::vector<Path>{arguments.pipeline});
+  require_distinct(arguments.output, std::vector<Path>{arguments.pipeline.value_or("")});
   Observation observation = open_observation(arguments.input);
   const std::unique_ptr<Backend> backend = make_backend(arguments.device);
   const ExportReport report = [&] {

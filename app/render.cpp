@@ -14,7 +14,8 @@ void commands::render(const Arguments& arguments) {
   if (lower_case(arguments.output.extension().string()) != ".png") {
     throw UsageError("-o is '{}'; expected a name that ends in .png.", arguments.output.string());
   }
-  FrameRequest request{{.pipeline = arguments.load_pipeline()}};
+  FrameRequest request{.subject = {.pipeline = arguments.load_pipeline()},
+                       .shrinking = arguments.shrinking};
   require_distinct(arguments.output, arguments.input.paths());
   Observation observation = open_observation(arguments.input);
   PendingFile file(arguments.output, arguments.existing);
@@ -23,8 +24,8 @@ void commands::render(const Arguments& arguments) {
   const WaterfallId id = observation.first_to_show();
   const Group& group = observation.groups()[id.group];
   const Shape shape = group.layout().shape;
-  if (previewable_shape(group, *backend, prepare_preview(*backend, arguments.input.memory)) !=
-      shape) {
+  const Memory memory = prepare_preview(*backend, arguments.input.memory);
+  if (previewable_shape(group, *backend, memory) != shape) {
     throw Error(
         "The first waterfall of {} has {} x {} samples, too many to draw; {}, or raise --memory.",
         observation.name_of_files(group), shape.rows, shape.cols, how_to_select_less(group));
@@ -37,10 +38,11 @@ void commands::render(const Arguments& arguments) {
   qputenv("QT_LOGGING_RULES", "*.warning=false");
   const QGuiApplication application(none.count, none.values.data());
   const gui::Figure::Look look{{arguments.picture.cols, arguments.picture.rows}, QFont("sans", 10)};
-  Previewer previewer(*backend);
+  Previewer previewer(*backend, canvas_bytes_within(*backend, memory));
   // The first frame says how many panes there are, and so how large each can be.
   Frame frame = previewer.frame(request, std::ref(line));
   request.pixels = gui::Figure(frame, look).pane_pixels(1);
+  ++request.limits_epoch;
   frame = previewer.frame(request, std::ref(line));
 
   QBuffer png;

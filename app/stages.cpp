@@ -23,8 +23,8 @@ Json default_of(const Parameter& parameter) {
 }
 
 Json to_json(const Declaration& kind) {
-  constexpr std::array kTypes{"flag", "integer", "number", "choice", "steps"};
-  constexpr std::array kArities{"one", "pair", "list"};
+  constexpr std::array kTypes{"flag", "integer", "number", "choice", "steps", "axis", "label"};
+  constexpr std::array kArities{"one", "pair", "list", "per_axis"};
   Json json{{"name", kind.name}, {"help", kind.help}, {"parameters", Json::array()}};
   for (const Parameter& parameter : kind.parameters) {
     Json entry{{"key", parameter.key},
@@ -35,6 +35,7 @@ Json to_json(const Declaration& kind) {
     if (parameter.numeric()) {
       entry.update({{"min", parameter.range.low}, {"max", parameter.range.high}});
     }
+    if (parameter.drawable) entry["drawable"] = true;
     if (!parameter.unit.empty()) entry["unit"] = parameter.unit;
     if (!parameter.choices.empty()) entry["choices"] = parameter.choices;
     for (const Declaration* step : parameter.steps) entry["steps"].push_back(to_json(*step));

@@ -4,6 +4,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 find_package(xsimd REQUIRED)
 find_package(yaml-cpp REQUIRED)
+pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3f)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
 pkg_check_modules(cfitsio REQUIRED IMPORTED_TARGET cfitsio)
 find_library(CASA_CASA casa_casa REQUIRED)
@@ -16,10 +17,13 @@ add_library(rfiscope_compute STATIC ${sources} ${PROJECT_BINARY_DIR}/resources.c
 target_include_directories(rfiscope_compute PUBLIC .)
 target_link_libraries(rfiscope_compute
   PUBLIC fmt::fmt HDF5::HDF5
-  PRIVATE OpenMP::OpenMP_CXX PkgConfig::cfitsio PkgConfig::lzf yaml-cpp ${CASA_TABLES} ${CASA_CASA})
+  PRIVATE OpenMP::OpenMP_CXX PkgConfig::cfitsio PkgConfig::fftw PkgConfig::lzf yaml-cpp
+          ${CASA_TABLES} ${CASA_CASA})
 # Neither changes a result; both let comparisons and square roots be vectorised.
 set(vector_maths -fno-math-errno -fno-trapping-math)
-target_compile_options(rfiscope_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${vector_maths}>")
+# Without contraction, elastic fields have the same bits as on the GPU.
+target_compile_options(rfiscope_compute
+  PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${vector_maths};-ffp-contract=off>")
 
 # casacore 3.5's headers do not compile as C++20.
 add_library(rfiscope_casacore OBJECT io/formats/ms/table.cpp)
@@ -49,7 +53,7 @@ if(RFISCOPE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu cuda/*.cpp)
   list(FILTER cuda_sources EXCLUDE REGEX "/no_cuda.cpp$")
   target_sources(rfiscope_compute PRIVATE ${cuda_sources})
-  target_link_libraries(rfiscope_compute PUBLIC CUDA::cudart_static)
+  target_link_libraries(rfiscope_compute PUBLIC CUDA::cudart_static PRIVATE CUDA::cufft)
 else()
   target_sources(rfiscope_compute PRIVATE cuda/no_cuda.cpp)
 endif()

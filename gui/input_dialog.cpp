@@ -78,6 +78,11 @@ void InputDialog::add_choice(const QString& title, const QString& name,
 void InputDialog::add_axes() {
   add_text("Axes", "--axes", "…, channel, time", input_.format.axes)
       ->setToolTip("A name for each axis, such as: n, time, channel, pol");
+  auto* cube = new QCheckBox("Take three axes as one cube");
+  cube->setObjectName("--cube");
+  cube->setChecked(input_.format.cube);
+  connect(cube, &QCheckBox::toggled, this, [this](bool on) { input_.format.cube = on; });
+  form_->addRow("", cube);
 }
 
 void InputDialog::add_selection(const Catalogue& file) {

@@ -1,5 +1,6 @@
 #include "gui/main_window.h"
 
+#include <QActionGroup>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
@@ -111,10 +112,25 @@ void MainWindow::add_view_menu() {
   menu.addAction("&Swap time and frequency", QKeySequence("Ctrl+T"), &view(),
                  &WaterfallView::set_swapped)
       ->setCheckable(true);
+  add_shrinking_menu(menu);
   menu.addSeparator();
   menu.addAction("&Light theme", this,
                  [](bool on) { apply_theme(on ? Theme::light : Theme::dark); })
       ->setCheckable(true);
+}
+
+void MainWindow::add_shrinking_menu(QMenu& view_menu) {
+  QMenu& menu = *view_menu.addMenu("Show samples that share a pi&xel by");
+  auto* group = new QActionGroup(&menu);
+  const auto add = [&](const char* text, std::optional<Shrinking> shrinking) {
+    QAction* action =
+        menu.addAction(text, this, [=, this] { workspace_.set_shrinking(shrinking); });
+    group->addAction(action)->setCheckable(true);
+    action->setChecked(!shrinking);
+  };
+  add("&What suits the data", std::nullopt);
+  add("Their ma&ximum", Shrinking::maximum);
+  add("Their &mean", Shrinking::mean);
 }
 
 void MainWindow::add_pipeline_menu() {
@@ -128,6 +144,15 @@ void MainWindow::add_pipeline_menu() {
   for (const std::string& name : preset_names()) {
     presets_->addAction(qt(name), this, [=, this] { load_pipeline(qt(name)); });
   }
+  menu.addSeparator();
+  deform_ =
+      menu.addAction("&Deform by hand", QKeySequence("Ctrl+H"), pages_, &PageArea::set_deforming);
+  deform_->setCheckable(true);
+  deform_->setToolTip(
+      "Drag a channel to translate it, the knob to rotate it (with Shift by 15°), and the ring to "
+      "move the centre (Ctrl+H).");
+  roll_ = menu.addAction("&Roll the dice", QKeySequence("Ctrl+R"), pages_, &PageArea::roll_dice);
+  roll_->setToolTip("Shows other draws, by going on to the next seed (Ctrl+R).");
 }
 
 void MainWindow::add_tool_bar() {
@@ -140,6 +165,8 @@ void MainWindow::add_tool_bar() {
   QAction* refit =
       bar.addAction("Refit colours", QKeySequence("Ctrl+L"), &workspace_, &Workspace::refit_limits);
   refit->setToolTip("Sets the colour bars to suit what is shown (Ctrl+L). It changes no export.");
+  bar.addSeparator();
+  bar.addActions({deform_, roll_});
 
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
@@ -168,6 +195,7 @@ void MainWindow::connect_messages() {
     banner.hide();
     notices_ = workspace_.observation()->warnings();
     told_of_part_ = false;
+    if (workspace_.observation()->input().format.cube) suit_pipeline_to_cubes();
   });
   connect(&workspace_, &Workspace::frame_ready, this, [&, this](const Frame& frame) {
     if (std::exchange(error_is_of_stage_, false)) banner.hide();
@@ -232,6 +260,15 @@ void MainWindow::open_paths(const QStringList& paths) {
     }
   }
   if (!input.files.empty()) workspace_.open(input);
+}
+
+void MainWindow::suit_pipeline_to_cubes() {
+  Pipeline pipeline = workspace_.pipeline();
+  for (Stage& stage : pipeline.stages)
+    stage.enabled = stage.enabled && stage.declaration->takes_cubes;
+  if (pipeline == workspace_.pipeline()) return;
+  workspace_.set_pipeline(pipeline);
+  notices_.emplace_back("Only deform and fft take a cube, so the other stages are switched off.");
 }
 
 void MainWindow::load_pipeline(const QString& preset_or_path) {

@@ -27,12 +27,14 @@ class MainWindow : public QMainWindow {
   void add_docks();
   void add_file_menu();
   void add_view_menu();
+  void add_shrinking_menu(QMenu& view_menu);
   void add_pipeline_menu();
   void add_tool_bar();
   void connect_messages();
 
   void open_paths(const QStringList& paths);
   void ask_and_open(InputDialog* dialog);
+  void suit_pipeline_to_cubes();
   void load_pipeline(const QString& preset_or_path);
   void save_pipeline_as();
   void show_export_dialog();
@@ -46,6 +48,8 @@ class MainWindow : public QMainWindow {
   QMenu* presets_ = nullptr;
   QAction* select_ = nullptr;
   QAction* export_ = nullptr;
+  QAction* deform_ = nullptr;
+  QAction* roll_ = nullptr;
   QAction* previous_ = nullptr;
   QAction* next_ = nullptr;
   QString pipeline_path_ = "pipeline.yaml";

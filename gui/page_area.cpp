@@ -31,6 +31,12 @@ PageArea::PageArea(Workspace& workspace)
   connect(&workspace, &Workspace::frame_ready, this, &PageArea::show_frame);
   connect(&workspace, &Workspace::observation_changed, view_, &WaterfallView::reset_zoom);
   connect(view_, &WaterfallView::patch_picked, &workspace, &Workspace::set_focus);
+  connect(view_, &WaterfallView::deformed, &workspace, &Workspace::set_pipeline);
+  // A drag starts from the picture's pipeline, and would undo the edit that failed.
+  connect(&workspace, &Workspace::failed, this, [this] {
+    stale_ = view_->frame().subject.pipeline != workspace_.pipeline();
+    show_handles();
+  });
   connect(view_, &WaterfallView::view_changed, this, [this] {
     const Figure figure = view_->figure();
     if (figure.pane_count() == 0) return;
@@ -68,8 +74,38 @@ void PageArea::step_patch(int by) {
   workspace_.set_focus(frame.patches[(*chosen + by + count) % count].corner);
 }
 
+bool PageArea::show_handles() {
+  const auto handles = deforming_ && !stale_ ? DeformHandles::of(view_->frame()) : std::nullopt;
+  view_->show_handles(handles);
+  return handles.has_value();
+}
+
+void PageArea::set_deforming(bool on) {
+  deforming_ = on;
+  if (on) show_page(Page::channels);
+  if (!show_handles() && on && !stale_ && view_->frame().subject.page == Page::channels) {
+    banner_->say(
+        "The pictures do not show the images of deform, so there are no handles; move it after "
+        "fft.",
+        Banner::Kind::warning);
+  }
+}
+
+void PageArea::roll_dice() {
+  if (!stale_ && !view_->frame().plan.history.drawn) {
+    banner_->say(
+        "Nothing is drawn at random; give a step of deform a range (±) or a probability, or add "
+        "elastic.",
+        Banner::Kind::news);
+    return;
+  }
+  workspace_.set_pipeline({workspace_.pipeline().seed + 1, workspace_.pipeline().stages});
+}
+
 void PageArea::show_frame(const Frame& frame) {
   view_->show_frame(frame);
+  stale_ = false;
+  show_handles();
   const std::optional<int> chosen = frame.chosen_patch();
   patch_->setText(chosen
                       ? qt(fmt::format("{} · patch {} of {}", describe(frame.plan.layouts.front()),

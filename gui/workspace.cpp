@@ -16,8 +16,9 @@ Workspace::Workspace(Device device, Pipeline pipeline, std::int64_t memory)
     : device_(device),
       memory_(memory),
       backend_(make_backend(device)),
-      previewer_(*backend_),
-      source_(*backend_, prepare_preview(*backend_, memory)) {
+      preview_memory_(prepare_preview(*backend_, memory)),
+      previewer_(*backend_, canvas_bytes_within(*backend_, preview_memory_)),
+      source_(*backend_, preview_memory_) {
   request_.subject.pipeline = std::move(pipeline);
   for (const Worker* worker : {&opener_, &painter_, &exporter_}) {
     connect(worker, &Worker::failed, this, &Workspace::failed);
@@ -86,6 +87,10 @@ void Workspace::set_view(const Viewport& viewport, Shape pane_pixels) {
     request.viewport = viewport;
     request.pixels = pane_pixels;
   });
+}
+
+void Workspace::set_shrinking(std::optional<Shrinking> shrinking) {
+  change_request([&](FrameRequest& request) { request.shrinking = shrinking; });
 }
 
 void Workspace::refit_limits() {

@@ -28,6 +28,7 @@ class Workspace : public QObject {
   void set_page(Page page);
   void set_focus(Point sample);
   void set_view(const Viewport& viewport, Shape pane_pixels);
+  void set_shrinking(std::optional<Shrinking> shrinking);
   void refit_limits();
 
   /// It has files, a back end and memory of its own, so that tuning can go on meanwhile.
@@ -53,6 +54,7 @@ class Workspace : public QObject {
   Device device_;
   std::int64_t memory_;
   std::unique_ptr<Backend> backend_;
+  Memory preview_memory_;
   Previewer previewer_;
   std::shared_ptr<Observation> observation_;
   FrameRequest request_;

@@ -8,7 +8,7 @@ uniform vec2 pane_corner;  // Its lower left, in pixels.
 uniform bool swapped;
 uniform vec2 origin;  // The texel column and row at that corner.
 uniform vec2 per_pixel;
-uniform bool by_maximum;
+uniform int shrinking;  // 0 maximum, 1 mean, 2 first.
 uniform vec2 limits;
 uniform vec4 label_colour;
 uniform vec3 invalid_colour;
@@ -31,14 +31,16 @@ void main() {
   last = min(min(last, first + kWidestFootprint - 1), textureSize(texels, 0) - 1);
 
   float value = 0.0;
-  bool found = false;
+  int found = 0;
   bool labelled = false;
   for (int row = max(first.y, 0); row <= last.y; ++row) {
     for (int col = max(first.x, 0); col <= last.x; ++col) {
       vec2 texel = texelFetch(texels, ivec2(col, row), 0).rg;
       if (texel.g > 1.5) continue;
-      value = !found ? texel.r : by_maximum ? max(value, texel.r) : value;
-      found = true;
+      ++found;
+      if (found == 1) value = texel.r;
+      if (shrinking == 0) value = max(value, texel.r);
+      if (shrinking == 1) value = mix(value, texel.r, 1.0 / float(found));
       labelled = labelled || texel.g > 0.5;
     }
   }
@@ -46,5 +48,5 @@ void main() {
   float share = clamp((value - limits.x) / (limits.y - limits.x), 0.0, 1.0);
   vec3 shown = texelFetch(colour_map, ivec2(min(int(share * 256.0), 255), 0), 0).rgb;
   if (labelled) shown = mix(shown, label_colour.rgb, label_colour.a);
-  colour = vec4(found ? shown : invalid_colour, 1.0);
+  colour = vec4(found > 0 ? shown : invalid_colour, 1.0);
 }

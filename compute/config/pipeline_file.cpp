@@ -16,17 +16,26 @@ constexpr std::streamsize kLongestFile = 1 << 20;
 
 void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages);
 
+void emit_word(YAML::Emitter& out, const std::string& word) {
+  const std::size_t dots = word.find(kRangeDots);
+  if (dots == std::string::npos) {
+    out << word;
+    return;
+  }
+  out << YAML::Flow << YAML::BeginMap << "min" << word.substr(0, dots) << "max"
+      << word.substr(dots + kRangeDots.size()) << YAML::EndMap;
+}
+
 void emit_value(YAML::Emitter& out, const Parameter& parameter, const Value& value) {
   if (parameter.type == Parameter::Type::steps) {
     emit_stages(out, value.steps);
     return;
   }
   const std::vector<std::string> words = words_of(parameter, value);
-  if (parameter.arity != Parameter::Arity::list && words.size() == 1) {
-    out << words.front();
-  } else {
-    out << YAML::Flow << words;
-  }
+  const bool listed = parameter.arity == Parameter::Arity::list || words.size() != 1;
+  if (listed) out << YAML::Flow << YAML::BeginSeq;
+  for (const std::string& word : words) emit_word(out, word);
+  if (listed) out << YAML::EndSeq;
 }
 
 void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages) {
@@ -57,8 +66,8 @@ std::string read_text(const Path& path) {
 }  // namespace
 
 const std::vector<std::string>& preset_names() {
-  static const std::vector<std::string> names{"default", "sam-rfi", "rfi-toolbox",
-                                              "rfi-toolbox-real", "raw"};
+  static const std::vector<std::string> names{
+      "default", "delay", "cube", "sam-rfi", "rfi-toolbox", "rfi-toolbox-real", "raw"};
   return names;
 }
 

@@ -6,6 +6,9 @@
 
 namespace rfiscope {
 
+/// As a word, a range is its two ends with these between them: "-10..10".
+inline constexpr std::string_view kRangeDots = "..";
+
 /// What a parameter accepts, as in "a number from 0 to 100".
 std::string expectation(const Parameter& parameter);
 

@@ -19,6 +19,39 @@ std::vector<std::string> words_for_null(const Parameter& parameter) {
   return {};
 }
 
+using Words = std::vector<std::string>;
+
+std::optional<Words> words_in(const YAML::Node& node, bool ranges);
+
+/// From {min: 0, max: 1}, or from {min: [0, 2], max: [1, 3]}.
+std::optional<Words> ranges_in(const YAML::Node& map) {
+  if (map.size() != 2 || !map["min"] || !map["max"]) return std::nullopt;
+  std::optional<Words> lows = words_in(map["min"], false);
+  std::optional<Words> highs = words_in(map["max"], false);
+  if (!lows || !highs) return std::nullopt;
+  if (lows->size() == 1) lows->resize(highs->size(), lows->front());
+  if (highs->size() == 1) highs->resize(lows->size(), highs->front());
+  if (lows->size() != highs->size()) return std::nullopt;
+  for (std::size_t i = 0; i < lows->size(); ++i) {
+    (*lows)[i] += fmt::format(" {} {}", kRangeDots, (*highs)[i]);
+  }
+  return lows;
+}
+
+/// None if it is nested in a way that no parameter takes.
+std::optional<Words> words_in(const YAML::Node& node, bool ranges) {
+  if (node.IsScalar()) return Words{node.Scalar()};
+  if (node.IsMap()) return ranges ? ranges_in(node) : std::nullopt;
+  if (!node.IsSequence()) return std::nullopt;
+  Words words;
+  for (const YAML::Node& element : node) {
+    const auto own = element.IsSequence() ? std::nullopt : words_in(element, ranges);
+    if (!own || own->size() != 1) return std::nullopt;
+    words.push_back(own->front());
+  }
+  return words;
+}
+
 bool is_plain_name(const std::string& name) {
   const auto plain = [](unsigned char c) {
     return c >= 0x80 || std::isalnum(c) != 0 || c == '_' || c == '-';
@@ -171,16 +204,11 @@ Value YamlReader::value_of(const Parameter& parameter, const std::string& path,
   if (parameter.type == Parameter::Type::steps) {
     return {.steps = stages(key, value, parameter.steps)};
   }
-  const auto nested = [](const YAML::Node& element) { return !element.IsScalar(); };
-  if (value.IsMap() || std::any_of(value.begin(), value.end(), nested)) {
-    fail(key.Mark(), fmt::format("{} must be {}.", path, expectation(parameter)));
-  }
-  std::vector<std::string> words;
-  if (value.IsNull()) words = words_for_null(parameter);
-  if (value.IsScalar()) words = {value.Scalar()};
-  for (const YAML::Node& element : value) words.push_back(element.Scalar());
+  const auto words =
+      value.IsNull() ? words_for_null(parameter) : words_in(value, parameter.drawable);
+  if (!words) fail(key.Mark(), fmt::format("{} must be {}.", path, expectation(parameter)));
   try {
-    return parse_value(parameter, words);
+    return parse_value(parameter, *words);
   } catch (const Error& problem) {
     fail(key.Mark(), path + " " + problem.what());
   }

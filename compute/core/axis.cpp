@@ -10,7 +10,9 @@ namespace rfiscope {
 
 Axis::Axis(std::vector<double> values)
     : size_(static_cast<int>(values.size())),
-      table_(std::make_shared<const std::vector<double>>(std::move(values))) {}
+      table_(std::make_shared<const std::vector<double>>(std::move(values))) {
+  measure_spacing();
+}
 
 Axis Axis::unknown(int size) {
   Axis axis(size, 0, 1);
@@ -42,6 +44,24 @@ bool Axis::finite() const {
   return table_ ? std::ranges::all_of(*table_, is_finite) : is_finite(front()) && is_finite(back());
 }
 
+void Axis::measure_spacing() {
+  if (size_ < 2) return;
+  std::vector<double> steps;
+  if (table_) {
+    for (int i = 1; i < size_; ++i) steps.push_back((*this)[i] - (*this)[i - 1]);
+    const auto median = steps.begin() + (size_ - 2) / 2;
+    std::ranges::nth_element(steps, median);
+    spacing_ = *median;
+  } else {
+    for (const auto [index, value] : *restarts_) {
+      if (index > 0) steps.push_back(value - (*this)[index - 1]);
+    }
+  }
+  for (const double step : steps) unevenness_ = std::max(unevenness_, std::abs(step - spacing_));
+  // The ends give more digits than two neighbouring Julian dates.
+  if (table_ && even()) spacing_ = (back() - front()) / (size_ - 1);
+}
+
 Axis Axis::slice(Span part) const {
   if (part.count == size_) return *this;
   if (table_) return Axis({table_->begin() + part.first, table_->begin() + part.end()});
@@ -53,6 +73,7 @@ Axis Axis::slice(Span part) const {
     if (index > part.first && index < part.end()) restarts.push_back({index - part.first, value});
   }
   axis.restarts_ = std::make_shared<const std::vector<Restart>>(std::move(restarts));
+  axis.measure_spacing();
   return axis;
 }
 
@@ -60,16 +81,17 @@ Axis Axis::joined(std::span<const Axis> parts) {
   if (parts.size() == 1) return parts.front();
   // A filterbank can have more times than a table has room for.
   const double step = parts.front().step_;
-  const auto even = [&](const Axis& part) {
+  const auto regular = [&](const Axis& part) {
     return !part.table_ && !part.restarts_ && part.step_ == step;
   };
-  if (std::ranges::all_of(parts, even)) {
+  if (std::ranges::all_of(parts, regular)) {
     Axis whole(0, parts.front().first_, step);
     std::vector<Restart> restarts;
     restarts.reserve(parts.size());
     for (const Axis& part : parts)
       restarts.push_back({std::exchange(whole.size_, whole.size_ + part.size_), part.first_});
     whole.restarts_ = std::make_shared<const std::vector<Restart>>(std::move(restarts));
+    whole.measure_spacing();
     return whole;
   }
 

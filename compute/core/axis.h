@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 #include <vector>
@@ -14,7 +15,8 @@ class Axis {
   Axis() = default;
   explicit Axis(std::vector<double> values);
   /// Evenly spaced, which takes no memory however long it is.
-  Axis(int size, double first, double step) : size_(size), first_(first), step_(step) {}
+  Axis(int size, double first, double step)
+      : size_(size), first_(first), step_(step), spacing_(step) {}
   /// For data that do not say where they were sampled. Its coordinates are its indices.
   static Axis unknown(int size);
 
@@ -30,6 +32,11 @@ class Axis {
   bool monotonic() const;
   /// The same, but a coordinate may repeat.
   bool sorted() const;
+
+  /// The usual distance from one coordinate to the next; 1 if there is only one.
+  double spacing() const { return spacing_ != 0 ? spacing_ : 1; }
+  /// Whether every distance is the usual one, within 1% of it and `slack`.
+  bool even(double slack = 0) const { return unevenness_ <= std::abs(spacing_) / 100 + slack; }
 
   bool finite() const;
   Axis slice(Span part) const;
@@ -51,9 +58,13 @@ class Axis {
     double value;
   };
 
+  void measure_spacing();
+
   int size_ = 0;
   double first_ = 0;
   double step_ = 0;
+  double spacing_ = 0;
+  double unevenness_ = 0;
   bool known_ = true;
   std::shared_ptr<const std::vector<double>> table_;
   std::shared_ptr<const std::vector<Restart>> restarts_;

@@ -28,8 +28,18 @@ struct Layout {
   int planes = 1;
   bool complex = false;  ///< Complex images have one plane, with the two parts interleaved.
 
-  RFISCOPE_SHARED std::int64_t floats() const { return shape.samples() * (complex ? 2 : planes); }
-  std::int64_t bytes() const { return floats() * 4 + shape.samples(); }
+  int depth = 0;  ///< The slices of a cube, which has one plane; 0 for a 2-D image.
+
+  RFISCOPE_SHARED int slices() const { return depth > 0 ? depth : 1; }
+  RFISCOPE_SHARED Triple extents() const { return {slices(), shape.rows, shape.cols}; }
+  RFISCOPE_SHARED int first_axis() const { return depth > 0 ? kSliceAxis : kRowAxis; }
+  RFISCOPE_SHARED int rank() const { return 3 - first_axis(); }
+  RFISCOPE_SHARED std::int64_t samples() const { return slices() * shape.samples(); }
+  RFISCOPE_SHARED std::int64_t floats() const { return samples() * (complex ? 2 : planes); }
+  std::int64_t bytes() const { return floats() * 4 + samples(); }
+  Layout resized(const Triple& to) const {
+    return {{to[kRowAxis], to[kColAxis]}, planes, complex, depth > 0 ? to[kSliceAxis] : 0};
+  }
   bool operator==(const Layout&) const = default;
 };
 
@@ -39,11 +49,11 @@ struct Batch {
   Layout layout;
   int count = 0;
   Buffer<float> values;
-  Buffer<Mark> marks;
+  Buffer<Mark> marks;  ///< Deformation, resampling and FFT also take a batch without.
 
   Batch slice(int first, int images) const {
     return {layout, images, tail(values, first * layout.floats()),
-            tail(marks, first * layout.shape.samples())};
+            tail(marks, first * layout.samples())};
   }
 };
 

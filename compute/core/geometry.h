@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "core/portable.h"
@@ -62,6 +63,12 @@ struct Shape {
   RFISCOPE_SHARED std::int64_t offset(Point p) const { return std::int64_t{p.row} * cols + p.col; }
   bool operator==(const Shape&) const = default;
 };
+
+/// An index or a length along each axis of a cube. A 2-D image is a cube of one slice.
+using Triple = std::array<int, 3>;
+inline constexpr int kSliceAxis = 0;
+inline constexpr int kRowAxis = 1;
+inline constexpr int kColAxis = 2;
 
 // A view transposes an image or not, then reverses the result's rows or columns or neither.
 // Views 0 to 3 are SAM-RFI's; 4 to 7 arise when two `augment` stages follow each other.

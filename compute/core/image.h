@@ -16,7 +16,7 @@ struct Image {
 
   Image() = default;
   explicit Image(const Layout& image_layout)
-      : layout(image_layout), values(layout.floats()), marks(layout.shape.samples()) {}
+      : layout(image_layout), values(layout.floats()), marks(layout.samples()) {}
 
   /// Stores a sample of a one-plane image. NaN and infinity become an invalid zero.
   void set(std::int64_t sample, std::complex<float> value, bool labelled) {
@@ -30,6 +30,7 @@ struct Image {
     }
   }
 
+  /// The rows of a cube count on through its slices.
   std::complex<float> at(Point p, int plane = 0) const {
     const std::int64_t sample = layout.shape.offset(p);
     if (layout.complex) return {values[2 * sample], values[2 * sample + 1]};

@@ -17,6 +17,19 @@ Value of(const char* word) {
   return {.words = {word}};
 }
 
+Stage fresh_stage(const Declaration& kind, std::span<const Stage> others) {
+  Stage fresh(kind);
+  for (int copy = 2; std::ranges::count(others, fresh.name, &Stage::name) > 0; ++copy) {
+    fresh.name = kind.name + "_" + std::to_string(copy);
+  }
+  return fresh;
+}
+
+Random keyed_by_name(Random random, std::span<const Stage> stages, int index) {
+  const std::string& name = stages[index].name;
+  return random.keyed(name).keyed(std::ranges::count(stages.first(index), name, &Stage::name));
+}
+
 Stage::Stage(const Declaration& kind) : declaration(&kind), name(kind.name) {
   for (const Parameter& parameter : kind.parameters) values.push_back(parameter.initial);
 }

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/random.h"
 
 namespace rfiscope {
 
@@ -16,6 +19,8 @@ struct Value {
   std::vector<double> numbers;
   std::vector<std::string> words;
   std::vector<Stage> steps;
+  /// Empty, or one for each number, which is then drawn from itself up to this.
+  std::vector<double> maxima;
 
   bool operator==(const Value&) const;
 };
@@ -55,6 +60,12 @@ struct Stage {
   std::size_t index_of(std::string_view key) const;
   int choice_index(std::string_view key, std::size_t position) const;
 };
+
+/// With its defaults, and a name that none of the others has.
+Stage fresh_stage(const Declaration& kind, std::span<const Stage> others);
+
+/// A generator for one of some stages or steps, which adding or moving others does not change.
+Random keyed_by_name(Random random, std::span<const Stage> stages, int index);
 
 /// The config file, the undo entry and a dataset's provenance, as one copyable value.
 struct Pipeline {

@@ -4,6 +4,9 @@
 #include <complex>
 #include <cstdint>
 #include <numbers>
+#include <string_view>
+
+#include "core/portable.h"
 
 namespace rfiscope {
 
@@ -15,6 +18,17 @@ class Random {
 
   /// An independent generator for one of this one's subjects.
   Random keyed(std::uint64_t key) const { return Random(state_ ^ mix(key + kGolden)); }
+
+  Random keyed(std::string_view key) const {
+    Random result = keyed(key.size());
+    for (const unsigned char letter : key) result = result.keyed(letter);
+    return result;
+  }
+
+  /// Element `index` of an endless field of uniform noise, from -1 up to 1.
+  RFISCOPE_SHARED float noise_at(std::uint64_t index) const {
+    return static_cast<float>(mix(state_ + (index + 1) * kGolden) >> 40U) * 0x1p-23F - 1;
+  }
 
   std::uint64_t bits() { return mix(state_ += kGolden); }
   double uniform() { return static_cast<double>(bits() >> 11U) * 0x1p-53; }
@@ -34,7 +48,7 @@ class Random {
  private:
   static constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15;
 
-  static std::uint64_t mix(std::uint64_t x) {
+  RFISCOPE_SHARED static std::uint64_t mix(std::uint64_t x) {
     x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9;
     x = (x ^ (x >> 27U)) * 0x94D049BB133111EB;
     return x ^ (x >> 31U);

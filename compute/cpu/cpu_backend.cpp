@@ -8,7 +8,6 @@
 #include "core/text.h"
 #include "cpu/block_cache.h"
 #include "cpu/jobs.h"
-#include "cpu/strip.h"
 
 namespace rfiscope {
 namespace {
@@ -23,22 +22,6 @@ std::vector<const RowKernels*> usable_kernels() {
 #endif
   usable.push_back(&cpu::kBaselineKernels);
   return usable;
-}
-
-/// Calls `visit(image, point)` for every sample, tile by tile, so that a gather stays in cache.
-/// Each thread has its own copy of `visit`, which the stores that it makes cannot alias.
-template <class Visit>
-void for_each_sample(int images, Shape shape, Visit visit) {
-  const cpu::Tiling tiles(shape, {32, 128});
-#pragma omp parallel for schedule(guided) if (images * shape.samples() >= cpu::kWorthSharing)
-  for (std::int64_t index = 0; index < tiles.per_image() * images; ++index) {
-    const Visit own = visit;
-    const int image = tiles.image_of(index);
-    const auto [corner, tile] = tiles[index];
-    for (int row = corner.row; row < corner.row + tile.rows; ++row) {
-      for (int col = corner.col; col < corner.col + tile.cols; ++col) own(image, Point{row, col});
-    }
-  }
 }
 
 class CpuBackend final : public Backend {
@@ -71,35 +54,18 @@ class CpuBackend final : public Backend {
   }
   void finish() override {}
 
-  void run(const GatherJob& job) override { cpu::gather(kernels_, job); }
-  void run(const ChannelsJob& job) override { cpu::channels(kernels_, job); }
-  void run(const QuantileJob& job) override { cpu::quantile(kernels_, job, *this); }
-  void run(const OutlierJob& job) override { cpu::flag_outliers(kernels_, job); }
-  void count_marks(const Source& source, MarkCounts* counts) override {
-    cpu::count_marks(source, counts);
-  }
-
-  void run(const WarpJob& job) override {
-    const Planes& target = job.target;
-    if (target.layout.complex) {
-      for_each_sample(target.count, target.layout.shape,
-                      [job](int image, Point p) { job.sample<2>(image, p); });
-    } else {
-      for_each_sample(target.count, target.layout.shape,
-                      [job](int image, Point p) { job.sample<1>(image, p); });
-    }
-  }
-
-  void run(const PasteJob& job) override {
-    for_each_sample(job.count, job.reach,
-                    [job](int index, Point p) { job.sample(job.placements[index], p); });
-  }
-
-  void run(const ShrinkJob& job) override {
-    for_each_sample(1, job.grid.blocks, [job](int /*image*/, Point p) { job.sample(p); });
+  void run(const Job& job) override {
+    std::visit([this](const auto& kind) { execute(kind); }, job);
   }
 
  private:
+  void execute(const GatherJob& job) { cpu::gather(kernels_, job); }
+  void execute(const ChannelsJob& job) { cpu::channels(kernels_, job); }
+  void execute(const QuantileJob& job) { cpu::quantile(kernels_, job, *this); }
+  void execute(const OutlierJob& job) { cpu::flag_outliers(kernels_, job); }
+  void execute(const FourierJob& job) { cpu::run(job, *this); }
+  static void execute(const auto& job) { cpu::run(job); }
+
   static constexpr std::int64_t kBatchBytes = std::int64_t{256} << 20U;
 
   const RowKernels& kernels_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/row_kernels.h"
+#include "cpu/strip.h"
 #include "primitives/backend.h"
 
 namespace rfiscope::cpu {
@@ -12,10 +12,31 @@ inline bool worth_sharing(const Source& source) {
   return source.count * source.shape.samples() >= kWorthSharing;
 }
 
+/// Calls `visit(image, tile)` for every tile, on all threads if `work`, in samples, is worth it.
+template <class Visit>
+void for_each_tile(std::int64_t images, Shape shape, Shape tile, const Visit& visit,
+                   std::int64_t work = 0) {
+  const Tiling tiles(shape, tile);
+#pragma omp parallel for schedule(guided) if (work + images * shape.samples() >= kWorthSharing)
+  for (std::int64_t index = 0; index < tiles.per_image() * images; ++index) {
+    visit(tiles.image_of(index), tiles[index]);
+  }
+}
+
 void gather(const RowKernels& kernels, const GatherJob& job);
 void channels(const RowKernels& kernels, const ChannelsJob& job);
 void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory);
 void flag_outliers(const RowKernels& kernels, const OutlierJob& job);
-void count_marks(const Source& source, MarkCounts* counts);
+void run(const CountJob& job);
+void run(const BlankJob& job);
+void run(const WarpJob& job);
+void run(const NoiseJob& job);
+void run(const SmoothJob& job);
+void run(const RescaleJob& job);
+void run(const BlockJob& job);
+void run(const FilterJob& job);
+void run(const FourierJob& job, Backend& memory);
+void run(const PasteJob& job);
+void run(const TexelJob& job);
 
 }  // namespace rfiscope::cpu

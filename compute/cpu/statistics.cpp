@@ -168,7 +168,9 @@ void flag_outliers(const RowKernels& kernels, const OutlierJob& job) {
   }
 }
 
-void count_marks(const Source& source, MarkCounts* counts) {
+void run(const CountJob& job) {
+  const Source& source = job.source;
+  MarkCounts* counts = job.counts;
   const Tiling tiles(source.shape, strip_shape(source.shape));
 #pragma omp parallel if (worth_sharing(source))
   {

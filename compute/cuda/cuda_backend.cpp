@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "cuda/jobs.h"
+#include "cuda/fourier_plans.h"
 
 namespace rfiscope {
 
@@ -52,6 +52,11 @@ class CudaBackend final : public Backend {
         std::min<std::int64_t>(static_cast<std::int64_t>(free_bytes_ / 16), batch_bytes()));
   }
 
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+  // A plan must outlast the jobs that use it.
+  ~CudaBackend() override { cudaStreamSynchronize(stream()); }
+
   std::string name() const override { return "CUDA"; }
   std::string hardware() const override { return device_.name; }
   bool uses_host_memory() const override { return false; }
@@ -86,25 +91,23 @@ class CudaBackend final : public Backend {
   }
   void finish() override { check(cudaStreamSynchronize(stream())); }
 
-  void run(const GatherJob& job) override { cuda::launch(context(), job); }
-  void run(const ChannelsJob& job) override { cuda::launch(context(), job); }
-  void run(const QuantileJob& job) override { cuda::launch(context(), job); }
-  void run(const OutlierJob& job) override { cuda::launch(context(), job); }
-  void run(const WarpJob& job) override { cuda::launch(context(), job); }
-  void run(const PasteJob& job) override { cuda::launch(context(), job); }
-  void run(const ShrinkJob& job) override { cuda::launch(context(), job); }
-  void count_marks(const Source& source, MarkCounts* counts) override {
-    cuda::count_marks(context(), source, counts);
+  void run(const Job& job) override {
+    std::visit([this](const auto& kind) { cuda::launch(context(), kind); }, job);
   }
 
  private:
   cudaStream_t stream() const { return queue_->stream; }
   cuda::Context context() {
-    return {*this, stream(), device_.multiProcessorCount,
-            static_cast<int>(device_.sharedMemPerBlockOptin)};
+    return {*this,
+            stream(),
+            device_.multiProcessorCount,
+            static_cast<int>(device_.sharedMemPerBlockOptin),
+            device_.l2CacheSize,
+            plans_};
   }
 
   cudaDeviceProp device_;
+  cuda::FourierPlans plans_;
   std::shared_ptr<Queue> queue_;
   std::size_t free_bytes_ = 0;
 };

@@ -105,7 +105,8 @@ void launch(const Context& context, const OutlierJob& job) {
   check(cudaGetLastError());
 }
 
-void count_marks(const Context& context, const Source& source, MarkCounts* counts) {
+void launch(const Context& context, const CountJob& job) {
+  const auto& [source, counts] = job;
   const QuadRuns runs(source.shape, 4 * kRunLength);
   context.memory.fill(counts, 0, source.count * sizeof(MarkCounts));
   add_up_marks<<<runs.runs_per_image * source.count, kThreads, 0, context.stream>>>(source, runs,

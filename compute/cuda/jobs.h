@@ -9,12 +9,16 @@ namespace rfiscope::cuda {
 /// Throws an Error unless the call succeeded.
 void check(cudaError_t status);
 
+class FourierPlans;
+
 /// Where a job runs.
 struct Context {
   Backend& memory;
   cudaStream_t stream;
   int multiprocessors;
   int shared_bytes;  ///< The most that a block may ask for.
+  int cache_bytes;   ///< Of L2.
+  FourierPlans& plans;
 };
 
 /// Whether this build holds code that the current GPU can run.
@@ -24,9 +28,16 @@ void launch(const Context& context, const GatherJob& job);
 void launch(const Context& context, const ChannelsJob& job);
 void launch(const Context& context, const QuantileJob& job);
 void launch(const Context& context, const OutlierJob& job);
+void launch(const Context& context, const CountJob& job);
+void launch(const Context& context, const BlankJob& job);
 void launch(const Context& context, const WarpJob& job);
+void launch(const Context& context, const NoiseJob& job);
+void launch(const Context& context, const SmoothJob& job);
+void launch(const Context& context, const RescaleJob& job);
+void launch(const Context& context, const BlockJob& job);
+void launch(const Context& context, const FilterJob& job);
+void launch(const Context& context, const FourierJob& job);
 void launch(const Context& context, const PasteJob& job);
-void launch(const Context& context, const ShrinkJob& job);
-void count_marks(const Context& context, const Source& source, MarkCounts* counts);
+void launch(const Context& context, const TexelJob& job);
 
 }  // namespace rfiscope::cuda

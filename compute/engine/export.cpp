@@ -4,26 +4,10 @@
 
 #include "config/pipeline_file.h"
 #include "core/text.h"
-#include "io/dataset_writer.h"
+#include "engine/origins.h"
 
 namespace rfiscope {
 namespace {
-
-/// The corner counts in the file that holds it, whatever was selected or joined.
-Origin origin_of(const Group& group, int pol, const Window& window) {
-  auto segment = group.segments.begin();
-  int time = window.corner.col;
-  for (; segment + 1 != group.segments.end() && time >= segment->times.count; ++segment) {
-    time -= segment->times.count;
-  }
-  return {.file = segment->file,
-          .baseline = group.baseline,
-          .index = group.index,
-          .pol = group.pols[pol].name,
-          .spw = group.spw,
-          .corner = {group.channels.first + window.corner.row, segment->times.first + time},
-          .view = window.view};
-}
 
 /// Brings batches to the host a part at a time, and hands them to the writer.
 class Courier {
@@ -39,7 +23,7 @@ class Courier {
       const Batch part = batch.slice(first, std::min(most, batch.count - first));
       writer_.append(origins.subspan(first, part.count),
                      on_host(part.values, part.count * part.layout.floats(), values_),
-                     on_host(part.marks, part.count * part.layout.shape.samples(), marks_));
+                     on_host(part.marks, part.count * part.layout.samples(), marks_));
     }
   }
 
@@ -71,10 +55,11 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
                             const ExportOptions& options, const Progress& progress) {
   const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory);
   const Plan plan = plan_dataset(pipeline, observation.groups(), observation.largest());
-  DatasetHeader header{plan.layouts.front(), !plan.history.features.empty(), to_yaml(pipeline)};
+  DatasetHeader header{plan.layouts.front(), !plan.history.features.empty(), to_yaml(pipeline),
+                       coordinates_of(observation.groups().front(), plan.history.axes)};
   for (const Catalogue* file : observation.files()) header.sources.push_back(file->name);
   require_distinct(options.output, observation.input().paths());
-  const std::int64_t samples = header.layout.shape.samples();
+  const std::int64_t samples = header.layout.samples();
   PendingFile file(options.output, options.existing);
   if (!plan.history.may_drop) file.require_room(dataset_bytes(plan));
 
@@ -82,20 +67,27 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   Courier courier(backend, writer, sizes.batch_bytes);
   const auto process = [&](std::span<const WaterfallId> waterfalls, const Batch& batch,
                            const Progress& in_batch) {
+    const std::vector<Group>& groups = observation.groups();
+    const Traits traits = groups[waterfalls.front().group].traits();
     const auto expected = static_cast<double>(
-        plan_waterfall(pipeline, batch.layout, observation.largest()).images * batch.count);
+        plan_waterfall(pipeline, batch.layout, observation.largest(), traits).images * batch.count);
     double done = 0;
     const auto write = [&](Flow& flow) {
       std::vector<Origin> origins;
-      for (const Trace& trace : flow.traces()) {
-        const auto [group, pol] = waterfalls[trace.origin.image];
-        origins.push_back(origin_of(observation.groups()[group], pol, trace.origin));
+      for (int image = 0; image < flow.count(); ++image) {
+        const auto [group, pol] = waterfalls[flow.traces()[image].origin.image];
+        origins.push_back(origin_of(groups[group], pol, flow, image, header.axes));
       }
       const double before = std::exchange(done, done + flow.count() / expected);
       courier.deliver(flow.resolve(), origins, part_of(in_batch, before, done));
     };
     in_batch(0);
-    run_pipeline(pipeline, Flow(backend, backend.adopt(batch), observation.largest()), write);
+    std::vector<std::uint64_t> identities;
+    for (const auto [group, pol] : waterfalls)
+      identities.push_back(observation.identity_of(groups[group], pol));
+    run_pipeline(pipeline,
+                 Flow(backend, backend.adopt(batch), observation.largest(), traits, identities),
+                 write);
   };
   for_each_waterfall(observation, sizes, progress, process);
   if (writer.images() == 0) {
@@ -108,7 +100,10 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
                       static_cast<double>(writer.labelled_samples()) /
                           static_cast<double>(writer.images() * samples)};
   for (const Notice& warning : plan.warnings) report.warnings.push_back(warning.sentence);
-  if (writer.labelled_samples() == 0) {
+  if (plan.history.unlabelled_by != nullptr) {
+    report.warnings.push_back(fmt::format("No sample is labelled, since {} clears the labels.",
+                                          plan.history.unlabelled_by));
+  } else if (writer.labelled_samples() == 0) {
     report.warnings.emplace_back(
         "No sample is labelled, so a network cannot learn RFI from this dataset; use flagged "
         "files, or add a flag_mad stage.");

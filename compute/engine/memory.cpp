@@ -14,7 +14,7 @@ constexpr std::int64_t kLeastMemory = 100 * kMegabyte;
 constexpr std::int64_t kMostSamples = std::int64_t{1} << 30U;
 // What the readers need to keep track of each spectrum, and the engine of each image.
 constexpr std::int64_t kBytesPerSpectrum = 160;
-constexpr std::int64_t kBytesPerImage = 200;
+constexpr std::int64_t kBytesPerImage = 400;
 // Besides the pass there are the batch, its descendants, some idle blocks and the writer's copies.
 constexpr std::int64_t kBatchesAtOnce = 12;
 constexpr std::int64_t kLibraryBytes = 24 * kMegabyte;
@@ -81,7 +81,7 @@ std::string how_to_select_less(const Group& group) {
 
 PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, Backend& backend,
                       Memory memory) {
-  const auto samples_of = [](const Group& group) { return group.layout().shape.samples(); };
+  const auto samples_of = [](const Group& group) { return group.image_layout().samples(); };
   const auto weight_of = [](const Group& group) {
     return static_cast<double>(group.layout().shape.samples()) *
            static_cast<double>(group.pols.size());
@@ -99,12 +99,12 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
     refuse(widest, fmt::format("and one may have {} at most", kMostSamples), "");
 
   const Group& heaviest = *std::ranges::max_element(observation.groups(), {}, weight_of);
-  const Plan plan = plan_waterfall(pipeline, widest.layout(), observation.largest());
+  const Plan plan = plan_waterfall(pipeline, widest.image_layout(), observation.largest());
   const std::int64_t batch = heaviest.layout().bytes() * std::ssize(heaviest.pols);
   // A quantile ranks a copy of the amplitudes.
   const std::int64_t made =
       plan.history.made_bytes + plan.layouts.front().bytes() + 4 * samples_of(widest);
-  const std::int64_t working = batch + kBytesPerImage * plan.images * std::ssize(heaviest.pols) +
+  const std::int64_t working = batch + kBytesPerImage * plan.images * heaviest.images() +
                                (backend.uses_host_memory() ? made : plan.layouts.front().bytes());
   const std::int64_t shortfall =
       bytes_in_pass(heaviest) + working + reserve_for(memory) - memory.left;
@@ -141,12 +141,18 @@ Memory prepare_preview(Backend& backend, std::int64_t limit) {
   return memory;
 }
 
+std::int64_t canvas_bytes_within(const Backend& backend, Memory memory) {
+  // The patches, the canvas on the screen, and the next one.
+  return (backend.uses_host_memory() ? memory.left : backend.free_bytes()) / 3;
+}
+
 Shape previewable_shape(const Group& group, const Backend& backend, Memory memory) {
   const std::int64_t host_bytes =
       kPreviewHostBytes + (backend.uses_host_memory() ? kPreviewBytes : 0);
   const std::int64_t per_sample = host_bytes + kBytesPerSpectrum / group.channels.count;
   return group.shape_within(
-      std::min({memory.left / per_sample, backend.free_bytes() / kPreviewBytes, kMostSamples}));
+      std::min({memory.left / per_sample, backend.free_bytes() / kPreviewBytes, kMostSamples}) /
+      group.image_layout().slices());
 }
 
 }  // namespace rfiscope

@@ -35,6 +35,8 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
 
 /// Sets the back end's batches to suit, and returns what is then left for waterfalls.
 Memory prepare_preview(Backend& backend, std::int64_t limit);
+/// The most that a stage may make of a waterfall in the preview.
+std::int64_t canvas_bytes_within(const Backend& backend, Memory memory);
 /// The shape of as much of a waterfall as the preview can hold, with its neighbours.
 Shape previewable_shape(const Group& group, const Backend& backend, Memory memory);
 

@@ -10,7 +10,7 @@ namespace {
 constexpr double kReadingShare = 0.3;
 
 /// Divides groups into runs of `most_bytes`, or of one group where that is more. A run's groups are
-/// all real or all complex, and if `alike` of one shape too.
+/// all real or all complex, and if `alike` of one shape and with the same traits too.
 std::vector<Span> runs_of(std::span<const Group> groups, Span all, std::int64_t most_bytes,
                           bool alike) {
   std::vector<Span> runs;
@@ -18,7 +18,8 @@ std::vector<Span> runs_of(std::span<const Group> groups, Span all, std::int64_t 
   for (int i = all.first; i < all.end(); ++i) {
     bytes += bytes_in_pass(groups[i]);
     if (runs.empty() || bytes > most_bytes || groups[i].complex != groups[i - 1].complex ||
-        (alike && groups[i].layout() != groups[i - 1].layout())) {
+        (alike && (groups[i].image_layout() != groups[i - 1].image_layout() ||
+                   groups[i].traits() != groups[i - 1].traits()))) {
       runs.push_back({i, 0});
       bytes = bytes_in_pass(groups[i]);
     }
@@ -109,14 +110,13 @@ void for_each_waterfall(Observation& observation, PassSizes sizes, const Progres
     for (const Span batch : runs_of(groups, pass, sizes.batch_bytes, true)) {
       std::vector<WaterfallId> waterfalls;
       for (int group = batch.first; group < batch.end(); ++group) {
-        for (int pol = 0; pol < std::ssize(groups[group].pols); ++pol)
-          waterfalls.push_back({group, pol});
+        for (int pol = 0; pol < groups[group].images(); ++pol) waterfalls.push_back({group, pol});
       }
-      const Layout layout = groups[batch.first].layout();
+      const Layout layout = groups[batch.first].image_layout();
       const auto count = static_cast<int>(waterfalls.size());
       const HostSamples& images = room.for_groups(groups.subspan(batch.first, batch.count));
-      transpose_spectra(spectra, layout.shape, count, images.start());
-      spectra = spectra.from(count * layout.shape.samples());
+      transpose_spectra(spectra, layout.shape, count * layout.slices(), images.start());
+      spectra = spectra.from(count * layout.samples());
       sink(waterfalls, {layout, count, images.values, images.marks},
            share_of(in_work, batch, pass));
     }

@@ -10,10 +10,18 @@ void add_once(std::vector<T>& list, const T& element) {
   if (std::ranges::count(list, element) == 0) list.push_back(element);
 }
 
+StageInput input_of(const Flow& flow) {
+  return {flow.layout(), flow.history().axes, transposes(flow.traces().front().origin.view),
+          flow.canvas()};
+}
+
 [[noreturn]] void refuse_mixture(const Layout& a, const Layout& b, bool within_waterfall) {
-  const char* mend = "add patches (with small: shrink or pad), or select waterfalls of one shape";
+  const char* mend =
+      "add patches (with small: shrink or pad) or rescale, or select waterfalls of one shape";
   if (within_waterfall) mend = "use square patches (small: pad), or no transposing view (2 or 3)";
-  if (a.shape == b.shape)
+  if (a.depth > 0)
+    mend = "export cubes of one shape and kind together";
+  else if (a.shape == b.shape)
     mend = "add amplitude or channels, or export real and complex files apart";
   throw Error("The images would be both {} and {}, but a dataset has one shape; {}.", describe(a),
               describe(b), mend);
@@ -22,20 +30,23 @@ void add_once(std::vector<T>& list, const T& element) {
 }  // namespace
 
 std::string describe(const Layout& layout) {
-  return fmt::format("{}{} x {}{}", layout.planes > 1 ? fmt::format("{} x ", layout.planes) : "",
+  const bool stacked = layout.planes > 1 || layout.depth > 0;
+  return fmt::format("{}{} x {}{}",
+                     stacked ? fmt::format("{} x ", layout.planes * layout.slices()) : "",
                      layout.shape.rows, layout.shape.cols, layout.complex ? " complex" : "");
 }
 
-Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape largest) {
+Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape largest,
+                    const Traits& traits) {
   // Images of one layout fare alike, so one stands for them all, with their number beside it.
   struct Sample {
     Flow flow;
     double images;
   };
   Plan plan;
-  std::vector<Sample> samples{{Flow::rehearsal(layout, largest), 1}};
+  std::vector<Sample> samples{{Flow::rehearsal(layout, largest, traits), 1}};
   for (int stage = 0; stage < std::ssize(pipeline.stages); ++stage) {
-    plan.stage_inputs.push_back(samples.front().flow.shape());
+    plan.stage_inputs.push_back(input_of(samples.front().flow));
     std::vector<Sample> next;
     for (const auto& [flow, images] : samples) {
       for (Flow& part : run_stage(pipeline, stage, flow, &plan.warnings)) {
@@ -47,6 +58,7 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
     }
     samples = std::move(next);
   }
+  plan.stage_inputs.push_back(input_of(samples.front().flow));
   double images = 0;
   for (const Sample& sample : samples) {
     plan.layouts.push_back(sample.flow.layout());
@@ -59,15 +71,16 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
 }
 
 Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest) {
-  std::map<std::tuple<int, int, bool>, std::int64_t> waterfalls;
+  std::map<std::tuple<Triple, bool, Traits>, std::int64_t> waterfalls;
   for (const Group& group : groups) {
-    const Shape shape = group.layout().shape;
-    waterfalls[{shape.rows, shape.cols, group.complex}] += std::ssize(group.pols);
+    waterfalls[{group.image_layout().extents(), group.complex, group.traits()}] += group.images();
   }
   Plan all;
   for (const auto& [kind, count] : waterfalls) {
-    const auto [rows, cols, complex] = kind;
-    const Plan plan = plan_waterfall(pipeline, {{rows, cols}, 1, complex}, largest);
+    const auto& [extents, complex, traits] = kind;
+    Layout input = groups.front().image_layout().resized(extents);
+    input.complex = complex;
+    const Plan plan = plan_waterfall(pipeline, input, largest, traits);
     for (const Layout& layout : plan.layouts) add_once(all.layouts, layout);
     for (const Notice& warning : plan.warnings) add_once(all.warnings, warning);
     if (all.layouts.size() > 1) {
@@ -81,8 +94,7 @@ Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape
 
 double dataset_bytes(const Plan& plan) {
   const Layout& layout = plan.layouts.front();
-  return static_cast<double>(plan.images) *
-         static_cast<double>(layout.bytes() + layout.shape.samples());
+  return static_cast<double>(plan.images) * static_cast<double>(layout.bytes() + layout.samples());
 }
 
 }  // namespace rfiscope

@@ -5,17 +5,28 @@
 
 namespace rfiscope {
 
+/// What a stage is given; the first kind of image, if there are several.
+struct StageInput {
+  Layout layout{{1, 1}};
+  AxisMeanings axes;
+  bool turned = false;  ///< Whether some images may be transposed.
+  Shape canvas;
+
+  bool operator==(const StageInput&) const = default;
+};
+
 /// What a pipeline will make, settled before any data move.
 struct Plan {
   std::vector<Layout> layouts;  ///< The distinct ones among its images.
   std::int64_t images = 0;      ///< At most, if the history says that some may be dropped.
   History history;
-  std::vector<Shape> stage_inputs;  ///< What each stage is given; the first shape, if several.
+  std::vector<StageInput> stage_inputs;  ///< One for each stage, and then the result.
   std::vector<Notice> warnings;
 };
 
 /// For one waterfall. Throws a StageError where the pipeline cannot work.
-Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape largest);
+Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape largest,
+                    const Traits& traits = {});
 
 /// For all of an observation's waterfalls, which must come out alike to share a dataset.
 Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest);
@@ -23,7 +34,7 @@ Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape
 /// Of the images with their labels and valid planes.
 double dataset_bytes(const Plan& plan);
 
-/// "3 x 128 x 128", or "1024 x 12 complex".
+/// "3 x 128 x 128", "1024 x 12 complex", or "48 x 240 x 240" for a cube.
 std::string describe(const Layout& layout);
 
 }  // namespace rfiscope

@@ -7,11 +7,8 @@
 namespace rfiscope {
 namespace {
 
-Notice notice_on(const Pipeline& pipeline, int stage, std::string_view clause) {
-  return {stage, fmt::format("Stage {} ({}): {}", stage + 1, pipeline.stages[stage].name, clause)};
-}
-
 void run_from(const Pipeline& pipeline, int stage, Flow flow, const Sink& sink, Fusion fusion) {
+  flow.settle();
   if (fusion == Fusion::off) flow.resolve();
   if (stage == std::ssize(pipeline.stages)) {
     sink(flow);
@@ -24,10 +21,18 @@ void run_from(const Pipeline& pipeline, int stage, Flow flow, const Sink& sink, 
 
 }  // namespace
 
+Notice notice_on(const Pipeline& pipeline, int stage, std::string_view clause) {
+  return {stage, fmt::format("Stage {} ({}): {}", stage + 1, pipeline.stages[stage].name, clause)};
+}
+
 std::vector<Flow> run_stage(const Pipeline& pipeline, int stage, Flow flow,
                             std::vector<Notice>* warnings) {
   const Stage& settings = pipeline.stages[stage];
   try {
+    if (settings.enabled && flow.layout().depth > 0 && !settings.declaration->takes_cubes) {
+      throw Error("only deform and fft take a cube; remove this stage, or leave out --cube.");
+    }
+    flow.set_draws(keyed_by_name(Random(pipeline.seed), pipeline.stages, stage));
     if (settings.enabled) settings.declaration->apply(settings, flow);
   } catch (const Error& problem) {
     // The rehearsal finds all that is wrong with a stage; what fails later is the machine.

@@ -16,6 +16,8 @@ struct Notice {
   bool operator==(const Notice&) const = default;
 };
 
+Notice notice_on(const Pipeline& pipeline, int stage, std::string_view clause);
+
 class StageError : public Error {
  public:
   explicit StageError(const Notice& notice) : Error("{}", notice.sentence), stage(notice.stage) {}
@@ -23,7 +25,7 @@ class StageError : public Error {
   int stage;
 };
 
-/// Puts a flow through one stage. What comes out may be several flows, or none.
+/// Puts a flow through one stage. What comes out may be several flows, or none, yet to be settled.
 std::vector<Flow> run_stage(const Pipeline& pipeline, int stage, Flow flow,
                             std::vector<Notice>* warnings = nullptr);
 

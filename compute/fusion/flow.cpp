@@ -1,4 +1,4 @@
-// The work that a flow owes on its values. flow_geometry.cpp has what moves and multiplies images.
+// The work that a flow owes on its values.
 
 #include "fusion/flow.h"
 
@@ -16,7 +16,12 @@ Backend& idle_backend() {
 
 }  // namespace
 
-Flow::Flow(Backend& backend, Batch waterfalls, Shape largest) : traces_(waterfalls.count) {
+Flow::Flow(Backend& backend, Batch waterfalls, Shape largest, const Traits& traits,
+           std::vector<std::uint64_t> identities)
+    : traces_(waterfalls.count) {
+  history().traits = traits;
+  if (!identities.empty())
+    common_.identities = std::make_shared<const std::vector<std::uint64_t>>(std::move(identities));
   common_.backend = &backend;
   common_.window_shape = common_.canvas = waterfalls.layout.shape;
   common_.largest = largest;
@@ -24,13 +29,24 @@ Flow::Flow(Backend& backend, Batch waterfalls, Shape largest) : traces_(waterfal
   for (int i = 0; i < count(); ++i) traces_[i].origin.image = i;
 }
 
-Flow Flow::rehearsal(const Layout& layout, Shape largest) {
-  return {idle_backend(), {.layout = layout, .count = 1}, largest};
+Flow Flow::rehearsal(const Layout& layout, Shape largest, const Traits& traits) {
+  return {idle_backend(), {.layout = layout, .count = 1}, largest, traits};
+}
+
+Random Flow::draws_for(int image) const {
+  const Trace& trace = traces_[image];
+  const auto [waterfall, corner, view] = trace.origin;
+  return common_.draws.keyed(common_.identities ? (*common_.identities)[waterfall] : waterfall)
+      .keyed(corner.row)
+      .keyed(corner.col)
+      .keyed(view)
+      .keyed(trace.copy);
 }
 
 Flow Flow::representative() const {
   Flow one = rehearsal(layout(), largest());
   one.history() = history();
+  one.common_.canvas = canvas();
   const auto turned = [](const Trace& trace) { return transposes(trace.origin.view); };
   if (std::ranges::any_of(traces_, turned)) one.traces_.front().origin.view = kTransposes;
   return one;
@@ -49,7 +65,7 @@ Layout Flow::layout() const {
     return owed.op.kind == AmplitudeOp::Kind::drop_phase;
   });
   const Layout& stored = common_.stored.layout;
-  return {common_.window_shape, stored.planes, stored.complex && !drops_phase};
+  return {common_.window_shape, stored.planes, stored.complex && !drops_phase, stored.depth};
 }
 
 bool Flow::owes_work() const {
@@ -136,6 +152,7 @@ void Flow::map_amplitude(AmplitudeOp op, Buffer<float> levels) {
       common_.ops.size() == Source::kLongestChain) {
     resolve();
   }
+  if (op.kind != AmplitudeOp::Kind::drop_phase) history().traits.integers = {};
   op.levels_by_window = levels && !windows_.empty();
   common_.ops.push_back({op, std::move(levels)});
 }
@@ -151,6 +168,7 @@ void Flow::make_channels(const ChannelRecipe& recipe, ChannelLimits limits) {
 void Flow::standardize(const Standardization& standardization) {
   if (common_.standardization.active) resolve();
   common_.standardization = standardization;
+  history().traits.integers = {};
   history().scalings.active = true;
   for (int plane = 0; plane < kMostPlanes; ++plane) {
     const auto [gain, offset] = standardization.planes.at(plane);

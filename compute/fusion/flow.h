@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "core/ruler.h"
+#include "core/traits.h"
 #include "primitives/backend.h"
 
 namespace rfiscope {
@@ -14,6 +17,8 @@ namespace rfiscope {
 struct Trace {
   Window origin;  ///< Its `image` counts the waterfalls that the flow began with.
   Point placed;   ///< Its corner on the canvas. Only a change of size parts this from the origin's.
+  int copy = 0;
+  Rulers rulers;  ///< Of the image as it was before its view.
 };
 
 /// Patches of one shape, one at every pairing of the starting rows and columns.
@@ -26,8 +31,12 @@ struct PatchGrid {
 
 /// What earlier stages did, as far as later ones and the window need to know.
 struct History {
+  Traits traits;  ///< Less what no longer holds.
+  AxisMeanings axes{{{kStoredLabels[0]}, {kStoredLabels[1]}, {kStoredLabels[2]}}};
   bool deformed = false;
+  bool drawn = false;  ///< Whether the seed matters.
   bool relabelled = false;
+  const char* unlabelled_by = nullptr;  ///< The last stage that cleared all labels.
   bool logarithmic = false;
   bool may_drop = false;
   std::int64_t made_bytes = 0;    ///< Of one image of each batch that has been written out.
@@ -52,12 +61,14 @@ struct ChannelLimits {
 class Flow {
  public:
   /// `largest` bounds the shapes of all the observation's waterfalls.
-  Flow(Backend& backend, Batch waterfalls, Shape largest);
+  /// `identities` keys each waterfall's random draws; without them its place in the batch does.
+  Flow(Backend& backend, Batch waterfalls, Shape largest, const Traits& traits = {},
+       std::vector<std::uint64_t> identities = {});
   /// One waterfall without data, on which stages show their shapes, errors and warnings.
-  static Flow rehearsal(const Layout& layout, Shape largest);
+  static Flow rehearsal(const Layout& layout, Shape largest, const Traits& traits = {});
 
-  /// From now on makes only images enough to cover the waterfall once: the first view of each,
-  /// and of patches that overlap the fewest that leave no gap.
+  /// From now on makes only images enough to cover the waterfall once: the first view and copy of
+  /// each, and of patches that overlap the fewest that leave no gap.
   void cover_once() { common_.covers_once = true; }
 
   Backend& backend() const { return *common_.backend; }
@@ -73,6 +84,10 @@ class Flow {
   const History& history() const { return common_.history; }
   History& history() { return common_.history; }
 
+  /// The engine gives each stage a generator, from which each image gets one by its origin.
+  void set_draws(Random random) { common_.draws = random; }
+  Random draws_for(int image) const;
+
   void warn(std::string sentence) { warnings_.push_back(std::move(sentence)); }
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
@@ -86,12 +101,34 @@ class Flow {
   void cut(PatchGrid grid);
   /// May leave images of two shapes, which `split` must part before anything else is asked.
   void orient(std::span<const int> views);
-  void warp(const Warp& warp, Shape shape, Shape largest);
+  void multiply(int copies);
   void make_channels(const ChannelRecipe& recipe, ChannelLimits limits = {});
   void standardize(const Standardization& standardization);
   void keep(std::span<const int> images);
-  /// Goes on from `batch`, which has one image of the same shape for each of the present ones.
+  /// Of a flow of one cube.
+  void take_slice(int slice);
+  /// Goes on from `batch`, which has one image for each of the present ones.
   void replace(Batch batch);
+
+  /// Goes on from what a job makes of the images. It is given its source and target here.
+  template <class Kind>
+  void transform(const Layout& layout, Kind job) {
+    job.source = Planes(resolve());
+    Batch target = backend().allocate_like(common_.stored, layout);
+    job.target = Planes(target);
+    backend().run(job);
+    replace(std::move(target));
+  }
+  /// Likewise, with a warp for each image.
+  void warp(WarpJob job, std::vector<Warp> warps, const Triple& extents);
+  /// Follows either, if samples have moved. `move` changes an image's rulers, as its view has them.
+  void remeasure(const Layout& before, Shape largest,
+                 const std::function<void(int, Rulers&)>& move);
+
+  /// Ends a stage with work that takes so many `bytes` an image, which may be too much for all at
+  /// once. Each part that `split` makes does it in `settle`, before anything else is asked.
+  void after_split(std::int64_t bytes, std::function<void(Flow&)> work);
+  void settle();
 
   /// Consecutive runs of images, each of one shape and small enough for the back end.
   std::vector<Flow> split() &&;
@@ -127,6 +164,10 @@ class Flow {
     Shape canvas;
     History history;
     bool covers_once = false;
+    std::shared_ptr<const std::vector<std::uint64_t>> identities;
+    Random draws{0};
+    std::function<void(Flow&)> deferred;
+    std::int64_t deferred_bytes = 0;
   };
 
   explicit Flow(Common common) : common_(std::move(common)) {}

@@ -52,8 +52,20 @@ std::vector<int> covering(const std::vector<int>& starts, int size) {
   return kept;
 }
 
-int rescaled(int position, int from, int to) {
-  return static_cast<int>(divide_up<std::int64_t>(std::int64_t{position} * to, from));
+/// Of the part of an image, whose shape is `whole`, that starts at its sample `start`.
+Trace trace_of_part(Trace trace, const History& history, Shape whole, Point start, Shape part) {
+  const Point moved = Window{.view = trace.origin.view}.cropped(whole, start, part).corner;
+  const auto move = [&](int axis, int by, int& placed, int& corner) {
+    Ruler& ruler = trace.rulers[axis];
+    const bool counts_stored =
+        !history.deformed && history.axes[axis].domain == AxisMeaning::Domain::stored;
+    placed += by;
+    corner += counts_stored ? static_cast<int>(by * ruler.step + 1e-6) : by;
+    ruler = ruler.sampled(by, 1);
+  };
+  move(kRowAxis, moved.row, trace.placed.row, trace.origin.corner.row);
+  move(kColAxis, moved.col, trace.placed.col, trace.origin.corner.col);
+  return trace;
 }
 
 }  // namespace
@@ -95,12 +107,9 @@ void Flow::cut(PatchGrid grid) {
   common_.largest = grid.patch;
   if (grid.patch == whole && grid.rows.size() == 1 && grid.cols.size() == 1) return;
 
-  auto traces =
-      multiplied(traces_, grid.rows.size() * grid.cols.size(), [&](Trace trace, std::size_t patch) {
-        const Window part = trace.origin.cropped(whole, start_of(grid, patch), grid.patch);
-        trace.placed.row += part.corner.row - trace.origin.corner.row;
-        trace.placed.col += part.corner.col - trace.origin.corner.col;
-        return Trace{part, trace.placed};
+  auto traces = multiplied(
+      traces_, grid.rows.size() * grid.cols.size(), [&](const Trace& trace, std::size_t patch) {
+        return trace_of_part(trace, history(), whole, start_of(grid, patch), grid.patch);
       });
   const bool pads = grid.rows.back() + grid.patch.rows > whole.rows ||
                     grid.cols.back() + grid.patch.cols > whole.cols;
@@ -133,37 +142,25 @@ void Flow::orient(std::span<const int> views) {
       return window.turned(views[view]);
     });
   }
-  traces_ = multiplied(traces_, views.size(), [&](const Trace& trace, std::size_t view) {
-    return Trace{trace.origin.turned(views[view]), trace.placed};
+  traces_ = multiplied(traces_, views.size(), [&](Trace trace, std::size_t view) {
+    trace.origin = trace.origin.turned(views[view]);
+    return trace;
   });
   if (all_turn) transpose_shapes();
   if (mixes) mixed_views_.assign(views.begin(), views.end());
 }
 
-void Flow::warp(const Warp& warp, Shape shape, Shape largest) {
-  // Picking the nearest sample commutes with amplitude operations, which can then stay owed.
-  const bool commutes = !warp.linear && warp.outside == 0 && ops_keep_zero();
-  if (!commutes || !windows_.empty() || common_.channels || common_.standardization.active) {
-    resolve();
-  }
-  Layout layout = common_.stored.layout;
-  const Shape before = std::exchange(layout.shape, shape);
-  Batch target = backend().allocate_batch(layout, count());
-  backend().run(WarpJob{Planes(common_.stored), warp, Planes(target)});
-  common_.stored = std::move(target);
-  common_.window_shape = shape;
-  common_.largest = largest;
-  history().deformed = true;
-
-  const int view = traces_.front().origin.view;
-  const Shape from = viewed(before, view);
-  const Shape to = viewed(shape, view);
-  common_.canvas = {rescaled(canvas().rows, from.rows, to.rows),
-                    rescaled(canvas().cols, from.cols, to.cols)};
-  for (Trace& trace : traces_) {
-    trace.placed = {rescaled(trace.placed.row, from.rows, to.rows),
-                    rescaled(trace.placed.col, from.cols, to.cols)};
-  }
+void Flow::multiply(int copies) {
+  if (copies == 1) return;
+  // Copies then share one stored image, and the work owed is done once for them all.
+  resolve();
+  const int made = common_.covers_once ? 1 : copies;
+  open_windows();
+  windows_ = multiplied(windows_, made, [](const Window& window, std::size_t) { return window; });
+  traces_ = multiplied(traces_, made, [&](Trace trace, std::size_t copy) {
+    trace.copy = trace.copy * copies + static_cast<int>(copy);
+    return trace;
+  });
 }
 
 void Flow::keep(std::span<const int> images) {
@@ -175,6 +172,12 @@ void Flow::keep(std::span<const int> images) {
   }
   windows_.resize(images.size());
   traces_.resize(images.size());
+}
+
+void Flow::take_slice(int slice) {
+  Batch slices = resolve();
+  slices.count = std::exchange(slices.layout.depth, 0);
+  replace(slices.slice(slice, 1));
 }
 
 /// Limits this flow to some of the images that `whole` reads before its channels.
@@ -210,7 +213,8 @@ Flow Flow::slice(int first, int images) const {
 }
 
 std::vector<Flow> Flow::split() && {
-  const std::int64_t fitting = backend().batch_bytes() / (layout().bytes() * views_owed());
+  const std::int64_t bytes = std::max(layout().bytes(), common_.deferred_bytes);
+  const std::int64_t fitting = backend().batch_bytes() / (bytes * views_owed());
   const auto most =
       static_cast<int>(std::clamp<std::int64_t>(fitting, 1, kMostImages) * views_owed());
   const auto turned = [&](int image) {

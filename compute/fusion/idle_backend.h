@@ -20,14 +20,7 @@ class IdleBackend final : public Backend {
   void peek(void* /*host*/, const void* /*source*/, std::size_t /*bytes*/) const override {}
   void finish() override {}
 
-  void run(const GatherJob& /*job*/) override {}
-  void run(const ChannelsJob& /*job*/) override {}
-  void run(const QuantileJob& /*job*/) override {}
-  void run(const OutlierJob& /*job*/) override {}
-  void run(const WarpJob& /*job*/) override {}
-  void run(const PasteJob& /*job*/) override {}
-  void run(const ShrinkJob& /*job*/) override {}
-  void count_marks(const Source& /*source*/, MarkCounts* /*counts*/) override {}
+  void run(const Job& /*job*/) override {}
 };
 
 }  // namespace rfiscope

@@ -29,7 +29,7 @@ std::string name_of(std::span<const Catalogue* const> files) {
 
 std::string describe(const Band& band) {
   const Axis& hertz = band.frequencies_hz;
-  const std::string channels = count_of(hertz.size(), "channel");
+  std::string channels = count_of(hertz.size(), "channel");
   if (!hertz.known()) return channels;
   if (hertz.size() == 1) return fmt::format("{} at {:.10g} MHz", channels, hertz.front() / 1e6);
   return fmt::format("{} from {:.10g} to {:.10g} MHz", channels, hertz.front() / 1e6,

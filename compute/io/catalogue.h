@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/axis.h"
+#include "core/traits.h"
 
 namespace rfiscope {
 
@@ -61,7 +62,9 @@ struct Catalogue {
   std::string format;
   std::optional<std::string> telescope;
   bool complex = true;
-  Axis times_jd;  ///< The distinct times of the whole file.
+  Integers integers;
+  bool cubes = false;  ///< Whether the polarisations are the slices of a cube.
+  Axis times_jd;       ///< The distinct times of the whole file.
   std::vector<Band> bands;
   std::vector<Track> tracks;  ///< By band, then by baseline.
   std::map<int, std::string> antenna_names;

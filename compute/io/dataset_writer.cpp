@@ -55,8 +55,8 @@ DatasetWriter::DatasetWriter(const PendingFile& file, const DatasetHeader& heade
   file_.set_attribute("rfiscope_version", std::string(program_version()));
   file_.write_strings("sources", header.sources);
 
-  const Dims plane{static_cast<hsize_t>(layout_.shape.rows),
-                   static_cast<hsize_t>(layout_.shape.cols)};
+  const Triple extents = layout_.extents();
+  const Dims plane(extents.begin() + layout_.first_axis(), extents.end());
   const hdf5::Handle complex = hdf5::complex_type(H5T_NATIVE_FLOAT);
   create("images", layout_.complex ? hid_t{complex} : H5T_NATIVE_FLOAT,
          header.has_channels ? with_rows(layout_.planes, plane) : plane);
@@ -65,6 +65,18 @@ DatasetWriter::DatasetWriter(const PendingFile& file, const DatasetHeader& heade
   file_.create_group("origin");
   create("origin/pol", hdf5::string_type(kPolLength), {});
   for (const OriginColumn& column : kOriginColumns) create(column.path, H5T_NATIVE_INT32, {});
+
+  std::vector<std::string> names;
+  std::vector<std::string> units;
+  for (const Coordinates& axis : header.axes) {
+    names.push_back(axis.name());
+    units.push_back(axis.unit());
+  }
+  file_.create_group("axes");
+  file_.write_strings("axes/name", names);
+  file_.write_strings("axes/unit", units);
+  for (const char* path : {"axes/first", "axes/step"})
+    create(path, H5T_NATIVE_DOUBLE, {plane.size()});
 }
 
 void DatasetWriter::create(const std::string& path, hid_t type, const Dims& row) {
@@ -84,7 +96,7 @@ void DatasetWriter::append(std::span<const Origin> origins, const float* values,
   images_ += origins.size();
   append_to("images", origins.size(), values);
 
-  const std::span all_marks(marks, origins.size() * layout_.shape.samples());
+  const std::span all_marks(marks, origins.size() * layout_.samples());
   mask_.resize(all_marks.size());
   std::ranges::transform(all_marks, mask_.begin(), [](Mark mark) { return mark & kLabelled; });
   labelled_samples_ += std::ranges::count(mask_, 1);
@@ -105,6 +117,13 @@ void DatasetWriter::append_origins() {
   std::vector<std::string> pols(origins_.size());
   std::ranges::transform(origins_, pols.begin(), &Origin::pol);
   append_to("origin/pol", origins_.size(), hdf5::packed(pols, kPolLength).data());
+  for (const auto& [path, member] :
+       {std::pair{"axes/first", &Origin::first}, {"axes/step", &Origin::step}}) {
+    std::vector<double> coordinates;
+    for (const Origin& origin : origins_)
+      std::copy_n((origin.*member).begin(), layout_.rank(), std::back_inserter(coordinates));
+    append_to(path, origins_.size(), coordinates.data());
+  }
   origins_.clear();
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/batch.h"
+#include "core/coordinates.h"
 #include "io/catalogue.h"
 #include "io/hdf5/node.h"
 
@@ -18,12 +19,16 @@ struct Origin {
   Point corner;
   int view = 0;
   int copy = 0;
+  /// The coordinates along each of its axes, before its view.
+  std::array<double, 3> first{};
+  std::array<double, 3> step{};
 };
 
 struct DatasetHeader {
   Layout layout;
   bool has_channels = false;  ///< Whether images have an axis of planes, even if of length 1.
   std::string pipeline_yaml;
+  std::vector<Coordinates> axes;
   std::vector<std::string> sources;
 };
 

@@ -6,6 +6,22 @@
 
 namespace rfiscope {
 
+Layout Group::image_layout() const {
+  Layout whole = layout();
+  if (cube) whole.depth = static_cast<int>(pols.size());
+  return whole;
+}
+
+Axis Group::axis(int index) const {
+  if (index == kSliceAxis) return Axis::unknown(image_layout().slices());
+  return index == kRowAxis ? frequencies_hz : times_jd;
+}
+
+Traits Group::traits() const {
+  constexpr double kJdRounding = 2e-9;
+  return {integers, {false, !frequencies_hz.even(), !times_jd.even(kJdRounding)}};
+}
+
 Group Group::part(Point corner, Shape shape) const {
   Group part = *this;
   part.channels = {channels.first + corner.row, shape.rows};

@@ -29,8 +29,16 @@ struct Group {
   Axis times_jd;
   bool complex = true;
   std::vector<Segment> segments;
+  Integers integers;
+  bool cube = false;  ///< Whether the polarisations are the slices of one image.
 
   Layout layout() const { return {{frequencies_hz.size(), times_jd.size()}, 1, complex}; }
+  /// Of what the pipeline takes: a waterfall, or a cube of them all.
+  Layout image_layout() const;
+  int images() const { return cube ? 1 : static_cast<int>(pols.size()); }
+  /// Counted as in a Triple.
+  Axis axis(int index) const;
+  Traits traits() const;
   /// A rectangle of its waterfalls.
   Group part(Point corner, Shape shape) const;
   /// The shape of the largest useful part with so many samples: all channels, if that leaves

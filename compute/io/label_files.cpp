@@ -16,7 +16,7 @@ std::optional<int> index_of(const Axis& axis, double value, double slack) {
     return std::abs(axis.front() - value) <= slack ? std::optional(0) : std::nullopt;
   const double position = axis.position_of(value);
   const double nearest = std::round(position);
-  if (!(nearest >= 0 && nearest < axis.size())) return std::nullopt;
+  if (std::isnan(nearest) || nearest < 0 || nearest >= axis.size()) return std::nullopt;
   // Beside a gap between scans, the step that counts is the one on the other side.
   const auto index = static_cast<int>(nearest);
   const double step = std::min(std::abs(axis.at(nearest + 1) - axis[index]),
@@ -80,7 +80,7 @@ void add_times(const Axis& theirs, const Axis& ours, const Piece& piece, Piece l
   bool continues = false;
   for (int time = piece.times.first; time < piece.times.end(); ++time) {
     const std::optional<int> found = index_of(theirs, ours[time], kSlackDays);
-    if (found && !(continues && pieces.back().times.end() == *found)) {
+    if (found && (!continues || pieces.back().times.end() != *found)) {
       label.times = {*found, 0};
       label.target = piece.target.values != nullptr ? piece.spectrum(time) : Destination{};
       pieces.push_back(label);

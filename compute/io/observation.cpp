@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/random.h"
 #include "core/text.h"
 #include "io/selection/filter.h"
 #include "io/simulator/simulator.h"
@@ -98,6 +99,22 @@ std::string Observation::name_of_files(const Group& group) const {
   return series.size() == 1 ? first : fmt::format("{} and {} more", first, series.size() - 1);
 }
 
+std::uint64_t Observation::identity_of(const Group& group, int pol) const {
+  const Segment& start = group.segments.front();
+  // The appended separator makes "a.ms", "a.ms/" and "." within it alike.
+  const Path path = (std::filesystem::absolute(files_[start.file]->name) / "").lexically_normal();
+  return Random(0)
+      .keyed(path.parent_path().filename().string())
+      .keyed(group.baseline.ant1)
+      .keyed(group.baseline.ant2)
+      .keyed(group.index)
+      .keyed(group.cube ? "" : group.pols[pol].name)
+      .keyed(group.spw)
+      .keyed(group.channels.first)
+      .keyed(start.times.first)
+      .bits();
+}
+
 void Observation::read(std::span<const ReadRequest> requests, const Progress& progress) {
   std::map<int, std::vector<Piece>> pieces_by_file;
   for (auto [group, pol, target] : requests) {
@@ -117,10 +134,17 @@ void Observation::read(std::span<const ReadRequest> requests, const Progress& pr
 }
 
 Image Observation::read(const Group& group, int pol, const Progress& progress) {
-  const HostSamples spectra(group.layout().shape.samples(), group.complex);
-  read(std::array{ReadRequest{&group, pol, spectra.start()}}, progress);
-  Image image(group.layout());
-  transpose_spectra(spectra.start(), image.layout.shape, 1,
+  const Layout layout = group.image_layout();
+  const HostSamples spectra(layout.samples(), group.complex);
+  std::vector<ReadRequest> requests;
+  requests.reserve(layout.slices());
+  for (int slice = 0; slice < layout.slices(); ++slice) {
+    requests.push_back(
+        {&group, group.cube ? slice : pol, spectra.start().from(slice * layout.shape.samples())});
+  }
+  read(requests, progress);
+  Image image(layout);
+  transpose_spectra(spectra.start(), layout.shape, layout.slices(),
                     {image.values.data(), image.marks.data(), group.complex});
   return image;
 }

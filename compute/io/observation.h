@@ -54,8 +54,12 @@ class Observation {
   /// "a.uvh5", or "a.uvh5 and 29 more".
   std::string name_of_files(const Group& group) const;
 
+  /// Keys an image's random draws by where it starts, wherever its file has been moved to.
+  std::uint64_t identity_of(const Group& group, int pol) const;
+
   /// Reads all of them in one pass through each file.
   void read(std::span<const ReadRequest> requests, const Progress& progress);
+  /// A waterfall, or the whole of a cube.
   Image read(const Group& group, int pol, const Progress& progress = ignore_progress);
 
  private:

@@ -51,7 +51,8 @@ enum class Misfit : std::uint8_t {
 Misfit misfit_of(const Catalogue& earlier, const Catalogue& later) {
   using std::ranges::equal;
   const bool flags_and_data = (earlier.format == "uvflag") != (later.format == "uvflag");
-  if (earlier.complex != later.complex || flags_and_data) return Misfit::kind;
+  if (earlier.complex != later.complex || earlier.integers != later.integers || flags_and_data)
+    return Misfit::kind;
   if (!equal(earlier.bands, later.bands, same_channels)) return Misfit::channels;
   if (!equal(earlier.bands, later.bands, {}, &Band::pols, &Band::pols)) return Misfit::pols;
   if (!equal(earlier.tracks, later.tracks, same_baseline)) return Misfit::baselines;

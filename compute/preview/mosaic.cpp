@@ -19,7 +19,43 @@ bool fills_canvas(const Flow& flow) {
          trace.placed == Point{};
 }
 
+/// The one ruler that agrees with those of all the images, to within a sample or so.
+PictureAxis canvas_axis(std::span<const Flow> flows, int axis) {
+  const auto place = [axis](const Trace& trace) {
+    return axis == kRowAxis ? trace.placed.row : trace.placed.col;
+  };
+  const Trace& first = flows.front().traces().front();
+  Ruler ruler = first.rulers[axis];
+  // Patches that are resampled round their lengths up, so that the canvas has a step of its own.
+  for (int farthest = 0; const Flow& flow : flows) {
+    for (const Trace& trace : flow.traces()) {
+      const int apart = std::abs(place(trace) - place(first));
+      if (apart <= farthest) continue;
+      farthest = apart;
+      ruler.step = (trace.rulers[axis].first - ruler.first) / (place(trace) - place(first));
+    }
+  }
+  PictureAxis result{flows.front().history().axes[axis], ruler.sampled(-place(first), 1)};
+  for (const Flow& flow : flows) {
+    for (const Trace& trace : flow.traces()) {
+      const Shape shape = viewed(flow.shape(), trace.origin.view);
+      const Ruler& own = trace.rulers[axis];
+      if (!own.measures()) return {result.meaning, Ruler::none()};
+      for (const int index : {0, (axis == kRowAxis ? shape.rows : shape.cols) - 1}) {
+        const double error = std::abs(result.ruler.at(place(trace) + index) - own.at(index));
+        result.by_patch = result.by_patch || error > 2 * std::abs(own.step);
+      }
+    }
+  }
+  if (result.by_patch) result.ruler = Ruler::none();
+  return result;
+}
+
 }  // namespace
+
+std::array<PictureAxis, 2> canvas_axes(std::span<const Flow> flows) {
+  return {canvas_axis(flows, kRowAxis), canvas_axis(flows, kColAxis)};
+}
 
 std::vector<Footprint> visible_parts(std::span<const Flow> flows) {
   std::set<int> rows;

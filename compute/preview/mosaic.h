@@ -2,6 +2,7 @@
 
 #include "core/progress.h"
 #include "fusion/flow.h"
+#include "preview/picture.h"
 
 namespace rfiscope {
 
@@ -23,6 +24,9 @@ struct Mosaic {
 
 /// For each image of the flows, in order.
 std::vector<Footprint> visible_parts(std::span<const Flow> flows);
+
+/// Of the canvas that the flows, which are not none, are laid on.
+std::array<PictureAxis, 2> canvas_axes(std::span<const Flow> flows);
 
 /// `layout` is the canvas's if there are no flows.
 Mosaic assemble(Backend& backend, std::vector<Flow> flows, Layout layout, const Progress& progress);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace rfiscope {
 namespace {
@@ -24,50 +23,12 @@ AxisBlocks blocks_along(int length, Range view, int pixels) {
   return {std::clamp(middle - count / 2, 0, all - count) * block, block, count};
 }
 
-Raster run_shrink(Backend& backend, const Picture& picture, const BlockGrid& grid,
-                  bool by_maximum) {
-  Raster raster{grid, backend.allocate<Texel>(grid.blocks.samples())};
-  backend.run(ShrinkJob{.values = picture.values.get(),
-                        .marks = picture.marks.get(),
-                        .labels = picture.labels.get(),
-                        .shape = picture.shape,
-                        .grid = grid,
-                        .logarithmic = picture.logarithmic,
-                        .by_maximum = by_maximum,
-                        .texels = raster.texels.get()});
-  return raster;
-}
-
 }  // namespace
 
 BlockGrid grid_for(Shape picture, const Viewport& viewport, Shape pixels) {
   const AxisBlocks rows = blocks_along(picture.rows, viewport.rows, pixels.rows);
   const AxisBlocks cols = blocks_along(picture.cols, viewport.cols, pixels.cols);
   return {{rows.first, cols.first}, {rows.block, cols.block}, {rows.count, cols.count}};
-}
-
-Raster shrink(Backend& backend, const Picture& picture, const BlockGrid& grid) {
-  return run_shrink(backend, picture, grid, picture.by_maximum());
-}
-
-std::optional<Range> suggest_limits(Backend& backend, const Picture& picture) {
-  if (picture.full_range) return picture.full_range;
-  const BlockGrid grid = grid_for(picture.shape, {}, {256, 128});
-  std::vector<float> sample;
-  const float log_of_zero = std::log10(kEpsilon) + 1e-3F;
-  for (const Texel& texel :
-       backend.download(run_shrink(backend, picture, grid, false).texels, grid.blocks.samples())) {
-    const bool blank = picture.logarithmic && texel.value < log_of_zero;
-    if (texel.mark < kInvalid && !blank) sample.push_back(texel.value);
-  }
-  if (sample.empty()) return std::nullopt;
-  std::ranges::sort(sample);
-  // Less is cut from the top, since that is where the RFI is.
-  Range limits{sample[sample.size() / 100], sample[sample.size() - 1 - sample.size() / 1000]};
-  if (limits.width() == 0) limits = {sample.front(), sample.back()};
-  if (limits.width() > 0) return limits;
-  const double margin = std::max(1.0, std::abs(limits.low) / 2);
-  return Range{limits.low - margin, limits.high + margin};
 }
 
 std::optional<float> value_at(const Backend& backend, const Picture& picture, Point p) {

@@ -3,9 +3,19 @@
 #include <optional>
 #include <string>
 
+#include "core/ruler.h"
 #include "primitives/backend.h"
 
 namespace rfiscope {
+
+/// What the rows or the columns of a picture stand for.
+struct PictureAxis {
+  AxisMeaning meaning;
+  Ruler ruler;
+  bool by_patch = false;  ///< Whether each patch has a ruler of its own, and so the picture none.
+
+  bool operator==(const PictureAxis&) const = default;
+};
 
 /// One real plane to be shown, at full resolution in a back end's memory.
 struct Picture {
@@ -22,15 +32,14 @@ struct Picture {
   Tone tone = Tone::level;
   bool logarithmic = false;  ///< Whether it is shown as log10 of the values.
   bool shows_labels = false;
-  bool in_place = true;  ///< Whether rows and columns are still the channels and times.
+  bool in_place = true;  ///< Whether each sample is where it is in the input.
+  std::array<PictureAxis, 2> axes{{{{kStoredLabels[kRowAxis]}}, {{kStoredLabels[kColAxis]}}}};
   std::optional<Range> full_range;
   Shape shape;
   Buffer<float> values;
   Buffer<Mark> marks;
   Buffer<Mark> labels;  ///< The marks to take labels from.
 
-  /// Whether several samples show as their greatest, so that RFI one sample wide survives.
-  bool by_maximum() const { return tone != Tone::phase; }
   bool operator==(const Picture&) const = default;
 };
 
@@ -52,11 +61,6 @@ struct Raster {
 /// Blocks of a power of two that give from one to two texels a pixel, over the view and a margin.
 /// `pixels` counts along the picture's rows and columns.
 BlockGrid grid_for(Shape picture, const Viewport& viewport, Shape pixels);
-
-Raster shrink(Backend& backend, const Picture& picture, const BlockGrid& grid);
-
-/// Display limits that leave out the extreme half percent at each end. None without valid data.
-std::optional<Range> suggest_limits(Backend& backend, const Picture& picture);
 
 /// The value at a sample, from any thread. None if it is invalid.
 std::optional<float> value_at(const Backend& backend, const Picture& picture, Point p);

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <numbers>
 
+#include "core/coordinates.h"
+#include "core/text.h"
 #include "stages/stages.h"
 
 namespace rfiscope {
@@ -23,7 +25,9 @@ void make_real(Flow& flow) {
 
 /// How each plane of a pipeline's result is shown. The pictures have no data yet.
 std::vector<Picture> blank_pictures(const Plan& plan) {
-  Flow result = Flow::rehearsal(plan.layouts.front(), {});
+  Layout flat = plan.layouts.front();
+  flat.depth = 0;
+  Flow result = Flow::rehearsal(flat, {});
   result.history() = plan.history;
   make_real(result);
   const History& history = result.history();
@@ -43,7 +47,12 @@ std::vector<Picture> blank_pictures(const Plan& plan) {
   }
   for (Picture& picture : pictures) {
     picture.quantity = picture.title + (plan.history.scalings.active ? ", standardized" : "");
-    picture.in_place = !history.deformed;
+    // A transform's values are in other units, and need display limits of their own.
+    for (int axis = 0; axis < 3; ++axis) {
+      if (history.axes[axis].domain == AxisMeaning::Domain::stored) continue;
+      picture.quantity += ", by " + Coordinates(axis, history.axes[axis], {}).name();
+    }
+    std::ranges::replace(picture.quantity, '_', ' ');
   }
   return pictures;
 }
@@ -64,6 +73,15 @@ Pipeline with_view(Pipeline pipeline, int view) {
   if (stage == pipeline.stages.end()) stage = pipeline.stages.emplace(stage, stages::augment());
   (*stage)["views"] = of(view);
   return pipeline;
+}
+
+/// The greatest of a few bits' worth of noise is nearly always the greatest value there is.
+Shrinking shrinking_of(const Picture& picture, const FrameRequest& request) {
+  constexpr int kFewBits = 4;
+  if (picture.tone == Tone::phase) return Shrinking::first;
+  const int bits = request.subject.waterfall->group.integers.bits;
+  return request.shrinking.value_or(bits > 0 && bits <= kFewBits ? Shrinking::mean
+                                                                 : Shrinking::maximum);
 }
 
 int index_at(std::span<const Footprint> parts, Point focus) {
@@ -102,16 +120,19 @@ Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape,
           id.pol,
           observation.largest(),
           observation.name_of_files(whole),
-          whole.layout().shape};
+          whole.layout().shape,
+          observation.identity_of(whole, id.pol)};
 }
 
 void Previewer::load(const std::shared_ptr<const Waterfall>& waterfall) {
   if (waterfall == waterfall_) return;
   waterfall_.reset();
   stages_.reset();
-  Flow flow(backend_, backend_.upload_batch({&waterfall->image, 1}), waterfall->largest);
+  Flow flow(backend_, backend_.upload_batch({&waterfall->image, 1}), waterfall->largest,
+            waterfall->group.traits(), {waterfall->identity});
   flow.cover_once();
   stages_.emplace(flow);
+  if (flow.layout().depth > 0) flow.take_slice(waterfall->pol);
   flow.map_amplitude({.kind = AmplitudeOp::Kind::drop_phase});
   input_ =
       filled({.quantity = "input", .title = "input", .logarithmic = true, .shows_labels = true},
@@ -119,16 +140,52 @@ void Previewer::load(const std::shared_ptr<const Waterfall>& waterfall) {
   waterfall_ = waterfall;
 }
 
+/// Of a cube, the slice that lies as deep as the chosen one does in the input.
+std::vector<Flow> Previewer::results_of(const Pipeline& pipeline, const Progress& progress) {
+  std::vector<Flow> flows = stages_.value().run(pipeline, progress);
+  for (Flow& flow : flows) {
+    const int depth = flow.layout().depth;
+    if (depth > 0)
+      flow.take_slice(
+          static_cast<int>((waterfall_->pol + 0.5) * depth / waterfall_->image.layout.depth));
+  }
+  return flows;
+}
+
+void Previewer::require_room(const Frame& frame) const {
+  for (int stage = 0; stage < std::ssize(frame.subject.pipeline.stages); ++stage) {
+    const auto& [layout, axes, turned, canvas] = frame.plan.stage_inputs[stage + 1];
+    const auto samples = static_cast<double>(canvas.samples());
+    const double bytes = samples * static_cast<double>(layout.bytes() / layout.shape.samples());
+    const bool grown = canvas.samples() > frame.subject.waterfall->image.layout.shape.samples();
+    if (grown && (bytes > static_cast<double>(canvas_bytes_) || samples > 0x1p30)) {
+      throw StageError(
+          notice_on(frame.subject.pipeline, stage,
+                    fmt::format("its images of this waterfall take {}, which can be exported but "
+                                "not shown; select less data, or make them smaller.",
+                                size_in_words(bytes))));
+    }
+  }
+}
+
 void Previewer::add_channels(Frame& frame, const Progress& progress) {
-  const std::vector<Picture> pictures = blank_pictures(frame.plan);
-  std::vector<Flow> flows = stages_.value().run(frame.subject.pipeline, progress);
+  std::vector<Picture> pictures = blank_pictures(frame.plan);
+  std::vector<Flow> flows = results_of(frame.subject.pipeline, progress);
   std::ranges::for_each(flows, make_real);
+  const auto axes = flows.empty() ? input_.axes : canvas_axes(flows);
+  const bool in_place =
+      flows.empty() || (axes == input_.axes && flows.front().canvas() == input_.shape &&
+                        flows.front().traces().front().rulers[kSliceAxis] == Ruler{});
+  for (Picture& picture : pictures) {
+    picture.axes = axes;
+    picture.in_place = in_place;
+  }
   Mosaic mosaic = assemble(backend_, std::move(flows),
                            {input_.shape, static_cast<int>(pictures.size())}, progress);
 
   frame.panes.push_back({input_});
-  const History& history = frame.plan.history;
-  if (history.relabelled && !history.deformed) frame.panes[0].picture.labels = mosaic.canvas.marks;
+  if (frame.plan.history.relabelled && in_place)
+    frame.panes[0].picture.labels = mosaic.canvas.marks;
   for (int plane = 0; plane < std::ssize(pictures); ++plane) {
     frame.panes.push_back({filled(pictures[plane], mosaic.canvas, plane)});
   }
@@ -146,8 +203,10 @@ void Previewer::add_augmentations(Frame& frame, const Progress& progress) {
                       .full_range = Range{0, 1}});
   std::vector<Pane> panes(pictures.size() * kViews);
   for (int view = 0; view < kViews; ++view) {
-    const std::vector<Flow> flows =
-        stages_.value().run(with_view(frame.subject.pipeline, view), progress);
+    const bool cube = frame.plan.layouts.front().depth > 0;
+    std::vector<Flow> flows = results_of(
+        cube ? frame.subject.pipeline : with_view(frame.subject.pipeline, view), progress);
+    if (cube) flows.front().orient(std::array{view});
     if (view == 0) frame.patches = visible_parts(flows);
     std::optional<Flow> image = image_at(flows, frame.subject.focus.value_or(Point{}));
     if (!image) return;
@@ -156,6 +215,7 @@ void Previewer::add_augmentations(Frame& frame, const Progress& progress) {
       Picture& picture = panes[plane * kViews + view].picture;
       picture = filled(pictures[plane], image->resolve(), plane % image->layout().planes);
       picture.in_place = false;
+      picture.axes[0].ruler = picture.axes[1].ruler = Ruler::none();
       if (plane == 0) picture.heading = fmt::format("{}: {}", view, kViewNames.at(view));
     }
   }
@@ -164,19 +224,22 @@ void Previewer::add_augmentations(Frame& frame, const Progress& progress) {
 
 Frame Previewer::pictures_of(const Subject& subject, const Progress& progress) {
   Frame frame{.subject = subject};
-  frame.plan =
-      plan_waterfall(subject.pipeline, subject.waterfall->image.layout, subject.waterfall->largest);
+  const Waterfall& waterfall = *subject.waterfall;
+  frame.plan = plan_waterfall(subject.pipeline, waterfall.image.layout, waterfall.largest,
+                              waterfall.group.traits());
+  require_room(frame);
   load(subject.waterfall);
   if (subject.page == Page::channels) add_channels(frame, progress);
   if (subject.page == Page::augmentations) add_augmentations(frame, progress);
   return frame;
 }
 
-Range Previewer::limits_of(const Picture& picture) {
+Range Previewer::limits_of(const Pane& pane) {
+  const Picture& picture = pane.picture;
   if (picture.full_range) return *picture.full_range;
   if (const auto known = limits_.find(picture.quantity); known != limits_.end())
     return known->second;
-  const std::optional<Range> suggested = suggest_limits(backend_, picture);
+  const std::optional<Range> suggested = suggest_limits(backend_, picture, pane.raster);
   if (!suggested) return {0, 1};
   return limits_[picture.quantity] = *suggested;
 }
@@ -186,14 +249,18 @@ Frame Previewer::frame(const FrameRequest& request, const Progress& progress) {
   if (limits_epoch_ != request.limits_epoch) limits_.clear();
   limits_epoch_ = request.limits_epoch;
   Frame frame = request.subject == last_.subject ? last_ : pictures_of(request.subject, progress);
-  for (std::size_t i = 0; i < frame.panes.size(); ++i) {
-    Pane& pane = frame.panes[i];
-    const BlockGrid grid = grid_for(pane.picture.shape, request.viewport, request.pixels);
-    const bool same = i < last_.panes.size() && last_.panes[i].picture == pane.picture &&
-                      last_.panes[i].raster.grid == grid;
-    pane.raster = same ? last_.panes[i].raster : shrink(backend_, pane.picture, grid);
-    pane.limits = limits_of(pane.picture);
+  std::vector<Pyramid> pyramids;
+  for (Pane& pane : frame.panes) {
+    pane.shrinking = shrinking_of(pane.picture, request);
+    const auto held = std::ranges::find_if(pyramids_, [&](const Pyramid& pyramid) {
+      return pyramid.shows(pane.picture, pane.shrinking);
+    });
+    pyramids.push_back(held != pyramids_.end() ? *held : Pyramid(pane.picture, pane.shrinking));
+    pane.raster = pyramids.back().raster(
+        backend_, grid_for(pane.picture.shape, request.viewport, request.pixels));
+    pane.limits = limits_of(pane);
   }
+  pyramids_ = std::move(pyramids);
   backend_.finish();
   frame.compute_ms =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

@@ -4,7 +4,7 @@
 
 #include "engine/plan.h"
 #include "preview/mosaic.h"
-#include "preview/picture.h"
+#include "preview/pyramid.h"
 #include "preview/stage_cache.h"
 
 namespace rfiscope {
@@ -13,10 +13,12 @@ namespace rfiscope {
 struct Waterfall {
   Image image;
   Group group;
-  int pol = 0;
+  int pol = 0;  ///< Of a cube, the slice to show.
   Shape largest;
   std::string file;
   Shape whole;  ///< More than the image's if only a part was read.
+
+  std::uint64_t identity = 0;
 
   /// "24-25 XX".
   std::string name() const;
@@ -44,14 +46,16 @@ struct Subject {
 struct FrameRequest {
   Subject subject;
   Viewport viewport;
-  Shape pixels{512, 512};  ///< Of a pane, along the pictures' rows and columns.
-  int limits_epoch = 0;    ///< Display limits are found afresh when this changes.
+  Shape pixels{512, 512};              ///< Of a pane, along the pictures' rows and columns.
+  int limits_epoch = 0;                ///< Display limits are found afresh when this changes.
+  std::optional<Shrinking> shrinking;  ///< By default the maximum, unless that would saturate.
 
   bool operator==(const FrameRequest&) const = default;
 };
 
 struct Pane {
   Picture picture;
+  Shrinking shrinking = Shrinking::maximum;
   Raster raster;
   Range limits;
 };
@@ -71,7 +75,9 @@ struct Frame {
 /// Makes frames with the engine that exports, redoing only what a request changes.
 class Previewer {
  public:
-  explicit Previewer(Backend& backend) : backend_(backend) {}
+  /// No stage may make more than `canvas_bytes` of a waterfall.
+  explicit Previewer(Backend& backend, std::int64_t canvas_bytes = INT64_MAX)
+      : backend_(backend), canvas_bytes_(canvas_bytes) {}
 
   Frame frame(const FrameRequest& request, const Progress& progress = ignore_progress);
 
@@ -80,13 +86,17 @@ class Previewer {
   Frame pictures_of(const Subject& subject, const Progress& progress);
   void add_channels(Frame& frame, const Progress& progress);
   void add_augmentations(Frame& frame, const Progress& progress);
-  Range limits_of(const Picture& picture);
+  std::vector<Flow> results_of(const Pipeline& pipeline, const Progress& progress);
+  void require_room(const Frame& frame) const;
+  Range limits_of(const Pane& pane);
 
   Backend& backend_;
+  std::int64_t canvas_bytes_;
   std::shared_ptr<const Waterfall> waterfall_;
   std::optional<StageCache> stages_;
   Picture input_;
   Frame last_;
+  std::vector<Pyramid> pyramids_;  ///< Of its panes.
   int limits_epoch_ = 0;
   std::map<std::string, Range> limits_;
 };

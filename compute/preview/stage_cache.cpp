@@ -17,6 +17,10 @@ std::vector<Flow> StageCache::run(const Pipeline& pipeline, const Progress& prog
       progress(static_cast<double>(stage) / static_cast<double>(pipeline.stages.size()));
       std::ranges::move(run_stage(pipeline, stage, flow), std::back_inserter(outputs));
     }
+    for (Flow& flow : outputs) {
+      progress(static_cast<double>(stage) / static_cast<double>(pipeline.stages.size()));
+      flow.settle();
+    }
     inputs_.push_back(std::move(outputs));
     done_.stages.push_back(pipeline.stages[stage]);
   }

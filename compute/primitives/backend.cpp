@@ -4,14 +4,19 @@ namespace rfiscope {
 
 Batch Backend::allocate_batch(const Layout& layout, int count) {
   return {layout, count, allocate<float>(count * layout.floats()),
-          allocate<Mark>(count * layout.shape.samples())};
+          allocate<Mark>(count * layout.samples())};
+}
+
+Batch Backend::allocate_like(const Batch& source, const Layout& layout) {
+  if (source.marks) return allocate_batch(layout, source.count);
+  return {layout, source.count, allocate<float>(source.count * layout.floats())};
 }
 
 Batch Backend::adopt(const Batch& host) {
   if (uses_host_memory()) return host;
   Batch batch = allocate_batch(host.layout, host.count);
   copy_in(batch.values.get(), host.values.get(), host.count * host.layout.floats() * sizeof(float));
-  copy_in(batch.marks.get(), host.marks.get(), host.count * host.layout.shape.samples());
+  copy_in(batch.marks.get(), host.marks.get(), host.count * host.layout.samples());
   return batch;
 }
 

@@ -2,15 +2,23 @@
 
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/image.h"
 #include "primitives/channels.h"
 #include "primitives/display.h"
+#include "primitives/elastic.h"
+#include "primitives/fourier.h"
+#include "primitives/resample.h"
 #include "primitives/statistics.h"
 #include "primitives/warp.h"
 
 namespace rfiscope {
+
+using Job = std::variant<GatherJob, ChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob,
+                         WarpJob, NoiseJob, SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob,
+                         PasteJob, TexelJob>;
 
 /// A processor with its memory. Jobs run in the order given, perhaps after the call returns.
 /// One thread at a time gives it jobs; any thread may release a buffer, or `peek`.
@@ -41,14 +49,7 @@ class Backend {
   virtual void peek(void* host, const void* source, std::size_t bytes) const = 0;
   virtual void finish() = 0;
 
-  virtual void run(const GatherJob& job) = 0;
-  virtual void run(const ChannelsJob& job) = 0;
-  virtual void run(const QuantileJob& job) = 0;
-  virtual void run(const OutlierJob& job) = 0;
-  virtual void run(const WarpJob& job) = 0;
-  virtual void run(const PasteJob& job) = 0;
-  virtual void run(const ShrinkJob& job) = 0;
-  virtual void count_marks(const Source& source, MarkCounts* counts) = 0;
+  virtual void run(const Job& job) = 0;
 
   template <class T>
   Buffer<T> allocate(std::int64_t count) {
@@ -72,6 +73,8 @@ class Backend {
   }
 
   Batch allocate_batch(const Layout& layout, int count);
+  /// For as many images as `source` has, and with marks if it has them.
+  Batch allocate_like(const Batch& source, const Layout& layout);
   /// For a batch in host memory, which is shared if this back end can use it there.
   Batch adopt(const Batch& host);
   /// The images must share a layout.

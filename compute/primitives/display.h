@@ -49,39 +49,22 @@ struct BlockGrid {
   bool operator==(const BlockGrid&) const = default;
 };
 
-/// Shrinks one real plane for the screen. A block shows its greatest valid value, so that RFI one
-/// sample wide survives.
-struct ShrinkJob {
+/// Makes texels of a rectangle of one real plane.
+struct TexelJob {
   const float* values = nullptr;
   const Mark* marks = nullptr;
   const Mark* labels = nullptr;  ///< The marks to take labels from.
   Shape shape;
-  BlockGrid grid;
+  Point corner;
+  Shape part;
   bool logarithmic = false;
-  bool by_maximum = true;  ///< Otherwise a block shows its first valid value, as suits a phase.
   Texel* texels = nullptr;
 
   RFISCOPE_SHARED void sample(Point p) const {
-    const int top = grid.corner.row + p.row * grid.block.rows;
-    const int left = grid.corner.col + p.col * grid.block.cols;
-    const int bottom = top + grid.block.rows < shape.rows ? top + grid.block.rows : shape.rows;
-    const int right = left + grid.block.cols < shape.cols ? left + grid.block.cols : shape.cols;
-    float shown = 0;
-    bool found = false;
-    unsigned labelled = 0;
-    for (int row = top; row < bottom; ++row) {
-      for (int col = left; col < right; ++col) {
-        const std::int64_t at = shape.offset({row, col});
-        const bool valid = (marks[at] & kInvalid) == 0;
-        const float value = values[at];
-        const float better = by_maximum ? lanes::max(shown, value) : shown;
-        if (valid) shown = found ? better : value;
-        found = found || valid;
-        labelled |= valid ? labels[at] & kLabelled : 0U;
-      }
-    }
-    if (logarithmic) shown = lanes::log10(shown + kEpsilon);
-    texels[grid.blocks.offset(p)] = {shown, static_cast<float>(found ? labelled : kInvalid)};
+    const std::int64_t at = shape.offset({corner.row + p.row, corner.col + p.col});
+    const unsigned mark = (marks[at] & kInvalid) != 0 ? kInvalid : labels[at] & kLabelled;
+    texels[part.offset(p)] = {logarithmic ? lanes::log10(values[at] + kEpsilon) : values[at],
+                              static_cast<float>(mark)};
   }
 };
 

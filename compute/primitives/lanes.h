@@ -23,11 +23,14 @@ RFISCOPE_SHARED bool isnan(float x) { return std::isnan(x); }
 RFISCOPE_SHARED float min(float x, float y) { return fminf(x, y); }
 RFISCOPE_SHARED float max(float x, float y) { return fmaxf(x, y); }
 RFISCOPE_SHARED float fma(float x, float y, float z) { return fmaf(x, y, z); }
+/// Never fused with a sum, so that both back ends get the same bits.
+RFISCOPE_SHARED float product(float x, float y) { return __fmul_rn(x, y); }
 #else
 // The C library's versions would be calls on the host.
 RFISCOPE_SHARED float min(float x, float y) { return x < y ? x : y; }
 RFISCOPE_SHARED float max(float x, float y) { return x > y ? x : y; }
 RFISCOPE_SHARED float fma(float x, float y, float z) { return x * y + z; }
+RFISCOPE_SHARED float product(float x, float y) { return x * y; }
 #endif
 
 // These may be two units in the last place out, for one instruction of the GPU's special function

@@ -8,6 +8,30 @@
 
 namespace rfiscope {
 
+/// A real sample, or a complex one, which then moves in one access.
+template <int kParts>
+struct alignas(4 * kParts) Parts : std::array<float, kParts> {};
+
+/// Not a + t (b - a), whose difference can overflow.
+template <int kParts>
+RFISCOPE_SHARED Parts<kParts> mix(const Parts<kParts>& a, const Parts<kParts>& b, float t) {
+  Parts<kParts> mixed{};
+  for (int i = 0; i < kParts; ++i) mixed[i] = (1 - t) * a[i] + t * b[i];
+  return mixed;
+}
+
+template <int kParts>
+RFISCOPE_SHARED Parts<kParts> saturated(Parts<kParts> value) {
+  for (int i = 0; i < kParts; ++i) value[i] = lanes::saturate(value[i]);
+  return value;
+}
+
+/// Calls `work.operator()<kParts>()` for the layout's kind of sample.
+template <class Work>
+void with_parts(const Layout& layout, const Work& work) {
+  layout.complex ? work.template operator()<2>() : work.template operator()<1>();
+}
+
 /// A batch's buffers as a kernel sees them.
 struct Planes {
   float* values = nullptr;
@@ -24,10 +48,13 @@ struct Planes {
 
   RFISCOPE_SHARED int parts() const { return layout.complex ? 2 : 1; }
   RFISCOPE_SHARED float* plane(int image, int index = 0) const {
-    return values +
-           (std::int64_t{image} * layout.planes + index) * layout.shape.samples() * parts();
+    return values + (std::int64_t{image} * layout.planes + index) * layout.samples() * parts();
   }
-  RFISCOPE_SHARED Mark* marks_of(int image) const { return marks + image * layout.shape.samples(); }
+  template <int kParts>
+  RFISCOPE_SHARED Parts<kParts>* samples_of(int image, int index = 0) const {
+    return reinterpret_cast<Parts<kParts>*>(plane(image, index));
+  }
+  RFISCOPE_SHARED Mark* marks_of(int image) const { return marks + image * layout.samples(); }
 };
 
 struct Padding {

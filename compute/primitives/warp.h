@@ -13,12 +13,14 @@ struct FixedCoordinate {
   static constexpr std::int64_t kOne = std::int64_t{1} << 32U;
 
   std::int64_t origin = 0;
+  std::int64_t per_slice = 0;
   std::int64_t per_row = 0;
   std::int64_t per_col = 0;
 
-  RFISCOPE_SHARED std::int64_t at(Point p) const {
-    return origin + per_row * p.row + per_col * p.col;
+  RFISCOPE_SHARED std::int64_t at(int slice, Point p) const {
+    return origin + per_slice * slice + per_row * p.row + per_col * p.col;
   }
+  RFISCOPE_SHARED static std::int64_t of(float q) { return static_cast<std::int64_t>(q * 0x1p32F); }
   RFISCOPE_SHARED static int floor(std::int64_t q) { return static_cast<int>(q >> 32U); }
   RFISCOPE_SHARED static int nearest(std::int64_t q) { return floor(q + kOne / 2); }
   RFISCOPE_SHARED static float fraction(std::int64_t q) {
@@ -26,75 +28,166 @@ struct FixedCoordinate {
   }
 };
 
+using FixedMap = std::array<FixedCoordinate, 3>;
+using FixedPoint = std::array<std::int64_t, 3>;
+
+/// An elastic step. A position is kept as the exact one that the other steps alone would give,
+/// plus a displacement, which is small enough for a float.
+struct Bend {
+  FixedMap position;
+  Triple grid{};
+  const float* field = nullptr;  ///< (axis, slice, row, column), with no slice axis in 2-D.
+  float alpha = 0;
+  /// What the steps before this one, back to the next bend, do to a displacement.
+  std::array<std::array<float, 3>, 3> onward{};
+
+  template <int kFirstAxis>
+  RFISCOPE_SHARED void displace(int slice, Point p, std::array<float, 3>& shift) const {
+    Triple low{};
+    Triple high{};
+    std::array<float, 3> share{};
+    for (int axis = kFirstAxis; axis < 3; ++axis) {
+      const std::int64_t q = position[axis].at(slice, p) + FixedCoordinate::of(shift[axis]);
+      low[axis] = fold_index(FixedCoordinate::floor(q), grid[axis], Boundary::edge);
+      high[axis] = fold_index(FixedCoordinate::floor(q) + 1, grid[axis], Boundary::edge);
+      share[axis] = FixedCoordinate::fraction(q);
+    }
+    std::array<float, 3> moved{};
+    const std::int64_t area = std::int64_t{grid[kRowAxis]} * grid[kColAxis];
+    for (int axis = kFirstAxis; axis < 3; ++axis) {
+      const float* cube = field + (axis - kFirstAxis) * area * grid[kSliceAxis];
+      float value = in_slice(cube + low[kSliceAxis] * area, low, high, share);
+      if constexpr (kFirstAxis == kSliceAxis) {
+        value = between(value, in_slice(cube + high[kSliceAxis] * area, low, high, share),
+                        share[kSliceAxis]);
+      }
+      moved[axis] = shift[axis] + lanes::product(alpha, value);
+    }
+    for (int axis = kFirstAxis; axis < 3; ++axis) {
+      shift[axis] = 0;
+      for (int from = kFirstAxis; from < 3; ++from) {
+        shift[axis] += lanes::product(onward[axis][from], moved[from]);
+      }
+    }
+  }
+
+ private:
+  RFISCOPE_SHARED static float between(float a, float b, float t) {
+    return a + lanes::product(t, b - a);
+  }
+
+  RFISCOPE_SHARED float in_slice(const float* values, const Triple& low, const Triple& high,
+                                 const std::array<float, 3>& share) const {
+    const float* top = values + std::int64_t{low[kRowAxis]} * grid[kColAxis];
+    const float* bottom = values + std::int64_t{high[kRowAxis]} * grid[kColAxis];
+    return between(between(top[low[kColAxis]], top[high[kColAxis]], share[kColAxis]),
+                   between(bottom[low[kColAxis]], bottom[high[kColAxis]], share[kColAxis]),
+                   share[kRowAxis]);
+  }
+};
+
+/// How one output image reads its input.
 struct Warp {
-  FixedCoordinate row;
-  FixedCoordinate col;
+  FixedMap input;
+  int image = 0;
+};
+
+struct Sampling {
   Boundary boundary = Boundary::constant;
   bool linear = false;
   float outside = 0;  ///< The value beyond a constant boundary.
 };
 
-/// Samples each image once, through an affine map. Marks follow the nearest sample.
+/// Samples each image once, through its own map. Marks follow the nearest sample.
 struct WarpJob {
   Planes source;
-  Warp warp;
+  Sampling sampling;
+  const Warp* warps = nullptr;
+  const Bend* bends = nullptr;  ///< For each image, from its last elastic step to its first.
+  int bend_count = 0;
+  /// The most input rows and columns that a step along both output axes crosses, in any image.
+  std::array<double, 2> spread{};
   Planes target;
 
-  template <int kParts>
-  RFISCOPE_SHARED void sample(int image, Point p) const {
-    const std::int64_t row = warp.row.at(p);
-    const std::int64_t col = warp.col.at(p);
-    const std::int64_t to = target.layout.shape.offset(p);
-    const std::int64_t nearest =
-        offset(FixedCoordinate::nearest(row), FixedCoordinate::nearest(col));
-    target.marks_of(image)[to] = nearest < 0 ? kInvalid : source.marks_of(image)[nearest];
-
-    for (int plane = 0; plane < source.layout.planes; ++plane) {
-      const float* values = source.plane(image, plane);
-      const Parts<kParts> value =
-          warp.linear ? interpolate<kParts>(values, row, col) : read<kParts>(values, nearest);
-      reinterpret_cast<Parts<kParts>*>(target.plane(image, plane))[to] = value;
+  template <int kParts, int kFirstAxis>
+  RFISCOPE_SHARED void sample(int image, const Warp& warp, int slice, Point p) const {
+    FixedPoint q{};
+    for (int axis = kFirstAxis; axis < 3; ++axis) q[axis] = warp.input[axis].at(slice, p);
+    if (bend_count > 0) {
+      std::array<float, 3> shift{};
+      const Bend* own = bends + std::int64_t{image} * bend_count;
+      for (int i = 0; i < bend_count; ++i) own[i].displace<kFirstAxis>(slice, p, shift);
+      for (int axis = kFirstAxis; axis < 3; ++axis) q[axis] += FixedCoordinate::of(shift[axis]);
     }
+
+    const std::int64_t to = slice * target.layout.shape.samples() + target.layout.shape.offset(p);
+    const std::int64_t nearest =
+        offset(start_of<kFirstAxis>(FixedCoordinate::nearest(q[kSliceAxis])),
+               {FixedCoordinate::nearest(q[kRowAxis]), FixedCoordinate::nearest(q[kColAxis])});
+    if (target.marks != nullptr) {
+      target.marks_of(image)[to] = nearest < 0 ? kInvalid : source.marks_of(warp.image)[nearest];
+    }
+    for (int plane = 0; plane < source.layout.planes; ++plane) {
+      const Parts<kParts>* values = source.samples_of<kParts>(warp.image, plane);
+      target.samples_of<kParts>(image, plane)[to] =
+          sampling.linear ? interpolate<kParts, kFirstAxis>(values, q) : read(values, nearest);
+    }
+  }
+
+  /// Of a sample in the slice that begins at `start`; negative beyond a constant boundary.
+  RFISCOPE_SHARED std::int64_t offset(std::int64_t start, Point p) const {
+    const Shape shape = source.layout.shape;
+    p = {fold_index(p.row, shape.rows, sampling.boundary),
+         fold_index(p.col, shape.cols, sampling.boundary)};
+    return start < 0 || p.row < 0 || p.col < 0 ? -1 : start + shape.offset(p);
+  }
+
+  template <int kParts>
+  RFISCOPE_SHARED Parts<kParts> read(const Parts<kParts>* values, std::int64_t at) const {
+    return at < 0 ? Parts<kParts>{{sampling.outside}} : values[at];
+  }
+
+  /// Between the sample at `corner`, and the next in its row and in the row `pitch` further on.
+  template <int kParts>
+  RFISCOPE_SHARED static Parts<kParts> bilinear(const Parts<kParts>* corner, int pitch,
+                                                std::int64_t row, std::int64_t col) {
+    const float across = FixedCoordinate::fraction(col);
+    return saturated(mix(mix(corner[0], corner[1], across),
+                         mix(corner[pitch], corner[pitch + 1], across),
+                         FixedCoordinate::fraction(row)));
   }
 
  private:
-  template <int kParts>
-  struct alignas(4 * kParts) Parts : std::array<float, kParts> {};
+  template <int kFirstAxis>
+  RFISCOPE_SHARED std::int64_t start_of(int slice) const {
+    if constexpr (kFirstAxis == kRowAxis) return 0;
+    return fold_index(slice, source.layout.depth, sampling.boundary) *
+           source.layout.shape.samples();
+  }
 
-  RFISCOPE_SHARED std::int64_t offset(int row, int col) const {
+  template <int kParts>
+  RFISCOPE_SHARED Parts<kParts> in_slice(const Parts<kParts>* values, std::int64_t start,
+                                         const FixedPoint& q) const {
     const Shape shape = source.layout.shape;
-    const Point p{fold_index(row, shape.rows, warp.boundary),
-                  fold_index(col, shape.cols, warp.boundary)};
-    return p.row < 0 || p.col < 0 ? -1 : shape.offset(p);
-  }
-
-  template <int kParts>
-  RFISCOPE_SHARED Parts<kParts> read(const float* values, std::int64_t at) const {
-    if (at < 0) return {{warp.outside}};
-    return reinterpret_cast<const Parts<kParts>*>(values)[at];
-  }
-
-  template <int kParts>
-  RFISCOPE_SHARED Parts<kParts> interpolate(const float* values, std::int64_t row,
-                                            std::int64_t col) const {
-    const int top = FixedCoordinate::floor(row);
-    const int left = FixedCoordinate::floor(col);
-    const float down = FixedCoordinate::fraction(row);
-    const float across = FixedCoordinate::fraction(col);
-    const auto a = read<kParts>(values, offset(top, left));
-    const auto b = read<kParts>(values, offset(top, left + 1));
-    const auto c = read<kParts>(values, offset(top + 1, left));
-    const auto d = read<kParts>(values, offset(top + 1, left + 1));
-    Parts<kParts> mixed{};
-    for (int i = 0; i < kParts; ++i) {
-      mixed[i] = mix(mix(a[i], b[i], across), mix(c[i], d[i], across), down);
+    const Point p{FixedCoordinate::floor(q[kRowAxis]), FixedCoordinate::floor(q[kColAxis])};
+    if (start >= 0 && Shape{shape.rows - 1, shape.cols - 1}.contains(p)) {
+      return bilinear(values + start + shape.offset(p), shape.cols, q[kRowAxis], q[kColAxis]);
     }
-    return mixed;
+    const std::array around{read(values, offset(start, p)),
+                            read(values, offset(start, {p.row, p.col + 1})),
+                            read(values, offset(start, {p.row + 1, p.col})),
+                            read(values, offset(start, {p.row + 1, p.col + 1}))};
+    return bilinear(around.data(), 2, q[kRowAxis], q[kColAxis]);
   }
 
-  /// Not a + t (b - a), whose difference can overflow.
-  RFISCOPE_SHARED static float mix(float a, float b, float t) {
-    return lanes::saturate((1 - t) * a + t * b);
+  template <int kParts, int kFirstAxis>
+  RFISCOPE_SHARED Parts<kParts> interpolate(const Parts<kParts>* values,
+                                            const FixedPoint& q) const {
+    const int slice = FixedCoordinate::floor(q[kSliceAxis]);
+    const Parts<kParts> near = in_slice(values, start_of<kFirstAxis>(slice), q);
+    if constexpr (kFirstAxis == kRowAxis) return near;
+    return saturated(mix(near, in_slice(values, start_of<kFirstAxis>(slice + 1), q),
+                         FixedCoordinate::fraction(q[kSliceAxis])));
   }
 };
 

@@ -1,141 +1,236 @@
+#include "stages/deform.h"
+
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
-#include "stages/stages.h"
+#include "stages/deform_steps.h"
+#include "stages/elastic_field.h"
 
 namespace rfiscope::stages {
 namespace {
 
-/// The input position that each output position reads, and the output's shape.
-struct Map {
-  /// A line for each input coordinate: its change per output row, per output column, and origin.
-  std::array<std::array<double, 3>, 2> lines{{{1, 0, 0}, {0, 1, 0}}};
-  Shape shape;
+constexpr int kOrigin = Affine::kOrigin;
 
-  /// The map of this one's output put through `next`.
-  Map then(const Map& next) const {
-    Map both{.shape = next.shape};
-    for (int axis = 0; axis < 2; ++axis) {
-      const auto [per_row, per_col, origin] = lines[axis];
-      for (int term = 0; term < 3; ++term) {
-        both.lines[axis][term] = per_row * next.lines[0][term] + per_col * next.lines[1][term];
-      }
-      both.lines[axis][2] += origin;
+/// One image's steps, as drawn.
+struct Chain {
+  std::vector<Affine> maps;  ///< Before the first elastic step, between them, and after the last.
+  std::vector<ElasticDraw> elastics;
+
+  explicit Chain(const Triple& extents) : maps{{.extents = extents}} {}
+
+  void add(const Step& step, const Dice& dice, bool applies, Random noise) {
+    const Triple extents = maps.back().extents;
+    if (step.is(elastic())) {
+      elastics.push_back({noise, dice.number(*step.settings, "sigma"),
+                          applies ? dice.number(*step.settings, "alpha") : 0});
+      maps.push_back({.extents = extents});
+    } else if (applies) {
+      maps.back() = maps.back().then(step.map(dice, extents));
     }
-    return both;
   }
 
-  bool operator==(const Map&) const = default;
+  /// From the output to the input of `maps[first]`, leaving the elastic steps out.
+  Affine from(std::size_t first) const {
+    Affine map = maps[first];
+    for (std::size_t i = first + 1; i < maps.size(); ++i) map = map.then(maps[i]);
+    return map;
+  }
 };
 
-/// Exact at quarter turns, where a stray 1e-16 would decide between two equally near samples.
-std::array<double, 2> cosine_and_sine(double degrees) {
-  const double radians = std::fmod(degrees, 360) * std::numbers::pi / 180;
-  if (std::fmod(degrees, 90) != 0) return {std::cos(radians), std::sin(radians)};
-  return {std::round(std::cos(radians)), std::round(std::sin(radians))};
+/// With every step applied, and each number at this share of its range.
+Chain chain_at(std::span<const Step> steps, const Triple& extents, double share) {
+  Chain chain(extents);
+  for (const Step& step : steps) chain.add(step, Dice(share), true, Random(0));
+  return chain;
 }
 
-Map rotation(const Stage& step, Shape shape) {
-  const auto [c, s] = cosine_and_sine(step.number("angle"));
-  const double height = shape.rows - 1;
-  const double width = shape.cols - 1;
-  std::vector<double> centre = step["center"].numbers;
-  if (centre.empty() || step.flag("reshape")) centre = {height / 2, width / 2};
-  std::vector<double> pivot = centre;
-  if (step.flag("reshape")) {
-    pivot = {(std::abs(c) * height + std::abs(s) * width) / 2,
-             (std::abs(s) * height + std::abs(c) * width) / 2};
-    shape = checked_shape(std::nearbyint(2 * pivot[0] + 1), std::nearbyint(2 * pivot[1] + 1));
+Chain drawn_chain(const Stage& stage, std::span<const Step> steps, const Triple& extents,
+                  Random draws, const GivenDraws& given) {
+  Chain chain(extents);
+  for (const Step& step : steps) {
+    const Random own = keyed_by_name(draws, stage["steps"].steps, step.index);
+    const double chance = given.chances.contains(step.index) ? given.chances.at(step.index)
+                                                             : own.keyed("probability").uniform();
+    chain.add(step, Dice(own), chance < step.settings->number("probability"), own.keyed("noise"));
   }
-  return {{{{c, s, centre[0] - c * pivot[0] - s * pivot[1]},
-            {-s, c, centre[1] + s * pivot[0] - c * pivot[1]}}},
-          shape};
+  return chain;
 }
 
-Map translation(const Stage& step, Shape shape) {
-  const std::vector<double>& shift = step["shift"].numbers;
-  return {{{{1, 0, -shift[0]}, {0, 1, -shift[1]}}}, shape};
-}
-
-const Declaration& rotate() {
-  static const Declaration declaration{
-      .name = "rotate",
-      .help = "Turns the image about a point.",
-      .parameters = {
-          {.key = "angle",
-           .initial = of(0.0),
-           .help = "Anticlockwise with row 0 on top, so clockwise with the first channel below.",
-           .range = {-360, 360},
-           .usual = Range{-180, 180},
-           .unit = "°"},
-          {.key = "center",
-           .arity = Arity::pair,
-           .help = "The point that stays; auto is the middle of the image.",
-           .range = {-1e7, 1e7},
-           .slider = Slider::within_image,
-           .unit = "samples",
-           .parts = {"channel", "time"}},
-          {.key = "reshape",
-           .type = Type::flag,
-           .initial = of(0.0),
-           .help = "Enlarges the image to hold all of the turned one. center is then unused."}}};
-  return declaration;
-}
-
-const Declaration& translate() {
-  static const Declaration declaration{
-      .name = "translate",
-      .help = "Moves the image.",
-      .parameters = {{.key = "shift",
-                      .arity = Arity::pair,
-                      .initial = {.numbers = {0, 0}},
-                      .help = "Positive values move the content to higher indices.",
-                      .range = {-1e7, 1e7},
-                      .slider = Slider::across_image,
-                      .unit = "samples",
-                      .parts = {"channels", "times"}}}};
-  return declaration;
-}
-
-Map chain(const std::vector<Stage>& steps, Shape shape) {
-  Map map{.shape = shape};
-  for (const Stage& step : steps) {
-    if (!step.enabled) continue;
-    const bool rotates = step.declaration == &rotate();
-    map = map.then(rotates ? rotation(step, map.shape) : translation(step, map.shape));
+void require_within_reach(const Chain& chain) {
+  double displacement = 0;
+  for (std::size_t i = chain.maps.size(); i-- > 0;) {
+    if (i < chain.elastics.size()) displacement += chain.elastics[i].alpha;
+    const Affine map = chain.from(i);
+    double gain = 0;
+    double farthest = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      double reach = std::abs(map.lines[axis][kOrigin]);
+      double own_gain = 0;
+      for (int k = 0; k < 3; ++k) {
+        reach += std::abs(map.lines[axis][k]) * map.extents[k];
+        own_gain += std::abs(chain.maps[i].lines[axis][k]);
+      }
+      farthest = std::max(farthest, reach);
+      gain = std::max(gain, own_gain);
+    }
+    displacement *= gain;
+    if (farthest + displacement > 2e9) {
+      throw Error(
+          "its steps reach over 2e9 samples from the image; use smaller shifts, or factors nearer "
+          "1.");
+    }
   }
-  return map;
 }
 
-FixedCoordinate fixed(const std::array<double, 3>& line, Shape shape) {
-  const auto [per_row, per_col, origin] = line;
-  if (std::abs(per_row) * shape.rows + std::abs(per_col) * shape.cols + std::abs(origin) > 2e9) {
-    throw Error("its steps reach over 2e9 samples from the image; use smaller shifts.");
-  }
+FixedMap fixed(const Affine& map) {
   const auto bits = [](double value) { return std::llround(value * FixedCoordinate::kOne); };
-  return {.origin = bits(origin), .per_row = bits(per_row), .per_col = bits(per_col)};
+  FixedMap result;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [per_slice, per_row, per_col, origin] = map.lines[axis];
+    result[axis] = {bits(origin), bits(per_slice), bits(per_row), bits(per_col)};
+  }
+  return result;
+}
+
+Bend bend_of(const Chain& chain, std::size_t index, const float* field) {
+  Bend bend{fixed(chain.from(index + 1)), chain.maps[index].extents, field,
+            static_cast<float>(chain.elastics[index].alpha)};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int k = 0; k < 3; ++k)
+      bend.onward[axis][k] = static_cast<float>(chain.maps[index].lines[axis][k]);
+  }
+  return bend;
+}
+
+/// The elastic steps of all the images, in a back end's memory.
+struct Bends {
+  std::vector<Buffer<float>> fields;
+  Buffer<Bend> table;
+
+  Bends(Flow& flow, std::span<const Step> steps, std::span<const Chain> chains,
+        const GivenDraws& given) {
+    const std::size_t count = chains.front().elastics.size();
+    std::vector<Bend> bends(count * chains.size());
+    for (const Step& step : steps) {
+      if (!step.is(elastic())) continue;
+      const std::size_t index = fields.size();
+      std::vector<ElasticDraw> draws;
+      for (const Chain& chain : chains) draws.push_back(chain.elastics[index]);
+      const Layout grid = flow.layout().resized(chains.front().maps[index].extents);
+      const std::int64_t floats = grid.rank() * grid.samples();
+      fields.push_back(elastic_fields(
+          flow.backend(), grid, draws,
+          given.noise.contains(step.index) ? given.noise.at(step.index) : std::vector<float>()));
+      flow.history().made_bytes += 2 * floats * std::int64_t{sizeof(float)};
+      for (std::int64_t image = 0; const Chain& chain : chains) {
+        bends[(image + 1) * count - 1 - index] =
+            bend_of(chain, index, tail(fields.back(), image * floats).get());
+        ++image;
+      }
+    }
+    table = flow.backend().upload(bends);
+  }
+};
+
+Sampling sampling_of(const Stage& stage) {
+  return {stage.choice<Boundary>("mode"), stage.number("order") == 1,
+          static_cast<float>(stage.number("cval"))};
+}
+
+void warp(const Stage& stage, Flow& flow, const GivenDraws& given) {
+  const Layout before = flow.layout();
+  const std::vector<Step> steps = steps_of(stage, flow);
+  const int distinct = std::ranges::any_of(steps, &Step::is_drawn) ? flow.count() : 1;
+  std::vector<Chain> chains;
+  std::vector<Affine> maps;
+  std::vector<Warp> warps;
+  WarpJob job{.sampling = sampling_of(stage)};
+  for (int image = 0; image < distinct; ++image) {
+    chains.push_back(drawn_chain(stage, steps, before.extents(), flow.draws_for(image), given));
+    require_within_reach(chains.back());
+    maps.push_back(chains.back().from(0));
+    warps.push_back({fixed(maps.back())});
+    for (int i = 0; i < 2; ++i) {
+      const auto& line = maps.back().lines[kRowAxis + i];
+      job.spread[i] = std::max(job.spread[i], std::abs(line[kRowAxis]) + std::abs(line[kColAxis]));
+    }
+  }
+  warps.resize(flow.count(), warps.front());
+  const Bends bends(flow, steps, chains, given);
+  job.bends = bends.table.get();
+  job.bend_count = static_cast<int>(bends.fields.size());
+  flow.warp(job, std::move(warps), maps.front().extents);
+
+  const Triple largest =
+      chain_at(steps, {before.slices(), flow.largest().rows, flow.largest().cols}, 0)
+          .from(0)
+          .extents;
+  flow.remeasure(before, {largest[kRowAxis], largest[kColAxis]}, [&](int image, Rulers& rulers) {
+    const Affine& map = maps[image % distinct];
+    for (int axis = 0; axis < 3; ++axis) {
+      rulers[axis] = map.mixes(axis)
+                         ? Ruler::none()
+                         : rulers[axis].sampled(map.lines[axis][kOrigin], map.lines[axis][axis]);
+    }
+  });
+}
+
+/// Notes what any draw may do to the axes, and returns the bytes that an image's work takes.
+std::int64_t foresee(std::span<const Step> steps, Flow& flow) {
+  // No round angle lies at this share of a round range.
+  const Dice typical(1 / std::numbers::pi);
+  Layout layout = flow.layout();
+  std::int64_t field_bytes = 0;
+  for (const Step& step : steps) {
+    const Affine map = step.map(typical, layout.extents());
+    if (step.is(rotate()) && step.settings->flag("reshape") &&
+        (!(*step.settings)["angle"].maxima.empty() ||
+         (step.settings->number("probability") < 1 && map.extents != layout.extents()))) {
+      throw Error(
+          "{} would give each copy its own shape; turn reshape off, or fix its angle and "
+          "probability.",
+          step.settings->name);
+    }
+    layout = layout.resized(map.extents);
+    if (step.is(elastic())) field_bytes += 8 * layout.samples() * layout.rank();
+    for (int axis = 0; axis < 3; ++axis) {
+      AxisMeaning& meaning = flow.history().axes[axis];
+      meaning.may_be_mixed = meaning.may_be_mixed || map.mixes(axis);
+      meaning.approximate = meaning.approximate || step.is(elastic());
+    }
+  }
+  for (const double share : {0, 1})
+    require_within_reach(chain_at(steps, flow.layout().extents(), share));
+  return layout.bytes() + field_bytes;
 }
 
 void apply(const Stage& stage, Flow& flow) {
-  const Map map = chain(stage["steps"].steps, flow.shape());
-  if (map == Map{.shape = flow.shape()}) return;
+  apply_deform(stage, flow, {});
+}
 
-  const Warp warp{.row = fixed(map.lines[0], map.shape),
-                  .col = fixed(map.lines[1], map.shape),
-                  .boundary = stage.choice<Boundary>("mode"),
-                  .linear = stage.number("order") == 1,
-                  .outside = static_cast<float>(stage.number("cval"))};
-  if (warp.linear && flow.layout().complex) {
+}  // namespace
+
+void apply_deform(const Stage& stage, Flow& flow, const GivenDraws& given) {
+  const std::vector<Step> steps = steps_of(stage, flow);
+  const Triple extents = flow.layout().extents();
+  const bool drawn = std::ranges::any_of(steps, &Step::is_drawn);
+  const auto copies = static_cast<int>(stage.number("copies"));
+  if (copies > 1 && !drawn) {
+    flow.warn("its copies are all alike; give a step a range or a probability, or add elastic.");
+  }
+  flow.multiply(copies);
+  if (!drawn && chain_at(steps, extents, 0).from(0) == Affine{.extents = extents}) return;
+
+  if (sampling_of(stage).linear && flow.layout().complex) {
     flow.warn(
         "order 1 averages complex samples across phases, which cuts the noise to about 0.7 and "
         "smears RFI outside its label; use order 0, or deform after amplitude or channels.");
   }
-  flow.warp(warp, map.shape, chain(stage["steps"].steps, flow.largest()).shape);
+  flow.history().deformed = true;
+  flow.history().drawn = flow.history().drawn || drawn;
+  flow.after_split(foresee(steps, flow), [stage, given](Flow& part) { warp(stage, part, given); });
 }
-
-}  // namespace
 
 const Declaration& deform() {
   static const Declaration declaration{
@@ -147,7 +242,7 @@ const Declaration& deform() {
                       .type = Type::steps,
                       .arity = Arity::list,
                       .help = "In the order in which they act on the image.",
-                      .steps = {&rotate(), &translate()}},
+                      .steps = {&flip(), &scale(), &elastic(), &rotate(), &translate()}},
                      {.key = "mode",
                       .type = Type::choice,
                       .initial = of("constant"),
@@ -165,8 +260,15 @@ const Declaration& deform() {
                       .help = "The real value outside the image.",
                       .range = {-1e30, 1e30},
                       .usual = Range{-10, 10},
-                      .used_when = {{"mode", {"constant"}}}}},
-      .apply = apply};
+                      .used_when = {{"mode", {"constant"}}}},
+                     {.key = "copies",
+                      .type = Type::integer,
+                      .initial = of(1.0),
+                      .help = "How many images to make of each, with draws of their own.",
+                      .range = {1, 4096},
+                      .usual = Range{1, 32}}},
+      .apply = apply,
+      .takes_cubes = true};
   return declaration;
 }
 

@@ -17,6 +17,7 @@ void apply(const Stage& stage, Flow& flow) {
                                 .marks = batch.marks.get()});
   flow.replace(batch);
   flow.history().relabelled = true;
+  flow.history().unlabelled_by = nullptr;
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ void apply(const Stage& stage, Flow& flow) {
   if (flow.rehearsing()) return;
 
   const Buffer<MarkCounts> counted = flow.backend().allocate<MarkCounts>(flow.count());
-  flow.backend().count_marks(flow.source(), counted.get());
+  flow.backend().run(CountJob{flow.source(), counted.get()});
   const std::vector<MarkCounts> counts = flow.backend().download(counted, flow.count());
 
   const auto samples = static_cast<double>(flow.shape().samples());

@@ -1,6 +1,4 @@
-#include <algorithm>
-
-#include "stages/stages.h"
+#include "stages/axes.h"
 
 namespace rfiscope::stages {
 namespace {
@@ -32,10 +30,8 @@ Buffer<float> smoothed(Backend& backend, const Buffer<float>& levels, int images
 }
 
 void divide_by_bandpass(Flow& flow, bool skip_zeros, int width) {
-  const auto turned = [](const Trace& trace) { return transposes(trace.origin.view); };
-  if (std::ranges::any_of(flow.traces(), turned)) {
-    throw Error("bandpass needs channels in rows, which augment has turned; move it before that.");
-  }
+  require_unturned(flow, "bandpass");
+  flow.history().traits.integers = {};
   // Seen as a batch of one-channel images, this is normalisation by image.
   Batch images = flow.resolve();
   const Shape shape = images.layout.shape;

@@ -1,16 +1,27 @@
 #include "stages/stages.h"
 
+#include <algorithm>
 #include <array>
 
 namespace rfiscope {
 
 std::span<const Declaration* const> all_stages() {
   static const std::array declarations = {
-      &stages::amplitude(), &stages::normalize(),   &stages::stretch(), &stages::flag_mad(),
-      &stages::deform(),    &stages::channels(),    &stages::patches(), &stages::keep(),
-      &stages::augment(),   &stages::standardize(),
+      &stages::amplitude(),   &stages::blank(),          &stages::fft(),
+      &stages::decimate(),    &stages::block_mean(),     &stages::lowpass(),
+      &stages::downsize(),    &stages::downsize_clean(), &stages::normalize(),
+      &stages::stretch(),     &stages::flag_mad(),       &stages::deform(),
+      &stages::channels(),    &stages::block_max(),      &stages::patches(),
+      &stages::keep(),        &stages::rescale(),        &stages::augment(),
+      &stages::standardize(),
   };
   return declarations;
+}
+
+int usual_place(std::span<const Stage> stages, const Declaration& kind) {
+  const auto rank = [](const Declaration* of) { return std::ranges::find(all_stages(), of); };
+  const auto later = [&](const Stage& stage) { return rank(stage.declaration) > rank(&kind); };
+  return static_cast<int>(std::ranges::find_if(stages, later) - stages.begin());
 }
 
 void stages::require_amplitudes(const Flow& flow) {

@@ -11,6 +11,9 @@ namespace rfiscope {
 /// Every kind of stage, in the order in which a pipeline usually has them.
 std::span<const Declaration* const> all_stages();
 
+/// Where a new stage goes: before the first that usually comes later.
+int usual_place(std::span<const Stage> stages, const Declaration& kind);
+
 namespace stages {
 
 using Type = Parameter::Type;
@@ -19,12 +22,21 @@ using Slider = Parameter::Slider;
 
 const Declaration& amplitude();
 const Declaration& augment();
+const Declaration& blank();
+const Declaration& block_max();
+const Declaration& block_mean();
 const Declaration& channels();
+const Declaration& decimate();
 const Declaration& deform();
+const Declaration& downsize();
+const Declaration& downsize_clean();
+const Declaration& fft();
 const Declaration& flag_mad();
 const Declaration& keep();
+const Declaration& lowpass();
 const Declaration& normalize();
 const Declaration& patches();
+const Declaration& rescale();
 const Declaration& standardize();
 const Declaration& stretch();
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "gui/figure/colour_map.h"
-#include "gui/figure/ticks.h"
+#include "gui/figure/picture_scale.h"
 #include "gui/text.h"
 
 namespace rfiscope::gui {
@@ -66,23 +66,16 @@ class Decorator {
   }
 
   Scale row_scale(const Picture& picture, int most) const {
-    const Range view = figure_.look().viewport.rows;
-    const Range samples{view.low * picture.shape.rows, view.high * picture.shape.rows};
-    const Axis& hertz = figure_.frame().subject.waterfall->group.frequencies_hz;
-    Scale scale = picture.in_place ? frequency_scale(hertz, samples, most)
-                                   : index_scale("row, deformed", samples, most);
-    for (Tick& tick : scale.ticks)
-      tick.share = figure_.rows_reversed() ? 1 - tick.share : tick.share;
+    Scale scale = picture_scale(picture, group(), kRowAxis, figure_.look().viewport.rows, most);
+    if (figure_.rows_reversed()) scale.reverse();
     return scale;
   }
 
   Scale col_scale(const Picture& picture, int most) const {
-    const Range view = figure_.look().viewport.cols;
-    const Range samples{view.low * picture.shape.cols, view.high * picture.shape.cols};
-    const Axis& jd = figure_.frame().subject.waterfall->group.times_jd;
-    return picture.in_place ? time_scale(jd, samples, most)
-                            : index_scale("column, deformed", samples, most);
+    return picture_scale(picture, group(), kColAxis, figure_.look().viewport.cols, most);
   }
+
+  const Group& group() const { return figure_.frame().subject.waterfall->group; }
 
   void axes(QRect rect, const Picture& picture) {
     const int across = rect.width() / (4 * line_);
@@ -154,7 +147,7 @@ QImage paint_decorations(const Figure& figure, const QPalette& palette, double p
 bool decorated_alike(const Frame& a, const Frame& b) {
   const auto alike = [](const Pane& x, const Pane& y) {
     return x.limits == y.limits && x.picture.quantity == y.picture.quantity &&
-           x.picture.shape == y.picture.shape && x.picture.in_place == y.picture.in_place;
+           x.picture.shape == y.picture.shape && x.picture.axes == y.picture.axes;
   };
   return a.subject.waterfall == b.subject.waterfall && a.subject.page == b.subject.page &&
          std::ranges::equal(a.panes, b.panes, alike);

@@ -22,18 +22,21 @@ Span footprint(double origin, double per_pixel, int pixel, int texels) {
 }
 
 QRgb colour_of(const Pane& pane, std::span<const Texel> texels, Span rows, Span cols) {
-  std::optional<float> value;
+  double value = 0;
+  int found = 0;
   bool labelled = false;
   for (int row = rows.first; row < rows.end(); ++row) {
     for (int col = cols.first; col < cols.end(); ++col) {
       const Texel texel = texels[pane.raster.grid.blocks.offset({row, col})];
       if (texel.mark == kInvalid) continue;
-      if (!value || (pane.picture.by_maximum() && texel.value > *value)) value = texel.value;
+      if (++found == 1) value = texel.value;
+      if (pane.shrinking == Shrinking::maximum) value = std::max<double>(value, texel.value);
+      if (pane.shrinking == Shrinking::mean) value += (texel.value - value) / found;
       labelled = labelled || texel.mark == kLabelled;
     }
   }
-  if (!value) return kInvalidColour.rgb();
-  const double share = std::clamp(pane.limits.share_of(*value), 0.0, 1.0);
+  if (found == 0) return kInvalidColour.rgb();
+  const double share = std::clamp(pane.limits.share_of(value), 0.0, 1.0);
   const QRgb shown =
       colour_map(pane.picture.tone).pixel(std::min(static_cast<int>(share * 256), 255), 0);
   if (!labelled || !pane.picture.shows_labels) return shown;

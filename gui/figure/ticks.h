@@ -16,6 +16,10 @@ struct Tick {
 struct Scale {
   QString title;
   std::vector<Tick> ticks;
+
+  void reverse() {
+    for (Tick& tick : ticks) tick.share = 1 - tick.share;
+  }
 };
 
 /// Round numbers, `most` of them at most, and no closer than `finest`.

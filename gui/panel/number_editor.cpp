@@ -55,6 +55,7 @@ NumberEditor::NumberEditor(const Parameter& parameter, const QString& name)
   ignore_passing_wheel(*slider_);
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins({});
+  row->setSpacing(2);
   row->addWidget(slider_);
   row->addWidget(box_);
 
@@ -63,6 +64,10 @@ NumberEditor::NumberEditor(const Parameter& parameter, const QString& name)
     emit entered(QString::number(number_at(position), 'g', 10));
   });
   on_typed(*box_, [this](const QString& text) { emit entered(text); });
+}
+
+void NumberEditor::add_button(QWidget& button) {
+  qobject_cast<QHBoxLayout*>(layout())->insertWidget(0, &button);
 }
 
 /// The step of a linear slider: a power of ten, so that its values are round.
@@ -86,6 +91,11 @@ int NumberEditor::position_of(double number) const {
   if (parameter_.slider != Parameter::Slider::logarithmic) return qRound(number / quantum());
   return qRound(kLogarithmicSteps * std::log(number / span_.low) /
                 std::log(span_.high / span_.low));
+}
+
+double NumberEditor::nudged(double share) const {
+  const int by = qRound(share * (slider_->maximum() - slider_->minimum()));
+  return number_at(std::clamp(slider_->value() + by, slider_->minimum(), slider_->maximum()));
 }
 
 void NumberEditor::display(double number, int length) {

@@ -19,6 +19,10 @@ class NumberEditor : public QWidget {
 
   /// `length` is that of the image's axis, for the sliders that span it.
   void display(double number, int length);
+  /// Before the slider.
+  void add_button(QWidget& button);
+  /// The number that lies this share of the slider's length from the present one.
+  double nudged(double share) const;
 
  signals:
   /// Not yet checked against the parameter.

@@ -11,7 +11,7 @@
 #include "config/values.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "gui/panel/number_editor.h"
+#include "gui/panel/number_rows.h"
 #include "gui/text.h"
 
 namespace rfiscope::gui {
@@ -39,21 +39,21 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, QString path)
   const bool few = parameter.type == Type::integer && parameter.range.width() < kMostListedIntegers;
   if (parameter.type == Type::flag) {
     add_flag();
-  } else if (parameter.is_subset()) {
+  } else if (parameter.is_subset() && parameter.type != Type::label) {
     add_subset();
   } else if (parameter.type == Type::choice || few) {
     add_choice();
   } else if (parameter.arity == Arity::list) {
-    add_number_list();
+    add_typed_list();
   } else {
     if (parameter.allows_auto()) add_automatic();
     add_numbers();
   }
 }
 
-void ParameterEditor::display(const Value& value, Shape image) {
+void ParameterEditor::display(const Value& value, const StageInput& input) {
   value_ = value;
-  image_ = image;
+  input_ = input;
   for (const auto& refresh : refreshers_) refresh();
 }
 
@@ -66,28 +66,54 @@ std::vector<std::string> ParameterEditor::members() const {
   for (int i = 0; parameter_.numeric() && i <= parameter_.range.width(); ++i) {
     all.push_back(fmt::to_string(parameter_.range.low + i));
   }
+  const int first = input_.layout.first_axis();
+  for (int axis = first; parameter_.type == Type::axis && axis < 3; ++axis) {
+    all.push_back(input_.turned ? fmt::to_string(axis - first) : input_.axes[axis].label);
+  }
   return all;
+}
+
+/// The words, with an axis's index spelt as its member is.
+std::vector<std::string> ParameterEditor::chosen_members() const {
+  const std::vector<std::string> all = members();
+  std::vector<std::string> chosen = words();
+  for (std::string& word : chosen) {
+    const auto index = static_cast<int>(parse_number(word).value_or(INT_MAX));
+    if (parameter_.type == Type::axis && index >= -std::ssize(all) && index < std::ssize(all))
+      word = all[index < 0 ? index + std::ssize(all) : index];
+  }
+  return chosen;
+}
+
+/// With a number and a maximum for each part.
+Value ParameterEditor::in_full() const {
+  Value full = value_;
+  if (full.maxima.empty()) full.maxima = full.numbers;
+  for (std::vector<double>* ends : {&full.numbers, &full.maxima}) {
+    if (parameter_.arity != Arity::per_axis) break;
+    ends->insert(ends->begin(), 3 - ends->size(),
+                 ends->size() == 1 ? ends->front() : parameter_.neutral);
+  }
+  return full;
 }
 
 void ParameterEditor::submit(const std::vector<std::string>& words) {
   try {
     const Value value = parse_value(parameter_, words);
-    display(value, image_);
+    display(value, input_);
     emit edited(value);
   } catch (const Error& problem) {
-    display(value_, image_);
+    display(value_, input_);
     emit refused(path_ + " " + problem.what());
   }
 }
 
-QWidget* ParameterEditor::add_row(const QString& label, QWidget* control) {
-  const int row = grid_->count() / 2;
-  auto* text = new QLabel(label);
-  if (qobject_cast<NumberEditor*>(control) == nullptr) control->setObjectName(path_);
+void ParameterEditor::add_row(const QString& label, QWidget* control) {
+  const int row = grid_->rowCount();
+  control->setObjectName(path_);
   control->setAccessibleName(label);
-  grid_->addWidget(text, row, 0);
+  grid_->addWidget(new QLabel(label), row, 0);
   grid_->addWidget(control, row, 1);
-  return text;
 }
 
 void ParameterEditor::add_flag() {
@@ -113,27 +139,34 @@ void ParameterEditor::add_subset() {
   button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   button->setMenu(new QMenu(button));
   add_row(qt(parameter_.key), button);
-  for (const std::string& member : members()) {
-    QAction* action = button->menu()->addAction(qt(member), this, [=, this] {
-      std::vector<std::string> chosen = words();
-      if (std::erase(chosen, member) == 0) chosen.push_back(member);
-      submit(chosen);
+  connect(button->menu(), &QMenu::aboutToShow, this, [=, this] {
+    const std::vector<std::string> chosen = chosen_members();
+    std::vector<std::string> offered = members();
+    std::ranges::copy_if(chosen, std::back_inserter(offered), [all = offered](const auto& word) {
+      return std::ranges::count(all, word) == 0;
     });
-    action->setCheckable(true);
-    refreshers_.emplace_back(
-        [=, this] { action->setChecked(std::ranges::count(words(), member) > 0); });
-  }
+    button->menu()->clear();
+    for (const std::string& member : offered) {
+      std::vector<std::string> changed = chosen;
+      if (std::erase(changed, member) == 0) changed.push_back(member);
+      if (parameter_.is_plane && changed.size() > 2) changed.erase(changed.begin());
+      QAction* action = button->menu()->addAction(qt(member), this, [=, this] { submit(changed); });
+      action->setCheckable(true);
+      action->setChecked(std::ranges::count(chosen, member) > 0);
+    }
+  });
   refreshers_.emplace_back([=, this] {
     const int room = 2 * grid_->columnMinimumWidth(0) - 2 * fontMetrics().height();
-    button->setText(fontMetrics().elidedText(joined(words()), Qt::ElideRight, room));
+    button->setText(fontMetrics().elidedText(joined(chosen_members()), Qt::ElideRight, room));
   });
 }
 
-void ParameterEditor::add_number_list() {
+void ParameterEditor::add_typed_list() {
   auto* box = new QLineEdit;
   add_row(qt(parameter_.key), box);
   on_typed(*box, [this](QString text) {
-    submit(split(text.remove('[').remove(']').toStdString(), ','));
+    text.remove('[').remove(']');
+    submit(text.isEmpty() ? std::vector<std::string>() : split(text.toStdString(), ','));
   });
   refreshers_.emplace_back([=, this] { display_text(*box, joined(words())); });
 }
@@ -146,7 +179,8 @@ void ParameterEditor::add_automatic() {
       const bool centres = parameter_.slider == Parameter::Slider::within_image;
       return fmt::to_string(centres ? (length - 1) / 2.0 : 64);
     };
-    std::vector<std::string> numbers{start(image_.rows), start(image_.cols)};
+    std::vector<std::string> numbers{start(input_.layout.shape.rows),
+                                     start(input_.layout.shape.cols)};
     numbers.resize(parameter_.arity == Arity::pair ? 2 : 1);
     submit(on ? std::vector<std::string>{"auto"} : numbers);
   });
@@ -154,25 +188,30 @@ void ParameterEditor::add_automatic() {
 }
 
 void ParameterEditor::add_numbers() {
-  const bool pair = parameter_.arity == Arity::pair;
-  for (int part = 0; part < (pair ? 2 : 1); ++part) {
-    auto* editor = new NumberEditor(parameter_, pair ? path_ + "." + QString::number(part) : path_);
-    std::string label = parameter_.key;
-    if (pair) label += ", " + parameter_.parts[part];
-    if (!pair && !parameter_.unit.empty() && qt(parameter_.unit).size() == 1) {
-      label += " (" + parameter_.unit + ")";
+  const int parts = parameter_.has_parts() ? static_cast<int>(parameter_.parts.size()) : 1;
+  for (int part = 0; part < parts; ++part) {
+    const int axis = 3 - parts + part;
+    QString name = path_;
+    QString label = qt(parameter_.key);
+    if (parts > 1) {
+      name += axis == kSliceAxis ? ".slices" : "." + QString::number(axis - kRowAxis);
+      label += ", " + qt(parameter_.parts[part]);
+    } else if (qt(parameter_.unit).size() == 1) {
+      label += " (" + qt(parameter_.unit) + ")";
     }
-    QWidget* text = add_row(qt(label), editor);
-    connect(editor, &NumberEditor::entered, this, [=, this](const QString& typed) {
-      std::vector<std::string> numbers = words();
+    auto* rows = new NumberRows(parameter_, name, label, *grid_);
+    connect(rows, &NumberRows::entered, this, [=, this](const QString& typed) {
+      std::vector<std::string> numbers = words_of(parameter_, in_full());
       numbers.at(part) = typed.toStdString();
+      if (parts > input_.layout.rank()) numbers.erase(numbers.begin());
       submit(numbers);
     });
     refreshers_.emplace_back([=, this] {
-      const bool shown = !value_.numbers.empty();
-      text->setVisible(shown);
-      editor->setVisible(shown);
-      if (shown) editor->display(value_.numbers[part], part == 0 ? image_.rows : image_.cols);
+      const Value full = in_full();
+      const bool shown = !full.numbers.empty() && axis >= input_.layout.first_axis();
+      rows->display(
+          shown ? std::optional(Range{full.numbers[part], full.maxima[part]}) : std::nullopt,
+          input_.layout.extents()[axis]);
     });
   }
 }

@@ -1,5 +1,7 @@
 #include "gui/panel/pipeline_panel.h"
 
+#include "config/values.h"
+#include "gui/panel/number_editor.h"
 #include "gui/panel/stage_card.h"
 #include "gui/text.h"
 #include "gui/theme.h"
@@ -13,6 +15,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
   auto* column = new QVBoxLayout(content);
   column->setContentsMargins(6, 6, 6, 6);
   column->addWidget(stages_);
+  column->addLayout(make_seed_row());
   column->addStretch();
   setWidget(content);
   setWidgetResizable(true);
@@ -36,12 +39,35 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
   refresh();
 }
 
+QLayout* PipelinePanel::make_seed_row() {
+  seed_->setObjectName("seed");
+  seed_->setAccessibleName("seed");
+  seed_->setToolTip("Decides every random draw, here and in the export.");
+  on_typed(*seed_, [this](const QString& text) {
+    const Parameter seed{
+        .type = Parameter::Type::integer, .initial = of(0.0), .range = {0, UINT32_MAX}};
+    try {
+      const double number = parse_value(seed, {text.toStdString()}).numbers.front();
+      workspace_.set_pipeline({static_cast<std::uint32_t>(number), workspace_.pipeline().stages});
+    } catch (const Error& problem) {
+      refresh();
+      emit refused(QString("seed ") + problem.what());
+    }
+  });
+  auto* row = new QHBoxLayout;
+  row->setContentsMargins(8, 0, 8, 0);
+  row->addWidget(new QLabel("seed"), 1);
+  row->addWidget(seed_, 1);
+  return row;
+}
+
 QSize PipelinePanel::sizeHint() const {
-  return {fontMetrics().horizontalAdvance('0') * 47, 600};
+  return {fontMetrics().horizontalAdvance('0') * 50, 600};
 }
 
 void PipelinePanel::refresh() {
   stages_->display(workspace_.pipeline().stages, inputs_);
+  display_text(*seed_, QString::number(workspace_.pipeline().seed));
 }
 
 void PipelinePanel::show_notices(std::span<const Notice> notices, const QColor& colour) {

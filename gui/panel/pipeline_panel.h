@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QLineEdit>
 #include <QScrollArea>
 
 #include "gui/panel/stage_list.h"
@@ -20,12 +21,14 @@ class PipelinePanel : public QScrollArea {
   void refused(const QString& sentence);
 
  private:
+  QLayout* make_seed_row();
   void refresh();
   void show_notices(std::span<const Notice> notices, const QColor& colour);
 
   Workspace& workspace_;
   StageList* stages_;
-  std::vector<rfiscope::Shape> inputs_;
+  QLineEdit* seed_ = new QLineEdit;
+  std::vector<StageInput> inputs_;
 };
 
 }  // namespace rfiscope::gui

@@ -23,7 +23,11 @@ StageCard::StageCard(const Stage& stage, const QString& path) : stage_(stage) {
   for (const Parameter& parameter : stage.declaration->parameters) {
     QWidget* editor = make_editor(parameter, path);
     rows->addWidget(editor);
-    refreshers_.emplace_back([=, this, &parameter] { editor->setVisible(stage_.uses(parameter)); });
+    refreshers_.emplace_back([=, this, &parameter] {
+      editor->setVisible(stage_.uses(parameter) &&
+                         (!parameter.for_cubes || input_.layout.depth > 0 ||
+                          stage_[parameter.key] != parameter.initial));
+    });
   }
 
   auto* column = new QVBoxLayout(this);
@@ -70,7 +74,7 @@ QWidget* StageCard::make_editor(const Parameter& parameter, const QString& path)
     connect(steps, &StageList::edited, this,
             [&, this](const std::vector<Stage>& changed) { edit(parameter, {.steps = changed}); });
     refreshers_.emplace_back(
-        [=, this, &parameter] { steps->display(stage_[parameter.key].steps, {&image_, 1}); });
+        [=, this, &parameter] { steps->display(stage_[parameter.key].steps, {&input_, 1}); });
     return steps;
   }
   auto* editor = new ParameterEditor(parameter, path + "." + qt(parameter.key));
@@ -78,7 +82,7 @@ QWidget* StageCard::make_editor(const Parameter& parameter, const QString& path)
   connect(editor, &ParameterEditor::edited, this,
           [&, this](const Value& value) { edit(parameter, value); });
   refreshers_.emplace_back(
-      [=, this, &parameter] { editor->display(stage_[parameter.key], image_); });
+      [=, this, &parameter] { editor->display(stage_[parameter.key], input_); });
   return editor;
 }
 
@@ -88,10 +92,10 @@ void StageCard::edit(const Parameter& parameter, const Value& value) {
   emit edited(changed);
 }
 
-void StageCard::display(const Stage& stage, rfiscope::Shape image) {
-  if (stage == stage_ && image == image_) return;
+void StageCard::display(const Stage& stage, const StageInput& input) {
+  if (stage == stage_ && input == input_) return;
   stage_ = stage;
-  image_ = image;
+  input_ = input;
   switch_->setChecked(stage.enabled);
   body_->setVisible(stage.enabled && !refreshers_.empty());
   for (const auto& refresh : refreshers_) refresh();

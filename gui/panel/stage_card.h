@@ -6,6 +6,7 @@
 #include <QMenu>
 
 #include "core/declaration.h"
+#include "engine/plan.h"
 
 namespace rfiscope::gui {
 
@@ -16,7 +17,7 @@ class StageCard : public QFrame {
  public:
   StageCard(const Stage& stage, const QString& path);
 
-  void display(const Stage& stage, rfiscope::Shape image);
+  void display(const Stage& stage, const StageInput& input);
   /// Empty for none.
   void set_notice(const QString& sentence, const QColor& colour);
   QMenu& menu() { return *menu_; }
@@ -31,7 +32,7 @@ class StageCard : public QFrame {
   void edit(const Parameter& parameter, const Value& value);
 
   Stage stage_;
-  rfiscope::Shape image_;
+  StageInput input_{.layout = {}};
   QCheckBox* switch_ = new QCheckBox;
   QMenu* menu_ = new QMenu(this);
   QLabel* notice_ = new QLabel;

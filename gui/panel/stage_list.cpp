@@ -5,6 +5,7 @@
 
 #include "gui/panel/stage_card.h"
 #include "gui/text.h"
+#include "stages/stages.h"
 
 namespace rfiscope::gui {
 
@@ -33,18 +34,10 @@ void StageList::edit(const std::function<void(std::vector<Stage>&)>& change) {
   emit edited(changed);
 }
 
-/// Before the first stage that usually comes later, and under a name of its own.
 void StageList::insert(const Declaration& kind) {
-  const auto rank = [&](const Declaration* of) { return std::ranges::find(kinds_, of); };
-  Stage fresh(kind);
-  for (int copy = 2; std::ranges::count(stages_, fresh.name, &Stage::name) > 0; ++copy) {
-    fresh.name = kind.name + "_" + std::to_string(copy);
-  }
   edit([&](std::vector<Stage>& stages) {
-    const auto later = [&](const Stage& stage) {
-      return path_.isEmpty() && rank(stage.declaration) > rank(&kind);
-    };
-    stages.insert(std::ranges::find_if(stages, later), fresh);
+    stages.insert(path_.isEmpty() ? stages.begin() + usual_place(stages, kind) : stages.end(),
+                  fresh_stage(kind, stages));
   });
 }
 
@@ -84,7 +77,7 @@ void StageList::rebuild() {
   }
 }
 
-void StageList::display(const std::vector<Stage>& stages, std::span<const Shape> inputs) {
+void StageList::display(const std::vector<Stage>& stages, std::span<const StageInput> inputs) {
   const bool same_cards = std::ranges::equal(stages, stages_, [](const Stage& a, const Stage& b) {
     return a.declaration == b.declaration && a.name == b.name;
   });
@@ -92,7 +85,7 @@ void StageList::display(const std::vector<Stage>& stages, std::span<const Shape>
   if (!same_cards) rebuild();
   for (std::size_t i = 0; i < cards_.size(); ++i) {
     cards_[i]->display(stages_[i],
-                       inputs.empty() ? Shape{1, 1} : inputs[std::min(i, inputs.size() - 1)]);
+                       inputs.empty() ? StageInput{} : inputs[std::min(i, inputs.size() - 1)]);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/declaration.h"
+#include "engine/plan.h"
 
 namespace rfiscope::gui {
 
@@ -19,8 +20,8 @@ class StageList : public QWidget {
   /// `path` names the stage that these are the steps of, and is empty for a pipeline's stages.
   StageList(std::span<const Declaration* const> kinds, QString path);
 
-  /// `inputs` has the shape that each is given; the last serves for any beyond it.
-  void display(const std::vector<Stage>& stages, std::span<const Shape> inputs);
+  /// `inputs` has what each is given; the last serves for any beyond it.
+  void display(const std::vector<Stage>& stages, std::span<const StageInput> inputs);
   std::span<StageCard* const> cards() const { return cards_; }
 
  signals:

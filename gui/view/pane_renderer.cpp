@@ -85,7 +85,7 @@ void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
     program_.setUniformValue("swapped", map.swapped ? 1 : 0);
     program_.setUniformValue("origin", map.origin);
     program_.setUniformValue("per_pixel", map.per_pixel);
-    program_.setUniformValue("by_maximum", pane.picture.by_maximum() ? 1 : 0);
+    program_.setUniformValue("shrinking", static_cast<int>(pane.shrinking));
     program_.setUniformValue("limits", QPointF(pane.limits.low, pane.limits.high));
     program_.setUniformValue("label_colour",
                              pane.picture.shows_labels ? kLabelColour : QColor(Qt::transparent));

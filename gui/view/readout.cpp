@@ -2,26 +2,25 @@
 
 #include <QStringList>
 
-#include "core/utc.h"
-#include "gui/figure/ticks.h"
+#include "gui/figure/picture_scale.h"
 #include "gui/text.h"
 
 namespace rfiscope::gui {
 namespace {
 
-std::string place_in(const Waterfall& waterfall, Point p) {
-  const Axis& hertz = waterfall.group.frequencies_hz;
-  const Axis& jd = waterfall.group.times_jd;
+std::string place_in(const Picture& picture, const Group& group, Point p) {
   std::string text;
-  if (hertz.known()) text += fmt::format("{:.7g} MHz  ", hertz[p.row] / 1e6);
-  if (jd.known()) {
-    const int decimals = jd.size() > 1 ? clock_decimals((jd[1] - jd[0]) * 86400 * 1.01) : 0;
-    text += utc_clock(jd[p.col], decimals) + " UTC  ";
+  for (const int axis : {kRowAxis, kColAxis}) {
+    const std::string place = place_along(picture, group, axis, axis == kRowAxis ? p.row : p.col);
+    if (!place.empty()) text += place + "  ";
   }
-  return text + fmt::format("[{}, {}]", p.row, p.col);
+  return text + (picture.in_place ? fmt::format("[{}, {}]", p.row, p.col)
+                                  : fmt::format("row {}, column {}", p.row, p.col));
 }
 
-std::string input_at(const Image& image, Point p) {
+std::string input_at(const Waterfall& waterfall, Point p) {
+  const Image& image = waterfall.image;
+  if (image.layout.depth > 0) p.row += waterfall.pol * image.layout.shape.rows;
   const std::complex<double> z = image.at(p);
   if ((image.mark(p) & kInvalid) != 0) return "invalid";
   if (!image.layout.complex) return fmt::format("input {:.4g}", z.real());
@@ -34,12 +33,8 @@ QString readout(const Frame& frame, const Backend& backend, int pane, Spot spot)
   const Waterfall& waterfall = *frame.subject.waterfall;
   const Picture& pointed = frame.panes[pane].picture;
   const Point p = spot.in(pointed.shape);
-  QStringList parts;
-  if (pointed.in_place) {
-    parts << qt(place_in(waterfall, p)) << qt(input_at(waterfall.image, p));
-  } else {
-    parts << qt(fmt::format("row {}, column {}", p.row, p.col));
-  }
+  QStringList parts{qt(place_in(pointed, waterfall.group, p))};
+  if (pointed.in_place) parts << qt(input_at(waterfall, p));
 
   Mark mark = 0;
   backend.peek(&mark, pointed.labels.get() + pointed.shape.offset(p), sizeof mark);

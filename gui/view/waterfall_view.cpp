@@ -72,6 +72,11 @@ void WaterfallView::set_swapped(bool swapped) {
   set_viewport(viewport(frame_.subject.page));
 }
 
+void WaterfallView::show_handles(std::optional<DeformHandles> handles) {
+  deform_.show(std::move(handles));
+  update();
+}
+
 void WaterfallView::set_viewport(const Viewport& viewport) {
   viewports_.at(static_cast<std::size_t>(frame_.subject.page)) = viewport;
   point_at(cursor_);
@@ -91,7 +96,9 @@ void WaterfallView::zoom(double factor) {
 void WaterfallView::zoom_about(Spot spot, double row_factor, double col_factor) {
   if (frame_.panes.empty()) return;
   const Viewport view = viewport(frame_.subject.page);
-  const Shape shape = frame_.panes.front().picture.shape;
+  const Shape input = frame_.panes.front().picture.shape;
+  const Shape result = frame_.panes.back().picture.shape;
+  const Shape shape{std::max(input.rows, result.rows), std::max(input.cols, result.cols)};
   set_viewport({zoomed(view.rows, spot.row, row_factor, shape.rows),
                 zoomed(view.cols, spot.col, col_factor, shape.cols)});
 }
@@ -143,7 +150,7 @@ void WaterfallView::paintGL() {
              frame_.compute_ms + static_cast<double>(timer.nsecsElapsed()) / 1e6);
 }
 
-/// The shared cursor, and the outline of the chosen patch.
+/// The shared cursor, the outline of the chosen patch, and the handles.
 void WaterfallView::paint_marks(QPainter& painter, const Figure& figure) const {
   const std::optional<int> pointed = cursor_ ? figure.pane_at(*cursor_) : std::nullopt;
   const std::optional<int> chosen = frame_.chosen_patch();
@@ -171,6 +178,7 @@ void WaterfallView::paint_marks(QPainter& painter, const Figure& figure) const {
       painter.drawRect(QRectF(point(corner.row, corner.col),
                               point(corner.row + shape.rows, corner.col + shape.cols)));
     }
+    deform_.paint(painter, figure, pane);
   }
 }
 
@@ -189,13 +197,20 @@ void WaterfallView::mousePressEvent(QMouseEvent* event) {
   const std::optional<int> pane = shown.pane_at(event->position());
   if (!pane || event->button() != Qt::LeftButton) return;
   grip_ = {*pane, event->position(), shown.spot_at(*pane, event->position())};
+  deform_.grab(shown, event->position());
 }
 
 void WaterfallView::mouseMoveEvent(QMouseEvent* event) {
   cursor_ = event->position() + QPointF(0.5, 0.5) / devicePixelRatioF();  // The pixel's centre.
   if (grip_ && (event->position() - grip_->start).manhattanLength() > 3) grip_->dragged = true;
   if (!grip_ || !grip_->dragged) {
+    setCursor(deform_.cursor_at(figure(), event->position()).value_or(Qt::ArrowCursor));
     point_at(cursor_);
+    return;
+  }
+  const bool snaps = event->modifiers().testFlag(Qt::ShiftModifier);
+  if (const std::optional<Pipeline> pipeline = deform_.drag(figure(), event->position(), snaps)) {
+    emit deformed(*pipeline);
     return;
   }
   setCursor(Qt::ClosedHandCursor);
@@ -207,6 +222,7 @@ void WaterfallView::mouseMoveEvent(QMouseEvent* event) {
 
 void WaterfallView::mouseReleaseEvent(QMouseEvent* /*event*/) {
   unsetCursor();
+  deform_.release();
   const std::optional<Grip> grip = std::exchange(grip_, std::nullopt);
   if (!grip || grip->dragged || frame_.subject.page != Page::channels) return;
   emit patch_picked(grip->spot.in(frame_.panes.back().picture.shape));

@@ -2,6 +2,7 @@
 
 #include <QOpenGLWidget>
 
+#include "gui/view/deform_tool.h"
 #include "gui/view/pane_renderer.h"
 
 namespace rfiscope::gui {
@@ -22,6 +23,8 @@ class WaterfallView : public QOpenGLWidget {
 
   void show_frame(const Frame& frame);
   void set_swapped(bool swapped);
+  /// While there are handles, a drag on a processed pane moves them and not the view.
+  void show_handles(std::optional<DeformHandles> handles);
   void reset_zoom();
   /// About the middle; more than 1 magnifies.
   void zoom(double factor);
@@ -35,6 +38,7 @@ class WaterfallView : public QOpenGLWidget {
   void view_changed();
   void pointed(const QString& readout);
   void patch_picked(Point sample);
+  void deformed(const Pipeline& pipeline);
   void drawn(DisplayPath path, double frame_ms);
   void failed(const QString& sentence);
 
@@ -74,6 +78,7 @@ class WaterfallView : public QOpenGLWidget {
   Figure::Look decorated_look_;
   std::optional<QPointF> cursor_;
   std::optional<Grip> grip_;
+  DeformTool deform_;
 };
 
 }  // namespace rfiscope::gui

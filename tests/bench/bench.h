@@ -14,8 +14,14 @@ namespace rfiscope::bench {
 double median_of(int repeats, const std::function<double()>& measure);
 double milliseconds_of(const std::function<void()>& work);
 
-/// Runs the engine as export does, on complex images that are on the device already.
-double engine_ms(Device device, const Pipeline& pipeline, Shape shape, int images, int repeats);
+struct Images {
+  Layout layout;
+  int count = 0;
+  bool marked = true;  ///< Whether labels and invalid samples go along.
+};
+
+/// Runs the engine as export does, on images that are on the device already.
+double engine_ms(Device device, const Pipeline& pipeline, const Images& images, int repeats);
 
 /// From a move of the rotation's slider until the window has drawn its result.
 struct SliderTimes {

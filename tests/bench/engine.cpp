@@ -15,7 +15,7 @@ Batch simulated_batch(Backend& backend, const Layout& layout, int images) {
   const Image source = observation.read(observation.groups()[observation.first_to_show().group], 0);
 
   Batch batch = backend.allocate_batch(layout, images);
-  const std::int64_t all = layout.shape.samples() * images;
+  const std::int64_t all = layout.samples() * images;
   const int parts = layout.complex ? 2 : 1;
   for (std::int64_t first = 0; first < all; first += std::ssize(source.marks)) {
     const std::int64_t count = std::min(std::ssize(source.marks), all - first);
@@ -42,12 +42,14 @@ double milliseconds_of(const std::function<void()>& work) {
       .count();
 }
 
-double engine_ms(Device device, const Pipeline& pipeline, Shape shape, int images, int repeats) {
+double engine_ms(Device device, const Pipeline& pipeline, const Images& images, int repeats) {
   const std::unique_ptr<Backend> backend = make_backend(device);
-  const Batch batch = simulated_batch(*backend, {shape, 1, true}, images);
+  Batch batch = simulated_batch(*backend, images.layout, images.count);
+  if (!images.marked) batch.marks.reset();
   return median_of(repeats, [&] {
     return milliseconds_of([&] {
-      run_pipeline(pipeline, Flow(*backend, batch, shape), [](Flow& flow) { flow.resolve(); });
+      run_pipeline(pipeline, Flow(*backend, batch, batch.layout.shape),
+                   [](Flow& flow) { flow.resolve(); });
       backend->finish();
     });
   });

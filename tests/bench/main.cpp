@@ -23,6 +23,8 @@ int main(int argc, char** argv) try {
     throw UsageError(
         "Usage: rfiscope-bench slider DEVICE REPEATS SIDE\n"
         "       rfiscope-bench engine DEVICE REPEATS SIDE IMAGES PIPELINE [SETTING...]\n"
+        "       rfiscope-bench stages DEVICE REPEATS SIDE IMAGES real|complex|cube marks|bare "
+        "YAML\n"
         "       rfiscope-bench first FILE BASELINE\n"
         "       rfiscope-bench pass FILE");
   }
@@ -35,10 +37,18 @@ int main(int argc, char** argv) try {
                whole_ms, status);
     return 0;
   }
-  Pipeline pipeline = load_pipeline(words.at(5));
-  for (const std::string& setting : std::span(words).subspan(6)) apply_setting(pipeline, setting);
-  fmt::print("{:.4f}\n",
-             bench::engine_ms(device, pipeline, {number(3), number(3)}, number(4), number(2)));
+  bench::Images images{{{number(3), number(3)}, 1, true}, number(4)};
+  Pipeline pipeline;
+  if (words[0] == "stages") {
+    images.layout.complex = words.at(5) == "complex";
+    if (words[5] == "cube") images.layout.depth = std::exchange(images.count, 1);
+    images.marked = words.at(6) == "marks";
+    pipeline = parse_pipeline(words.at(7), "the argument");
+  } else {
+    pipeline = load_pipeline(words.at(5));
+    for (const std::string& setting : std::span(words).subspan(6)) apply_setting(pipeline, setting);
+  }
+  fmt::print("{:.4f}\n", bench::engine_ms(device, pipeline, images, number(2)));
   return 0;
 } catch (const std::exception& problem) {
   std::fprintf(stderr, "%s\n", problem.what());

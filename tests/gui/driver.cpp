@@ -12,6 +12,7 @@
 #include <QTimer>
 
 #include "config/pipeline_file.h"
+#include "io/hdf5/node.h"
 #include "io/simulator/simulation_file.h"
 
 namespace rfiscope::test {
@@ -212,6 +213,16 @@ QString Scratch::write(const QString& name, const QByteArray& contents) const {
   if (!file.open(QIODevice::WriteOnly)) throw Error("Cannot write {}.", name.toStdString());
   file.write(contents);
   return path(name);
+}
+
+Input Scratch::write_array(const QString& name, const std::vector<float>& values,
+                           const std::vector<int>& shape) const {
+  PendingFile pending(path(name).toStdString(), Existing::keep);
+  auto file = hdf5::Node::create_file(pending);
+  file.write("data", values, hdf5::Dims(shape.begin(), shape.end()));
+  file.close();
+  pending.commit();
+  return {{path(name).toStdString()}, {.dataset = "data"}};
 }
 
 QString Scratch::simulate(const QString& name, const Simulation& simulation) const {

@@ -67,6 +67,8 @@ class Scratch {
   QString path(const QString& name) const { return directory_.filePath(name); }
   QStringList names() const;
   QString write(const QString& name, const QByteArray& contents) const;
+  Input write_array(const QString& name, const std::vector<float>& values,
+                    const std::vector<int>& shape) const;
   QString simulate(const QString& name, const Simulation& simulation) const;
 
  private:

@@ -2,7 +2,6 @@
 
 #include "gui/figure/colour_map.h"
 #include "gui/figure/still.h"
-#include "io/hdf5/node.h"
 #include "pixels.h"
 
 namespace rfiscope::test {
@@ -34,17 +33,12 @@ QString sample_under(Driver& driver, QPoint point) {
   return QRegularExpression(R"(\[\d+, \d+\])").match(driver.text_of("readout")).captured();
 }
 
-Input write_lines(const QString& path, Shape shape, std::span<const int> bright_rows) {
+Input write_lines(const Scratch& scratch, Shape shape, std::span<const int> bright_rows) {
   std::vector<float> values(shape.samples(), 1);
   for (const int row : bright_rows) {
     std::fill_n(values.begin() + shape.offset({row, 0}), shape.cols, 1000);
   }
-  PendingFile pending(path.toStdString(), Existing::keep);
-  auto file = hdf5::Node::create_file(pending);
-  file.write("data", values, {static_cast<hsize_t>(shape.rows), static_cast<hsize_t>(shape.cols)});
-  file.close();
-  pending.commit();
-  return {{path.toStdString()}, {.dataset = "data"}};
+  return scratch.write_array("lines.h5", values, {shape.rows, shape.cols});
 }
 
 }  // namespace
@@ -129,7 +123,7 @@ class ViewTest : public QObject {
   static void one_channel_of_rfi_shows_among_thousands() {
     const Scratch scratch;
     const std::array rows{0, 1001, 2502, 4099, 6000, 8190};
-    Driver driver(write_lines(scratch.path("lines.h5"), {8191, 40}, rows), "raw");
+    Driver driver(write_lines(scratch, {8191, 40}, rows), "raw");
     const QImage pixels = driver.pixels();
     for (int index = 0; index < 2; ++index) {
       const QRect pane = driver.view().figure().pane(index);
@@ -141,6 +135,44 @@ class ViewTest : public QObject {
       }
       QCOMPARE(bright, std::ssize(rows));
     }
+  }
+
+  static void a_waterfall_beyond_any_texture_pans_and_zooms_data() {
+    QTest::addColumn<int>("rows");
+    QTest::addColumn<int>("cols");
+    QTest::newRow("65,536 channels") << 65536 << 16;
+    QTest::newRow("a million times") << 4 << 1'000'000;
+  }
+
+  static void a_waterfall_beyond_any_texture_pans_and_zooms() {
+    QFETCH(const int, rows);
+    QFETCH(const int, cols);
+    const Shape shape{rows, cols};
+    const Point spike{rows * 3 / 5, cols * 7 / 9};
+    std::vector<float> values(shape.samples(), 1);
+    values[shape.offset(spike)] = 1000;
+    const Scratch scratch;
+    Driver driver(scratch.write_array("long.h5", values, {rows, cols}), "raw");
+    const QRgb quiet = driver.pixels().pixel(driver.view().figure().pane(1).center());
+    const auto place = [&] {
+      const QPointF point =
+          driver.view().figure().point_of(1, {(spike.row + 0.5) / rows, (spike.col + 0.5) / cols});
+      return QPoint(static_cast<int>(point.x()), static_cast<int>(point.y()));
+    };
+    const auto spike_shows = [&] {
+      const QImage around = driver.pixels().copy(QRect(place() - QPoint(1, 1), QSize(3, 3)));
+      int farthest = 0;
+      for (int i = 0; i < 9; ++i)
+        farthest = std::max(farthest, distance(around.pixel(i / 3, i % 3), quiet));
+      return farthest > 100;
+    };
+    for (int step = 0; step < 6; ++step) {
+      QVERIFY(spike_shows());
+      driver.turn_wheel(place(), 8);
+      driver.drag(place(), driver.view().figure().pane(1).center());
+    }
+    QVERIFY(spike_shows());
+    QCOMPARE(sample_under(driver, place()), QString("[%1, %2]").arg(spike.row).arg(spike.col));
   }
 
   static void the_readout_gives_the_sample_under_the_cursor() {
@@ -188,6 +220,11 @@ class ViewTest : public QObject {
     constexpr double kEdgePixels = 0.01;  // Float and double may round a texel's edge apart.
     Driver driver;
     driver.type("deform.rotate.angle", "25");
+    const QImage by_maximum = driver.pixels();
+    QVERIFY(share_unlike_render(driver) < kEdgePixels);
+    driver.workspace().set_shrinking(Shrinking::mean);
+    driver.settle();
+    QVERIFY(driver.pixels() != by_maximum);
     QVERIFY(share_unlike_render(driver) < kEdgePixels);
     driver.turn_wheel(driver.view().figure().pane(1).center() + QPoint(40, 10), 6);
     QVERIFY(share_unlike_render(driver) < kEdgePixels);

@@ -20,6 +20,7 @@ std::vector<Image> read_images(const hdf5::Node& group, const std::string& value
   Layout layout{{from_end(2), from_end(1)}, 1, H5Tget_class(dataset.type()) == H5T_COMPOUND};
   if (planar == Planar::first) layout.planes = from_end(3);
   if (planar == Planar::last) layout = {{from_end(3), from_end(2)}, from_end(1)};
+  if (planar == Planar::cube) layout.depth = from_end(3);
 
   std::vector<float> numbers(std::accumulate(shape.begin(), shape.end(),
                                              hsize_t{layout.complex ? 2U : 1U}, std::multiplies()));
@@ -27,9 +28,10 @@ std::vector<Image> read_images(const hdf5::Node& group, const std::string& value
   dataset.read_box(layout.complex ? hid_t{complex} : H5T_NATIVE_FLOAT, hdf5::Dims(shape.size()),
                    shape, numbers.data());
   const auto flags = group.has(mask) ? group.open(mask).read<Mark>() : std::vector<Mark>();
+  if (planar == Planar::parts) layout = {{from_end(3), from_end(2)}, 1, true};
 
   std::vector<Image> images(numbers.size() / layout.floats(), Image(layout));
-  const std::int64_t samples = layout.shape.samples();
+  const std::int64_t samples = layout.samples();
   for (std::int64_t i = 0; i < std::ssize(images); ++i) {
     for (std::int64_t k = 0; k < layout.floats(); ++k) {
       const std::int64_t from =

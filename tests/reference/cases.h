@@ -9,7 +9,13 @@ namespace rfiscope::test {
 std::vector<std::string> case_names(const hdf5::Node& file);
 
 /// How a dataset's last axes make an image; the axes before them count images.
-enum class Planar : std::uint8_t { none, first, last };
+enum class Planar : std::uint8_t {
+  none,
+  first,
+  last,
+  parts,  ///< The last axis holds the real and the imaginary part.
+  cube,
+};
 
 /// A case's dataset, whose mask (if it has one) sets `mark`.
 std::vector<Image> read_images(const hdf5::Node& group, const std::string& values,

@@ -1,9 +1,10 @@
-// SciPy's and scikit-image's results.
+// NumPy's, SciPy's and scikit-image's results.
 
 #include <fmt/format.h>
 
 #include "core/text.h"
 #include "reference/cases.h"
+#include "stages/deform.h"
 #include "support/images.h"
 #include "support/suite.h"
 
@@ -18,33 +19,54 @@ std::vector<hdf5::Node> steps_of(const hdf5::Node& group) {
   return steps;
 }
 
-bool only_rotates_or_translates(const hdf5::Node& group) {
-  const auto supported = [](const hdf5::Node& step) {
-    const std::string op = step.attribute_text("op");
-    return (op == "rotate" || op == "translate") && step.attribute_numbers("draw").empty();
-  };
-  return group.attribute_text("op") == "deform" && group.open("input").shape().size() == 2 &&
-         std::ranges::all_of(steps_of(group), supported);
-}
-
-std::string keys_of(const hdf5::Node& node, std::initializer_list<const char*> names) {
-  std::string text;
-  for (const char* name : names) {
+/// A case's attributes have the names of our keys.
+std::string yaml_of(const hdf5::Node& node) {
+  const std::string op = node.attribute_text("op");
+  std::string keys;
+  for (const char* name :
+       {"alpha", "angle", "axes", "center", "cval", "factor", "inverse", "length", "order",
+        "probability", "reshape", "scale_integers", "shape", "shift", "sigma", "taps"}) {
     const std::vector<double> numbers = node.attribute_numbers(name);
-    if (!numbers.empty()) text += fmt::format("{}: [{}], ", name, fmt::join(numbers, ", "));
+    if (!numbers.empty()) keys += fmt::format("{}: [{}], ", name, fmt::join(numbers, ", "));
   }
-  return text;
+  if (op == "fft") {
+    keys +=
+        fmt::format("kind: {}, norm: {}", node.attribute_text("kind"), node.attribute_text("norm"));
+  }
+  if (op == "deform") {
+    keys += fmt::format("mode: {}, steps: [", node.attribute_text("mode"));
+    for (const hdf5::Node& step : steps_of(node)) keys += yaml_of(step) + ", ";
+    keys += "]";
+  }
+  return fmt::format("{{{}: {{{}}}}}", op, keys);
 }
 
-Pipeline pipeline_for(const hdf5::Node& group) {
-  std::string steps;
-  for (const hdf5::Node& step : steps_of(group)) {
-    steps += fmt::format("{{{}: {{{}}}}}, ", step.attribute_text("op"),
-                         keys_of(step, {"angle", "center", "reshape", "shift"}));
+std::vector<Image> images_of(const hdf5::Node& group, const char* values, const char* mask,
+                             Mark mark) {
+  const hdf5::Node dataset = group.open(values);
+  Planar planar = dataset.shape().size() == 3 ? Planar::cube : Planar::none;
+  if (planar == Planar::cube && group.attribute_text("op") == "rescale") planar = Planar::last;
+  if (planar == Planar::cube && H5Tget_class(dataset.type()) == H5T_INTEGER) planar = Planar::parts;
+  return read_images(group, values, mask, mark, planar);
+}
+
+Result result_of(const hdf5::Node& group, Mark mask_as, Fusion fusion) {
+  Traits traits;
+  const hdf5::Handle type = group.open("input").type();
+  if (H5Tget_class(type) == H5T_INTEGER)
+    traits.integers = {8 * static_cast<int>(H5Tget_size(type)), H5Tget_sign(type) == H5T_SGN_2};
+  Flow flow = flow_of(backend(), images_of(group, "input", "mask", mask_as), traits);
+  const Pipeline pipeline = pipeline_of(yaml_of(group));
+
+  stages::GivenDraws given;
+  for (int index = 0; const hdf5::Node& step : steps_of(group)) {
+    for (const double draw : step.attribute_numbers("draw")) given.chances[index] = draw;
+    if (step.has("noise")) given.noise[index] = step.open("noise").read<float>();
+    ++index;
   }
-  return pipeline_of(fmt::format("deform: {{{} mode: {}, steps: [{}]}}",
-                                 keys_of(group, {"order", "cval"}), group.attribute_text("mode"),
-                                 steps));
+  if (given.chances.empty() && given.noise.empty()) return run(pipeline, flow, fusion);
+  stages::apply_deform(pipeline.stages.front(), flow, given);
+  return run({}, flow, fusion);
 }
 
 }  // namespace
@@ -57,27 +79,48 @@ class OperationsTest : public QObject {
  private slots:
   void matches_data() {
     QTest::addColumn<bool>("fused");
-    int cases = 0;
+    QCOMPARE(case_names(file_).size(), 121);
     for (const std::string& name : case_names(file_)) {
-      if (!only_rotates_or_translates(file_.open(name))) continue;
       QTest::addRow("%s fused", name.c_str()) << true;
       QTest::addRow("%s unfused", name.c_str()) << false;
-      ++cases;
     }
-    QCOMPARE(cases, 24);
   }
 
   void matches() {
     QFETCH(const bool, fused);
     const hdf5::Node group = file_.open(split(QTest::currentDataTag(), ' ').front());
-    const auto inputs = read_images(group, "input", "mask", kInvalid);
-    const auto expected = read_images(group, "expected", "expected_mask", kInvalid);
-    std::vector<Image> images = run(backend(), pipeline_for(group), inputs, Fusion{fused}).images;
-    if (!group.has("expected_mask")) std::ranges::fill(images.at(0).marks, 0);
+    const auto expected = images_of(group, "expected", "expected_mask", kInvalid);
+    Result result = result_of(group, kInvalid, Fusion{fused});
+    const double tolerance = group.attribute_numbers("tol").at(0) * largest_of(expected);
+    VERIFY_NO_FAULT(difference(result.images, expected, {tolerance}));
 
-    const auto size = [](float value) { return std::abs(value); };
-    const double largest = size(std::ranges::max(expected.front().values, {}, size));
-    VERIFY_NO_FAULT(difference(images, expected, {group.attribute_numbers("tol").at(0) * largest}));
+    const std::vector<double> steps = group.attribute_numbers("step");
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const auto axis = static_cast<int>(group.attribute_numbers("axes")[i]);
+      const Ruler ruler = result.rulers[0].at(expected[0].layout.first_axis() + axis);
+      const double step = group.attribute_numbers("expected_step")[i];
+      const double origin = group.attribute_numbers("expected_origin")[i];
+      QVERIFY(std::abs(ruler.step / steps[i] - step) <= 1e-12 * step);
+      QVERIFY(std::abs(ruler.first / steps[i] - origin) <= 1e-12 * std::abs(origin));
+    }
+  }
+
+  void labels_move_as_the_mask_does() {
+    int cases = 0;
+    for (const std::string& name : case_names(file_)) {
+      const hdf5::Node group = file_.open(name);
+      const std::string op = group.attribute_text("op");
+      if (!group.has("mask") || (op != "deform" && op != "decimate" && op != "rescale")) continue;
+      const Image moved = result_of(group, kLabelled, Fusion::on).images.at(0);
+      const Image expected = images_of(group, "expected", "expected_mask", kLabelled).at(0);
+      for (std::size_t i = 0; i < moved.marks.size(); ++i) {
+        // What comes from outside is invalid, and is not RFI.
+        QVERIFY2((moved.marks[i] == kInvalid ? kLabelled : moved.marks[i]) == expected.marks[i],
+                 name.c_str());
+      }
+      ++cases;
+    }
+    QVERIFY(cases > 50);
   }
 };
 

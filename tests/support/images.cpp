@@ -2,16 +2,17 @@
 
 #include "config/pipeline_file.h"
 #include "engine/plan.h"
+#include "support/suite.h"
 
 namespace rfiscope::test {
 namespace {
 
-std::string difference(const Image& actual, const Image& expected, Tolerance tolerance) {
+std::string first_difference(const Image& actual, const Image& expected, Tolerance tolerance) {
   if (actual.layout != expected.layout) {
     return fmt::format("it is {}, not {}", describe(actual.layout), describe(expected.layout));
   }
   const Shape shape = actual.layout.shape;
-  for (std::int64_t sample = 0; sample < shape.samples(); ++sample) {
+  for (std::int64_t sample = 0; sample < actual.layout.samples(); ++sample) {
     const Point p{static_cast<int>(sample / shape.cols), static_cast<int>(sample % shape.cols)};
     if (actual.mark(p) != expected.mark(p)) {
       return fmt::format("the mark at ({}, {}) is {}, not {}", p.row, p.col, actual.mark(p),
@@ -38,18 +39,48 @@ Pipeline pipeline_of(const std::string& stages) {
   return parse_pipeline("stages: [" + stages + "]", "the test's pipeline");
 }
 
-Result run(Backend& backend, const Pipeline& pipeline, std::span<const Image> inputs,
-           Fusion fusion) {
+Flow flow_of(Backend& backend, std::span<const Image> inputs, const Traits& traits) {
+  return {backend, backend.upload_batch(inputs), inputs.front().layout.shape, traits};
+}
+
+Result run(const Pipeline& pipeline, Flow start, Fusion fusion) {
   Result result;
   const auto collect = [&](Flow& flow) {
     for (int i = 0; i < flow.count(); ++i) {
-      result.images.push_back(backend.download_image(flow.resolve(), i));
+      result.images.push_back(flow.backend().download_image(flow.resolve(), i));
       result.origins.push_back(flow.traces()[i].origin);
+      result.rulers.push_back(flow.traces()[i].rulers);
     }
   };
-  run_pipeline(pipeline, Flow(backend, backend.upload_batch(inputs), inputs.front().layout.shape),
-               collect, fusion);
+  run_pipeline(pipeline, std::move(start), collect, fusion);
   return result;
+}
+
+Result run(Backend& backend, const Pipeline& pipeline, std::span<const Image> inputs,
+           Fusion fusion) {
+  return run(pipeline, flow_of(backend, inputs), fusion);
+}
+
+Image run_on(const std::string& stages, const Image& input) {
+  return run(backend(), pipeline_of(stages), {&input, 1}).images.at(0);
+}
+
+Image noise_image(Random& random, const Layout& layout) {
+  Image image(layout);
+  for (float& value : image.values) value = random.complex_normal().real();
+  return image;
+}
+
+double largest_of(std::span<const Image> images) {
+  double largest = 0;
+  for (const Image& image : images) {
+    for (const float value : image.values) largest = std::max<double>(largest, std::abs(value));
+  }
+  return largest;
+}
+
+std::string difference(const Image& actual, const Image& expected, Tolerance tolerance) {
+  return difference({&actual, 1}, {&expected, 1}, tolerance);
 }
 
 Image random_image(Random& random, Shape shape, bool complex) {
@@ -71,7 +102,7 @@ std::string difference(std::span<const Image> actual, std::span<const Image> exp
     return fmt::format("There are {} images, not {}.", actual.size(), expected.size());
   }
   for (std::size_t i = 0; i < actual.size(); ++i) {
-    const std::string fault = difference(actual[i], expected[i], tolerance);
+    const std::string fault = first_difference(actual[i], expected[i], tolerance);
     if (!fault.empty()) return fmt::format("In image {}, {}.", i, fault);
   }
   return {};

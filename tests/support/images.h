@@ -8,14 +8,25 @@ namespace rfiscope::test {
 struct Result {
   std::vector<Image> images;
   std::vector<Window> origins;
+  std::vector<Rulers> rulers;
 };
 
 /// The stages, written as the entries of a YAML list.
 Pipeline pipeline_of(const std::string& stages);
 
 /// The inputs must share a layout.
+Flow flow_of(Backend& backend, std::span<const Image> inputs, const Traits& traits = {});
+Result run(const Pipeline& pipeline, Flow start, Fusion fusion = Fusion::on);
 Result run(Backend& backend, const Pipeline& pipeline, std::span<const Image> inputs,
            Fusion fusion = Fusion::on);
+
+/// The first image that these stages make of one, on the back end under test.
+Image run_on(const std::string& stages, const Image& input);
+
+/// Plain noise, all valid and unlabelled.
+Image noise_image(Random& random, const Layout& layout);
+/// The greatest magnitude of any number in them.
+double largest_of(std::span<const Image> images);
 
 /// Noise over three decades, with some samples labelled, some invalid and some zero.
 Image random_image(Random& random, Shape shape, bool complex);
@@ -30,6 +41,7 @@ struct Tolerance {
 /// Says where they first differ. Marks must be identical.
 std::string difference(std::span<const Image> actual, std::span<const Image> expected,
                        Tolerance tolerance);
+std::string difference(const Image& actual, const Image& expected, Tolerance tolerance);
 
 /// The sentence that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);

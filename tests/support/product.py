@@ -49,6 +49,7 @@ class Dataset:
     origin: dict
     sources: list
     attributes: dict
+    axes: dict
     warnings: str = ""
 
     @classmethod
@@ -58,7 +59,8 @@ class Dataset:
             origin["pol"] = [pol.decode() for pol in origin["pol"]]
             arrays = [file[name][:] for name in ("images", "labels", "valid")]
             sources = [source.decode() for source in file["sources"]]
-            return cls(*arrays, origin, sources, dict(file.attrs), warnings)
+            axes = {name: table[:] for name, table in file["axes"].items()}
+            return cls(*arrays, origin, sources, dict(file.attrs), axes, warnings)
 
     def origins(self, *columns):
         return list(zip(*(self.origin[column] for column in columns), strict=True))

@@ -18,7 +18,19 @@ std::string one_of(Random& random, std::initializer_list<const char*> words) {
 }
 
 std::string random_geometry(Random& random) {
-  switch (random.integer(0, 4)) {
+  switch (random.integer(0, 7)) {
+    case 3:
+      return one_of(random, {"decimate: {factor: [2, 3]}", "block_mean: {factor: [3, 2]}",
+                             "lowpass: {taps: 5}", "rescale: {shape: [40, 23]}",
+                             "downsize: {taps: 3}", "downsize_clean: {shape: 9}"});
+    case 4:
+      return fmt::format(
+          "deform: {{order: {}, copies: {}, steps: [{}]}}", random.integer(0, 1),
+          random.integer(1, 2),
+          one_of(random,
+                 {"flip: {axes: 0, probability: 0.5}, translate: {shift: {min: -5, max: 5}}",
+                  "scale: {factor: {min: 0.7, max: 2}}, rotate: {angle: {min: 0, max: 90}}",
+                  "elastic: {sigma: 2, alpha: 15}"}));
     case 0:
       return fmt::format("augment: {{views: [{}]}}",
                          one_of(random, {"0, 1, 2, 3", "1", "3", "2, 0"}));
@@ -48,7 +60,7 @@ Pipeline random_pipeline(Random& random) {
             : one_of(random,
                      {"normalize: {}", "normalize: {method: fixed, level: 3}", "amplitude: {}",
                       "normalize: {method: percentile, percentile: 80}", "flag_mad: {}",
-                      "stretch: {function: sqrt}", "stretch: {function: asinh}"}));
+                      "blank: {}", "stretch: {function: sqrt}", "stretch: {function: asinh}"}));
   }
   const bool makes_channels = random.uniform() < 0.75;
   add(makes_channels ? one_of(random, {"channels: {}", "channels: {log_scale: minmax}",
@@ -161,6 +173,23 @@ class FusionTest : public QObject {
     QTest::newRow("augment, normalize: {method: bandpass}")
         << "Stage 2 (normalize): bandpass needs";
     QTest::newRow("patches: {size: 1e6, small: pad}") << "Stage 1 (patches): its images would be";
+    QTest::newRow("block_max")
+        << "Stage 1 (block_max): complex samples have no maximum; put amplitude";
+    QTest::newRow("downsize: {shape: 20}") << "Stage 1 (downsize): halving 64 x 64 never gives 20 "
+                                              "x 20; choose a shape such as 32 x 32,";
+    QTest::newRow("amplitude, rescale: {shape: 1e6}") << "Stage 2 (rescale): its images would be";
+    QTest::newRow("fft: {kind: r2c}") << "Stage 1 (fft): r2c needs real images; put amplitude";
+    QTest::newRow("fft: {kind: c2r, length: 64}")
+        << "Stage 1 (fft): length is 64, but 64 bins come from 126 or 127";
+    QTest::newRow("fft: {axes: [pol]}")
+        << "Stage 1 (fft): axes has 'pol', but the images' axes are frequency and time";
+    QTest::newRow("fft: {axes: [time, 1]}") << "Stage 1 (fft): axes names the time axis twice";
+    QTest::newRow("fft: {axis_labels: [a, b]}") << "Stage 1 (fft): axis_labels has 2 labels for 1";
+    QTest::newRow("augment, fft") << "Stage 2 (fft): it needs channels in rows";
+    QTest::newRow("deform: {steps: [translate: {shift: [1, 2, 3]}]}")
+        << "Stage 1 (deform): translate.shift has 3 values";
+    QTest::newRow("deform: {steps: [rotate: {angle: {min: 0, max: 9}, reshape: true}]}")
+        << "Stage 1 (deform): rotate would give each copy its own shape";
   }
 
   static void an_order_that_cannot_work_names_its_stage() {

@@ -93,6 +93,50 @@ class PreviewTest : public QObject {
     QCOMPARE(texels[raster.grid.blocks.offset({3000 / 32, 777 / 16})].value, 3.F);
   }
 
+  static void every_level_of_the_pyramid_is_that_of_the_samples() {
+    Random random(8);
+    const Image image = random_image(random, {700, 333}, false);
+    const auto waterfall = waterfall_of(image);
+    Previewer previewer(backend());
+    for (const Shrinking shrinking : {Shrinking::maximum, Shrinking::mean}) {
+      for (const Shape pixels :
+           {Shape{300, 300}, Shape{100, 50}, Shape{20, 50}, Shape{8, 8}, Shape{300, 8}}) {
+        const FrameRequest request{
+            .subject = {.waterfall = waterfall}, .pixels = pixels, .shrinking = shrinking};
+        const Raster raster = previewer.frame(request).panes[1].raster;
+        const Image expected = run_on(fmt::format("block_{}: {{factor: [{}, {}]}}",
+                                                  shrinking == Shrinking::mean ? "mean" : "max",
+                                                  raster.grid.block.rows, raster.grid.block.cols),
+                                      image);
+        QVERIFY(raster.grid.blocks == expected.layout.shape);
+        for (int i = 0;
+             const Texel texel : backend().download(raster.texels, raster.grid.blocks.samples())) {
+          QCOMPARE(texel.mark, std::min(kInvalid, expected.marks[i]));
+          QCOMPARE(texel.value, expected.values[i++]);
+        }
+      }
+    }
+  }
+
+  static void few_bits_shrink_by_their_mean() {
+    for (const auto& [bits, shrinking] :
+         {std::pair(2, Shrinking::mean), std::pair(8, Shrinking::maximum)}) {
+      Waterfall waterfall = *waterfall_of(Image(Layout{{20, 30}}));
+      waterfall.group.integers.bits = bits;
+      QCOMPARE(
+          Previewer(backend()).frame({{std::make_shared<Waterfall>(waterfall)}}).panes[0].shrinking,
+          shrinking);
+    }
+  }
+
+  static void an_enlargement_too_big_to_show_names_its_stage() {
+    const FrameRequest request{
+        {waterfall_of(Image(Layout{{256, 256}})), pipeline_of("patches: {size: 32}, rescale")}};
+    QVERIFY(error_of([&] {
+              Previewer(backend(), 100'000'000).frame(request);
+            }).starts_with("Stage 2 (rescale): its images of this waterfall take"));
+  }
+
   static void a_pipeline_that_drops_everything_shows_blank_channels() {
     const Frame frame =
         Previewer(backend()).frame({{waterfall_of(Image(Layout{{20, 30}})),

@@ -66,6 +66,8 @@ class RawArray final : public StoredArray {
     file_->require_size(static_cast<double>(offset) + bits / 8);
 
     form_ = {.name = file_->name(), .shape = shape, .complex = encoding.complex};
+    if (encoding.kind != Kind::floating)
+      form_.integers = {encoding.bits, encoding.kind == Kind::signed_integer};
     const auto is = [&](Kind kind, int width) {
       return encoding.kind == kind && encoding.bits == width && !encoding.big_endian;
     };

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/traits.h"
+
 namespace rfiscope {
 
 /// A length or an index for each axis, slowest first.
@@ -33,6 +35,7 @@ class StoredArray {
     bool complex = false;
     Extents chunk;  ///< Empty if the array is in one piece.
     bool compressed = false;
+    Integers integers;  ///< As stored.
 
     int element_bytes() const {
       return (number == Number::uint8 ? 1 : number == Number::float64 ? 8 : 4) * (complex ? 2 : 1);

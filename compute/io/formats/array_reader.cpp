@@ -10,10 +10,9 @@ namespace {
 
 constexpr double kMostImages = 1e7;
 constexpr std::int64_t kMostPols = 1024;
+constexpr std::int64_t kMostSlices = 65536;
 
-}  // namespace
-
-ArrayAxes ArrayAxes::parse(const std::string& text, const StoredArray::Form& array) {
+ArrayAxes named_axes(const std::string& text, const StoredArray::Form& array) {
   const auto rank = static_cast<int>(array.shape.size());
   if (rank < 2) {
     throw Error("{} has the shape {}; expected (channel, time) or (n, channel, time).", array.name,
@@ -46,6 +45,20 @@ ArrayAxes ArrayAxes::parse(const std::string& text, const StoredArray::Form& arr
           pols.empty() ? std::nullopt : std::optional(pols.front())};
 }
 
+}  // namespace
+
+ArrayAxes ArrayAxes::parse(const FormatOptions& options, const StoredArray::Form& array) {
+  ArrayAxes axes = named_axes(options.axes, array);
+  axes.cube = options.cube;
+  for (auto axis = static_cast<int>(array.shape.size()) - 1; axes.cube && !axes.pol; --axis) {
+    if (axis < 0)
+      throw Error("{} has the shape {}, but --cube needs three axes.", array.name,
+                  text_of(array.shape));
+    if (axis != axes.time && axis != axes.channel) axes.pol = axis;
+  }
+  return axes;
+}
+
 ArrayReader::ArrayReader(Catalogue known, ArrayAxes axes, std::unique_ptr<StoredArray> values,
                          std::unique_ptr<StoredArray> labels)
     : values_(std::move(values), axes.time, axes.channel), axes_(axes) {
@@ -66,20 +79,24 @@ ArrayReader::ArrayReader(Catalogue known, ArrayAxes axes, std::unique_ptr<Stored
     }
   }
   const std::int64_t pols = axes.pol ? form.shape[*axes.pol] : 0;
-  if (pols > kMostPols) {
-    throw Error("{} has {} polarisations; expected {} at most.", form.name, pols, kMostPols);
+  if (const std::int64_t most = axes.cube ? kMostSlices : kMostPols; pols > most) {
+    throw Error("{} has {} {}; expected {} at most.", form.name, pols,
+                axes.cube ? "slices" : "polarisations", most);
   }
 
   catalogue_ = std::move(known);
   catalogue_.complex = form.complex;
+  catalogue_.integers = form.integers;
+  catalogue_.cubes = axes.cube;
   const bool filterbank = !catalogue_.bands.empty();
   if (!filterbank) {
     catalogue_.times_jd = Axis::unknown(static_cast<int>(form.shape[axes.time]));
     catalogue_.bands = {{0, Axis::unknown(static_cast<int>(form.shape[axes.channel]))}};
   }
   std::vector<std::string>& names = catalogue_.bands.front().pols;
+  const char* prefix = axes.cube ? "slice " : "P";
   for (int pol = 0; pol < pols; ++pol)
-    names.push_back(fmt::format("{}{}", filterbank ? "IF" : "P", pol));
+    names.push_back(fmt::format("{}{}", filterbank ? "IF" : prefix, pol));
   if (names.empty()) names.emplace_back();
   catalogue_.tracks.reserve(static_cast<std::size_t>(images));
   for (int index = 0; index < images; ++index) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "io/array/spectrum_array.h"
+#include "io/formats/formats.h"
 
 namespace rfiscope {
 
@@ -11,11 +12,11 @@ struct ArrayAxes {
   int time = 0;
   int channel = 0;
   std::optional<int> pol;
-  bool reversed =
-      false;  ///< Whether the user sees the axes in the opposite order, as in Fortran's.
+  bool reversed = false;  ///< Whether the user sees them in the opposite order, as in Fortran.
+  bool cube = false;      ///< Whether `pol` counts the slices of a cube.
 
-  /// From `--axes`. If that is empty, the last two are channel and time.
-  static ArrayAxes parse(const std::string& text, const StoredArray::Form& array);
+  /// From `--axes` and `--cube`. By default the last axes are slice, channel and time.
+  static ArrayAxes parse(const FormatOptions& options, const StoredArray::Form& array);
 };
 
 /// Reads the formats that are one array, with perhaps another of labels.

@@ -33,7 +33,7 @@ std::unique_ptr<Reader> open_by_content(const Path& path, const FormatOptions& o
   const auto has = [&](std::size_t at, std::string_view magic) {
     return start.size() >= at && std::string_view(start).substr(at).starts_with(magic);
   };
-  if (has(0, "\x93NUMPY")) return open_npy(file, options.axes);
+  if (has(0, "\x93NUMPY")) return open_npy(file, options);
   if (has(4, "HEADER_START")) return open_sigproc(file);
   if (has(0, "SIMPLE  =")) return open_uvfits(*file);
   if (hdf5::Node::is_hdf5(path)) return open_hdf5(path, options);
@@ -54,12 +54,14 @@ void refuse_unused(const Catalogue& file, const FormatOptions& options) {
   };
   if (!options.column.empty() && file.format != "ms") refuse("--column", "Measurement Sets");
   if (!options.dataset.empty() && file.format != "hdf5") refuse("--dataset", "HDF5 files");
+  if (options.cube && !file.cubes) refuse("--cube", "plain arrays");
 }
 
 void refuse_absurd_coordinates(const Catalogue& file) {
   constexpr double kFarthestJd = 1e8;
-  if (file.times_jd.known() && !(std::abs(file.times_jd.front()) < kFarthestJd &&
-                                 std::abs(file.times_jd.back()) < kFarthestJd)) {
+  const auto plausible = [](double jd) { return std::abs(jd) < kFarthestJd; };
+  if (file.times_jd.known() &&
+      (!plausible(file.times_jd.front()) || !plausible(file.times_jd.back()))) {
     throw Error("The times of {} run from {:g} to {:g}; expected Julian dates.", file.name,
                 file.times_jd.front(), file.times_jd.back());
   }

@@ -15,6 +15,7 @@ struct FormatOptions {
   std::string label_dataset;  ///< Its labels.
   std::string axes;           ///< Of a plain array, such as "n,time,channel".
   std::string column;         ///< Of a Measurement Set.
+  bool cube = false;          ///< Whether three axes of a plain array make one image.
 };
 
 /// An HDF5 file of no known layout was opened without naming an array.

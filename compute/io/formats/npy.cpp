@@ -57,7 +57,7 @@ Encoding encoding_of(const std::string& type, const std::string& file) {
 }  // namespace
 
 std::unique_ptr<Reader> open_npy(const std::shared_ptr<const RawFile>& file,
-                                 const std::string& axes) {
+                                 const FormatOptions& options) {
   const int length_bytes = file->read(6, 1) == "\x01" ? 2 : 4;
   std::int64_t length = 0;
   file->read(8, length_bytes, &length);
@@ -65,12 +65,12 @@ std::unique_ptr<Reader> open_npy(const std::shared_ptr<const RawFile>& file,
   if (length <= kLongestHeader) header = parse_header(file->read(8 + length_bytes, length));
   if (!header) throw Error("Cannot read {}: its .npy header is damaged.", file->name());
 
-  auto order = ArrayAxes::parse(axes, {.name = file->name(), .shape = header->shape});
+  auto order = ArrayAxes::parse(options, {.name = file->name(), .shape = header->shape});
   const int last = static_cast<int>(header->shape.size()) - 1;
   if (header->fortran_order) {
     std::ranges::reverse(header->shape);
     order = {last - order.time, last - order.channel,
-             order.pol ? std::optional(last - *order.pol) : std::nullopt, true};
+             order.pol ? std::optional(last - *order.pol) : std::nullopt, true, order.cube};
   }
   return std::make_unique<ArrayReader>(
       Catalogue{.name = file->name(), .format = "npy"}, order,

@@ -46,7 +46,7 @@ std::unique_ptr<Reader> open_plain_hdf5(const Node& file, const FormatOptions& o
         offers);
   }
   std::unique_ptr<StoredArray> values = open_named(file, options.dataset);
-  const auto axes = ArrayAxes::parse(options.axes, values->form());
+  const auto axes = ArrayAxes::parse(options, values->form());
   return std::make_unique<ArrayReader>(
       Catalogue{.name = file.file(), .format = "hdf5"}, axes, std::move(values),
       options.label_dataset.empty() ? nullptr : open_named(file, options.label_dataset));

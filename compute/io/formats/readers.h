@@ -16,7 +16,7 @@ std::unique_ptr<Reader> open_uvflag(const hdf5::Node& file);
 std::unique_ptr<Reader> open_breakthrough_listen(const hdf5::Node& file);
 std::unique_ptr<Reader> open_plain_hdf5(const hdf5::Node& file, const FormatOptions& options);
 std::unique_ptr<Reader> open_npy(const std::shared_ptr<const RawFile>& file,
-                                 const std::string& axes);
+                                 const FormatOptions& options);
 std::unique_ptr<Reader> open_sigproc(const std::shared_ptr<const RawFile>& file);
 std::unique_ptr<Reader> open_uvfits(const RawFile& file);
 std::unique_ptr<Reader> open_measurement_set(const Path& path, const std::string& column);

@@ -10,7 +10,9 @@ class Uvh5Reader final : public Reader {
   explicit Uvh5Reader(const hdf5::Node& file)
       : header_(file, UvHeader::Rows::baselines, catalogue_) {
     catalogue_.format = "uvh5";
-    catalogue_.complex = header_.open_array(file, "Data/visdata").form().complex;
+    const StoredArray::Form form = header_.open_array(file, "Data/visdata").form();
+    catalogue_.complex = form.complex;
+    catalogue_.integers = form.integers;
     header_.open_array(file, "Data/flags");
   }
 

@@ -119,6 +119,8 @@ class DatasetArray final : public StoredArray {
     }
     const hid_t native = form_.number == Number::float64 ? H5T_NATIVE_DOUBLE : hid_t{part};
     form_.complex = real.has_value();
+    if (H5Tget_class(part) == H5T_INTEGER)
+      form_.integers = {static_cast<int>(H5Tget_precision(part)), H5Tget_sign(part) == H5T_SGN_2};
     memory_type_ = real ? complex_type(native, member_name(stored, *real).c_str(),
                                        member_name(stored, 1 - *real).c_str())
                         : Handle(H5Tcopy(native));

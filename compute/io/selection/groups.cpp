@@ -153,6 +153,8 @@ SelectedGroups select_groups(Files files, std::span<const Series> all_series,
       group.baseline = track.baseline;
       group.index = track.index;
       group.complex = first.complex;
+      group.integers = first.integers;
+      group.cube = first.cubes;
 
       const Shape shape = group.layout().shape;
       matches = {matches.frequencies || shape.rows > 0, matches.times || shape.cols > 0};

@@ -107,10 +107,10 @@ auto Table::guarded(Call call) const {
 }
 
 void Table::adopt(const cc::Table& table) {
-  table_.reset(new cc::Table(table), [](const cc::Table* open) {
-    const std::scoped_lock lock(library_mutex());
-    delete open;
-  });
+  table_ = {new cc::Table(table), [](const cc::Table* open) {
+              const std::scoped_lock lock(library_mutex());
+              delete open;
+            }};
 }
 
 Table::Table(const std::string& path) : name_(path) {

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+
+#include "core/geometry.h"
+
+namespace rfiscope {
+
+/// Slice, row and column; samples lie at whole numbers.
+using Position = std::array<double, 3>;
+
+/// The input position that each output position reads, and the output's extents.
+struct Affine {
+  static constexpr int kOrigin = 3;
+
+  /// A line for each input coordinate: its change along each output axis, and its origin.
+  std::array<std::array<double, 4>, 3> lines{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+  Triple extents{};
+
+  Position operator()(const Position& p) const {
+    Position q{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto& line = lines[axis];
+      q[axis] = line[0] * p[0] + line[1] * p[1] + line[2] * p[2] + line[kOrigin];
+    }
+    return q;
+  }
+
+  /// The map of this one's output put through `next`.
+  Affine then(const Affine& next) const {
+    Affine both{.lines = {}, .extents = next.extents};
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int term = 0; term <= kOrigin; ++term) {
+        for (int k = 0; k < 3; ++k) both.lines[axis][term] += lines[axis][k] * next.lines[k][term];
+      }
+      both.lines[axis][kOrigin] += lines[axis][kOrigin];
+    }
+    return both;
+  }
+
+  /// Whether a step along this output axis moves along another input axis, or the reverse.
+  bool mixes(int axis) const {
+    for (int other = 0; other < 3; ++other) {
+      if (other != axis && (lines[axis][other] != 0 || lines[other][axis] != 0)) return true;
+    }
+    return false;
+  }
+
+  bool operator==(const Affine&) const = default;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,33 @@
+#include "core/coordinates.h"
+
+#include "core/utc.h"
+
+namespace rfiscope {
+
+using Domain = AxisMeaning::Domain;
+
+Coordinates::Coordinates(int axis, AxisMeaning meaning, Axis stored)
+    : axis_(axis), meaning_(std::move(meaning)), stored_(std::move(stored)) {}
+
+std::string Coordinates::name() const {
+  if (meaning_.renamed || meaning_.domain == Domain::stored) return meaning_.label;
+  return meaning_.domain == Domain::reciprocal ? kReciprocalLabels.at(axis_)
+                                               : meaning_.label + "_offset";
+}
+
+std::string Coordinates::unit() const {
+  if (!stored_.known()) return meaning_.domain == Domain::reciprocal ? "cycles/sample" : "samples";
+  constexpr std::array kOfFrequency{"Hz", "ns", "MHz"};
+  constexpr std::array kOfTime{"JD", "mHz", "s"};
+  return (axis_ == kRowAxis ? kOfFrequency : kOfTime).at(static_cast<int>(meaning_.domain));
+}
+
+double Coordinates::at(double reading) const {
+  if (!stored_.known() || std::isnan(reading)) return reading;
+  if (meaning_.domain == Domain::stored) return stored_.at(reading);
+  const bool of_frequency = axis_ == kRowAxis;
+  const double step = stored_.spacing() * (of_frequency ? 1e-6 : kDaySeconds);  // In MHz or s.
+  return meaning_.domain == Domain::reciprocal ? 1e3 * reading / step : reading * step;
+}
+
+}  // namespace rfiscope

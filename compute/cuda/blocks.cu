@@ -1,0 +1,150 @@
+#include <bit>
+
+#include "cuda/jobs.h"
+#include "cuda/quad.cuh"
+
+namespace rfiscope::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kRowsAtOnce = 4;
+// From this width on, a whole warp shares a block.
+constexpr int kWide = 64;
+
+template <class T, int kCount>
+struct alignas(sizeof(T) * kCount < 16 ? sizeof(T) * kCount : 16) Run {
+  T at[kCount];
+};
+
+/// Sums are compensated, since a block may be of any size and desktop cards are slow in double.
+template <int kParts, bool kMaximum>
+struct Total {
+  Parts<kParts> value{{kMaximum ? -FLT_MAX : 0}};
+  Parts<kParts> excess{};
+  int count = 0;
+  unsigned marks = 0;
+
+  __device__ static float join(float a, float b) { return kMaximum ? fmaxf(a, b) : a + b; }
+
+  /// `weight` is a power of two that keeps the sum from overflowing.
+  template <int kCount>
+  __device__ __forceinline__ void add(const Run<Parts<kParts>, kCount>& values,
+                                      const Run<Mark, kCount>& run_marks, float weight) {
+    Parts<kParts> run{{kMaximum ? value[0] : 0}};
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      marks |= run_marks.at[i];
+      if (run_marks.at[i] >= kInvalid) continue;
+      ++count;
+      for (int k = 0; k < kParts; ++k)
+        run[k] = join(run[k], values.at[i][k] * (kMaximum ? 1 : weight));
+    }
+    for (int k = 0; k < kParts; ++k) {
+      const float due = run[k] - excess[k];
+      const float next = kMaximum ? run[k] : value[k] + due;
+      if (!kMaximum) excess[k] = (next - value[k]) - due;
+      value[k] = next;
+    }
+  }
+
+  __device__ void add_up_warp() {
+    for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) {
+      for (float& part : value) part = join(part, __shfl_xor_sync(kAllLanes, part, lanes));
+      count += __shfl_xor_sync(kAllLanes, count, lanes);
+      marks |= __shfl_xor_sync(kAllLanes, marks, lanes);
+    }
+  }
+
+  __device__ Parts<kParts> result(float weight) const {
+    if (count == 0) return {};
+    Parts<kParts> mean = value;
+    for (float& part : mean) part /= static_cast<float>(count) * weight;
+    return kMaximum ? value : saturated(mean);
+  }
+};
+
+/// `kLanes` threads take a block, and each reads `kCount` samples at a time.
+template <int kParts, bool kMaximum, int kCount, int kLanes, bool kMarked>
+__global__ void __launch_bounds__(kThreads)
+    reduce_blocks(const __grid_constant__ BlockJob job, unsigned per_image, float weight) {
+  const Shape shape = job.source.layout.shape;
+  const Shape blocks = job.target.layout.shape;
+  const int image = static_cast<int>(blockIdx.x / per_image);
+  const int plane = static_cast<int>(blockIdx.y);
+  const unsigned index = blockIdx.x % per_image * (kThreads / kLanes) + threadIdx.x / kLanes;
+  if (index >= blocks.samples()) return;
+  const int top = static_cast<int>(index / blocks.cols) * job.block.rows;
+  const int left = static_cast<int>(index % blocks.cols) * job.block.cols;
+  const int bottom = min(top + job.block.rows, shape.rows);
+  const int right = min(left + job.block.cols, shape.cols);
+  const int lane = static_cast<int>(threadIdx.x % kLanes);
+
+  using Values = Run<Parts<kParts>, kCount>;
+  using Marks = Run<Mark, kCount>;
+  const Parts<kParts>* values = job.source.samples_of<kParts>(image, plane);
+  const Mark* marks = job.source.marks_of(image);
+  Total<kParts, kMaximum> total;
+  for (int row = top; row < bottom; row += kRowsAtOnce) {
+    for (int col = left + lane * kCount; col < right; col += kLanes * kCount) {
+      Values runs[kRowsAtOnce];
+      Marks run_marks[kRowsAtOnce] = {};
+#pragma unroll
+      for (int i = 0; i < kRowsAtOnce; ++i) {
+        if (row + i >= bottom) continue;
+        const int at = (row + i) * shape.cols + col;
+        runs[i] = *reinterpret_cast<const Values*>(values + at);
+        if (kMarked) run_marks[i] = *reinterpret_cast<const Marks*>(marks + at);
+      }
+#pragma unroll
+      for (int i = 0; i < kRowsAtOnce; ++i) {
+        if (row + i < bottom) total.add(runs[i], run_marks[i], weight);
+      }
+    }
+  }
+  if (kLanes > 1) total.add_up_warp();
+  if (lane > 0) return;
+  job.target.samples_of<kParts>(image, plane)[index] = total.result(weight);
+  if (kMarked && plane == 0)
+    job.target.marks_of(image)[index] = BlockJob::mark_of(total.count > 0, total.marks);
+}
+
+template <int kParts, bool kMaximum, int kCount, int kLanes>
+void launch_as(const Context& context, const BlockJob& job) {
+  const auto per_image = static_cast<unsigned>(
+      divide_up<std::int64_t>(job.target.layout.samples(), kThreads / kLanes));
+  const float weight = 0.5F / static_cast<float>(std::bit_ceil<std::uint64_t>(job.block.samples()));
+  auto* kernel = job.target.marks != nullptr
+                     ? reduce_blocks<kParts, kMaximum, kCount, kLanes, true>
+                     : reduce_blocks<kParts, kMaximum, kCount, kLanes, false>;
+  kernel<<<dim3(per_image * job.target.count, job.target.layout.planes), kThreads, 0,
+           context.stream>>>(job, per_image, weight);
+  check(cudaGetLastError());
+}
+
+template <int kParts, bool kMaximum>
+void launch_widest(const Context& context, const BlockJob& job) {
+  const auto whole_runs = [&](int count) {
+    return job.block.cols % count == 0 && job.source.layout.shape.cols % count == 0;
+  };
+  if (job.block.cols >= kWide) {
+    launch_as<kParts, kMaximum, 1, kWarp>(context, job);
+  } else if (whole_runs(4)) {
+    launch_as<kParts, kMaximum, 4, 1>(context, job);
+  } else if (whole_runs(2)) {
+    launch_as<kParts, kMaximum, 2, 1>(context, job);
+  } else {
+    launch_as<kParts, kMaximum, 1, 1>(context, job);
+  }
+}
+
+}  // namespace
+
+void launch(const Context& context, const BlockJob& job) {
+  if (job.maximum) {
+    launch_widest<1, true>(context, job);
+    return;
+  }
+  with_parts(job.source.layout, [&]<int kParts>() { launch_widest<kParts, false>(context, job); });
+}
+
+}  // namespace rfiscope::cuda

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "cuda/jobs.h"
+
+namespace rfiscope::cuda {
+
+/// Shares out a batch's images among blocks, each taking a tile of one.
+struct Tiles {
+  Shape tile;
+  unsigned across;
+  unsigned per_image;
+
+  Tiles(Shape image, Shape tile_shape)
+      : tile(tile_shape),
+        across(divide_up(image.cols, tile.cols)),
+        per_image(across * divide_up(image.rows, tile.rows)) {}
+
+  /// A grid's second axis counts planes.
+  dim3 grid(std::int64_t images, int planes = 1) const { return dim3(images * per_image, planes); }
+
+  __device__ int image() const { return static_cast<int>(blockIdx.x / per_image); }
+  __device__ int plane() const { return static_cast<int>(blockIdx.y); }
+  __device__ Point corner() const {
+    const unsigned index = blockIdx.x % per_image;
+    return {static_cast<int>(index / across) * tile.rows,
+            static_cast<int>(index % across) * tile.cols};
+  }
+};
+
+inline constexpr int kTileCols = 32;
+inline constexpr int kThreadRows = 8;
+inline constexpr int kTileThreads = kTileCols * kThreadRows;
+
+/// A tile's reads stay close together however the image is turned.
+template <int kRowsPerThread, class Visit>
+__global__ void __launch_bounds__(kTileThreads)
+    visit_tiles(const __grid_constant__ Visit visit, Shape shape, const Tiles tiles) {
+  const Point corner = tiles.corner();
+  const int col = corner.col + static_cast<int>(threadIdx.x);
+  if (col >= shape.cols) return;
+#pragma unroll
+  for (int i = 0; i < kRowsPerThread; ++i) {
+    const int row = corner.row + static_cast<int>(threadIdx.y) + i * kThreadRows;
+    if (row < shape.rows) visit(tiles.image(), Point{row, col});
+  }
+}
+
+/// Calls `visit(image, point)` for every sample.
+template <int kRowsPerThread, class Visit>
+void for_each_sample(const Context& context, std::int64_t images, Shape shape, const Visit& visit) {
+  const Tiles tiles(shape, {kThreadRows * kRowsPerThread, kTileCols});
+  visit_tiles<kRowsPerThread>
+      <<<tiles.grid(images), dim3(kTileCols, kThreadRows), 0, context.stream>>>(visit, shape,
+                                                                                tiles);
+  check(cudaGetLastError());
+}
+
+}  // namespace rfiscope::cuda

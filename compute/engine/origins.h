@@ -1,0 +1,16 @@
+#pragma once
+
+#include "fusion/flow.h"
+#include "io/dataset_writer.h"
+#include "io/group.h"
+
+namespace rfiscope {
+
+/// For the axes of a group's images, before any view.
+std::vector<Coordinates> coordinates_of(const Group& group, const AxisMeanings& meanings);
+
+/// What a dataset records of image `image` of a flow. `axes` are the dataset's.
+Origin origin_of(const Group& group, int pol, const Flow& flow, int image,
+                 std::span<const Coordinates> axes);
+
+}  // namespace rfiscope

@@ -1,0 +1,101 @@
+#include "preview/pyramid.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rfiscope {
+namespace {
+
+/// The values that are drawn in colour, less the logarithms of zero, in ascending order.
+std::vector<float> sorted_values(Backend& backend, const Picture& picture, const Raster& raster) {
+  std::vector<float> values;
+  const float log_of_zero = std::log10(kEpsilon) + 1e-3F;
+  const std::vector<Texel> texels = backend.download(raster.texels, raster.grid.blocks.samples());
+  // An odd step does not keep to a few columns.
+  for (std::size_t i = 0; i < texels.size(); i += (texels.size() >> 17U) | 1U) {
+    const bool blank = picture.logarithmic && texels[i].value < log_of_zero;
+    if (texels[i].mark < kInvalid && !blank) values.push_back(texels[i].value);
+  }
+  std::ranges::sort(values);
+  return values;
+}
+
+}  // namespace
+
+Batch Pyramid::shrunk(Backend& backend, const Batch& finer, Shape factor) const {
+  const Shape shape = finer.layout.shape;
+  const Batch coarser = backend.allocate_batch(
+      {{divide_up(shape.rows, factor.rows), divide_up(shape.cols, factor.cols)}}, 1);
+  if (shrinking_ == Shrinking::first) {
+    backend.run(RescaleJob{Planes(finer), factor, Planes(coarser)});
+  } else {
+    backend.run(BlockJob{Planes(finer), factor, shrinking_ == Shrinking::maximum, Planes(coarser)});
+  }
+  return coarser;
+}
+
+auto Pyramid::level(Backend& backend, Shape block) -> Level {
+  Level finer{{1, 1}, {{picture_.shape}, 1, picture_.values, picture_.marks}, picture_.labels};
+  if (block == finer.block) return finer;
+  if (const auto held = std::ranges::find(levels_, block, &Level::block); held != levels_.end()) {
+    levels_.splice(levels_.begin(), levels_, held);
+    return levels_.front();
+  }
+  // A mean of means would weigh a block with gaps as much as a full one.
+  for (const Level& held : levels_) {
+    const bool divides = block.rows % held.block.rows == 0 && block.cols % held.block.cols == 0;
+    if (shrinking_ != Shrinking::mean && divides && held.block.samples() > finer.block.samples())
+      finer = held;
+  }
+  const Shape factor{block.rows / finer.block.rows, block.cols / finer.block.cols};
+  Level made{block, shrunk(backend, finer.samples, factor)};
+  made.labels = made.samples.marks;
+  if (finer.labels != finer.samples.marks) {
+    finer.samples.marks = finer.labels;
+    made.labels = shrunk(backend, finer.samples, factor).marks;
+  }
+  levels_.push_front(made);
+
+  // Together they take no more memory than the picture.
+  double share = 0;
+  levels_.remove_if([&](const Level& held) {
+    return (share += 1.0 / static_cast<double>(held.block.samples())) > 1;
+  });
+  return made;
+}
+
+Raster Pyramid::raster(Backend& backend, const BlockGrid& grid) {
+  if (last_.texels && last_.grid == grid) return last_;
+  const Level source = level(backend, grid.block);
+  const Raster raster{grid, backend.allocate<Texel>(grid.blocks.samples())};
+  backend.run(
+      TexelJob{.values = source.samples.values.get(),
+               .marks = source.samples.marks.get(),
+               .labels = source.labels.get(),
+               .shape = source.samples.layout.shape,
+               .corner = {grid.corner.row / grid.block.rows, grid.corner.col / grid.block.cols},
+               .part = grid.blocks,
+               .logarithmic = picture_.logarithmic,
+               .texels = raster.texels.get()});
+  return last_ = raster;
+}
+
+std::optional<Range> suggest_limits(Backend& backend, const Picture& picture, const Raster& shown) {
+  const Raster spread =
+      Pyramid(picture, Shrinking::first).raster(backend, grid_for(picture.shape, {}, {256, 128}));
+  const std::vector<float> drawn = sorted_values(backend, picture, shown);
+  std::vector<float> sample = sorted_values(backend, picture, spread);
+  if (sample.empty()) sample = drawn;
+  if (sample.empty()) return std::nullopt;
+  // Less is cut from the top, since that is where the RFI is.
+  Range limits{sample[sample.size() / 100], sample[sample.size() - 1 - sample.size() / 1000]};
+  // The maxima of large blocks of noise lie above nearly all of its samples.
+  if (!drawn.empty())
+    limits.high = std::max<double>(limits.high, drawn[drawn.size() - 1 - drawn.size() / 100]);
+  if (limits.width() == 0) limits = {sample.front(), sample.back()};
+  if (limits.width() > 0) return limits;
+  const double margin = std::max(1.0, std::abs(limits.low) / 2);
+  return Range{limits.low - margin, limits.high + margin};
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <list>
+
+#include "preview/picture.h"
+
+namespace rfiscope {
+
+/// What a block of samples shows as.
+enum class Shrinking : std::uint8_t {
+  maximum,  ///< RFI one sample wide survives.
+  mean,
+  first,  ///< As suits a phase.
+};
+
+/// A picture at lower resolutions, made by the pipeline's own resampling as they are asked for.
+/// The two axes shrink apart, since a waterfall may be a million times longer than it is high.
+class Pyramid {
+ public:
+  Pyramid(Picture picture, Shrinking shrinking)
+      : picture_(std::move(picture)), shrinking_(shrinking) {}
+
+  bool shows(const Picture& picture, Shrinking shrinking) const {
+    return picture == picture_ && shrinking == shrinking_;
+  }
+  Raster raster(Backend& backend, const BlockGrid& grid);
+
+ private:
+  struct Level {
+    Shape block;
+    Batch samples;
+    Buffer<Mark> labels;
+  };
+
+  Level level(Backend& backend, Shape block);
+  Batch shrunk(Backend& backend, const Batch& finer, Shape factor) const;
+
+  Picture picture_;
+  Shrinking shrinking_;
+  std::list<Level> levels_;  ///< Last used first.
+  Raster last_;
+};
+
+/// Display limits that leave out the extremes at each end. None without valid data.
+std::optional<Range> suggest_limits(Backend& backend, const Picture& picture, const Raster& shown);
+
+}  // namespace rfiscope

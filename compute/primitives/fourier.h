@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+#include "primitives/source.h"
+
+namespace rfiscope {
+
+enum class FourierKind : std::uint8_t { c2c, r2c, c2r };
+
+/// Transforms along the middle axis of (block, length, stride). Back ends pack some lines side by
+/// side, hand them to their library, and unpack them. An output is invalid if its whole line was.
+struct FourierJob {
+  Planes source;
+  FourierKind kind = FourierKind::c2c;
+  bool inverse = false;
+  int length = 0;  ///< In full, of which a half spectrum holds length / 2 + 1 bins.
+  int stride = 1;
+  std::int64_t lines = 0;
+  int input_roll = 0;            ///< Towards lower indices.
+  int output_roll = 0;           ///< Towards higher indices.
+  const float* taper = nullptr;  ///< For each input sample, or null.
+  float headroom = 1;            ///< A power of two that keeps the sums from overflowing.
+  float gain = 1;
+  Planes target;
+
+  RFISCOPE_SHARED int inputs() const { return kind == FourierKind::c2r ? length / 2 + 1 : length; }
+  RFISCOPE_SHARED int outputs() const { return kind == FourierKind::r2c ? length / 2 + 1 : length; }
+  int packed_floats() const { return inputs() * (kind == FourierKind::r2c ? 1 : 2); }
+  int result_floats() const { return outputs() * (kind == FourierKind::c2r ? 1 : 2); }
+
+  /// The first sample of a line, where lines have `samples`.
+  RFISCOPE_SHARED std::int64_t start_of(std::int64_t line, int samples) const {
+    return line / stride * samples * stride + line % stride;
+  }
+
+  /// Element `index` of a packed line. `alive` is set if that sample is valid.
+  RFISCOPE_SHARED Parts<2> packed(std::int64_t start, int index, bool& alive) const {
+    const int rolled = index + input_roll;
+    const int from = rolled < inputs() ? rolled : rolled - inputs();
+    const std::int64_t at = start + std::int64_t{from} * stride;
+    const bool valid = source.marks == nullptr || (source.marks[at] & kInvalid) == 0;
+    alive = alive || valid;
+    const Parts<2> value =
+        source.layout.complex ? source.samples_of<2>(0)[at] : Parts<2>{{source.values[at], 0}};
+    const float weight = taper != nullptr ? taper[from] * headroom : headroom;
+    // cuFFT's result is undefined unless these bins are real.
+    const bool real = kind == FourierKind::c2r && (index == 0 || 2 * index == length);
+    return {{valid ? value[0] * weight : 0, valid && !real ? value[1] * weight : 0}};
+  }
+
+  /// Puts element `index` of a transformed line in its place.
+  template <int kParts>
+  RFISCOPE_SHARED void unpack(std::int64_t start, int index, Parts<kParts> value, float scale,
+                              bool alive) const {
+    const int rolled = index + output_roll;
+    const std::int64_t at =
+        start + std::int64_t{rolled < outputs() ? rolled : rolled - outputs()} * stride;
+    for (int i = 0; i < kParts; ++i) value[i] *= scale;
+    target.samples_of<kParts>(0)[at] = saturated(value);
+    if (target.marks != nullptr) target.marks[at] = alive ? 0 : kInvalid;
+  }
+};
+
+}  // namespace rfiscope

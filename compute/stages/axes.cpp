@@ -1,0 +1,54 @@
+#include "stages/axes.h"
+
+#include <algorithm>
+
+#include "core/coordinates.h"
+#include "core/text.h"
+
+namespace rfiscope::stages {
+namespace {
+
+int axis_named(const std::string& word, const std::string& key, const Flow& flow) {
+  const Layout layout = flow.layout();
+  if (const std::optional<double> index = parse_number(word)) {
+    if (*index < -layout.rank() || *index >= layout.rank()) {
+      throw Error("{} has {}, but the images have the axes 0 to {}.", key, word, layout.rank() - 1);
+    }
+    return static_cast<int>(*index) + (*index < 0 ? 3 : layout.first_axis());
+  }
+  require_unturned(flow, fmt::format("the label '{}'", word));
+  const std::string label = word == "channel" || word == "freq" ? kStoredLabels[kRowAxis] : word;
+  std::vector<std::string> labels;
+  for (int axis = layout.first_axis(); axis < 3; ++axis) {
+    labels.push_back(flow.history().axes[axis].label);
+    if (labels.back() == word || labels.back() == label) return axis;
+  }
+  for (int axis = layout.first_axis(); axis < 3; ++axis) {
+    if (Coordinates(axis, flow.history().axes[axis], {}).name() == word) return axis;
+  }
+  throw Error("{} has '{}', but the images' axes are {}; use one of those, or an index.", key, word,
+              list_of(labels, "and"));
+}
+
+}  // namespace
+
+std::vector<int> axes_of(const Stage& stage, const std::string& key, const Flow& flow) {
+  std::vector<int> axes;
+  for (const std::string& word : stage[key].words) {
+    const int axis = axis_named(word, key, flow);
+    if (std::ranges::count(axes, axis) > 0) {
+      throw Error("{} names the {} axis twice; remove one.", key, flow.history().axes[axis].label);
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+void require_unturned(const Flow& flow, const std::string& needs) {
+  const auto turned = [](const Trace& trace) { return transposes(trace.origin.view); };
+  if (std::ranges::any_of(flow.traces(), turned)) {
+    throw Error("{} needs channels in rows, which augment has turned; move it before that.", needs);
+  }
+}
+
+}  // namespace rfiscope::stages

@@ -1,0 +1,84 @@
+#include "gui/figure/picture_scale.h"
+
+#include <algorithm>
+
+#include "core/coordinates.h"
+#include "core/utc.h"
+#include "gui/text.h"
+
+namespace rfiscope::gui {
+namespace {
+
+using Domain = AxisMeaning::Domain;
+
+std::string spoken(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+/// For an axis that has no units.
+const char* excuse(const Picture& picture, const PictureAxis& along) {
+  if (along.by_patch) return "patch by patch";
+  const bool both = !picture.axes[0].ruler.measures() && !picture.axes[1].ruler.measures();
+  const bool stored = std::ranges::all_of(
+      picture.axes, [](const PictureAxis& axis) { return axis.meaning.domain == Domain::stored; });
+  return both && stored ? "time and frequency mixed" : "axes mixed";
+}
+
+/// `readings` ascend.
+Scale stored_scale(const Coordinates& coordinates, int axis, Range readings, int most) {
+  const Range samples{readings.low + 0.5, readings.high + 0.5};
+  return axis == kRowAxis ? frequency_scale(coordinates.stored(), samples, most)
+                          : time_scale(coordinates.stored(), samples, most);
+}
+
+std::string stored_place(const Group& group, int axis, double index) {
+  if (axis == kRowAxis) return fmt::format("{:.7g} MHz", group.frequencies_hz.at(index) / 1e6);
+  const Axis& jd = group.times_jd;
+  const int decimals = jd.size() > 1 ? clock_decimals((jd[1] - jd[0]) * kDaySeconds * 1.01) : 0;
+  return utc_clock(jd.at(index), decimals) + " UTC";
+}
+
+}  // namespace
+
+Scale picture_scale(const Picture& picture, const Group& group, int axis, Range view, int most) {
+  const PictureAxis& along = picture.axes.at(axis - kRowAxis);
+  const int length = axis == kRowAxis ? picture.shape.rows : picture.shape.cols;
+  const Range samples{view.low * length, view.high * length};
+  if (!along.ruler.measures()) {
+    const auto title =
+        fmt::format("{}: {}", axis == kRowAxis ? "row" : "column", excuse(picture, along));
+    return index_scale(qt(title), samples, most);
+  }
+
+  const Coordinates coordinates(axis, along.meaning, group.axis(axis));
+  const bool stored = along.meaning.domain == Domain::stored;
+  Range shown{along.ruler.at(samples.low - 0.5), along.ruler.at(samples.high - 0.5)};
+  if (!stored) shown = {coordinates.at(shown.low), coordinates.at(shown.high)};
+  const bool descends = shown.width() < 0;
+  if (descends) std::swap(shown.low, shown.high);
+  Scale scale = stored ? stored_scale(coordinates, axis, shown, most)
+                       : Scale{qt(spoken(coordinates.name()) + " (" + coordinates.unit() + ")"),
+                               round_ticks(shown, most)};
+  if (descends) scale.reverse();
+  if (along.meaning.approximate) scale.title.prepend("≈ ");
+  return scale;
+}
+
+std::string place_along(const Picture& picture, const Group& group, int axis, int sample) {
+  const PictureAxis& along = picture.axes.at(axis - kRowAxis);
+  if (!along.ruler.measures()) return {};
+  const Coordinates coordinates(axis, along.meaning, group.axis(axis));
+  const double reading = along.ruler.at(sample);
+  const char* about = along.meaning.approximate ? "≈ " : "";
+  if (along.meaning.domain != Domain::stored) {
+    return fmt::format("{} {}{:.6g} {}", spoken(coordinates.name()), about,
+                       coordinates.at(reading) + 0.0, coordinates.unit());
+  }
+  // Beyond the ends there is only what a boundary mode has put there.
+  const Axis& stored = coordinates.stored();
+  if (!stored.known() || reading < -0.5 || reading > stored.size() - 0.5) return {};
+  return about + stored_place(group, axis, reading);
+}
+
+}  // namespace rfiscope::gui

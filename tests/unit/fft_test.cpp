@@ -1,0 +1,134 @@
+#include "engine/plan.h"
+#include "support/images.h"
+#include "support/suite.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr double kTurn = 2 * M_PI;
+
+double power_of(const Image& image) {
+  double sum = 0;
+  for (const double value : image.values) sum += value * value;
+  return sum;
+}
+
+/// The sum as it is defined, with a Hann window and shifted.
+Image plain_spectrum(const Image& input, bool along_time) {
+  const Shape shape = input.layout.shape;
+  const int length = along_time ? shape.cols : shape.rows;
+  std::vector<std::complex<double>> roots(length);
+  for (int j = 0; j < length; ++j) roots[j] = std::polar(1.0, -kTurn * j / length);
+  Image spectrum({shape, 1, true});
+  for (int sample = 0; sample < shape.samples(); ++sample) {
+    Point p{sample / shape.cols, sample % shape.cols};
+    int& j = along_time ? p.col : p.row;
+    const int bin = (j - length / 2 + length) % length;
+    std::complex<double> sum;
+    bool alive = false;
+    for (j = 0; j < length; ++j) {
+      if ((input.mark(p) & kInvalid) != 0) continue;
+      const double window = length == 1 ? 1 : (1 - roots[j].real()) / 2;
+      sum += std::complex<double>(input.at(p)) * window * roots[j * bin % length];
+      alive = true;
+    }
+    spectrum.set(sample, alive ? std::complex<float>(sum) : NAN, false);
+  }
+  return spectrum;
+}
+
+std::string warnings_of(const std::string& stages, const Traits& traits) {
+  std::string all;
+  for (const Notice& notice :
+       plan_waterfall(pipeline_of(stages), {{64, 64}, 1, true}, {64, 64}, traits).warnings)
+    all += notice.sentence;
+  return all;
+}
+
+}  // namespace
+
+class FftTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  static void any_length_gives_the_defining_sum() {
+    Random random(1);
+    for (const Shape shape : {Shape{1, 1}, Shape{2, 257}, Shape{131, 3}, Shape{96, 100},
+                              Shape{1024, 5}, Shape{5, 1024}, Shape{256, 64}}) {
+      Image input = random_image(random, shape, shape.rows != 96);
+      for (int col = 0; col < shape.cols && shape.rows > 1; ++col) input.set(col, NAN, false);
+      for (const bool along_time : {false, true}) {
+        const std::array expected{plain_spectrum(input, along_time)};
+        const Image result = run_on(
+            fmt::format("fft: {{axes: {:d}, window: hann, shift: true}}", along_time), input);
+        VERIFY_NO_FAULT(difference(result, expected[0], {1e-5 * largest_of(expected)}));
+      }
+    }
+  }
+
+  static void the_inverse_gives_the_input_back() {
+    for (int seed = 0; seed < 36; ++seed) {
+      Random random(seed);
+      const bool real = seed % 2 == 0;
+      const Layout layout{{random.integer(1, 90), seed < 4 ? 1 + seed / 2 : random.integer(1, 90)},
+                          1,
+                          !real,
+                          seed % 5 == 0 ? 6 : 0};
+      const Image input = noise_image(random, layout);
+      const std::string both =
+          fmt::format("axes: [{}], norm: {}, shift: {}", seed % 4 < 2 ? "-1" : "0, -1",
+                      std::array{"backward", "ortho", "forward"}[seed % 3], seed % 7 < 4);
+      const std::string stages =
+          real ? fmt::format("fft: {{kind: r2c, {0}}}, fft: {{kind: c2r, length: {1}, {0}}}", both,
+                             layout.shape.cols)
+               : fmt::format("fft: {{{0}}}, fft: {{inverse: true, {0}}}", both);
+      VERIFY_NO_FAULT(difference(run_on(stages, input), input, {1e-5 * largest_of({&input, 1})}));
+    }
+  }
+
+  static void an_orthonormal_transform_keeps_the_power() {
+    for (int seed = 0; seed < 20; ++seed) {
+      Random random(seed);
+      const Image input =
+          noise_image(random, {{random.integer(1, 300), random.integer(1, 300)}, 1, seed % 2 == 0});
+      const Image spectrum = run_on(
+          fmt::format("fft: {{norm: ortho, axes: [{}]}}", std::array{"0", "1", "1, 0"}[seed % 3]),
+          input);
+      QVERIFY(std::abs(power_of(spectrum) / power_of(input) - 1) < 1e-5);
+    }
+  }
+
+  static void a_batch_larger_than_the_cache_equals_its_images_one_by_one() {
+    Random random(3);
+    std::vector<Image> inputs(5);
+    for (Image& input : inputs) input = random_image(random, {1024, 700}, true);
+    for (const char* stage : {"fft: {axes: 0, shift: true}", "fft: {axes: 1}"}) {
+      const Result together = run(backend(), pipeline_of(stage), inputs);
+      const Image last = run_on(stage, inputs.back());
+      VERIFY_NO_FAULT(difference(together.images.back(), last, {1e-6 * largest_of({&last, 1})}));
+    }
+  }
+
+  static void huge_values_stay_finite() {
+    Image input(Layout{{4, 1000}});
+    std::ranges::fill(input.values, 1e37F);
+    QVERIFY(std::abs(run_on("fft: {norm: forward}", input).values[0] / 1e37 - 1) < 1e-5);
+    for (const float value : run_on("fft: {axes: [0, 1]}", input).values)
+      QVERIFY(std::isfinite(value));
+  }
+
+  static void it_warns_of_axes_that_have_no_spectrum() {
+    const Traits gaps{.uneven = {false, false, true}};
+    QVERIFY(warnings_of("fft: {axes: time}", gaps)
+                .starts_with("Stage 1 (fft): the time axis is unevenly"));
+    QCOMPARE(warnings_of("fft: {axes: frequency}", gaps), "");
+    QVERIFY(warnings_of("deform: {order: 0, steps: [rotate: {angle: 5}]}, fft", {})
+                .starts_with("Stage 2 (fft): a rotation mixes"));
+  }
+};
+
+const bool kFftEnlisted = enlist<FftTest>("fft", Needs::device);
+
+}  // namespace rfiscope::test
+
+#include "fft_test.moc"
