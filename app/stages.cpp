@@ -13,7 +13,10 @@ using Arity = Parameter::Arity;
 
 Json default_of(const Parameter& parameter) {
   if (parameter.allows_auto()) return "auto";
-  Json all = parameter.initial.words;
+  Json all = Json::array();
+  // As a YAML reader finds them in a saved pipeline.
+  for (const std::string& word : parameter.initial.words)
+    all.push_back(parse_number(word) ? Json(std::stoi(word)) : Json(word));
   for (const double number : parameter.initial.numbers) {
     if (parameter.type == Type::flag) all.push_back(number != 0);
     if (parameter.type == Type::integer) all.push_back(static_cast<std::int64_t>(number));

@@ -174,7 +174,7 @@ Stage YamlReader::stage(const YAML::Node& entry, std::span<const Declaration* co
 
 void YamlReader::assign(Stage& stage, const YAML::Node& key, const YAML::Node& value) const {
   const Declaration& kind = *stage.declaration;
-  const std::string path = kind.name + "." + key.Scalar();
+  const std::string path = prefix_ + kind.name + "." + key.Scalar();
   if (key.Scalar() == "enabled") {
     stage.enabled = value_of({.type = Parameter::Type::flag}, path, key, value).numbers.at(0) != 0;
     return;
@@ -202,7 +202,9 @@ void YamlReader::assign(Stage& stage, const YAML::Node& key, const YAML::Node& v
 Value YamlReader::value_of(const Parameter& parameter, const std::string& path,
                            const YAML::Node& key, const YAML::Node& value) const {
   if (parameter.type == Parameter::Type::steps) {
-    return {.steps = stages(key, value, parameter.steps)};
+    YamlReader within = *this;
+    within.prefix_ = path.substr(0, path.rfind('.') + 1);
+    return {.steps = within.stages(key, value, parameter.steps)};
   }
   const auto words =
       value.IsNull() ? words_for_null(parameter) : words_in(value, parameter.drawable);

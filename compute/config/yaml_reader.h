@@ -36,6 +36,7 @@ class YamlReader {
 
   std::string source_;
   bool counts_lines_;
+  std::string prefix_;  ///< Such as "deform.", while a stage's steps are read.
 };
 
 }  // namespace rfiscope

@@ -1,7 +1,7 @@
 #include <bit>
 
-#include "cuda/jobs.h"
 #include "cuda/quad.cuh"
+#include "cuda/tiles.cuh"
 
 namespace rfiscope::cuda {
 namespace {
@@ -10,11 +10,6 @@ constexpr int kThreads = 256;
 constexpr int kRowsAtOnce = 4;
 // From this width on, a whole warp shares a block.
 constexpr int kWide = 64;
-
-template <class T, int kCount>
-struct alignas(sizeof(T) * kCount < 16 ? sizeof(T) * kCount : 16) Run {
-  T at[kCount];
-};
 
 /// Sums are compensated, since a block may be of any size and desktop cards are slow in double.
 template <int kParts, bool kMaximum>

@@ -98,12 +98,8 @@ class CudaBackend final : public Backend {
  private:
   cudaStream_t stream() const { return queue_->stream; }
   cuda::Context context() {
-    return {*this,
-            stream(),
-            device_.multiProcessorCount,
-            static_cast<int>(device_.sharedMemPerBlockOptin),
-            device_.l2CacheSize,
-            plans_};
+    return {*this, stream(), device_.multiProcessorCount,
+            static_cast<int>(device_.sharedMemPerBlockOptin), plans_};
   }
 
   cudaDeviceProp device_;

@@ -1,16 +1,18 @@
-// Lines go through cuFFT a part at a time, so that packing and unpacking them stays in the L2
-// cache.
+// The general way: lines are packed side by side for cuFFT, a part at a time, and unpacked.
+// Real lines are made complex too: cuFFT's real transforms may work on two lines at once, which
+// leaves a bright one's rounding errors in a faint one.
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
+#include "cuda/fourier_direct.h"
 #include "cuda/fourier_plans.h"
 #include "cuda/tiles.cuh"
 
 namespace rfiscope::cuda {
 namespace {
 
+constexpr std::int64_t kPartBytes = 64 << 20;
 constexpr int kPerThread = kTileCols / kThreadRows;
 
 /// The lines that are in the scratch buffer.
@@ -38,30 +40,40 @@ __device__ Parts<kParts> first_parts(const Parts<2>& value) {
   return parts;
 }
 
-template <int kParts>
+/// With the half of a spectrum that is not stored.
+__device__ Parts<2> element_of(const FourierJob& job, std::int64_t start, int index, bool& alive) {
+  const bool mirrored = index >= job.inputs();
+  const Parts<2> value = job.packed(start, mirrored ? job.length - index : index, alive);
+  return {{value[0], mirrored ? -value[1] : value[1]}};
+}
+
 __global__ void __launch_bounds__(kTileThreads)
-    pack_rows(const __grid_constant__ FourierJob job, const Part part, Parts<kParts>* packed) {
-  const int length = job.inputs();
+    pack_rows(const __grid_constant__ FourierJob job, const Part part, Parts<2>* packed) {
+  const int length = job.length;
   Parts<2> values[kPerThread];
   bool alive[kPerThread] = {};
   for_each_element(part.lines, length, [&](int i, int line, int index) {
-    values[i] = job.packed((part.first + line) * length, index, alive[i]);
+    values[i] = element_of(job, (part.first + line) * job.inputs(), index, alive[i]);
   });
   for_each_element(part.lines, length, [&](int i, int line, int index) {
-    packed[line * length + index] = first_parts<kParts>(values[i]);
-    if (alive[i] && part.alive != nullptr) part.alive[line] = true;
+    packed[line * length + index] = values[i];
+    if (!alive[i] || part.alive == nullptr) return;
+    // Stores to one place queue up, so the first element speaks for its line if it can.
+    if (index == 0 ||
+        job.source.marks[(part.first + line) * job.inputs() + job.input_roll] >= kInvalid)
+      part.alive[line] = true;
   });
 }
 
 template <int kParts>
 __global__ void __launch_bounds__(kTileThreads)
-    unpack_rows(const __grid_constant__ FourierJob job, const Part part,
-                const Parts<kParts>* results, float scale) {
+    unpack_rows(const __grid_constant__ FourierJob job, const Part part, const Parts<2>* results,
+                float scale) {
   const int length = job.outputs();
   Parts<kParts> values[kPerThread];
   bool alive[kPerThread];
   for_each_element(part.lines, length, [&](int i, int line, int index) {
-    values[i] = results[line * length + index];
+    values[i] = first_parts<kParts>(results[line * job.length + index]);
     alive[i] = part.alive != nullptr && part.alive[line];
   });
   for_each_element(part.lines, length, [&](int i, int line, int index) {
@@ -71,11 +83,10 @@ __global__ void __launch_bounds__(kTileThreads)
 
 // In these two, a tile's rows are elements and its columns are lines. It turns in shared memory.
 
-template <int kParts>
 __global__ void __launch_bounds__(kTileThreads)
-    pack_columns(const __grid_constant__ FourierJob job, const Part part, Parts<kParts>* packed,
+    pack_columns(const __grid_constant__ FourierJob job, const Part part, Parts<2>* packed,
                  const Tiles tiles) {
-  __shared__ Parts<kParts> tile[kTileCols][kTileCols + 1];
+  __shared__ Parts<2> tile[kTileCols][kTileCols + 1];
   const auto [top, left] = tiles.corner();
   const auto lane = static_cast<int>(threadIdx.x);
   const auto row = static_cast<int>(threadIdx.y);
@@ -84,8 +95,8 @@ __global__ void __launch_bounds__(kTileThreads)
     bool alive = false;
 #pragma unroll
     for (int i = 0; i < kTileCols; i += kThreadRows) {
-      const int index = min(top + row + i, job.inputs() - 1);
-      tile[row + i][lane] = first_parts<kParts>(job.packed(start, index, alive));
+      const int index = min(top + row + i, job.length - 1);
+      tile[row + i][lane] = element_of(job, start, index, alive);
     }
     if (alive && part.alive != nullptr) part.alive[left + lane] = true;
   }
@@ -93,15 +104,15 @@ __global__ void __launch_bounds__(kTileThreads)
 #pragma unroll
   for (int i = 0; i < kTileCols; i += kThreadRows) {
     const Point p{left + row + i, top + lane};
-    if (Shape{part.lines, job.inputs()}.contains(p))
-      packed[p.row * job.inputs() + p.col] = tile[lane][row + i];
+    if (Shape{part.lines, job.length}.contains(p))
+      packed[p.row * job.length + p.col] = tile[lane][row + i];
   }
 }
 
 template <int kParts>
 __global__ void __launch_bounds__(kTileThreads)
-    unpack_columns(const __grid_constant__ FourierJob job, const Part part,
-                   const Parts<kParts>* results, float scale, const Tiles tiles) {
+    unpack_columns(const __grid_constant__ FourierJob job, const Part part, const Parts<2>* results,
+                   float scale, const Tiles tiles) {
   __shared__ Parts<kParts> tile[kTileCols][kTileCols + 1];
   const auto [top, left] = tiles.corner();
   const auto lane = static_cast<int>(threadIdx.x);
@@ -110,7 +121,7 @@ __global__ void __launch_bounds__(kTileThreads)
   for (int i = 0; i < kTileCols; i += kThreadRows) {
     const Point p{left + row + i, top + lane};
     if (Shape{part.lines, job.outputs()}.contains(p))
-      tile[lane][row + i] = results[p.row * job.outputs() + p.col];
+      tile[lane][row + i] = first_parts<kParts>(results[p.row * job.length + p.col]);
   }
   __syncthreads();
   if (left + lane >= part.lines) return;
@@ -127,14 +138,11 @@ unsigned blocks_for(const Part& part, int length) {
   return divide_up(part.lines * length, kPerThread * kTileThreads);
 }
 
-template <int kParts>
-void pack(const Context& context, const FourierJob& job, const Part& part, float* scratch) {
-  auto* packed = reinterpret_cast<Parts<kParts>*>(scratch);
+void pack(const Context& context, const FourierJob& job, const Part& part, Parts<2>* packed) {
   if (job.stride == 1) {
-    pack_rows<<<blocks_for(part, job.inputs()), kTileThreads, 0, context.stream>>>(job, part,
-                                                                                   packed);
+    pack_rows<<<blocks_for(part, job.length), kTileThreads, 0, context.stream>>>(job, part, packed);
   } else {
-    const Tiles tiles({job.inputs(), part.lines}, {kTileCols, kTileCols});
+    const Tiles tiles({job.length, part.lines}, {kTileCols, kTileCols});
     pack_columns<<<tiles.grid(1), dim3(kTileCols, kThreadRows), 0, context.stream>>>(job, part,
                                                                                      packed, tiles);
   }
@@ -142,9 +150,9 @@ void pack(const Context& context, const FourierJob& job, const Part& part, float
 }
 
 template <int kParts>
-void unpack(const Context& context, const FourierJob& job, const Part& part, const float* scratch,
-            float scale) {
-  const auto* results = reinterpret_cast<const Parts<kParts>*>(scratch);
+void unpack(const Context& context, const FourierJob& job, const Part& part,
+            const Parts<2>* results) {
+  const float scale = job.gain / job.headroom;
   if (job.stride == 1) {
     unpack_rows<<<blocks_for(part, job.outputs()), kTileThreads, 0, context.stream>>>(
         job, part, results, scale);
@@ -159,40 +167,24 @@ void unpack(const Context& context, const FourierJob& job, const Part& part, con
 }  // namespace
 
 void launch(const Context& context, const FourierJob& job) {
-  const bool complex = job.kind == FourierKind::c2c;
+  const std::int64_t done = transform_directly(context, job);
+  if (done == job.lines) return;
   const bool marked = job.source.marks != nullptr;
-  const bool packs = !complex || !job.source.layout.complex || marked || job.stride > 1 ||
-                     job.taper != nullptr || job.input_roll > 0;
-  if (!packs && job.output_roll == 0 && job.gain == 1) {
-    context.plans.transform(context, job, job.lines, job.source.values, job.target.values);
-    return;
-  }
-
-  static const char* tuned = std::getenv("PART_MB");
-  const std::int64_t part_bytes =
-      tuned ? std::atol(tuned) << 20 : std::max(context.cache_bytes / 3, 8 << 20);
   // Powers of two, so that a few plans serve every batch.
   const auto most = static_cast<int>(std::min(
-      std::bit_ceil<std::uint64_t>(job.lines),
-      std::bit_floor<std::uint64_t>(std::max<std::int64_t>(1, part_bytes / 8 / job.length))));
-  const Buffer<float> packed =
-      context.memory.allocate<float>(std::int64_t{most} * job.packed_floats());
-  const Buffer<float> results =
-      complex ? packed : context.memory.allocate<float>(std::int64_t{most} * job.result_floats());
-  const Buffer<bool> alive = marked ? context.memory.allocate<bool>(job.lines) : nullptr;
-  if (marked) context.memory.fill(alive.get(), 0, job.lines);
+      std::bit_ceil<std::uint64_t>(job.lines - done),
+      std::bit_floor<std::uint64_t>(std::max<std::int64_t>(1, kPartBytes / 8 / job.length))));
+  const Buffer<Parts<2>> packed =
+      context.memory.allocate<Parts<2>>(std::int64_t{most} * job.length);
+  const Buffer<bool> alive = marked ? context.memory.allocate<bool>(most) : nullptr;
 
-  for (std::int64_t first = 0; first < job.lines; first += most) {
+  for (std::int64_t first = done; first < job.lines; first += most) {
     const Part part{first, static_cast<int>(std::min<std::int64_t>(most, job.lines - first)),
-                    marked ? alive.get() + first : nullptr};
-    const bool as_stored = !packs && part.lines == most;
-    if (!as_stored)
-      (job.kind == FourierKind::r2c ? pack<1> : pack<2>)(context, job, part, packed.get());
-    float* input = as_stored ? job.source.values + first * job.packed_floats() : packed.get();
-    context.plans.transform(context, job, most, input, results.get());
-    const float scale = as_stored ? job.gain : job.gain / job.headroom;
-    (job.kind == FourierKind::c2r ? unpack<1> : unpack<2>)(context, job, part, results.get(),
-                                                           scale);
+                    alive.get()};
+    if (marked) context.memory.fill(alive.get(), 0, most);
+    pack(context, job, part, packed.get());
+    context.plans.transform(context, job, most, packed.get(), packed.get());
+    (job.kind == FourierKind::c2r ? unpack<1> : unpack<2>)(context, job, part, packed.get());
   }
 }
 

@@ -25,20 +25,19 @@ void FourierPlans::clear() {
 
 auto FourierPlans::plan_for(const Context& context, const FourierJob& job, std::int64_t lines)
     -> const Plan& {
-  const std::tuple key{job.kind, job.length, lines};
+  const std::tuple key{job.length, lines};
   if (const auto known = plans_.find(key); known != plans_.end()) return known->second;
   if (plans_.size() >= kMostPlans) {
     context.memory.finish();
     clear();
   }
-  constexpr std::array kTypes{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R};
   Plan plan;
   require(cufftCreate(&plan.handle));
   long long length = job.length;
   cufftResult status = cufftSetAutoAllocation(plan.handle, 0);
   if (status == CUFFT_SUCCESS) {
-    status = cufftMakePlanMany64(plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0,
-                                 kTypes.at(static_cast<int>(job.kind)), lines, &plan.work_bytes);
+    status = cufftMakePlanMany64(plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C,
+                                 lines, &plan.work_bytes);
   }
   if (status == CUFFT_SUCCESS) status = cufftSetStream(plan.handle, context.stream);
   if (status != CUFFT_SUCCESS) cufftDestroy(plan.handle);
@@ -47,27 +46,16 @@ auto FourierPlans::plan_for(const Context& context, const FourierJob& job, std::
 }
 
 void FourierPlans::transform(const Context& context, const FourierJob& job, std::int64_t lines,
-                             float* input, float* output) {
+                             void* input, void* output) {
   const auto [handle, work_bytes] = plan_for(context, job, lines);
   Buffer<std::byte> work;
   if (work_bytes > 0) {
     work = context.memory.allocate_bytes(work_bytes);
     require(cufftSetWorkArea(handle, work.get()));
   }
-  auto* complex_input = reinterpret_cast<cufftComplex*>(input);
-  auto* complex_output = reinterpret_cast<cufftComplex*>(output);
-  switch (job.kind) {
-    case FourierKind::c2c:
-      require(cufftExecC2C(handle, complex_input, complex_output,
-                           job.inverse ? CUFFT_INVERSE : CUFFT_FORWARD));
-      break;
-    case FourierKind::r2c:
-      require(cufftExecR2C(handle, input, complex_output));
-      break;
-    case FourierKind::c2r:
-      require(cufftExecC2R(handle, complex_input, output));
-      break;
-  }
+  require(cufftExecC2C(handle, static_cast<cufftComplex*>(input),
+                       static_cast<cufftComplex*>(output),
+                       job.inverse ? CUFFT_INVERSE : CUFFT_FORWARD));
 }
 
 }  // namespace rfiscope::cuda

@@ -16,8 +16,8 @@ class FourierPlans {
   ~FourierPlans() { clear(); }
 
   /// Unnormalised. A complex-to-real transform overwrites `input`.
-  void transform(const Context& context, const FourierJob& job, std::int64_t lines, float* input,
-                 float* output);
+  void transform(const Context& context, const FourierJob& job, std::int64_t lines, void* input,
+                 void* output);
 
  private:
   struct Plan {
@@ -28,7 +28,7 @@ class FourierPlans {
   const Plan& plan_for(const Context& context, const FourierJob& job, std::int64_t lines);
   void clear();
 
-  std::map<std::tuple<FourierKind, int, std::int64_t>, Plan> plans_;
+  std::map<std::tuple<int, std::int64_t>, Plan> plans_;
 };
 
 }  // namespace rfiscope::cuda

@@ -17,7 +17,6 @@ struct Context {
   cudaStream_t stream;
   int multiprocessors;
   int shared_bytes;  ///< The most that a block may ask for.
-  int cache_bytes;   ///< Of L2.
   FourierPlans& plans;
 };
 

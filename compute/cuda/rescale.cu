@@ -4,7 +4,7 @@ namespace rfiscope::cuda {
 namespace {
 
 constexpr int kCols = 128;
-constexpr int kRowsPerThread = 8;
+constexpr int kRowsPerThread = 4;
 constexpr int kRows = kRowsPerThread * kTileThreads / kCols;
 
 template <int kParts, bool kPicks>

@@ -4,6 +4,18 @@
 
 namespace rfiscope::cuda {
 
+/// Neighbouring samples that move in as few instructions as their alignment allows.
+template <class T, int kCount>
+struct alignas(sizeof(T) * kCount < 16 ? sizeof(T) * kCount : 16) Run {
+  T at[kCount];
+
+  __device__ static Run of(T value) {
+    Run run;
+    for (T& each : run.at) each = value;
+    return run;
+  }
+};
+
 /// Shares out a batch's images among blocks, each taking a tile of one.
 struct Tiles {
   Shape tile;

@@ -1,4 +1,4 @@
-#include <cmath>
+#include <cuda_pipeline_primitives.h>
 
 #include "cuda/quad.cuh"
 #include "cuda/tiles.cuh"
@@ -6,8 +6,7 @@
 namespace rfiscope::cuda {
 namespace {
 
-constexpr int kSide = kTileCols;
-constexpr int kMostStagedBytes = 40 << 10;
+constexpr int kMostStagedBytes = 48 << 10;
 
 template <int kParts, int kFirstAxis>
 struct WarpSample {
@@ -21,9 +20,9 @@ struct WarpSample {
 };
 
 /// The input indices that a tile reads along one axis, given the position that its corner reads.
-__device__ Span reach_of(const FixedCoordinate& q, std::int64_t at_corner) {
-  const std::int64_t down = q.per_row * (kSide - 1);
-  const std::int64_t across = q.per_col * (kSide - 1);
+__device__ Span reach_of(const FixedCoordinate& q, std::int64_t at_corner, int side) {
+  const std::int64_t down = q.per_row * (side - 1);
+  const std::int64_t across = q.per_col * (side - 1);
   const int low =
       FixedCoordinate::floor(at_corner + (down < 0 ? down : 0) + (across < 0 ? across : 0));
   const int high =
@@ -31,104 +30,137 @@ __device__ Span reach_of(const FixedCoordinate& q, std::int64_t at_corner) {
   return {low, high - low + 2};
 }
 
-/// Copies a box of the input to shared memory, boundary and all, in whole quads.
-template <int kParts>
-__device__ __forceinline__ void stage_box(const WarpJob& job, const Parts<kParts>* values,
-                                          const Mark* marks, Span rows, Span cols, int pitch,
-                                          Parts<kParts>* box_values, Mark* box_marks) {
-  constexpr int kLanesAcross = 16;
-  const Shape shape = job.source.layout.shape;
-  const int thread = static_cast<int>(threadIdx.y * kTileCols + threadIdx.x);
-  const bool packed = shape.cols % kQuad == 0;
-  for (int col = thread % kLanesAcross * kQuad; col < cols.count; col += kLanesAcross * kQuad) {
-#pragma unroll 3
-    for (int row = thread / kLanesAcross; row < rows.count; row += kTileThreads / kLanesAcross) {
-      const Point p{rows.first + row, cols.first + col};
-      const int to = row * pitch + col;
-      if (packed && shape.contains(p)) {
-        const int from = p.row * shape.cols + p.col;
-#pragma unroll
-        for (int part = 0; part < kParts; ++part) {
-          reinterpret_cast<float4*>(box_values + to)[part] =
-              __ldg(reinterpret_cast<const float4*>(values + from) + part);
+/// The part of the input that a tile reads, boundary and all, in shared memory.
+template <int kParts, bool kMarked>
+struct Box {
+  Span rows;
+  Span cols;  ///< From the start of a quad.
+  int pitch;
+  Parts<kParts>* values;
+  Mark* marks;
+
+  __device__ __forceinline__ void load(const WarpJob& job, const Parts<kParts>* from,
+                                       const Mark* from_marks) const {
+    const int width = job.source.layout.shape.cols;
+    const bool folds =
+        job.sampling.boundary != Boundary::constant && (cols.first < 0 || cols.end() > width);
+    if (width % kQuad == 0 && !folds) {
+      load_runs<kQuad>(job, from, from_marks);
+    } else {
+      load_runs<1>(job, from, from_marks);
+    }
+    __pipeline_commit();
+  }
+
+  /// A warp takes a row, and each of its threads `kRun` samples. All the copies are under way at
+  /// once.
+  template <int kRun>
+  __device__ __forceinline__ void load_runs(const WarpJob& job, const Parts<kParts>* from,
+                                            const Mark* from_marks) const {
+    constexpr int kPiece = kRun == 1 ? 1 : kRun / kParts;
+    const Shape shape = job.source.layout.shape;
+    const Boundary boundary = job.sampling.boundary;
+    for (int col = static_cast<int>(threadIdx.x) * kRun; col < cols.count;
+         col += kTileCols * kRun) {
+      const int from_col = fold_index(cols.first + col, shape.cols, boundary);
+#pragma unroll 2
+      for (int row = static_cast<int>(threadIdx.y); row < rows.count; row += kThreadRows) {
+        const int from_row = fold_index(rows.first + row, shape.rows, boundary);
+        const int at = from_row * shape.cols + from_col;
+        const int to = row * pitch + col;
+        if ((from_row | from_col) < 0) {
+          *reinterpret_cast<Run<Parts<kParts>, kRun>*>(values + to) =
+              Run<Parts<kParts>, kRun>::of({job.sampling.outside});
+          if (kMarked)
+            *reinterpret_cast<Run<Mark, kRun>*>(marks + to) = Run<Mark, kRun>::of(kInvalid);
+          continue;
         }
-        if (marks == nullptr) continue;
-        *reinterpret_cast<unsigned*>(box_marks + to) =
-            __ldg(reinterpret_cast<const unsigned*>(marks + from));
-        continue;
-      }
 #pragma unroll
-      for (int i = 0; i < kQuad; ++i) {
-        const std::int64_t from = job.offset(0, {p.row, p.col + i});
-        box_values[to + i] = job.read(values, from);
-        if (marks != nullptr) box_marks[to + i] = from < 0 ? kInvalid : marks[from];
+        for (int i = 0; i < kRun; i += kPiece)
+          __pipeline_memcpy_async(values + to + i, from + at + i, kPiece * sizeof(Parts<kParts>));
+        if constexpr (kMarked && kRun == 1) marks[to] = from_marks[at];
+        if constexpr (kMarked && kRun > 1)
+          __pipeline_memcpy_async(marks + to, from_marks + at, kRun);
       }
     }
   }
-}
+};
 
 /// A turned row touches a cache line for every few samples, whereas shared memory does not mind.
-template <int kParts, bool kLinear>
+template <int kParts, int kSide, bool kLinear, bool kMarked>
 __global__ void __launch_bounds__(kTileThreads)
-    warp_staged(const __grid_constant__ WarpJob job, const Tiles tiles, Shape box) {
+    warp_staged(const __grid_constant__ WarpJob job, const Tiles tiles, Shape room) {
   extern __shared__ float4 shared[];
-  auto* box_values = reinterpret_cast<Parts<kParts>*>(shared);
-  auto* box_marks = reinterpret_cast<Mark*>(box_values + box.samples());
-
+  auto* staged = reinterpret_cast<Parts<kParts>*>(shared);
   const int image = tiles.image();
   const Point corner = tiles.corner();
   const Warp& warp = job.warps[image];
   const FixedCoordinate down = warp.input[kRowAxis];
   const FixedCoordinate across = warp.input[kColAxis];
-  std::int64_t y = down.at(0, corner);
-  std::int64_t x = across.at(0, corner);
-  const Span rows = reach_of(down, y);
-  Span cols = reach_of(across, x);
-  cols = {cols.first & -kQuad, cols.count + (cols.first & (kQuad - 1))};
-  const bool marked = job.target.marks != nullptr && tiles.plane() == 0;
-  stage_box(job, job.source.samples_of<kParts>(warp.image, tiles.plane()),
-            marked ? job.source.marks_of(warp.image) : nullptr, rows, cols, box.cols, box_values,
-            box_marks);
+  std::int64_t first_y = down.at(0, corner);
+  std::int64_t first_x = across.at(0, corner);
+  const Span cols = reach_of(across, first_x, kSide);
+  const Box<kParts, kMarked> box{reach_of(down, first_y, kSide),
+                                 {cols.first & -kQuad, cols.count + (cols.first & (kQuad - 1))},
+                                 room.cols,
+                                 staged,
+                                 reinterpret_cast<Mark*>(staged + room.samples())};
+  box.load(job, job.source.samples_of<kParts>(warp.image, tiles.plane()),
+           job.source.marks_of(warp.image));
 
   const Point within{static_cast<int>(threadIdx.y), static_cast<int>(threadIdx.x)};
-  y += down.per_row * within.row + down.per_col * within.col - rows.first * FixedCoordinate::kOne;
-  x += across.per_row * within.row + across.per_col * within.col -
-       cols.first * FixedCoordinate::kOne;
+  first_y += down.per_row * within.row + down.per_col * within.col -
+             box.rows.first * FixedCoordinate::kOne;
+  first_x += across.per_row * within.row + across.per_col * within.col -
+             box.cols.first * FixedCoordinate::kOne;
   const Shape shape = job.target.layout.shape;
   const Point p{corner.row + within.row, corner.col + within.col};
   Parts<kParts>* values = job.target.samples_of<kParts>(image, tiles.plane()) + shape.offset(p);
   Mark* marks = job.target.marks_of(image) + shape.offset(p);
+  __pipeline_wait_prior(0);
   __syncthreads();
-  if (p.col >= shape.cols) return;
 #pragma unroll
   for (int row = 0; row < kSide; row += kThreadRows) {
-    if (p.row + row >= shape.rows) break;
-    const int nearest = FixedCoordinate::nearest(y) * box.cols + FixedCoordinate::nearest(x);
-    const int floor = FixedCoordinate::floor(y) * box.cols + FixedCoordinate::floor(x);
-    values[row * shape.cols] =
-        kLinear ? WarpJob::bilinear(box_values + floor, box.cols, y, x) : box_values[nearest];
-    if (marked) marks[row * shape.cols] = box_marks[nearest];
-    y += down.per_row * kThreadRows;
-    x += across.per_row * kThreadRows;
+#pragma unroll
+    for (int col = 0; col < kSide; col += kTileCols) {
+      // The box serves a whole tile, so only the store need mind the image's edge.
+      const std::int64_t y = first_y + down.per_col * col;
+      const std::int64_t x = first_x + across.per_col * col;
+      const int nearest = FixedCoordinate::nearest(y) * box.pitch + FixedCoordinate::nearest(x);
+      const int floor = FixedCoordinate::floor(y) * box.pitch + FixedCoordinate::floor(x);
+      const Parts<kParts> value =
+          kLinear ? WarpJob::bilinear(staged + floor, box.pitch, y, x) : staged[nearest];
+      const bool inside = p.row + row < shape.rows && p.col + col < shape.cols;
+      if (inside) values[col] = value;
+      if (kMarked && inside) marks[col] = box.marks[nearest];
+    }
+    first_y += down.per_row * kThreadRows;
+    first_x += across.per_row * kThreadRows;
+    values += kThreadRows * shape.cols;
+    marks += kThreadRows * shape.cols;
   }
 }
 
 /// False if the maps are not plain 2-D ones, or shrink so much that a tile's input does not fit.
-template <int kParts>
+template <int kParts, int kSide>
 bool launch_staged(const Context& context, const WarpJob& job) {
   const Layout& layout = job.target.layout;
   if (layout.depth > 0 || job.bend_count > 0 || job.spread[0] + job.spread[1] > kSide) return false;
   const auto length = [](double spread) { return static_cast<int>(spread * (kSide - 1) + 3.001); };
   // An odd number of quads spreads a column over the most banks.
-  const Shape box{length(job.spread[0]),
-                  (divide_up(length(job.spread[1]) + kQuad - 1, kQuad) | 1) * kQuad};
-  const std::int64_t bytes = box.samples() * (sizeof(Parts<kParts>) + sizeof(Mark));
+  const Shape room{length(job.spread[0]),
+                   (divide_up(length(job.spread[1]) + kQuad - 1, kQuad) | 1) * kQuad};
+  const bool marked = job.target.marks != nullptr;
+  const std::int64_t bytes = room.samples() * (sizeof(Parts<kParts>) + (marked ? sizeof(Mark) : 0));
   if (bytes > kMostStagedBytes) return false;
 
+  constexpr std::array kKernels{
+      warp_staged<kParts, kSide, false, false>, warp_staged<kParts, kSide, false, true>,
+      warp_staged<kParts, kSide, true, false>, warp_staged<kParts, kSide, true, true>};
   const Tiles tiles(layout.shape, {kSide, kSide});
-  auto* kernel = job.sampling.linear ? warp_staged<kParts, true> : warp_staged<kParts, false>;
-  kernel<<<tiles.grid(job.target.count, layout.planes), dim3(kTileCols, kThreadRows), bytes,
-           context.stream>>>(job, tiles, box);
+  kKernels[2 * job.sampling.linear +
+           marked]<<<tiles.grid(job.target.count, layout.planes), dim3(kTileCols, kThreadRows),
+                     bytes, context.stream>>>(job, tiles, room);
   check(cudaGetLastError());
   return true;
 }
@@ -141,7 +173,8 @@ void launch(const Context& context, const WarpJob& job) {
   with_parts(layout, [&]<int kParts>() {
     if (layout.depth > 0) {
       for_each_sample<1>(context, slices, layout.shape, WarpSample<kParts, kSliceAxis>{job});
-    } else if (!launch_staged<kParts>(context, job)) {
+    } else if (!launch_staged<kParts, 2 * kTileCols>(context, job) &&
+               !launch_staged<kParts, kTileCols>(context, job)) {
       for_each_sample<2>(context, slices, layout.shape, WarpSample<kParts, kRowAxis>{job});
     }
   });

@@ -60,7 +60,7 @@ Trace trace_of_part(Trace trace, const History& history, Shape whole, Point star
     const bool counts_stored =
         !history.deformed && history.axes[axis].domain == AxisMeaning::Domain::stored;
     placed += by;
-    corner += counts_stored ? static_cast<int>(by * ruler.step + 1e-6) : by;
+    corner += counts_stored ? static_cast<int>(std::floor(by * ruler.step + 1e-6)) : by;
     ruler = ruler.sampled(by, 1);
   };
   move(kRowAxis, moved.row, trace.placed.row, trace.origin.corner.row);

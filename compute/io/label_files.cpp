@@ -124,11 +124,13 @@ void require_alike(std::span<const std::unique_ptr<Reader>> arrays,
 
 }  // namespace
 
-LabelFiles::LabelFiles(const std::vector<Path>& paths, const std::string& axes,
+LabelFiles::LabelFiles(const std::vector<Path>& paths, const FormatOptions& of_data,
                        std::vector<const Catalogue*> data)
     : data_(std::move(data)) {
   for (const Path& path : paths) {
-    const Catalogue& file = readers_.emplace_back(open_reader(path, {.axes = axes}))->catalogue();
+    const Catalogue& file =
+        readers_.emplace_back(open_reader(path, {.axes = of_data.axes, .cube = of_data.cube}))
+            ->catalogue();
     if (file.format != "uvflag" && file.format != "npy") {
       throw Error("The format of {} is {}; labels come from UVFlag or .npy files.", file.name,
                   file.format);
@@ -138,7 +140,7 @@ LabelFiles::LabelFiles(const std::vector<Path>& paths, const std::string& axes,
     readers_.back()->read_as_labels({}, ignore_progress);
     for (const Band& band : file.bands) pols_.insert(band.pols.begin(), band.pols.end());
   }
-  if (plain()) require_alike(readers_, data_, axes);
+  if (plain()) require_alike(readers_, data_, of_data.axes);
 }
 
 void LabelFiles::translate(const Catalogue& data, const Piece& piece, PiecesByFile& pieces) const {

@@ -7,8 +7,9 @@ namespace rfiscope {
 /// Files whose flags take the place of an observation's own.
 class LabelFiles {
  public:
-  /// `axes` is for plain arrays. Each of those labels the data file at its place, index by index.
-  LabelFiles(const std::vector<Path>& paths, const std::string& axes,
+  /// Plain arrays are read with the data's axes. Each labels the data file at its place, index by
+  /// index.
+  LabelFiles(const std::vector<Path>& paths, const FormatOptions& of_data,
              std::vector<const Catalogue*> data);
 
   bool plain() const { return !readers_.front()->catalogue().times_jd.known(); }

@@ -68,7 +68,7 @@ void Observation::select() {
 }
 
 void Observation::open_labels() {
-  labels_.emplace(input_.labels, input_.format.axes, files_);
+  labels_.emplace(input_.labels, input_.format, files_);
   const Group* previous = nullptr;
   for (const Group& group : groups()) {
     // All the times are checked once, and after that only that each baseline is there.

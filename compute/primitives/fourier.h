@@ -26,8 +26,6 @@ struct FourierJob {
 
   RFISCOPE_SHARED int inputs() const { return kind == FourierKind::c2r ? length / 2 + 1 : length; }
   RFISCOPE_SHARED int outputs() const { return kind == FourierKind::r2c ? length / 2 + 1 : length; }
-  int packed_floats() const { return inputs() * (kind == FourierKind::r2c ? 1 : 2); }
-  int result_floats() const { return outputs() * (kind == FourierKind::c2r ? 1 : 2); }
 
   /// The first sample of a line, where lines have `samples`.
   RFISCOPE_SHARED std::int64_t start_of(std::int64_t line, int samples) const {
@@ -44,7 +42,7 @@ struct FourierJob {
     const Parts<2> value =
         source.layout.complex ? source.samples_of<2>(0)[at] : Parts<2>{{source.values[at], 0}};
     const float weight = taper != nullptr ? taper[from] * headroom : headroom;
-    // cuFFT's result is undefined unless these bins are real.
+    // A real signal has no imaginary part in these bins.
     const bool real = kind == FourierKind::c2r && (index == 0 || 2 * index == length);
     return {{valid ? value[0] * weight : 0, valid && !real ? value[1] * weight : 0}};
   }

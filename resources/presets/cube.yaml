@@ -2,4 +2,4 @@
 version: 1
 seed: 0
 stages:
-  - deform: {order: 0, steps: [{rotate: {angle: 0}}, {translate: {shift: [0, 0, 0]}}]}
+  - deform: {order: 0, steps: [{rotate: {angle: 0}}, {translate: {shift: [0, 0]}}]}

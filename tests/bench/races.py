@@ -1,5 +1,6 @@
 """What the two benchmarks of the transforms share: rfiscope's side of a race."""
 
+import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,7 +41,8 @@ class Stages:
             pipeline.write_text(self.yaml)
             options = ["--dataset=data", "--label-dataset=labels", f"--pipeline={pipeline}"]
             options += ["--cube"] if self.kind == "cube" else []
-            output_of("rfiscope", "export", source, "-o", output, "--device", device, *options)
+            command = ["rfiscope", "export", str(source), f"-o{output}", f"--device={device}"]
+            subprocess.run([*command, *options], check=True, capture_output=True)
             with h5py.File(output) as file:
                 return np.asarray(file["images"])
 

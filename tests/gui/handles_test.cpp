@@ -2,6 +2,7 @@
 
 #include <QAbstractButton>
 #include <QLineEdit>
+#include <QRegularExpression>
 
 #include "config/pipeline_file.h"
 #include "gui/figure/picture_scale.h"
@@ -119,7 +120,7 @@ class HandlesTest : public QObject {
     driver.type("seed", "0");
     QCOMPARE(driver.pixels(), before);
     driver.click("deform.rotate.angle.range");
-    QVERIFY(yaml_of(driver).contains("angle: 13,"));
+    QVERIFY(yaml_of(driver).contains(QRegularExpression("angle: 13\\b")));
   }
 
   static void axes_say_what_they_measure() {

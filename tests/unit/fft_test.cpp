@@ -13,8 +13,8 @@ double power_of(const Image& image) {
   return sum;
 }
 
-/// The sum as it is defined, with a Hann window and shifted.
-Image plain_spectrum(const Image& input, bool along_time) {
+/// The sum as it is defined, shifted.
+Image plain_spectrum(const Image& input, bool along_time, bool hann) {
   const Shape shape = input.layout.shape;
   const int length = along_time ? shape.cols : shape.rows;
   std::vector<std::complex<double>> roots(length);
@@ -28,7 +28,7 @@ Image plain_spectrum(const Image& input, bool along_time) {
     bool alive = false;
     for (j = 0; j < length; ++j) {
       if ((input.mark(p) & kInvalid) != 0) continue;
-      const double window = length == 1 ? 1 : (1 - roots[j].real()) / 2;
+      const double window = length == 1 || !hann ? 1 : (1 - roots[j].real()) / 2;
       sum += std::complex<double>(input.at(p)) * window * roots[j * bin % length];
       alive = true;
     }
@@ -53,14 +53,18 @@ class FftTest : public QObject {
  private slots:
   static void any_length_gives_the_defining_sum() {
     Random random(1);
-    for (const Shape shape : {Shape{1, 1}, Shape{2, 257}, Shape{131, 3}, Shape{96, 100},
-                              Shape{1024, 5}, Shape{5, 1024}, Shape{256, 64}}) {
+    for (const Shape shape :
+         {Shape{1, 1}, Shape{2, 257}, Shape{131, 3}, Shape{96, 100}, Shape{1024, 5}, Shape{5, 1024},
+          Shape{256, 64}, Shape{33, 300}, Shape{64, 77}}) {
       Image input = random_image(random, shape, shape.rows != 96);
       for (int col = 0; col < shape.cols && shape.rows > 1; ++col) input.set(col, NAN, false);
-      for (const bool along_time : {false, true}) {
-        const std::array expected{plain_spectrum(input, along_time)};
-        const Image result = run_on(
-            fmt::format("fft: {{axes: {:d}, window: hann, shift: true}}", along_time), input);
+      // An invalid sample counts as 0, whatever it holds.
+      if (shape.rows == 256) input.values[7] = 1e4;
+      for (const int way : {0, 1, 2, 3}) {
+        const std::array expected{plain_spectrum(input, way % 2 == 1, way >= 2)};
+        const Image result = run_on(fmt::format("fft: {{axes: {}, window: {}, shift: true}}",
+                                                way % 2, way >= 2 ? "hann" : "none"),
+                                    input);
         VERIFY_NO_FAULT(difference(result, expected[0], {1e-5 * largest_of(expected)}));
       }
     }
@@ -98,9 +102,9 @@ class FftTest : public QObject {
     }
   }
 
-  static void a_batch_larger_than_the_cache_equals_its_images_one_by_one() {
+  static void a_batch_of_several_parts_equals_its_images_one_by_one() {
     Random random(3);
-    std::vector<Image> inputs(5);
+    std::vector<Image> inputs(13);
     for (Image& input : inputs) input = random_image(random, {1024, 700}, true);
     for (const char* stage : {"fft: {axes: 0, shift: true}", "fft: {axes: 1}"}) {
       const Result together = run(backend(), pipeline_of(stage), inputs);
@@ -109,11 +113,27 @@ class FftTest : public QObject {
     }
   }
 
+  static void a_bright_image_leaves_no_trace_in_a_faint_one() {
+    Random random(4);
+    for (const int length : {31, 64, 67, 134, 257}) {
+      for (const bool from_real : {true, false}) {
+        const Layout layout{{1, from_real ? length : length / 2 + 1}, 1, !from_real};
+        std::array inputs{noise_image(random, layout), noise_image(random, layout)};
+        for (float& value : inputs[0].values) value *= 1e9;
+        const std::string stage =
+            fmt::format("fft: {{kind: {}, length: {}}}", from_real ? "r2c" : "c2r", length);
+        const Image alone = run_on(stage, inputs[1]);
+        VERIFY_NO_FAULT(difference(run(backend(), pipeline_of(stage), inputs).images[1], alone,
+                                   {1e-6 * largest_of({&alone, 1})}));
+      }
+    }
+  }
+
   static void huge_values_stay_finite() {
-    Image input(Layout{{4, 1000}});
+    Image input(Layout{{40, 1000}, 1, true});
     std::ranges::fill(input.values, 1e37F);
     QVERIFY(std::abs(run_on("fft: {norm: forward}", input).values[0] / 1e37 - 1) < 1e-5);
-    for (const float value : run_on("fft: {axes: [0, 1]}", input).values)
+    for (const float value : run_on("fft: {axes: [1, 0]}", input).values)
       QVERIFY(std::isfinite(value));
   }
 

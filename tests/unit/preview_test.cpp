@@ -130,8 +130,8 @@ class PreviewTest : public QObject {
   }
 
   static void an_enlargement_too_big_to_show_names_its_stage() {
-    const FrameRequest request{
-        {waterfall_of(Image(Layout{{256, 256}})), pipeline_of("patches: {size: 32}, rescale")}};
+    const FrameRequest request{{waterfall_of(Image(Layout{{256, 256}})),
+                                pipeline_of("patches: {size: 32}, rescale: {shape: 1024}")}};
     QVERIFY(error_of([&] {
               Previewer(backend(), 100'000'000).frame(request);
             }).starts_with("Stage 2 (rescale): its images of this waterfall take"));

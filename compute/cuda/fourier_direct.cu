@@ -1,0 +1,100 @@
+#include "cuda/fourier_direct.h"
+#include "cuda/fourier_plans.h"
+#include "cuda/quad.cuh"
+
+namespace rfiscope::cuda {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kLinesPerThread = 16;
+// A warp checks a line, so longer ones would leave most of the GPU idle.
+constexpr int kLongest = 1 << 16;
+
+/// Moves the first `roll` bins of each line up from the line after it. `spared` has those of every
+/// kLinesPerThread-th line, which another thread overwrites.
+__global__ void __launch_bounds__(kThreads)
+    lift_wrapped_bins(float2* bins, const float2* spared, std::int64_t lines, unsigned length,
+                      unsigned roll) {
+  const unsigned thread = blockIdx.x * kThreads + threadIdx.x;
+  const std::int64_t first = std::int64_t{thread / roll} * kLinesPerThread;
+  bins += first * length + thread % roll;
+  float2 moved[kLinesPerThread];
+#pragma unroll
+  for (int i = 0; i < kLinesPerThread; ++i) {
+    if (first + i < lines)
+      moved[i] = i + 1 < kLinesPerThread ? bins[(i + 1) * length] : spared[thread];
+  }
+#pragma unroll
+  for (int i = 0; i < kLinesPerThread; ++i) {
+    if (first + i < lines) bins[i * length] = moved[i];
+  }
+}
+
+/// Writing each line `roll` bins late shifts it, but for the end that spills into the next line.
+/// Mending that moves half as much as a shift does.
+void transform_rolled(const Context& context, const FourierJob& job, std::int64_t lines) {
+  auto* bins = reinterpret_cast<float2*>(job.target.values);
+  const int roll = job.output_roll;
+  context.plans.transform(context, job, lines, job.source.values, bins + roll);
+  if (roll == 0) return;
+  const std::int64_t runs = divide_up<std::int64_t>(lines, kLinesPerThread);
+  const Buffer<float2> spared = context.memory.allocate<float2>(runs * roll);
+  const std::size_t apart = std::size_t{kLinesPerThread} * job.length;
+  check(cudaMemcpy2DAsync(spared.get(), roll * sizeof(float2), bins + apart, apart * sizeof(float2),
+                          roll * sizeof(float2), lines / kLinesPerThread, cudaMemcpyDeviceToDevice,
+                          context.stream));
+  lift_wrapped_bins<<<divide_up<std::int64_t>(runs * roll, kThreads), kThreads, 0,
+                      context.stream>>>(bins, spared.get(), lines, job.length, roll);
+  check(cudaGetLastError());
+}
+
+/// Sets `spoilt` if a sum has overflowed, or has taken in an invalid sample that is not 0.
+__global__ void __launch_bounds__(kThreads)
+    mark_lines(const __grid_constant__ FourierJob job, std::int64_t lines, bool* spoilt) {
+  const std::int64_t line = std::int64_t{blockIdx.x} * (kThreads / kWarp) + threadIdx.x / kWarp;
+  if (line >= lines) return;
+  const std::int64_t first = line * job.length;
+  const auto* inputs = reinterpret_cast<const float2*>(job.source.values) + first;
+  const auto* outputs = reinterpret_cast<const float2*>(job.target.values) + first;
+  const Mark* marks = job.source.marks + first;
+  const auto lane = static_cast<int>(threadIdx.x % kWarp);
+  bool sound = true;
+  unsigned in_any = 0;
+  unsigned in_all = kInvalid;
+#pragma unroll 8
+  for (int i = lane; i < job.length; i += kWarp) {
+    const float2 output = outputs[i];
+    sound &= isfinite(output.x) & isfinite(output.y);
+    in_any |= marks[i];
+    in_all &= marks[i];
+  }
+  const bool dead = __all_sync(kAllLanes, in_all != 0);
+  for (int i = lane; i < job.length; i += kWarp) {
+    if (in_any >= kInvalid && marks[i] >= kInvalid) sound &= inputs[i].x == 0 && inputs[i].y == 0;
+    job.target.marks[first + i] = dead ? kInvalid : 0;
+  }
+  if (!sound) *spoilt = true;
+}
+
+}  // namespace
+
+std::int64_t transform_directly(const Context& context, const FourierJob& job) {
+  const bool plain = job.kind == FourierKind::c2c && job.source.layout.complex && job.stride == 1 &&
+                     job.taper == nullptr && job.input_roll == 0 && job.gain == 1;
+  if (!plain || job.length > kLongest || job.lines < 2 * kLinesPerThread) return 0;
+  // The last line has none to spill into.
+  const std::int64_t lines = job.output_roll > 0 ? job.lines - 1 : job.lines;
+  transform_rolled(context, job, lines);
+  if (job.source.marks == nullptr) return lines;
+
+  const Buffer<bool> flag = context.memory.allocate<bool>(1);
+  context.memory.fill(flag.get(), 0, 1);
+  mark_lines<<<divide_up<std::int64_t>(lines, kThreads / kWarp), kThreads, 0, context.stream>>>(
+      job, lines, flag.get());
+  check(cudaGetLastError());
+  bool spoilt = false;
+  context.memory.copy_out(&spoilt, flag.get(), 1);
+  return spoilt ? 0 : lines;
+}
+
+}  // namespace rfiscope::cuda
