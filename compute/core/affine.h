@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/geometry.h"
 
@@ -44,6 +46,13 @@ struct Affine {
       if (other != axis && (lines[axis][other] != 0 || lines[other][axis] != 0)) return true;
     }
     return false;
+  }
+
+  /// Whether it reads only at samples, and never between them.
+  bool is_whole() const {
+    const auto whole = [](double term) { return term == std::floor(term); };
+    return std::ranges::all_of(lines,
+                               [&](const auto& line) { return std::ranges::all_of(line, whole); });
   }
 
   bool operator==(const Affine&) const = default;

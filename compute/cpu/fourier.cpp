@@ -1,10 +1,8 @@
-#include <fftw3.h>
 #include <omp.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 
+#include "cpu/fourier_plan.h"
 #include "cpu/jobs.h"
 
 namespace rfiscope::cpu {
@@ -13,59 +11,24 @@ namespace {
 // Neighbouring lines share cache lines when the stride is not 1.
 constexpr int kMostLines = 16;
 constexpr std::int64_t kMostScratchFloats = 1 << 20;
-constexpr std::size_t kMostPlans = 64;
 // In floats. Every line must be aligned as the one that was planned for.
 constexpr std::int64_t kAlignment = 16;
-
-using Plan = std::shared_ptr<fftwf_plan_s>;
-
-fftwf_complex* as_complex(float* values) {
-  return reinterpret_cast<fftwf_complex*>(values);
-}
-
-/// FFTW's planner is not thread-safe. It only estimates, so that every run rounds alike.
-Plan plan_for(const FourierJob& job, float* in, float* out) {
-  static std::recursive_mutex mutex;
-  static std::map<std::tuple<FourierKind, bool, int>, Plan> plans;
-  const std::scoped_lock lock(mutex);
-  if (plans.size() > kMostPlans) plans.clear();
-  Plan& plan = plans[{job.kind, job.inverse, job.length}];
-  if (plan) return plan;
-
-  constexpr unsigned kFlags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
-  const auto make = [&] {
-    if (job.kind == FourierKind::r2c)
-      return fftwf_plan_dft_r2c_1d(job.length, in, as_complex(out), kFlags);
-    if (job.kind == FourierKind::c2r)
-      return fftwf_plan_dft_c2r_1d(job.length, as_complex(in), out, kFlags);
-    return fftwf_plan_dft_1d(job.length, as_complex(in), as_complex(out),
-                             job.inverse ? FFTW_BACKWARD : FFTW_FORWARD, kFlags);
-  };
-  return plan = {make(), [](fftwf_plan old) {
-                   const std::scoped_lock destroying(mutex);
-                   fftwf_destroy_plan(old);
-                 }};
-}
 
 /// One thread's room for some lines, before and after their transform.
 class Lines {
  public:
   Lines(const FourierJob& job, float* scratch, int most)
-      : job_(job), pitch_(pitch_for(job)), packed_(scratch), results_(scratch + most * pitch_) {}
+      : job_(job), pitch_(pitch_for(job)), packed_(scratch), spare_(scratch + most * pitch_) {}
 
   /// Not a power of two, which would put all the lines in one set of the cache.
   static std::int64_t pitch_for(const FourierJob& job) {
     return round_up(2 * std::int64_t{job.length}, kAlignment) + kAlignment;
   }
 
-  void transform(fftwf_plan plan, std::int64_t first, int count) {
+  void transform(const FourierPlan& plan, std::int64_t first, int count) {
     job_.kind == FourierKind::r2c ? pack<1>(first, count) : pack<2>(first, count);
     for (int line = 0; line < count; ++line) {
-      float* in = packed_ + line * pitch_;
-      float* out = results_ + line * pitch_;
-      if (job_.kind == FourierKind::c2c) fftwf_execute_dft(plan, as_complex(in), as_complex(out));
-      if (job_.kind == FourierKind::r2c) fftwf_execute_dft_r2c(plan, in, as_complex(out));
-      if (job_.kind == FourierKind::c2r) fftwf_execute_dft_c2r(plan, as_complex(in), out);
+      results_[line] = plan.transform(packed_ + line * pitch_, spare_ + line * pitch_);
     }
     job_.kind == FourierKind::c2r ? unpack<1>(first, count) : unpack<2>(first, count);
   }
@@ -84,11 +47,12 @@ class Lines {
 
   /// For a line in one piece whose samples are all valid and need no more than scaling.
   bool is_plain(std::int64_t start) const {
-    if (job_.stride != 1 || job_.kind == FourierKind::c2r || job_.taper != nullptr) return false;
-    if (job_.source.layout.complex != (job_.kind == FourierKind::c2c)) return false;
+    if (job_.stride != 1 || job_.taper != nullptr) return false;
+    if (job_.source.layout.complex != (job_.kind != FourierKind::r2c)) return false;
     Mark any = 0;
     const Mark* marks = job_.source.marks;
-    for (int i = 0, end = marks != nullptr ? job_.length : 0; i < end; ++i) any |= marks[start + i];
+    for (int i = 0, end = marks != nullptr ? job_.inputs() : 0; i < end; ++i)
+      any |= marks[start + i];
     return any < kInvalid;
   }
 
@@ -129,7 +93,7 @@ class Lines {
       starts[line] = job.start_of(first + line, job.outputs());
     if (job.stride == 1) {
       for (const auto [index, sample, length] : runs_of(job.outputs(), job.output_roll)) {
-        scale_run(results_ + std::int64_t{index} * kParts, length * kParts, scale,
+        scale_run(results_[0] + std::int64_t{index} * kParts, length * kParts, scale,
                   job.target.values + (starts[0] + sample) * kParts);
       }
       if (job.target.marks != nullptr) {
@@ -139,7 +103,7 @@ class Lines {
     }
     for (int index = 0; index < job.outputs(); ++index) {
       for (int line = 0; line < count; ++line) {
-        const auto* result = reinterpret_cast<const Parts<kParts>*>(results_ + line * pitch_);
+        const auto* result = reinterpret_cast<const Parts<kParts>*>(results_[line]);
         job.unpack(starts[line], index, result[index], scale, alive_[line]);
       }
     }
@@ -148,7 +112,8 @@ class Lines {
   const FourierJob& job_;
   std::int64_t pitch_;
   float* packed_;
-  float* results_;
+  float* spare_;
+  std::array<const float*, kMostLines> results_{};
   std::array<bool, kMostLines> alive_{};
 };
 
@@ -164,13 +129,13 @@ void run(const FourierJob& job, Backend& memory) {
       static_cast<int>(std::min<std::int64_t>(groups, shares ? omp_get_max_threads() : 1));
   const std::int64_t own_floats = 2 * pitch * together;
   const Buffer<float> scratch = memory.allocate<float>(threads * own_floats);
-  const Plan plan = plan_for(job, scratch.get(), scratch.get() + pitch);
+  const auto plan = FourierPlan::of(job, scratch.get(), scratch.get() + pitch);
 #pragma omp parallel num_threads(threads)
   {
     Lines lines(job, scratch.get() + omp_get_thread_num() * own_floats, together);
 #pragma omp for schedule(guided)
     for (std::int64_t first = 0; first < job.lines; first += together) {
-      lines.transform(plan.get(), first,
+      lines.transform(*plan, first,
                       static_cast<int>(std::min<std::int64_t>(together, job.lines - first)));
     }
   }

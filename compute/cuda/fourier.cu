@@ -154,11 +154,11 @@ void unpack(const Context& context, const FourierJob& job, const Part& part,
             const Parts<2>* results) {
   const float scale = job.gain / job.headroom;
   if (job.stride == 1) {
-    unpack_rows<<<blocks_for(part, job.outputs()), kTileThreads, 0, context.stream>>>(
+    unpack_rows<kParts><<<blocks_for(part, job.outputs()), kTileThreads, 0, context.stream>>>(
         job, part, results, scale);
   } else {
     const Tiles tiles({job.outputs(), part.lines}, {kTileCols, kTileCols});
-    unpack_columns<<<tiles.grid(1), dim3(kTileCols, kThreadRows), 0, context.stream>>>(
+    unpack_columns<kParts><<<tiles.grid(1), dim3(kTileCols, kThreadRows), 0, context.stream>>>(
         job, part, results, scale, tiles);
   }
   check(cudaGetLastError());

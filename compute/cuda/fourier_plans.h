@@ -15,7 +15,7 @@ class FourierPlans {
   FourierPlans& operator=(const FourierPlans&) = delete;
   ~FourierPlans() { clear(); }
 
-  /// Unnormalised. A complex-to-real transform overwrites `input`.
+  /// Complex to complex, whatever the job's kind, and unnormalised.
   void transform(const Context& context, const FourierJob& job, std::int64_t lines, void* input,
                  void* output);
 

@@ -160,6 +160,8 @@ void warp(const Stage& stage, Flow& flow, const GivenDraws& given) {
   const Bends bends(flow, steps, chains, given);
   job.bends = bends.table.get();
   job.bend_count = static_cast<int>(bends.fields.size());
+  job.sampling.linear =
+      job.sampling.linear && (job.bend_count > 0 || !std::ranges::all_of(maps, &Affine::is_whole));
   flow.warp(job, std::move(warps), maps.front().extents);
 
   const Triple largest =
@@ -176,14 +178,17 @@ void warp(const Stage& stage, Flow& flow, const GivenDraws& given) {
   });
 }
 
+/// No round number lies at this share of a round range.
+Dice typical() {
+  return Dice(1 / std::numbers::pi);
+}
+
 /// Notes what any draw may do to the axes, and returns the bytes that an image's work takes.
 std::int64_t foresee(std::span<const Step> steps, Flow& flow) {
-  // No round angle lies at this share of a round range.
-  const Dice typical(1 / std::numbers::pi);
   Layout layout = flow.layout();
   std::int64_t field_bytes = 0;
   for (const Step& step : steps) {
-    const Affine map = step.map(typical, layout.extents());
+    const Affine map = step.map(typical(), layout.extents());
     if (step.is(rotate()) && step.settings->flag("reshape") &&
         (!(*step.settings)["angle"].maxima.empty() ||
          (step.settings->number("probability") < 1 && map.extents != layout.extents()))) {
@@ -222,7 +227,11 @@ void apply_deform(const Stage& stage, Flow& flow, const GivenDraws& given) {
   flow.multiply(copies);
   if (!drawn && chain_at(steps, extents, 0).from(0) == Affine{.extents = extents}) return;
 
-  if (sampling_of(stage).linear && flow.layout().complex) {
+  const auto moves_whole_samples = [&](const Step& step) {
+    return !step.is(elastic()) && step.map(typical(), extents).is_whole();
+  };
+  if (sampling_of(stage).linear && flow.layout().complex &&
+      !std::ranges::all_of(steps, moves_whole_samples)) {
     flow.warn(
         "order 1 averages complex samples across phases, which cuts the noise to about 0.7 and "
         "smears RFI outside its label; use order 0, or deform after amplitude or channels.");

@@ -32,6 +32,10 @@ void ignore_passing_wheel(QWidget& control) {
   control.installEventFilter(new WheelGuard(&control));
 }
 
+int label_width(const QWidget& panel) {
+  return panel.fontMetrics().horizontalAdvance("factor, channels ");
+}
+
 void display_text(QLineEdit& box, const QString& text) {
   if (box.isModified() || box.text() == text) return;
   box.setText(text);

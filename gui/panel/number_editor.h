@@ -10,6 +10,9 @@ namespace rfiscope::gui {
 /// Lets the wheel scroll the panel past a control, unless the control has the focus.
 void ignore_passing_wheel(QWidget& control);
 
+/// Of the panel's column of labels.
+int label_width(const QWidget& panel);
+
 /// A slider over a parameter's usual range, and a box that takes any value.
 class NumberEditor : public QWidget {
   Q_OBJECT

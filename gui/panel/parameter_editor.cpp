@@ -33,7 +33,7 @@ ParameterEditor::ParameterEditor(const Parameter& parameter, QString path)
   setToolTip("<p>" + qt(parameter.help).toHtmlEscaped() + "</p>");
   grid_->setContentsMargins({});
   grid_->setVerticalSpacing(3);
-  grid_->setColumnMinimumWidth(0, fontMetrics().horizontalAdvance("center, channel "));
+  grid_->setColumnMinimumWidth(0, label_width(*this));
   grid_->setColumnStretch(1, 1);
 
   const bool few = parameter.type == Type::integer && parameter.range.width() < kMostListedIntegers;

@@ -56,7 +56,9 @@ QLayout* PipelinePanel::make_seed_row() {
   });
   auto* row = new QHBoxLayout;
   row->setContentsMargins(8, 0, 8, 0);
-  row->addWidget(new QLabel("seed"), 1);
+  auto* label = new QLabel("seed");
+  label->setMinimumWidth(label_width(*this));
+  row->addWidget(label);
   row->addWidget(seed_, 1);
   return row;
 }

@@ -21,13 +21,14 @@ class Stages:
 
     entries: str
     kind: str = "real"
+    side: int = SIDE
 
     @property
     def yaml(self) -> str:
         return f"stages: [{self.entries}]"
 
     def milliseconds(self, device: str, repeats: int, images: int, *, marks: bool) -> float:
-        sizes = (repeats, SIDE, images, self.kind, "marks" if marks else "bare")
+        sizes = (repeats, self.side, images, self.kind, "marks" if marks else "bare")
         return float(output_of("rfiscope-bench", "stages", device, *sizes, self.yaml))
 
     def result(self, device: str, data: Array, labels: Array | None = None) -> Array:
@@ -47,7 +48,9 @@ class Stages:
                 return np.asarray(file["images"])
 
     def noise(self, images: int) -> Array:
-        parts = np.random.default_rng(0).standard_normal((images, SIDE, SIDE, 2), np.float32)
+        parts = np.random.default_rng(0).standard_normal(
+            (images, self.side, self.side, 2), np.float32
+        )
         return (parts.view(np.complex64) if self.kind == "complex" else parts)[..., 0].copy()
 
 

@@ -16,7 +16,7 @@ from scipy import fft, ndimage
 from skimage import measure, transform
 
 IMAGES = 16
-REPEATS = 5
+REPEATS = 9
 MIDDLE = (SIDE - 1) / 2
 TAPS = np.array([1, 4, 6, 4, 1], np.float32) / 16
 Peer = Callable[[Array], Array]
@@ -119,7 +119,22 @@ def races() -> list[tuple[str, Stages, Peer]]:
         ),
         ("FFT over both", Stages("fft: {axes: [0, 1]}", "complex"), partial(fft.fft2, workers=-1)),
         ("real to complex", Stages("fft: {kind: r2c}"), partial(fft.rfft, workers=-1)),
-        ("complex to real", Stages("fft: {kind: c2r}", "complex"), partial(fft.irfft, workers=-1)),
+        (
+            "complex to real, 513²",
+            Stages("fft: {kind: c2r}", "complex", 513),
+            partial(fft.irfft, workers=-1),
+        ),
+        ("FFT along time, 1000²", Stages("fft", "complex", 1000), partial(fft.fft, workers=-1)),
+        (
+            "FFT along time, 1021² (prime)",
+            Stages("fft", "complex", 1021),
+            partial(fft.fft, workers=-1),
+        ),
+        (
+            "FFT along time, 1023² (3·11·31)",
+            Stages("fft", "complex", 1023),
+            partial(fft.fft, workers=-1),
+        ),
     ]
 
 

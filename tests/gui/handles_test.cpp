@@ -92,6 +92,8 @@ class HandlesTest : public QObject {
     QCOMPARE(driver.control<QLineEdit>("deform.rotate.center.1").text(), "30.5");
     QVERIFY(brightest(driver) == kBright);
 
+    QCOMPARE(driver.pixels().pixel(arm_of(driver).p2()), qRgb(255, 255, 255));
+
     // On the screen, up and left of the ring turns into up and right.
     driver.drag(arm_of(driver).p2(), arm_of(driver).p1() + QPoint(0, 200));
     QVERIFY(std::abs(driver.control<QLineEdit>("deform.rotate.angle").text().toDouble() - 90) <

@@ -1,5 +1,7 @@
 #include "pixels.h"
 
+#include <QScreen>
+
 #include "gui/figure/colour_map.h"
 #include "io/hdf5/node.h"
 
@@ -104,7 +106,9 @@ std::string mismatch_with_augmentations(Driver& driver, const Exported& exported
 
 void keep_picture(QWidget& widget, const QString& name) {
   const QString directory = qEnvironmentVariable("RFISCOPE_TEST_PICTURES");
-  if (!directory.isEmpty()) widget.grab().save(directory + "/" + name + ".png");
+  // QWidget::grab would leave out what a painter adds to an OpenGL widget.
+  if (!directory.isEmpty())
+    widget.screen()->grabWindow(widget.winId()).save(directory + "/" + name + ".png");
 }
 
 }  // namespace rfiscope::test

@@ -1,0 +1,108 @@
+#include "cpu/fourier_plan.h"
+
+#include <fftw3.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <numbers>
+
+namespace rfiscope::cpu {
+namespace {
+
+constexpr std::size_t kMostPlans = 64;
+
+/// FFTW's planner is not thread-safe.
+std::recursive_mutex& planner_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+fftwf_complex* as_complex(float* values) {
+  return reinterpret_cast<fftwf_complex*>(values);
+}
+
+}  // namespace
+
+std::shared_ptr<const FourierPlan> FourierPlan::of(const FourierJob& job, float* in, float* out) {
+  const std::scoped_lock lock(planner_mutex());
+  static std::map<std::tuple<FourierKind, bool, int>, std::shared_ptr<const FourierPlan>> plans;
+  if (plans.size() > kMostPlans) plans.clear();
+  auto& plan = plans[{job.kind, job.inverse, job.length}];
+  if (!plan) plan = std::make_shared<FourierPlan>(job, in, out);
+  return plan;
+}
+
+FourierPlan::FourierPlan(const FourierJob& job, float* in, float* out)
+    : kind_(job.kind),
+      half_(job.kind != FourierKind::c2c && job.length % 2 == 0 ? job.length / 2 : 0) {
+  for (int bin = 0; bin < half_; ++bin) {
+    cosines_.push_back(static_cast<float>(std::cos(std::numbers::pi * bin / half_)));
+    sines_.push_back(static_cast<float>(std::sin(std::numbers::pi * bin / half_)));
+  }
+  // It only estimates, so that every run rounds alike.
+  constexpr unsigned kFlags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
+  const std::scoped_lock lock(planner_mutex());
+  if (kind_ == FourierKind::c2c || half_ > 0) {
+    plan_ = fftwf_plan_dft_1d(half_ > 0 ? half_ : job.length, as_complex(in), as_complex(out),
+                              job.inverse ? FFTW_BACKWARD : FFTW_FORWARD, kFlags);
+  } else if (kind_ == FourierKind::r2c) {
+    plan_ = fftwf_plan_dft_r2c_1d(job.length, in, as_complex(out), kFlags);
+  } else {
+    plan_ = fftwf_plan_dft_c2r_1d(job.length, as_complex(in), out, kFlags);
+  }
+}
+
+FourierPlan::~FourierPlan() {
+  const std::scoped_lock lock(planner_mutex());
+  fftwf_destroy_plan(plan_);
+}
+
+/// Between the half spectrum of a real line and the spectrum of its pairs, for all but bin 0.
+/// With FFTW's complex transform, this takes half the time of its own real one.
+void FourierPlan::untangle(const float* from, float* to) const {
+  const float sign = kind_ == FourierKind::r2c ? 1 : -1;
+  const float gain = kind_ == FourierKind::r2c ? 0.5 : 1;
+  const float* cosines = cosines_.data();
+  const float* sines = sines_.data();
+  const std::int64_t half = half_;
+  // The bins in reverse first, since a loop that reads pairs backwards is not vectorised.
+  auto* mirrored = reinterpret_cast<Parts<2>*>(to);
+  const auto* bins = reinterpret_cast<const Parts<2>*>(from);
+  std::reverse_copy(bins + 1, bins + half, mirrored + 1);
+#pragma omp simd
+  for (std::int64_t k = 1; k < half; ++k) {
+    const float even_real = from[2 * k] + to[2 * k];
+    const float even_imaginary = from[2 * k + 1] - to[2 * k + 1];
+    const float odd_real = from[2 * k] - to[2 * k];
+    const float odd_imaginary = from[2 * k + 1] + to[2 * k + 1];
+    const float cosine = sign * cosines[k];
+    to[2 * k] = gain * (even_real + cosine * odd_imaginary - sines[k] * odd_real);
+    to[2 * k + 1] = gain * (even_imaginary - cosine * odd_real - sines[k] * odd_imaginary);
+  }
+}
+
+const float* FourierPlan::transform(float* in, float* out) const {
+  if (half_ == 0) {
+    if (kind_ == FourierKind::c2c) fftwf_execute_dft(plan_, as_complex(in), as_complex(out));
+    if (kind_ == FourierKind::r2c) fftwf_execute_dft_r2c(plan_, in, as_complex(out));
+    if (kind_ == FourierKind::c2r) fftwf_execute_dft_c2r(plan_, as_complex(in), out);
+    return out;
+  }
+  float* last_bin = in + 2 * std::int64_t{half_};
+  if (kind_ == FourierKind::r2c) {
+    fftwf_execute_dft(plan_, as_complex(in), as_complex(out));
+    untangle(out, in);
+    in[0] = out[0] + out[1];
+    last_bin[0] = out[0] - out[1];
+    in[1] = last_bin[1] = 0;
+  } else {
+    untangle(in, out);
+    out[0] = in[0] + last_bin[0];
+    out[1] = in[0] - last_bin[0];
+    fftwf_execute_dft(plan_, as_complex(out), as_complex(in));
+  }
+  return in;
+}
+
+}  // namespace rfiscope::cpu
