@@ -1,8 +1,17 @@
 #include <algorithm>
 
 #include "cpu/jobs.h"
+#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
+namespace {
+
+RFISCOPE_WIDE void add_scaled(const float* from, int count, float weight, float* to) {
+#pragma omp simd
+  for (int i = 0; i < count; ++i) to[i] += weight * from[i];
+}
+
+}  // namespace
 
 void run(const NoiseJob& job) {
 #pragma omp parallel for collapse(2) if (job.images * job.per_image >= kWorthSharing)
@@ -28,10 +37,8 @@ void run(const SmoothJob& job) {
       for (int tap = -job.radius; tap <= job.radius; ++tap) {
         const int offset = tap * job.stride;
         const Span reached = part.within({-offset, size});
-        const float weight = weights[tap];
-#pragma omp simd
-        for (int i = reached.first; i < reached.end(); ++i)
-          target[i] += weight * source[i + offset];
+        add_scaled(source + reached.first + offset, reached.count, weights[tap],
+                   target + reached.first);
       }
     }
   }

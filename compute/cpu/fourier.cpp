@@ -4,6 +4,7 @@
 
 #include "cpu/fourier_plan.h"
 #include "cpu/jobs.h"
+#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
 namespace {
@@ -13,6 +14,10 @@ constexpr int kMostLines = 16;
 constexpr std::int64_t kMostScratchFloats = 1 << 20;
 // In floats. Every line must be aligned as the one that was planned for.
 constexpr std::int64_t kAlignment = 16;
+
+RFISCOPE_WIDE void scale_run(const float* from, int floats, float scale, float* to) {
+  for (int i = 0; i < floats; ++i) to[i] = lanes::saturate(from[i] * scale);
+}
 
 /// One thread's room for some lines, before and after their transform.
 class Lines {
@@ -54,10 +59,6 @@ class Lines {
     for (int i = 0, end = marks != nullptr ? job_.inputs() : 0; i < end; ++i)
       any |= marks[start + i];
     return any < kInvalid;
-  }
-
-  static void scale_run(const float* from, int floats, float scale, float* to) {
-    for (int i = 0; i < floats; ++i) to[i] = lanes::saturate(from[i] * scale);
   }
 
   template <int kParts>

@@ -2,10 +2,12 @@
 
 #include <fftw3.h>
 
-#include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <numbers>
+
+#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
 namespace {
@@ -20,6 +22,31 @@ std::recursive_mutex& planner_mutex() {
 
 fftwf_complex* as_complex(float* values) {
   return reinterpret_cast<fftwf_complex*>(values);
+}
+
+/// Between the half spectrum of a real line and the spectrum of its pairs, for all but bin 0.
+/// With FFTW's complex transform, this takes half the time of its own real one.
+RFISCOPE_WIDE void untangle(FourierKind kind, std::int64_t half, const float* cosines,
+                            const float* sines, const float* __restrict from,
+                            float* __restrict to) {
+  const float sign = kind == FourierKind::r2c ? 1 : -1;
+  const float gain = kind == FourierKind::r2c ? 0.5 : 1;
+  // The bins in reverse first, since a loop that reads pairs backwards is not vectorised.
+  for (std::int64_t k = 1; k < half; ++k) {
+    std::uint64_t bin = 0;
+    std::memcpy(&bin, from + 2 * (half - k), sizeof bin);
+    std::memcpy(to + 2 * k, &bin, sizeof bin);
+  }
+#pragma omp simd
+  for (std::int64_t k = 1; k < half; ++k) {
+    const float even_real = from[2 * k] + to[2 * k];
+    const float even_imaginary = from[2 * k + 1] - to[2 * k + 1];
+    const float odd_real = from[2 * k] - to[2 * k];
+    const float odd_imaginary = from[2 * k + 1] + to[2 * k + 1];
+    const float cosine = sign * cosines[k];
+    to[2 * k] = gain * (even_real + cosine * odd_imaginary - sines[k] * odd_real);
+    to[2 * k + 1] = gain * (even_imaginary - cosine * odd_real - sines[k] * odd_imaginary);
+  }
 }
 
 }  // namespace
@@ -58,30 +85,6 @@ FourierPlan::~FourierPlan() {
   fftwf_destroy_plan(plan_);
 }
 
-/// Between the half spectrum of a real line and the spectrum of its pairs, for all but bin 0.
-/// With FFTW's complex transform, this takes half the time of its own real one.
-void FourierPlan::untangle(const float* from, float* to) const {
-  const float sign = kind_ == FourierKind::r2c ? 1 : -1;
-  const float gain = kind_ == FourierKind::r2c ? 0.5 : 1;
-  const float* cosines = cosines_.data();
-  const float* sines = sines_.data();
-  const std::int64_t half = half_;
-  // The bins in reverse first, since a loop that reads pairs backwards is not vectorised.
-  auto* mirrored = reinterpret_cast<Parts<2>*>(to);
-  const auto* bins = reinterpret_cast<const Parts<2>*>(from);
-  std::reverse_copy(bins + 1, bins + half, mirrored + 1);
-#pragma omp simd
-  for (std::int64_t k = 1; k < half; ++k) {
-    const float even_real = from[2 * k] + to[2 * k];
-    const float even_imaginary = from[2 * k + 1] - to[2 * k + 1];
-    const float odd_real = from[2 * k] - to[2 * k];
-    const float odd_imaginary = from[2 * k + 1] + to[2 * k + 1];
-    const float cosine = sign * cosines[k];
-    to[2 * k] = gain * (even_real + cosine * odd_imaginary - sines[k] * odd_real);
-    to[2 * k + 1] = gain * (even_imaginary - cosine * odd_real - sines[k] * odd_imaginary);
-  }
-}
-
 const float* FourierPlan::transform(float* in, float* out) const {
   if (half_ == 0) {
     if (kind_ == FourierKind::c2c) fftwf_execute_dft(plan_, as_complex(in), as_complex(out));
@@ -92,12 +95,12 @@ const float* FourierPlan::transform(float* in, float* out) const {
   float* last_bin = in + 2 * std::int64_t{half_};
   if (kind_ == FourierKind::r2c) {
     fftwf_execute_dft(plan_, as_complex(in), as_complex(out));
-    untangle(out, in);
+    untangle(kind_, half_, cosines_.data(), sines_.data(), out, in);
     in[0] = out[0] + out[1];
     last_bin[0] = out[0] - out[1];
     in[1] = last_bin[1] = 0;
   } else {
-    untangle(in, out);
+    untangle(kind_, half_, cosines_.data(), sines_.data(), in, out);
     out[0] = in[0] + last_bin[0];
     out[1] = in[0] - last_bin[0];
     fftwf_execute_dft(plan_, as_complex(out), as_complex(in));

@@ -26,8 +26,6 @@ class FourierPlan {
   const float* transform(float* in, float* out) const;
 
  private:
-  void untangle(const float* from, float* to) const;
-
   FourierKind kind_;
   int half_;  ///< Of an even real line, whose pairs of samples go as complex ones; otherwise 0.
   std::vector<float> cosines_;

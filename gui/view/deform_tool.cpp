@@ -15,10 +15,18 @@ QLineF arm_in(const DeformHandles& handles, const Figure& figure, int pane) {
   return arm;
 }
 
-void DeformTool::paint(QPainter& painter, const Figure& figure, int pane) const {
+void DeformTool::paint(QPainter& target, const Figure& figure, int pane) const {
   if (!handles_ || pane == 0) return;
   const QLineF arm = arm_in(*handles_, figure, pane);
-  painter.save();
+  // OpenGL's painter has no antialiasing without multisampling.
+  const QRect box =
+      QRectF(arm.p1(), arm.p2()).normalized().adjusted(-kReach, -kReach, kReach, kReach).toRect();
+  const double ratio = target.device()->devicePixelRatioF();
+  QImage image(box.size() * ratio, QImage::Format_ARGB32_Premultiplied);
+  image.setDevicePixelRatio(ratio);
+  image.fill(Qt::transparent);
+  QPainter painter(&image);
+  painter.translate(-box.topLeft());
   painter.setRenderHint(QPainter::Antialiasing);
   // White on a dark edge shows on every colour map.
   for (const QPen& pen : {QPen(QColor(0, 0, 0, 170), 4), QPen(Qt::white, 1.5)}) {
@@ -29,7 +37,8 @@ void DeformTool::paint(QPainter& painter, const Figure& figure, int pane) const 
     painter.setBrush(Qt::white);
     painter.drawEllipse(arm.p2(), kKnobRadius, kKnobRadius);
   }
-  painter.restore();
+  painter.end();
+  target.drawImage(box.topLeft(), image);
 }
 
 auto DeformTool::grip_at(const Figure& figure, QPointF point) const -> std::optional<Grip> {

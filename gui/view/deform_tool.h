@@ -11,7 +11,7 @@ class DeformTool {
  public:
   /// None hides them, though a drag goes on.
   void show(std::optional<DeformHandles> handles) { handles_ = std::move(handles); }
-  void paint(QPainter& painter, const Figure& figure, int pane) const;
+  void paint(QPainter& target, const Figure& figure, int pane) const;
   std::optional<Qt::CursorShape> cursor_at(const Figure& figure, QPointF point) const;
 
   /// Takes the drag that begins here, if that is on a processed pane.

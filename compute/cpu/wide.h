@@ -1,0 +1,9 @@
+#pragma once
+
+// For a plain loop that the compiler vectorises: compiles it for wider vectors too, and picks one
+// at run time. The results are the same, since nothing is contracted.
+#ifdef __x86_64__
+#define RFISCOPE_WIDE __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define RFISCOPE_WIDE
+#endif
