@@ -52,6 +52,16 @@ class Options {
     });
   }
 
+  void real(const std::string& name, double& target, Range range, const char* help) {
+    value(name, "X", fmt::format("{} ({})", help, target), [=, &target](const std::string& text) {
+      const std::optional<double> number = parse_number(text);
+      if (!number || *number < range.low || *number > range.high)
+        throw UsageError("{} is '{}'; expected a number from {} to {}.", name, text, range.low,
+                         range.high);
+      target = *number;
+    });
+  }
+
   void files(const char* help, bool required = false) {
     Input& input = to_.input;
     const auto take = [&](const std::vector<std::string>& names) {
@@ -148,6 +158,9 @@ void declare_simulate(Options options, Arguments& to) {
   options.number("--pols", simulation.pols, 1, 4, "The first so many of XX, YY, XY and YX");
   options.number("--seed", simulation.seed, 0, UINT32_MAX,
                  "Chooses the sky, the noise and the RFI");
+  options.real("--amount", simulation.amount, {0, 16}, "Multiplies the number of transmitters");
+  options.real("--weakest", simulation.strengths.low, {0.01, 1e6}, "The least RFI, in sigma");
+  options.real("--strongest", simulation.strengths.high, {0.01, 1e6}, "The most");
   options.value("--truth", "FILE", "Writes the true labels to this UVFlag file, not as flags",
                 [&](const std::string& name) { to.truth = name; });
 }

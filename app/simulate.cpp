@@ -8,6 +8,10 @@ namespace rfiscope {
 
 void commands::simulate(const Arguments& arguments) {
   const Simulation& simulation = arguments.simulation;
+  if (simulation.strengths.width() < 0) {
+    throw UsageError("--weakest ({}) exceeds --strongest ({}).", simulation.strengths.low,
+                     simulation.strengths.high);
+  }
   const double share = [&] {
     ProgressLine line("Simulating");
     return write_simulation(simulation, arguments.output, arguments.truth, arguments.existing,

@@ -49,6 +49,8 @@ class Reader {
   virtual void read_as_labels(std::span<const Piece> /*pieces*/, const Progress& /*progress*/) {
     throw Error("{} cannot give labels.", catalogue_.name);
   }
+  /// Fills real pieces with the RFI's strength in sigma, if this is a simulation and knows it.
+  virtual bool read_strengths(std::span<const Piece> /*pieces*/) { return false; }
 
  protected:
   Catalogue catalogue_;

@@ -156,7 +156,7 @@ void Previewer::require_room(const Frame& frame) const {
   for (int stage = 0; stage < std::ssize(frame.subject.pipeline.stages); ++stage) {
     const auto& [layout, axes, turned, canvas] = frame.plan.stage_inputs[stage + 1];
     const auto samples = static_cast<double>(canvas.samples());
-    const double bytes = samples * static_cast<double>(layout.bytes() / layout.shape.samples());
+    const double bytes = samples * static_cast<double>(layout.resized({layout.slices(), 1, 1}).bytes());
     const bool grown = canvas.samples() > frame.subject.waterfall->image.layout.shape.samples();
     if (grown && (bytes > static_cast<double>(canvas_bytes_) || samples > 0x1p30)) {
       throw StageError(

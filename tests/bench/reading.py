@@ -14,10 +14,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import h5py
-import numpy as np
 from casacore import tables
 from harness import output_of, print_header, print_row
+from conversion import write_measurement_set
 from pyuvdata import UVData
 
 ANTENNAS = 24
@@ -31,44 +30,6 @@ def write_uvh5(path: Path, gigabytes: float) -> None:
     times = round(gigabytes * 1e9 / (BASELINES * CHANNELS * POLS * 8))
     sizes = {"antennas": ANTENNAS, "channels": CHANNELS, "pols": POLS, "times": times}
     output_of("rfiscope", "simulate", "-o", path, *(f"--{key}={n}" for key, n in sizes.items()))
-
-
-def write_measurement_set(path: Path, source: Path) -> None:
-    """The same data, in tiles of 1 MB as CASA's fillers make them."""
-    columns = {"DATA": 0j, "FLAG": False}
-    descriptions = [
-        tables.makearrcoldesc(
-            name,
-            value,
-            shape=[CHANNELS, POLS],
-            datamanagertype="TiledShapeStMan",
-            datamanagergroup=name,
-            valuetype="complex" if name == "DATA" else "boolean",
-        )
-        for name, value in columns.items()
-    ]
-    description = tables.maketabdesc(descriptions)
-    managers = tables.makedminfo(
-        description, {name: {"DEFAULTTILESHAPE": [POLS, CHANNELS, 32]} for name in columns}
-    )
-    with h5py.File(source) as file, tables.default_ms(str(path), description, managers) as main:
-        header = file["Header"]
-        main.addrows(len(header["time_array"]))
-        main.putcol("ANTENNA1", header["ant_1_array"][:])
-        main.putcol("ANTENNA2", header["ant_2_array"][:])
-        main.putcol("TIME", (header["time_array"][:] - 2400000.5) * 86400)
-        for first in range(0, main.nrows(), 4096):
-            for column, dataset in {"DATA": "Data/visdata", "FLAG": "Data/flags"}.items():
-                block = file[dataset][first : first + 4096]
-                main.putcol(column, block, first, len(block))
-        for subtable, column, cell in [
-            ("SPECTRAL_WINDOW", "CHAN_FREQ", header["freq_array"][:]),
-            ("POLARIZATION", "CORR_TYPE", np.array([9, 12, 10, 11], np.int32)),
-            ("DATA_DESCRIPTION", "POLARIZATION_ID", 0),
-        ]:
-            with tables.table(str(path / subtable), readonly=False, ack=False) as table:
-                table.addrows(1)
-                table.putcell(column, 0, cell)
 
 
 def read_with_pyuvdata(path: Path) -> None:

@@ -189,6 +189,14 @@ SpectrumArray UvHeader::open_array(const Node& file, const std::string& path) co
       file.file(), path, text_of(shape), text_of(expected));
 }
 
+bool UvHeader::read_strengths(const Node& file, std::span<const Piece> pieces) const {
+  if (!file.has(kStrengthsPath)) return false;
+  const SpectrumArray array = open_array(file, kStrengthsPath);
+  if (array.form().complex) return false;
+  array.read_values(spectra_of(pieces), ignore_progress);
+  return true;
+}
+
 std::vector<Spectrum> UvHeader::spectra_of(std::span<const Piece> pieces) const {
   const bool by_antenna = kind_ == Rows::antennas;
   const std::size_t tracks_per_band = by_antenna ? antenna_places_.size() : rows_.size();

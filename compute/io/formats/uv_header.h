@@ -6,6 +6,10 @@
 
 namespace rfiscope {
 
+/// Where a simulation keeps the strength of its RFI, in the shape of the flags. pyuvdata ignores
+/// it.
+inline constexpr const char* kStrengthsPath = "Data/rfi_sigma";
+
 /// The `/Header` group that pyuvdata's files share, and how it maps onto their data arrays.
 /// It trusts array lengths alone, since the header's counts are often wrong.
 class UvHeader {
@@ -22,6 +26,7 @@ class UvHeader {
   /// Checks the dataset's shape against the header's.
   SpectrumArray open_array(const hdf5::Node& file, const std::string& path) const;
   std::vector<Spectrum> spectra_of(std::span<const Piece> pieces) const;
+  bool read_strengths(const hdf5::Node& file, std::span<const Piece> pieces) const;
 
  private:
   /// Where a band lies in the arrays. Its channels need not be neighbours there.

@@ -44,6 +44,10 @@ class UvflagReader final : public Reader {
         .read_labels(header_.spectra_of(pieces), progress);
   }
 
+  bool read_strengths(std::span<const Piece> pieces) override {
+    return header_.read_strengths(hdf5::Node::open_file(catalogue_.name), pieces);
+  }
+
  private:
   SpectrumArray open_array(const hdf5::Node& file) const {
     return header_.open_array(file, flags_ ? "Data/flag_array" : "Data/metric_array");

@@ -24,6 +24,10 @@ class Uvh5Reader final : public Reader {
     header_.open_array(file, "Data/flags").read_labels(spectra, part_of(progress, 0.8, 1));
   }
 
+  bool read_strengths(std::span<const Piece> pieces) override {
+    return header_.read_strengths(hdf5::Node::open_file(catalogue_.name), pieces);
+  }
+
  private:
   UvHeader header_;
 };

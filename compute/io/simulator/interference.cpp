@@ -90,25 +90,36 @@ Span Emission::channels_at(int time) const {
           channels.count};
 }
 
-Interference::Interference(Random random, Shape shape, Range strengths)
-    : random_(random), shape_(shape), strengths_(strengths) {}
+Interference::Interference(Random random, Shape shape, Range strengths, double amount)
+    : random_(random), shape_(shape), strengths_(strengths), amount_(amount) {}
 
 std::vector<Emission> Interference::around(int time) const {
+  std::vector<Emission> all;
+  for (int layer = 0; layer < amount_; ++layer) {
+    std::vector<Emission> drawn;
+    add_layer(layer == 0 ? random_ : random_.keyed("layer").keyed(layer), time, drawn);
+    std::ranges::copy_if(drawn, std::back_inserter(all), [&](const Emission& emission) {
+      return Random(emission.key).keyed("present").uniform() < amount_ - layer;
+    });
+  }
+  return all;
+}
+
+void Interference::add_layer(Random random, int time, std::vector<Emission>& drawn) const {
   enum Subject : std::uint8_t { steady, narrow, broad };
   const Span all_channels{0, shape_.rows};
   const Span all_times{0, shape_.cols};
   const int epoch = time / kBlock.cols;
   const Span times = Span{epoch * kBlock.cols, kBlock.cols}.within(all_times);
 
-  std::vector<Emission> drawn;
-  Sketch wide(random_.keyed(broad).keyed(epoch), strengths_, all_channels, times, drawn);
+  Sketch wide(random.keyed(broad).keyed(epoch), strengths_, all_channels, times, drawn);
   wide.broadband_persistent();
   wide.broadband_bursty();
   for (int first = 0; first < shape_.rows; first += kBlock.rows) {
     const Span channels = Span{first, kBlock.rows}.within(all_channels);
     const int each = std::clamp(channels.count / 128, 1, 4);
-    Sketch lines(random_.keyed(steady).keyed(first), strengths_, channels, all_times, drawn);
-    Sketch passing(random_.keyed(narrow).keyed(first).keyed(epoch), strengths_, channels, times,
+    Sketch lines(random.keyed(steady).keyed(first), strengths_, channels, all_times, drawn);
+    Sketch passing(random.keyed(narrow).keyed(first).keyed(epoch), strengths_, channels, times,
                    drawn);
     for (int i = 0; i < each; ++i) {
       lines.narrowband_persistent();
@@ -117,7 +128,6 @@ std::vector<Emission> Interference::around(int time) const {
     }
     passing.frequency_sweep();
   }
-  return drawn;
 }
 
 }  // namespace rfiscope

@@ -25,8 +25,8 @@ struct Emission {
 /// blocks of the size that those kinds are defined for, and each block has its own draws.
 class Interference {
  public:
-  /// Strengths are spread evenly in the logarithm.
-  Interference(Random random, Shape shape, Range strengths);
+  /// Strengths are spread evenly in the logarithm. `amount` multiplies the number of transmitters.
+  Interference(Random random, Shape shape, Range strengths, double amount);
 
   /// All that may be on at this time. Times of one block of `kBlock` give the same list.
   std::vector<Emission> around(int time) const;
@@ -34,9 +34,12 @@ class Interference {
   static constexpr Shape kBlock{2048, 512};
 
  private:
+  void add_layer(Random random, int time, std::vector<Emission>& drawn) const;
+
   Random random_;
   Shape shape_;
   Range strengths_;
+  double amount_;
 };
 
 }  // namespace rfiscope

@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/resources.h"
-#include "io/hdf5/node.h"
+#include "io/formats/uv_header.h"
 
 namespace rfiscope {
 namespace {
@@ -148,7 +148,7 @@ void write_uvflag_header(const Node& file, const Simulator& simulator, const Sim
 class RowBlock {
  public:
   RowBlock(Simulator& simulator, const Dims& box, hsize_t first_row)
-      : values(2 * box[0] * box[1] * box[2]), labels(values.size() / 2) {
+      : values(2 * box[0] * box[1] * box[2]), labels(values.size() / 2), strengths(labels.size()) {
     const hsize_t baselines = simulator.catalogue().tracks.size();
     const auto channels = static_cast<int>(box[1]);
     Image spectra({{static_cast<int>(box[0] * box[2]), channels}, 1, true});
@@ -164,18 +164,24 @@ class RowBlock {
       }
     }
     simulator.read(pieces, ignore_progress);
+    std::vector<float> sigmas(labels.size());
+    for (Piece& piece : pieces)
+      piece.target = {sigmas.data() + (piece.target.marks - start.marks), piece.target.marks};
+    simulator.read_strengths(pieces);
 
     for (hsize_t piece = 0; piece < pieces.size(); ++piece) {
       hsize_t to = piece / box[2] * box[2] * box[1] + piece % box[2];
       for (hsize_t from = piece * box[1]; from < (piece + 1) * box[1]; ++from, to += box[2]) {
         std::copy_n(&spectra.values[2 * from], 2, &values[2 * to]);
         labels[to] = spectra.marks[from];
+        strengths[to] = sigmas[from];
       }
     }
   }
 
   std::vector<float> values;
   std::vector<Mark> labels;
+  std::vector<float> strengths;
 };
 
 /// Returns how many samples are labelled.
@@ -196,6 +202,9 @@ std::int64_t write_data(Simulator& simulator, const Dims& shape, const Node& fil
         truth->create_group("Data").create_dataset("flag_array", boolean, shape, chunk, true);
   }
 
+  const Node strengths = (truth != nullptr ? *truth : file)
+                             .create_dataset(kStrengthsPath, H5T_NATIVE_FLOAT, shape, chunk, true);
+
   std::int64_t labelled = 0;
   const hsize_t block_rows = round_up(divide_up(kBlockSamples, row_samples), chunk[0]);
   const std::vector<float> ones(block_rows * row_samples, 1);
@@ -207,6 +216,7 @@ std::int64_t write_data(Simulator& simulator, const Dims& shape, const Node& fil
     labelled += std::ranges::count(block.labels, kLabelled);
     visdata.write_box(complex, corner, box, block.values.data());
     nsamples.write_box(H5T_NATIVE_FLOAT, corner, box, ones.data());
+    strengths.write_box(H5T_NATIVE_FLOAT, corner, box, block.strengths.data());
     if (true_flags) {
       true_flags->write_box(boolean, corner, box, block.labels.data());
       std::ranges::fill(block.labels, 0);

@@ -55,7 +55,7 @@ Simulator::Simulator(const Simulation& simulation)
     : simulation_(simulation),
       random_(simulation.seed),
       interference_(random_.keyed(rfi), {simulation.channels, simulation.times},
-                    simulation.strengths),
+                    simulation.strengths, simulation.amount),
       positions_(lay_out(simulation.antennas, random_.keyed(layout))) {
   Random draws = random_.keyed(sky);
   for (const double amplitude : {2.5, 1.0, 0.6}) {
@@ -91,25 +91,32 @@ void Simulator::add_fringe(Baseline baseline, const SkySource& source, double se
            delay * kBandwidthHz / simulation_.channels, spectrum);
 }
 
-/// A transmitter stands on the horizon, and each antenna couples to it in its own measure.
+/// Each antenna couples to a transmitter in its own measure.
+double Simulator::strength_of(const Emission& emission, Baseline baseline, int pol) const {
+  Random draws(emission.key);
+  draws.bits();  // Its bearing,
+  draws.bits();  // and its drift.
+  const auto coupling = [&](int antenna) {
+    return std::sqrt(draws.keyed(antenna).keyed(pol).uniform(0.6, 1.6));
+  };
+  return std::clamp(emission.strength * coupling(baseline.ant1) * coupling(baseline.ant2),
+                    simulation_.strengths.low, simulation_.strengths.high);
+}
+
+/// A transmitter stands on the horizon.
 void Simulator::add_emission(Baseline baseline, int pol, int time, const Emission& emission,
                              Span channels, Spectrum& spectrum) const {
   const Span lit = emission.channels_at(time).within(channels);
   Random draws(emission.key);
   const auto bearing = std::polar(1.0, kTurn * draws.uniform());
   const double drift = draws.uniform(-1e-3, 1e-3);
-  const auto coupling = [&](int antenna) {
-    return std::sqrt(draws.keyed(antenna).keyed(pol).uniform(0.6, 1.6));
-  };
-  const double amplitude =
-      std::clamp(emission.strength * coupling(baseline.ant1) * coupling(baseline.ant2),
-                 simulation_.strengths.low, simulation_.strengths.high);
 
   const Position& a = positions_[baseline.ant1];
   const Position& b = positions_[baseline.ant2];
   const double metres = (b[0] - a[0]) * bearing.real() + (b[1] - a[1]) * bearing.imag();
   const double delay = metres / kLightSpeed;
-  add_wave(amplitude, delay * catalogue_.bands[0].frequencies_hz[lit.first] + metres * drift * time,
+  add_wave(strength_of(emission, baseline, pol),
+           delay * catalogue_.bands[0].frequencies_hz[lit.first] + metres * drift * time,
            delay * kBandwidthHz / simulation_.channels,
            std::span(spectrum).subspan(lit.first - channels.first, lit.count));
 }
@@ -142,7 +149,9 @@ void Simulator::make(const Piece& piece, int time, std::span<const Emission> emi
   }
 }
 
-void Simulator::read(std::span<const Piece> pieces, const Progress& progress) {
+template <class Make>
+void Simulator::for_each_spectrum(std::span<const Piece> pieces, const Progress& progress,
+                                  Make make) const {
   constexpr int kEpoch = Interference::kBlock.cols;
   for (int first = 0; first < simulation_.times; first += kEpoch) {
     std::vector<std::pair<const Piece*, int>> spectra;
@@ -156,6 +165,28 @@ void Simulator::read(std::span<const Piece> pieces, const Progress& progress) {
 #pragma omp parallel for schedule(guided)
     for (const auto& spectrum : spectra) make(*spectrum.first, spectrum.second, emissions);
   }
+}
+
+void Simulator::read(std::span<const Piece> pieces, const Progress& progress) {
+  for_each_spectrum(pieces, progress, [this](const auto&... which) { make(which...); });
+}
+
+bool Simulator::read_strengths(std::span<const Piece> pieces) {
+  const auto make_strengths = [this](const Piece& piece, int time,
+                                     std::span<const Emission> emissions) {
+    float* strengths = piece.spectrum(time).values;
+    std::fill_n(strengths, piece.channels.count, 0);
+    for (const Emission& emission : emissions) {
+      const Span lit = emission.channels_at(time).within(piece.channels);
+      if (lit.count == 0) continue;
+      const auto own = static_cast<float>(
+          strength_of(emission, catalogue_.tracks[piece.track].baseline, piece.pol));
+      for (float& strength : std::span(strengths + (lit.first - piece.channels.first), lit.count))
+        strength = std::max(strength, own);
+    }
+  };
+  for_each_spectrum(pieces, ignore_progress, make_strengths);
+  return true;
 }
 
 }  // namespace rfiscope

@@ -15,6 +15,7 @@ struct Simulation {
   int pols = 2;  ///< The first so many of XX, YY, XY and YX.
   std::uint32_t seed = 0;
   Range strengths{1, 1000};  ///< Of the RFI, in sigma.
+  double amount = 1;         ///< Multiplies the number of transmitters.
 };
 
 /// A drift scan from 100 to 200 MHz: point sources, noise and RFI, all through a bandpass. Any part
@@ -29,6 +30,7 @@ class Simulator final : public Reader {
   explicit Simulator(const Simulation& simulation);
 
   void read(std::span<const Piece> pieces, const Progress& progress) override;
+  bool read_strengths(std::span<const Piece> pieces) override;
 
   const std::vector<Position>& positions() const { return positions_; }
 
@@ -44,6 +46,9 @@ class Simulator final : public Reader {
 
   void add_fringe(Baseline baseline, const SkySource& source, double seconds, Span channels,
                   Spectrum& spectrum) const;
+  double strength_of(const Emission& emission, Baseline baseline, int pol) const;
+  template <class Make>
+  void for_each_spectrum(std::span<const Piece> pieces, const Progress& progress, Make make) const;
   void add_emission(Baseline baseline, int pol, int time, const Emission& emission, Span channels,
                     Spectrum& spectrum) const;
   void make(const Piece& piece, int time, std::span<const Emission> emissions) const;
