@@ -134,9 +134,15 @@ class Options {
           });
   }
 
-  void output(const char* help) {
+  void edits(const char* help) {
+    value("--edits", "FILE", help, [&to = to_](const std::string& name) { to.edits = name; });
+  }
+
+  void output(const char* help, bool required = true) {
     const auto take = [&to = to_](const std::string& name) { to.output = name; };
-    app_.add_option_function<std::string>("-o,--output", take, help)->type_name("FILE")->required();
+    app_.add_option_function<std::string>("-o,--output", take, help)
+        ->type_name("FILE")
+        ->required(required);
     app_.add_flag_callback(
         "--overwrite", [&to = to_] { to.existing = Existing::replace; },
         "Replaces the output if it exists");
@@ -171,13 +177,16 @@ void declare_commands(CLI::App& app, Arguments& to) {
     sub.callback([&to, which] { to.command = which; });
     return Options(sub, to);
   };
-  const auto processing = [](Options options) {
+  const auto processing = [](Options options,
+                             const char* edits =
+                                 "Labels painted in the window, which override the flaggers") {
     options.files("Observations; with none, the built-in one");
     options.pipeline();
+    options.edits(edits);
     options.selection();
     return options;
   };
-  processing({app, to});
+  processing({app, to}, "Where to keep painted labels, if not beside the file");
 
   Options info = command(Command::info, "info", "Say what files hold");
   info.files("Observations", true);
@@ -205,6 +214,15 @@ void declare_commands(CLI::App& app, Arguments& to) {
                  to.shrinking = word == "max" ? Shrinking::maximum : Shrinking::mean;
                });
 
+  Options flag =
+      processing(command(Command::flag, "flag", "Run the flaggers, and save or score their flags"));
+  flag.output("The UVFlag file to write, or for a plain array the .npy file", false);
+  flag.flag("--in-place", to.in_place,
+            "Updates the flags of UVH5 files or Measurement Sets, and keeps the old ones");
+  flag.flag("--restore", to.restore, "Undoes the last --in-place");
+  flag.flag("--score", to.score, "Compares what the flaggers find with the true labels");
+  flag.flag("--json", to.json, "Prints JSON");
+
   declare_simulate(command(Command::simulate, "simulate", "Write an observation with known RFI"),
                    to);
 
@@ -225,14 +243,19 @@ void refuse_unknown_command(const CLI::App& app, const std::string& word) {
 }  // namespace
 
 Pipeline Arguments::load_pipeline() const {
+  const char* usual = input.format.cube ? "cube" : "default";
   Pipeline loaded =
-      rfiscope::load_pipeline(pipeline.value_or(input.format.cube ? "cube" : "default"));
+      rfiscope::load_pipeline(pipeline.value_or(command == Command::flag ? "flag" : usual));
   try {
     for (const std::string& setting : settings) apply_setting(loaded, setting);
   } catch (const Error& problem) {
     throw UsageError("{}", problem.what());
   }
   return loaded;
+}
+
+void Arguments::require_distinct_output() const {
+  require_distinct(output, std::vector<Path>{pipeline.value_or(""), edits.value_or("")});
 }
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {

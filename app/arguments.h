@@ -10,7 +10,7 @@
 
 namespace rfiscope {
 
-enum class Command : std::uint8_t { window, info, export_dataset, render, simulate, stages };
+enum class Command : std::uint8_t { window, info, export_dataset, render, flag, simulate, stages };
 
 /// All that a command line can say.
 struct Arguments {
@@ -22,6 +22,10 @@ struct Arguments {
   Device device = Device::automatic;
   Path output;
   Existing existing = Existing::keep;
+  std::optional<Path> edits;
+  bool in_place = false;
+  bool restore = false;
+  bool score = false;
   bool json = false;
   bool markdown = false;
   bool flags = false;
@@ -32,6 +36,8 @@ struct Arguments {
 
   /// The pipeline, with the settings applied.
   Pipeline load_pipeline() const;
+  /// Throws an Error if the output would destroy the pipeline's file or the edits.
+  void require_distinct_output() const;
 };
 
 /// None if it has printed the help or the version. Throws a UsageError.

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "config/edits_file.h"
 #include "core/error.h"
 
 namespace rfiscope {
@@ -54,6 +55,13 @@ int run_program(int argc, char** argv, const std::function<void(const Arguments&
 
 void warn(const std::string& sentence) {
   fmt::print(stderr, "rfiscope: warning: {}\n", sentence);
+}
+
+Edits open_edits(const Arguments& arguments, const Observation& observation) {
+  std::vector<std::string> warnings;
+  Edits edits = arguments.edits ? load_edits(*arguments.edits, observation, warnings) : Edits();
+  for (const std::string& warning : warnings) warn(warning);
+  return edits;
 }
 
 Observation open_observation(const Input& input) {

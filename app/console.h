@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/arguments.h"
+#include "io/edits.h"
 
 namespace rfiscope {
 
@@ -15,6 +16,9 @@ void warn(const std::string& sentence);
 
 /// Tells the user what there is to say about the files.
 Observation open_observation(const Input& input);
+
+/// None unless they are asked for.
+Edits open_edits(const Arguments& arguments, const Observation& observation);
 
 /// Shows a long job's progress on a terminal, and makes Ctrl-C unwind the job so that it cleans up.
 class ProgressLine {

@@ -7,14 +7,15 @@ namespace rfiscope {
 
 void commands::export_dataset(const Arguments& arguments) {
   const Pipeline pipeline = arguments.load_pipeline();
-  require_distinct(arguments.output, std::vector<Path>{arguments.pipeline.value_or("")});
+  arguments.require_distinct_output();
   Observation observation = open_observation(arguments.input);
+  const Edits edits = open_edits(arguments, observation);
   const std::unique_ptr<Backend> backend = make_backend(arguments.device);
   const ExportReport report = [&] {
     ProgressLine line("Exporting with " + backend->name());
     return rfiscope::export_dataset(
         observation, pipeline, *backend,
-        {arguments.output, arguments.existing, Memory::within(arguments.input.memory)},
+        {arguments.output, arguments.existing, Memory::within(arguments.input.memory), edits},
         std::ref(line));
   }();
   for (const std::string& warning : report.warnings) warn(warning);

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "gui/figure/still.h"
 #include "gui/theme.h"
+#include "stages/stages.h"
 
 namespace rfiscope {
 
@@ -17,6 +18,7 @@ void commands::render(const Arguments& arguments) {
   FrameRequest request{.subject = {.pipeline = arguments.load_pipeline()},
                        .shrinking = arguments.shrinking};
   require_distinct(arguments.output, arguments.input.paths());
+  arguments.require_distinct_output();
   Observation observation = open_observation(arguments.input);
   PendingFile file(arguments.output, arguments.existing);
   ProgressLine line("Rendering");
@@ -25,13 +27,17 @@ void commands::render(const Arguments& arguments) {
   const Group& group = observation.groups()[id.group];
   const Shape shape = group.layout().shape;
   const Memory memory = prepare_preview(*backend, arguments.input.memory);
-  if (previewable_shape(group, *backend, memory) != shape) {
+  const bool with_siblings = combining_stages(request.subject.pipeline) > 0;
+  if (previewable_shape(group, *backend, memory, with_siblings) != shape) {
     throw Error(
         "The first waterfall of {} has {} x {} samples, too many to draw; {}, or raise --memory.",
         observation.name_of_files(group), shape.rows, shape.cols, how_to_select_less(group));
   }
-  request.subject.waterfall =
-      std::make_shared<Waterfall>(read_waterfall(observation, id, shape, std::ref(line)));
+  request.subject.waterfall = std::make_shared<Waterfall>(
+      read_waterfall(observation, id, shape, with_siblings, std::ref(line)));
+  request.subject.edits = std::make_shared<Edits>(open_edits(arguments, observation));
+
+  request.subject.judged = false;  // A picture has no key to their colours.
 
   QtArguments none;
   qputenv("QT_QPA_PLATFORM", "offscreen");

@@ -39,7 +39,7 @@ void commands::window(const Arguments& arguments) {
 
   gui::Workspace workspace(arguments.device, pipeline, arguments.input.memory);
   gui::MainWindow window(workspace);
-  workspace.open(arguments.input);
+  workspace.open(arguments.input, arguments.edits);
   window.show();
   QApplication::exec();
 }

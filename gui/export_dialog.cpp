@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "gui/text.h"
+#include "stages/stages.h"
 
 namespace rfiscope::gui {
 
@@ -59,6 +60,8 @@ void ExportDialog::add_scopes() {
     return group.baseline != shown.baseline && group.baseline != shown.baseline.reversed();
   });
   add("Baseline " + name_of(shown.baseline));
+  // One polarisation alone would get other labels than are shown.
+  if (combining_stages(workspace_.pipeline()) > 0) return;
 
   const std::string& pol = scope.selection.pol = shown.pols[workspace_.chosen().pol].name;
   scope.selection.spw = std::to_string(shown.spw);
@@ -79,8 +82,9 @@ void ExportDialog::browse() {
 
 void ExportDialog::show_forecast() {
   try {
-    const Plan plan = plan_dataset(workspace_.pipeline(), scopes_[scope_->currentIndex()].groups,
-                                   workspace_.observation()->largest());
+    const Plan plan =
+        plan_dataset(workspace_.pipeline(), scopes_[scope_->currentIndex()].groups,
+                     workspace_.observation()->largest(), !workspace_.edits().edits()->empty());
     forecast_->setText(qt(fmt::format(
         "{}{} of {}, {}.", plan.history.may_drop ? "At most " : "", count_of(plan.images, "image"),
         describe(plan.layouts.front()), size_in_words(dataset_bytes(plan)))));

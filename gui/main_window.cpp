@@ -44,6 +44,7 @@ MainWindow::MainWindow(Workspace& workspace)
   add_file_menu();
   add_view_menu();
   add_pipeline_menu();
+  labels_ = new LabelTools(workspace, *pages_, *menuBar()->addMenu("&Labels"));
   menuBar()->addMenu("&Help")->addAction("&About", this, [this] {
     QMessageBox::about(
         this, "rfiscope",
@@ -79,7 +80,9 @@ void MainWindow::add_file_menu() {
     const QString path = QFileDialog::getExistingDirectory(this, "Open a Measurement Set");
     if (!path.isEmpty()) open_paths({path});
   });
-  menu.addAction("Open the &built-in observation", this, [this] { workspace_.open({}); });
+  menu.addAction("Open the &built-in observation", this, [this] {
+    if (may_leave_edits()) workspace_.open({});
+  });
   menu.addSeparator();
   select_ = menu.addAction("&Select data…", QKeySequence("Ctrl+D"), this, [this] {
     if (workspace_.observation()) ask_and_open(new InputDialog(*workspace_.observation(), this));
@@ -145,8 +148,8 @@ void MainWindow::add_pipeline_menu() {
     presets_->addAction(qt(name), this, [=, this] { load_pipeline(qt(name)); });
   }
   menu.addSeparator();
-  deform_ =
-      menu.addAction("&Deform by hand", QKeySequence("Ctrl+H"), pages_, &PageArea::set_deforming);
+  deform_ = menu.addAction("&Deform by hand", QKeySequence("Ctrl+H"));
+  connect(deform_, &QAction::toggled, pages_, &PageArea::set_deforming);
   deform_->setCheckable(true);
   deform_->setToolTip(
       "Drag a channel to translate it, the knob to rotate it (with Shift by 15°), and the ring to "
@@ -166,7 +169,11 @@ void MainWindow::add_tool_bar() {
       bar.addAction("Refit colours", QKeySequence("Ctrl+L"), &workspace_, &Workspace::refit_limits);
   refit->setToolTip("Sets the colour bars to suit what is shown (Ctrl+L). It changes no export.");
   bar.addSeparator();
-  bar.addActions({deform_, roll_});
+  bar.addActions({deform_, roll_, &labels_->painting()});
+  // Both take the mouse.
+  auto* tools = new QActionGroup(this);
+  tools->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
+  for (QAction* tool : {deform_, &labels_->painting()}) tools->addAction(tool);
 
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
@@ -178,6 +185,8 @@ void MainWindow::add_tool_bar() {
   bar.addWidget(presets);
   bar.addAction("Save pipeline…", this, &MainWindow::save_pipeline_as);
   bar.addAction(export_);
+  addToolBarBreak();
+  addToolBar(labels_);
 }
 
 void MainWindow::connect_messages() {
@@ -193,7 +202,7 @@ void MainWindow::connect_messages() {
   });
   connect(&workspace_, &Workspace::observation_changed, this, [&, this] {
     banner.hide();
-    notices_ = workspace_.observation()->warnings();
+    notices_ = workspace_.warnings();
     told_of_part_ = false;
     if (workspace_.observation()->input().format.cube) suit_pipeline_to_cubes();
   });
@@ -207,11 +216,22 @@ void MainWindow::connect_messages() {
           });
   connect(&workspace_, &Workspace::choice_changed, this, &MainWindow::show_title);
   connect(&workspace_, &Workspace::exported, this,
-          [&](const ExportReport& report, const Path& output) {
-            QString text = qt(report.summary(output));
-            for (const std::string& warning : report.warnings) text += "\n" + qt(warning);
-            banner.say(text, report.warnings.empty() ? Banner::Kind::news : Banner::Kind::warning);
+          [this](const ExportReport& report, const Path& output) {
+            show_result(qt(report.summary(output)), report.warnings);
           });
+  connect(&workspace_, &Workspace::flags_saved, this, &MainWindow::show_result);
+}
+
+void MainWindow::show_result(QString summary, const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) summary += "\n" + qt(warning);
+  pages_->banner().say(summary, warnings.empty() ? Banner::Kind::news : Banner::Kind::warning);
+}
+
+bool MainWindow::may_leave_edits() {
+  return !workspace_.edits().unsaved() ||
+         QMessageBox::question(this, "rfiscope",
+                               "The painted labels are not saved. Abandon them?") ==
+             QMessageBox::Yes;
 }
 
 void MainWindow::show_error(const QString& sentence) {
@@ -259,7 +279,7 @@ void MainWindow::open_paths(const QStringList& paths) {
       input.files.emplace_back(path.toStdString());
     }
   }
-  if (!input.files.empty()) workspace_.open(input);
+  if (!input.files.empty() && may_leave_edits()) workspace_.open(input);
 }
 
 void MainWindow::suit_pipeline_to_cubes() {
@@ -322,7 +342,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     return QMessageBox::question(this, "rfiscope", "An export is running. Abandon it?") ==
            QMessageBox::Yes;
   };
-  event->setAccepted(!workspace_.exporter().busy() || confirmed());
+  event->setAccepted((!workspace_.exporter().busy() || confirmed()) && may_leave_edits());
 }
 
 }  // namespace rfiscope::gui

@@ -3,7 +3,7 @@
 #include <QMainWindow>
 
 #include "gui/input_dialog.h"
-#include "gui/page_area.h"
+#include "gui/label_tools.h"
 #include "gui/theme.h"
 #include "gui/waterfall_chooser.h"
 
@@ -40,11 +40,14 @@ class MainWindow : public QMainWindow {
   void show_export_dialog();
   void show_title();
   void show_notices(const Waterfall& waterfall);
+  void show_result(QString summary, const std::vector<std::string>& warnings);
+  bool may_leave_edits();
   void show_error(const QString& sentence);
 
   Workspace& workspace_;
   PageArea* pages_;
   WaterfallChooser* chooser_;
+  LabelTools* labels_ = nullptr;
   QMenu* presets_ = nullptr;
   QAction* select_ = nullptr;
   QAction* export_ = nullptr;

@@ -24,6 +24,7 @@ PageArea::PageArea(Workspace& workspace)
   column->setSpacing(0);
   column->addLayout(top);
   column->addWidget(view_, 1);
+  column->addWidget(score_);
   column->addWidget(banner_);
 
   connect(tabs_, &QTabBar::currentChanged, this,
@@ -104,13 +105,15 @@ void PageArea::roll_dice() {
 
 void PageArea::show_frame(const Frame& frame) {
   view_->show_frame(frame);
+  score_->show_frame(frame);
   stale_ = false;
   show_handles();
   const std::optional<int> chosen = frame.chosen_patch();
-  patch_->setText(chosen
-                      ? qt(fmt::format("{} · patch {} of {}", describe(frame.plan.layouts.front()),
-                                       *chosen + 1, frame.patches.size()))
-                      : "no patch");
+  patch_->setText(
+      chosen ? qt(fmt::format("{} · {}patch {} of {}", describe(frame.plan.layouts.front()),
+                              frame.one_patch ? "room only for " : "", *chosen + 1,
+                              frame.patches.size()))
+             : "no patch");
 }
 
 }  // namespace rfiscope::gui

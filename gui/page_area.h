@@ -4,6 +4,7 @@
 #include <QTabBar>
 
 #include "gui/banner.h"
+#include "gui/score_strip.h"
 #include "gui/view/waterfall_view.h"
 #include "gui/workspace.h"
 
@@ -35,6 +36,7 @@ class PageArea : public QWidget {
   WaterfallView* view_;
   QTabBar* tabs_ = new QTabBar;
   QLabel* patch_ = new QLabel;
+  ScoreStrip* score_ = new ScoreStrip;
   Banner* banner_ = new Banner;
   bool deforming_ = false;
   bool stale_ = false;  ///< Whether the picture is of a pipeline that has since failed.

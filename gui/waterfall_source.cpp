@@ -12,10 +12,12 @@ WaterfallSource::WaterfallSource(const Backend& backend, Memory memory)
   });
 }
 
-auto WaterfallSource::read(Observation& observation, WaterfallId id, const Progress& progress) const
-    -> Loaded {
-  const Shape shape = previewable_shape(observation.groups()[id.group], backend_, memory_);
-  return std::make_shared<Waterfall>(read_waterfall(observation, id, shape, progress));
+auto WaterfallSource::read(Observation& observation, WaterfallId id, bool with_siblings,
+                           const Progress& progress) const -> Loaded {
+  const Shape shape =
+      previewable_shape(observation.groups()[id.group], backend_, memory_, with_siblings);
+  return std::make_shared<Waterfall>(
+      read_waterfall(observation, id, shape, with_siblings, progress));
 }
 
 void WaterfallSource::start(std::shared_ptr<Observation> observation, WaterfallId id,
@@ -24,6 +26,7 @@ void WaterfallSource::start(std::shared_ptr<Observation> observation, WaterfallI
   reading_.reset();
   observation_ = std::move(observation);
   chosen_ = shown_ = id;
+  shown_has_siblings_ = waterfall->has_siblings();
   at_hand_ = {{id, std::move(waterfall)}};
   advance();
 }
@@ -33,6 +36,10 @@ void WaterfallSource::choose(WaterfallId id) {
   // A second try, which this time says what is wrong.
   std::erase_if(at_hand_, [&](const auto& entry) { return entry.first == id && !entry.second; });
   advance();
+}
+
+void WaterfallSource::need_siblings(bool needed) {
+  if (std::exchange(needs_siblings_, needed) != needed && observation_) choose(chosen_);
 }
 
 std::vector<WaterfallId> WaterfallSource::wanted() const {
@@ -48,10 +55,13 @@ std::vector<WaterfallId> WaterfallSource::wanted() const {
 
 void WaterfallSource::advance() {
   const std::vector<WaterfallId> ids = wanted();
-  std::erase_if(at_hand_,
-                [&](const auto& entry) { return std::ranges::count(ids, entry.first) == 0; });
-  if (waiting() && at_hand_.contains(chosen_)) {
+  std::erase_if(at_hand_, [&](const auto& entry) {
+    return std::ranges::count(ids, entry.first) == 0 ||
+           (needs_siblings_ && entry.second && !entry.second->has_siblings());
+  });
+  if (waiting() && at_hand_.contains(chosen_) && at_hand_[chosen_]) {
     shown_ = chosen_;
+    shown_has_siblings_ = at_hand_[chosen_]->has_siblings();
     emit arrived(at_hand_[chosen_]);
   }
 
@@ -59,15 +69,15 @@ void WaterfallSource::advance() {
       std::ranges::find_if(ids, [&](WaterfallId id) { return !at_hand_.contains(id); });
   if (next == ids.end() || reading_ == *next) return;
   reading_ = *next;
-  reader_.submit(
-      [this, id = *next, observation = observation_](const Progress& progress) -> Worker::Sequel {
-        return [=, this, waterfall = read(*observation, id, progress)] {
-          if (observation != observation_) return;
-          if (reading_ == id) reading_.reset();
-          at_hand_[id] = waterfall;
-          advance();
-        };
-      });
+  reader_.submit([this, id = *next, observation = observation_,
+                  siblings = needs_siblings_](const Progress& progress) -> Worker::Sequel {
+    return [=, this, waterfall = read(*observation, id, siblings, progress)] {
+      if (observation != observation_) return;
+      if (reading_ == id) reading_.reset();
+      at_hand_[id] = waterfall;
+      advance();
+    };
+  });
 }
 
 void WaterfallSource::give_up(const QString& sentence) {

@@ -18,16 +18,19 @@ class WaterfallSource : public QObject {
   WaterfallSource(const Backend& backend, Memory memory);
 
   /// As much of it as fits. Any thread may call this, for an observation that no other is reading.
-  Loaded read(Observation& observation, WaterfallId id, const Progress& progress) const;
+  Loaded read(Observation& observation, WaterfallId id, bool with_siblings,
+              const Progress& progress) const;
 
   /// Goes on from a waterfall that has been read already.
   void start(std::shared_ptr<Observation> observation, WaterfallId id, Loaded waterfall);
   /// `arrived` follows at once if it is at hand.
   void choose(WaterfallId id);
+  /// If they are needed and the shown waterfall lacks them, it arrives again with them.
+  void need_siblings(bool needed);
 
   /// What was asked for; after a failure, what is still shown.
   WaterfallId chosen() const { return chosen_; }
-  bool waiting() const { return chosen_ != shown_; }
+  bool waiting() const { return chosen_ != shown_ || (needs_siblings_ && !shown_has_siblings_); }
   bool busy() const { return reader_.busy(); }
 
  signals:
@@ -45,6 +48,8 @@ class WaterfallSource : public QObject {
   std::shared_ptr<Observation> observation_;
   WaterfallId chosen_;
   WaterfallId shown_;
+  bool needs_siblings_ = false;
+  bool shown_has_siblings_ = false;
   std::optional<WaterfallId> reading_;
   std::map<WaterfallId, Loaded> at_hand_;  ///< Null for a neighbour that could not be read.
   Worker reader_;

@@ -2,6 +2,8 @@
 
 #include "engine/device.h"
 #include "engine/export.h"
+#include "engine/flagging.h"
+#include "gui/edit_book.h"
 #include "gui/waterfall_source.h"
 
 namespace rfiscope::gui {
@@ -22,17 +24,26 @@ class Workspace : public QObject {
   /// Whether a file or a frame is on its way.
   bool busy() const { return opener_.busy() || source_.busy() || painter_.busy(); }
 
-  void open(Input input);
+  const EditBook& edits() const { return edits_; }
+  /// About the files and their edits.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  /// Unless `edits` is given, they are where they were for the same files, or else in the sidecar.
+  void open(Input input, std::optional<Path> edits = {});
   void choose(WaterfallId id);
   void set_pipeline(const Pipeline& pipeline);
   void set_page(Page page);
   void set_focus(Point sample);
   void set_view(const Viewport& viewport, Shape pane_pixels);
   void set_shrinking(std::optional<Shrinking> shrinking);
+  void set_judged(bool judged);
   void refit_limits();
+  void change_edits(const std::function<void(EditBook&)>& change);
 
   /// It has files, a back end and memory of its own, so that tuning can go on meanwhile.
   void start_export(const Selection& selection, ExportOptions options);
+  /// Likewise, for the whole selection.
+  void start_saving_flags(const Path& output);
   Worker& exporter() { return exporter_; }
 
  signals:
@@ -45,6 +56,8 @@ class Workspace : public QObject {
   void pipeline_changed();
   void frame_ready(const Frame& frame);
   void exported(const ExportReport& report, const Path& output);
+  void flags_saved(const QString& summary, const std::vector<std::string>& warnings);
+  void edits_changed();
   void failed(const QString& sentence, int stage);
 
  private:
@@ -57,6 +70,8 @@ class Workspace : public QObject {
   Memory preview_memory_;
   Previewer previewer_;
   std::shared_ptr<Observation> observation_;
+  EditBook edits_;
+  std::vector<std::string> warnings_;
   FrameRequest request_;
 
   // Last, so that they stop before what they use is gone.

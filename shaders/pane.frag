@@ -2,7 +2,7 @@
 
 // gui/figure/still.cpp does the same without a display, and a test compares the two.
 
-uniform sampler2D texels;  // A value, and a mark: 0 clean, 1 labelled, 2 invalid.
+uniform sampler2D texels;  // A value, and a tint, which is -1 if it is invalid.
 uniform sampler2D colour_map;
 uniform vec2 pane_corner;  // Its lower left, in pixels.
 uniform bool swapped;
@@ -10,7 +10,7 @@ uniform vec2 origin;  // The texel column and row at that corner.
 uniform vec2 per_pixel;
 uniform int shrinking;  // 0 maximum, 1 mean, 2 first.
 uniform vec2 limits;
-uniform vec4 label_colour;
+uniform vec4 tint_colours[5];
 uniform vec3 invalid_colour;
 
 out vec4 colour;
@@ -32,21 +32,21 @@ void main() {
 
   float value = 0.0;
   int found = 0;
-  bool labelled = false;
+  int tint = 0;
   for (int row = max(first.y, 0); row <= last.y; ++row) {
     for (int col = max(first.x, 0); col <= last.x; ++col) {
       vec2 texel = texelFetch(texels, ivec2(col, row), 0).rg;
-      if (texel.g > 1.5) continue;
+      if (texel.g < 0.0) continue;
       ++found;
       if (found == 1) value = texel.r;
       if (shrinking == 0) value = max(value, texel.r);
       if (shrinking == 1) value = mix(value, texel.r, 1.0 / float(found));
-      labelled = labelled || texel.g > 0.5;
+      tint = max(tint, int(texel.g));
     }
   }
 
   float share = clamp((value - limits.x) / (limits.y - limits.x), 0.0, 1.0);
   vec3 shown = texelFetch(colour_map, ivec2(min(int(share * 256.0), 255), 0), 0).rgb;
-  if (labelled) shown = mix(shown, label_colour.rgb, label_colour.a);
+  shown = mix(shown, tint_colours[tint].rgb, tint_colours[tint].a);
   colour = vec4(found > 0 ? shown : invalid_colour, 1.0);
 }

@@ -67,7 +67,7 @@ std::string read_text(const Path& path) {
 
 const std::vector<std::string>& preset_names() {
   static const std::vector<std::string> names{
-      "default", "delay", "cube", "sam-rfi", "rfi-toolbox", "rfi-toolbox-real", "raw"};
+      "default", "flag", "delay", "cube", "sam-rfi", "rfi-toolbox", "rfi-toolbox-real", "raw"};
   return names;
 }
 

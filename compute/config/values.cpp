@@ -97,7 +97,7 @@ std::size_t most_elements(Arity arity) {
 std::string expectation(const Parameter& parameter) {
   if (parameter.type == Type::steps) return "a list of steps";
   std::string text = expected_element(parameter);
-  if (parameter.drawable) text += " or a range {min, max}";
+  if (parameter.drawable) text += " or a range as {min, max} or min..max";
   if (parameter.has_parts()) {
     text += fmt::format(", or [{}]", fmt::join(std::span(parameter.parts).last(2), ", "));
   }

@@ -153,6 +153,14 @@ Stage YamlReader::stage(const YAML::Node& entry, std::span<const Declaration* co
   const std::string name = keyed ? entry.begin()->first.Scalar() : entry.Scalar();
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
+    for (const Declaration* kind : kinds) {
+      for (const Parameter& parameter : kind->parameters) {
+        if (std::ranges::count(parameter.steps, name, &Declaration::name) == 0) continue;
+        fail(entry.Mark(),
+             fmt::format("{0} is a step of {1}; write {1}: {{steps: [{0}: {{...}}]}}.", name,
+                         kind->name));
+      }
+    }
     fail(entry.Mark(), fmt::format("unknown {} '{}'; {}", noun, name, suggest(name, names)));
   }
   Stage stage(*kinds[found - names.begin()]);

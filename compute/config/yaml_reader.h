@@ -24,6 +24,7 @@ class YamlReader {
   /// Sets one key of a stage or step, `enabled` and `name` included.
   void assign(Stage& stage, const YAML::Node& key, const YAML::Node& value) const;
 
+  void require_unique_keys(const YAML::Node& map) const;
   [[noreturn]] void fail(const YAML::Mark& place, const std::string& clause) const;
 
  private:
@@ -32,7 +33,6 @@ class YamlReader {
   Stage stage(const YAML::Node& entry, std::span<const Declaration* const> kinds) const;
   Value value_of(const Parameter& parameter, const std::string& path, const YAML::Node& key,
                  const YAML::Node& value) const;
-  void require_unique_keys(const YAML::Node& map) const;
 
   std::string source_;
   bool counts_lines_;

@@ -7,7 +7,10 @@ namespace rfiscope {
 using Domain = AxisMeaning::Domain;
 
 Coordinates::Coordinates(int axis, AxisMeaning meaning, Axis stored)
-    : axis_(axis), meaning_(std::move(meaning)), stored_(std::move(stored)) {}
+    : axis_(axis), meaning_(std::move(meaning)), stored_(std::move(stored)) {
+  // One sample has no spacing to take the reciprocal of.
+  if (meaning_.domain != Domain::stored && stored_.size() == 1) stored_ = Axis::unknown(1);
+}
 
 std::string Coordinates::name() const {
   if (meaning_.renamed || meaning_.domain == Domain::stored) return meaning_.label;

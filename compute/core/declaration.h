@@ -80,6 +80,7 @@ struct Declaration {
   /// Does a stage's work, or throws an Error that says why it cannot. Steps have none.
   void (*apply)(const Stage&, Flow&) = nullptr;
   bool takes_cubes = false;
+  bool labels = false;  ///< Whether labelling is what it is for.
 };
 
 }  // namespace rfiscope

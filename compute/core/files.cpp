@@ -51,6 +51,19 @@ void require_distinct(const Path& output, std::span<const Path> inputs) {
   }
 }
 
+void sync_to_disk(const Path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  // Some file systems cannot do this for a directory.
+  const bool failed = file < 0 || (fsync(file) != 0 && errno != EINVAL);
+  const Error failure = write_failure(path);
+  close(file);
+  if (failed) throw Error(failure);
+}
+
+std::string base_name(const Path& path) {
+  return (fs::absolute(path) / "").lexically_normal().parent_path().filename().string();
+}
+
 std::array<std::int64_t, 4> FileStamp::state() const {
   struct stat status{};
   if (stat(path_.c_str(), &status) != 0) return {};
@@ -61,7 +74,7 @@ std::array<std::int64_t, 4> FileStamp::state() const {
 }
 
 void FileStamp::require_unchanged() const {
-  if (state() != state_)
+  if (changed())
     throw Error("{} has changed or gone since it was opened; open it again.", path_.string());
 }
 

@@ -19,11 +19,18 @@ void require_readable(const Path& path);
 /// Throws an Error if writing `output` would destroy one of `inputs`, or a part of one.
 void require_distinct(const Path& output, std::span<const Path> inputs);
 
+/// Returns when the file, or the directory's list, is on the disk.
+void sync_to_disk(const Path& path);
+
+/// The last name in a path, also in "a.ms/" and in "." within it.
+std::string base_name(const Path& path);
+
 /// Notices that a file has been replaced or rewritten, after which its index would mislead.
 class FileStamp {
  public:
   explicit FileStamp(Path path) : path_(std::move(path)), state_(state()) {}
 
+  bool changed() const { return state() != state_; }
   void require_unchanged() const;
 
  private:

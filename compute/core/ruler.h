@@ -38,6 +38,8 @@ struct AxisMeaning {
   std::string label;
   bool renamed = false;
   Domain domain = Domain::stored;
+  bool shifted = false;  ///< Whether bin 0 is in the middle.
+  int halved_from = 0;   ///< The length before a real transform.
   bool may_be_mixed = false;
   bool approximate = false;  ///< After an elastic step.
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <compare>
+#include <vector>
 
 namespace rfiscope {
 
@@ -19,6 +20,10 @@ struct Integers {
 struct Traits {
   Integers integers;
   std::array<bool, 3> uneven{};  ///< Whether each axis's spacing varies.
+  bool has_units = false;        ///< Whether its frequencies and times are known.
+  int pols = 1;                  ///< So many waterfalls in a row are those of one baseline.
+  std::vector<int> scan_starts;  ///< The times, but for the first, at which a new scan begins.
+  bool painted = false;          ///< Whether there are edits, which flaggers must heed.
 
   auto operator<=>(const Traits&) const = default;
 };

@@ -43,8 +43,11 @@ class CpuBackend final : public Backend {
   void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
     std::memset(target, byte, bytes);
   }
+  void copy(void* target, const void* source, std::size_t bytes) override {
+    std::memcpy(target, source, bytes);
+  }
   void copy_in(void* target, const void* host, std::size_t bytes) override {
-    std::memcpy(target, host, bytes);
+    copy(target, host, bytes);
   }
   void copy_out(void* host, const void* source, std::size_t bytes) override {
     peek(host, source, bytes);
@@ -64,6 +67,7 @@ class CpuBackend final : public Backend {
   void execute(const QuantileJob& job) { cpu::quantile(kernels_, job, *this); }
   void execute(const OutlierJob& job) { cpu::flag_outliers(kernels_, job); }
   void execute(const FourierJob& job) { cpu::run(job, *this); }
+  void execute(const SumThresholdJob& job) { cpu::run(job, *this); }
   static void execute(const auto& job) { cpu::run(job); }
 
   static constexpr std::int64_t kBatchBytes = std::int64_t{256} << 20U;

@@ -38,5 +38,10 @@ void run(const FilterJob& job);
 void run(const FourierJob& job, Backend& memory);
 void run(const PasteJob& job);
 void run(const TexelJob& job);
+void run(const SumThresholdJob& job, Backend& memory);
+void run(const LinePowerJob& job);
+void run(const GrowJob& job);
+void run(const TallyJob& job);
+void run(const GridJob& job);
 
 }  // namespace rfiscope::cpu

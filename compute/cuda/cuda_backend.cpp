@@ -78,6 +78,9 @@ class CudaBackend final : public Backend {
   void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
     check(cudaMemsetAsync(target, byte, bytes, stream()));
   }
+  void copy(void* target, const void* source, std::size_t bytes) override {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream()));
+  }
   // Pageable memory is staged before the call returns, so the caller may reuse it at once.
   void copy_in(void* target, const void* host, std::size_t bytes) override {
     check(cudaMemcpyAsync(target, host, bytes, cudaMemcpyHostToDevice, stream()));

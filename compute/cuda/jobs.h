@@ -38,5 +38,10 @@ void launch(const Context& context, const FilterJob& job);
 void launch(const Context& context, const FourierJob& job);
 void launch(const Context& context, const PasteJob& job);
 void launch(const Context& context, const TexelJob& job);
+void launch(const Context& context, const SumThresholdJob& job);
+void launch(const Context& context, const LinePowerJob& job);
+void launch(const Context& context, const GrowJob& job);
+void launch(const Context& context, const TallyJob& job);
+void launch(const Context& context, const GridJob& job);
 
 }  // namespace rfiscope::cuda

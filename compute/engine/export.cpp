@@ -5,6 +5,7 @@
 #include "config/pipeline_file.h"
 #include "core/text.h"
 #include "engine/origins.h"
+#include "engine/start.h"
 
 namespace rfiscope {
 namespace {
@@ -54,7 +55,9 @@ std::string ExportReport::summary(const Path& output) const {
 ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, Backend& backend,
                             const ExportOptions& options, const Progress& progress) {
   const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory);
-  const Plan plan = plan_dataset(pipeline, observation.groups(), observation.largest());
+  const Plan plan =
+      plan_dataset(pipeline, observation.groups(), observation.largest(), !options.edits.empty());
+  std::vector<Notice> warnings = plan.warnings;
   DatasetHeader header{plan.layouts.front(), !plan.history.features.empty(), to_yaml(pipeline),
                        coordinates_of(observation.groups().front(), plan.history.axes)};
   for (const Catalogue* file : observation.files()) header.sources.push_back(file->name);
@@ -82,12 +85,9 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
       courier.deliver(flow.resolve(), origins, part_of(in_batch, before, done));
     };
     in_batch(0);
-    std::vector<std::uint64_t> identities;
-    for (const auto [group, pol] : waterfalls)
-      identities.push_back(observation.identity_of(groups[group], pol));
     run_pipeline(pipeline,
-                 Flow(backend, backend.adopt(batch), observation.largest(), traits, identities),
-                 write);
+                 start_flow(backend, observation, waterfalls, batch, options.edits, false), write,
+                 Fusion::on, &warnings);
   };
   for_each_waterfall(observation, sizes, progress, process);
   if (writer.images() == 0) {
@@ -99,14 +99,22 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   ExportReport report{header.layout, writer.images(),
                       static_cast<double>(writer.labelled_samples()) /
                           static_cast<double>(writer.images() * samples)};
-  for (const Notice& warning : plan.warnings) report.warnings.push_back(warning.sentence);
+  for (const Notice& warning : warnings) report.warnings.push_back(warning.sentence);
+  const double valid_share =
+      static_cast<double>(writer.valid_samples()) / static_cast<double>(writer.images() * samples);
+  if (valid_share < 0.5) {
+    report.warnings.push_back(
+        fmt::format("Only {:.3g}% of the samples are valid; the rest are padding, blanked, or from "
+                    "outside the waterfalls.",
+                    100 * valid_share));
+  }
   if (plan.history.unlabelled_by != nullptr) {
     report.warnings.push_back(fmt::format("No sample is labelled, since {} clears the labels.",
                                           plan.history.unlabelled_by));
-  } else if (writer.labelled_samples() == 0) {
+  } else if (writer.labelled_samples() == 0 && valid_share > 0) {
     report.warnings.emplace_back(
         "No sample is labelled, so a network cannot learn RFI from this dataset; use flagged "
-        "files, or add a flag_mad stage.");
+        "files, or add a flag_sumthreshold stage.");
   }
   return report;
 }

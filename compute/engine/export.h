@@ -2,6 +2,7 @@
 
 #include "engine/passes.h"
 #include "engine/plan.h"
+#include "io/edits.h"
 
 namespace rfiscope {
 
@@ -9,6 +10,7 @@ struct ExportOptions {
   Path output;
   Existing existing = Existing::keep;
   Memory memory;
+  Edits edits;
 };
 
 struct ExportReport {

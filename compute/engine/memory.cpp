@@ -4,6 +4,7 @@
 
 #include "core/host_memory.h"
 #include "core/text.h"
+#include "stages/stages.h"
 
 namespace rfiscope {
 namespace {
@@ -103,7 +104,8 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
   const std::int64_t batch = heaviest.layout().bytes() * std::ssize(heaviest.pols);
   // A quantile ranks a copy of the amplitudes.
   const std::int64_t made =
-      plan.history.made_bytes + plan.layouts.front().bytes() + 4 * samples_of(widest);
+      plan.history.made_bytes + plan.layouts.front().bytes() + 4 * samples_of(widest) +
+      (combining_stages(pipeline) > 0 ? batch * (1 + combining_stages(pipeline)) : 0);
   const std::int64_t working = batch + kBytesPerImage * plan.images * heaviest.images() +
                                (backend.uses_host_memory() ? made : plan.layouts.front().bytes());
   const std::int64_t shortfall =
@@ -113,9 +115,23 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
     const std::int64_t needed =
         memory.limit + shortfall +
         std::min(shortfall / 4, reserve_for({.left = INT64_MAX}) - reserve_for(memory));
+    const std::int64_t megabytes = round_up(needed / kMegabyte + 10, std::int64_t{100});
+    for (int stage = 0; stage < std::ssize(pipeline.stages); ++stage) {
+      const Layout& made_by = plan.stage_inputs[stage + 1].layout;
+      if (made_by.bytes() < std::max(shortfall / 4, 8 * batch)) continue;
+      throw StageError(
+          notice_on(pipeline, stage,
+                    fmt::format("its images of {} do not fit in {} of memory; make them smaller, "
+                                "or pass --memory {}MB.",
+                                describe(made_by), in_words(memory.limit), megabytes)));
+    }
+    if (kBytesPerImage * plan.images > std::max(shortfall / 2, batch))
+      throw Error(
+          "The pipeline makes {} images of a waterfall, too many for {} of memory; make fewer, or "
+          "pass --memory {}MB.",
+          plan.images, in_words(memory.limit), megabytes);
     refuse(heaviest, fmt::format("for which {} of memory are too little", in_words(memory.limit)),
-           fmt::format(", or pass --memory {}MB",
-                       round_up(needed / kMegabyte + 10, std::int64_t{100})));
+           fmt::format(", or pass --memory {}MB", megabytes));
   }
   if (batch + made > backend.free_bytes()) {
     refuse(heaviest,
@@ -146,13 +162,14 @@ std::int64_t canvas_bytes_within(const Backend& backend, Memory memory) {
   return (backend.uses_host_memory() ? memory.left : backend.free_bytes()) / 3;
 }
 
-Shape previewable_shape(const Group& group, const Backend& backend, Memory memory) {
+Shape previewable_shape(const Group& group, const Backend& backend, Memory memory,
+                        bool with_siblings) {
   const std::int64_t host_bytes =
       kPreviewHostBytes + (backend.uses_host_memory() ? kPreviewBytes : 0);
   const std::int64_t per_sample = host_bytes + kBytesPerSpectrum / group.channels.count;
   return group.shape_within(
       std::min({memory.left / per_sample, backend.free_bytes() / kPreviewBytes, kMostSamples}) /
-      group.image_layout().slices());
+      (with_siblings || group.cube ? std::ssize(group.pols) : 1));
 }
 
 }  // namespace rfiscope

@@ -38,7 +38,8 @@ Memory prepare_preview(Backend& backend, std::int64_t limit);
 /// The most that a stage may make of a waterfall in the preview.
 std::int64_t canvas_bytes_within(const Backend& backend, Memory memory);
 /// The shape of as much of a waterfall as the preview can hold, with its neighbours.
-Shape previewable_shape(const Group& group, const Backend& backend, Memory memory);
+Shape previewable_shape(const Group& group, const Backend& backend, Memory memory,
+                        bool with_siblings);
 
 /// "select less with --time, --freq or --pol", less what would not help.
 std::string how_to_select_less(const Group& group);

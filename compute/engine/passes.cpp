@@ -61,7 +61,8 @@ class Room {
 /// Calls `use(groups, their spectra, progress)` for each pass.
 template <class Use>
 void for_each_pass(Observation& observation, std::span<const Group> groups, std::int64_t pass_bytes,
-                   double reading_share, const Progress& progress, Use use) {
+                   double reading_share, const Progress& progress, Use use,
+                   bool with_strengths = false) {
   Room room;
   const Span all{0, static_cast<int>(groups.size())};
   for (const Span pass : runs_of(groups, all, pass_bytes, false)) {
@@ -76,7 +77,7 @@ void for_each_pass(Observation& observation, std::span<const Group> groups, std:
       }
     }
     const Progress in_pass = share_of(progress, pass, all);
-    observation.read(requests, part_of(in_pass, 0, reading_share));
+    observation.read(requests, part_of(in_pass, 0, reading_share), with_strengths);
     use(pass, start, part_of(in_pass, reading_share, 1));
   }
   progress(1);
@@ -103,7 +104,7 @@ std::vector<Group> cut_to_fit(std::span<const Group> groups, std::int64_t pass_b
 }  // namespace
 
 void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
-                        const WaterfallSink& sink) {
+                        const WaterfallSink& sink, bool with_strengths) {
   const std::span<const Group> groups = observation.groups();
   Room room;
   const auto hand_on = [&](Span pass, Destination spectra, const Progress& in_work) {
@@ -121,7 +122,8 @@ void for_each_waterfall(Observation& observation, PassSizes sizes, const Progres
            share_of(in_work, batch, pass));
     }
   };
-  for_each_pass(observation, groups, sizes.pass_bytes, kReadingShare, progress, hand_on);
+  for_each_pass(observation, groups, sizes.pass_bytes, kReadingShare, progress, hand_on,
+                with_strengths);
 }
 
 double flagged_fraction(Observation& observation, Memory memory, const Progress& progress) {

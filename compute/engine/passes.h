@@ -13,7 +13,7 @@ using WaterfallSink =
 
 /// Reads all of an observation in order, in as few passes as the sizes allow.
 void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
-                        const WaterfallSink& sink);
+                        const WaterfallSink& sink, bool with_strengths = false);
 
 /// The share of all stored samples that are labelled. Waterfalls of any size fit.
 double flagged_fraction(Observation& observation, Memory memory, const Progress& progress);

@@ -70,10 +70,12 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
   return plan;
 }
 
-Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest) {
+Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest,
+                  bool painted) {
   std::map<std::tuple<Triple, bool, Traits>, std::int64_t> waterfalls;
   for (const Group& group : groups) {
-    waterfalls[{group.image_layout().extents(), group.complex, group.traits()}] += group.images();
+    waterfalls[{group.image_layout().extents(), group.complex, group.traits(painted)}] +=
+        group.images();
   }
   Plan all;
   for (const auto& [kind, count] : waterfalls) {

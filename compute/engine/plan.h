@@ -29,7 +29,8 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
                     const Traits& traits = {});
 
 /// For all of an observation's waterfalls, which must come out alike to share a dataset.
-Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest);
+Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest,
+                  bool painted = false);
 
 /// Of the images with their labels and valid planes.
 double dataset_bytes(const Plan& plan);

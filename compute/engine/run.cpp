@@ -2,20 +2,21 @@
 
 #include <algorithm>
 
-#include "core/declaration.h"
+#include "stages/stages.h"
 
 namespace rfiscope {
 namespace {
 
-void run_from(const Pipeline& pipeline, int stage, Flow flow, const Sink& sink, Fusion fusion) {
+void run_from(const Pipeline& pipeline, int stage, Flow flow, const Sink& sink, Fusion fusion,
+              std::vector<Notice>* warnings) {
   flow.settle();
   if (fusion == Fusion::off) flow.resolve();
   if (stage == std::ssize(pipeline.stages)) {
     sink(flow);
     return;
   }
-  for (Flow& part : run_stage(pipeline, stage, std::move(flow))) {
-    run_from(pipeline, stage + 1, std::move(part), sink, fusion);
+  for (Flow& part : run_stage(pipeline, stage, std::move(flow), warnings)) {
+    run_from(pipeline, stage + 1, std::move(part), sink, fusion, warnings);
   }
 }
 
@@ -45,11 +46,14 @@ std::vector<Flow> run_stage(const Pipeline& pipeline, int stage, Flow flow,
       warnings->push_back(std::move(notice));
     }
   }
-  return std::move(flow).split();
+  const bool in_groups = stage + 1 < combining_stages(pipeline) && !flow.history().moved;
+  const int together = in_groups ? flow.history().traits.pols : 1;
+  return std::move(flow).split(together);
 }
 
-void run_pipeline(const Pipeline& pipeline, Flow flow, const Sink& sink, Fusion fusion) {
-  run_from(pipeline, 0, std::move(flow), sink, fusion);
+void run_pipeline(const Pipeline& pipeline, Flow flow, const Sink& sink, Fusion fusion,
+                  std::vector<Notice>* warnings) {
+  run_from(pipeline, 0, std::move(flow), sink, fusion, warnings);
 }
 
 }  // namespace rfiscope

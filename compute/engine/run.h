@@ -35,7 +35,7 @@ using Sink = std::function<void(Flow&)>;
 enum class Fusion : bool { off, on };
 
 /// Hands the results to `sink` in order, a batch at a time, so that memory stays bounded.
-void run_pipeline(const Pipeline& pipeline, Flow flow, const Sink& sink,
-                  Fusion fusion = Fusion::on);
+void run_pipeline(const Pipeline& pipeline, Flow flow, const Sink& sink, Fusion fusion = Fusion::on,
+                  std::vector<Notice>* warnings = nullptr);
 
 }  // namespace rfiscope

@@ -17,11 +17,11 @@ Backend& idle_backend() {
 }  // namespace
 
 Flow::Flow(Backend& backend, Batch waterfalls, Shape largest, const Traits& traits,
-           std::vector<std::uint64_t> identities)
+           std::vector<Identity> identities)
     : traces_(waterfalls.count) {
   history().traits = traits;
   if (!identities.empty())
-    common_.identities = std::make_shared<const std::vector<std::uint64_t>>(std::move(identities));
+    common_.identities = std::make_shared<const std::vector<Identity>>(std::move(identities));
   common_.backend = &backend;
   common_.window_shape = common_.canvas = waterfalls.layout.shape;
   common_.largest = largest;
@@ -33,10 +33,10 @@ Flow Flow::rehearsal(const Layout& layout, Shape largest, const Traits& traits) 
   return {idle_backend(), {.layout = layout, .count = 1}, largest, traits};
 }
 
-Random Flow::draws_for(int image) const {
+Random Flow::draws_for(int image, std::uint64_t Identity::* key) const {
   const Trace& trace = traces_[image];
   const auto [waterfall, corner, view] = trace.origin;
-  return common_.draws.keyed(common_.identities ? (*common_.identities)[waterfall] : waterfall)
+  return common_.draws.keyed(common_.identities ? (*common_.identities)[waterfall].*key : waterfall)
       .keyed(corner.row)
       .keyed(corner.col)
       .keyed(view)
@@ -50,6 +50,12 @@ Flow Flow::representative() const {
   const auto turned = [](const Trace& trace) { return transposes(trace.origin.view); };
   if (std::ranges::any_of(traces_, turned)) one.traces_.front().origin.view = kTransposes;
   return one;
+}
+
+void Flow::leave_place() {
+  history().moved = true;
+  history().traits.scan_starts.clear();
+  common_.notes.reset();
 }
 
 bool Flow::rehearsing() const {

@@ -33,9 +33,11 @@ struct PatchGrid {
 struct History {
   Traits traits;  ///< Less what no longer holds.
   AxisMeanings axes{{{kStoredLabels[0]}, {kStoredLabels[1]}, {kStoredLabels[2]}}};
+  bool moved = false;  ///< Whether the images are no longer the waterfalls, sample for sample.
+  bool injected = false;
+  bool flagged = false;
   bool deformed = false;
-  bool drawn = false;  ///< Whether the seed matters.
-  bool relabelled = false;
+  bool drawn = false;                   ///< Whether the seed matters.
   const char* unlabelled_by = nullptr;  ///< The last stage that cleared all labels.
   bool logarithmic = false;
   bool may_drop = false;
@@ -63,13 +65,16 @@ class Flow {
   /// `largest` bounds the shapes of all the observation's waterfalls.
   /// `identities` keys each waterfall's random draws; without them its place in the batch does.
   Flow(Backend& backend, Batch waterfalls, Shape largest, const Traits& traits = {},
-       std::vector<std::uint64_t> identities = {});
+       std::vector<Identity> identities = {});
   /// One waterfall without data, on which stages show their shapes, errors and warnings.
   static Flow rehearsal(const Layout& layout, Shape largest, const Traits& traits = {});
 
   /// From now on makes only images enough to cover the waterfall once: the first view and copy of
   /// each, and of patches that overlap the fewest that leave no gap.
   void cover_once() { common_.covers_once = true; }
+
+  /// Of one image: makes it all that there is of the canvas.
+  void fill_canvas();
 
   Backend& backend() const { return *common_.backend; }
   bool rehearsing() const;
@@ -86,7 +91,11 @@ class Flow {
 
   /// The engine gives each stage a generator, from which each image gets one by its origin.
   void set_draws(Random random) { common_.draws = random; }
-  Random draws_for(int image) const;
+  Random draws_for(int image, std::uint64_t Identity::* key = &Identity::own) const;
+
+  /// Null unless they were given, and once a sample has moved.
+  const Buffer<Note>& notes() const { return common_.notes; }
+  void set_notes(Buffer<Note> notes) { common_.notes = std::move(notes); }
 
   void warn(std::string sentence) { warnings_.push_back(std::move(sentence)); }
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
@@ -130,8 +139,9 @@ class Flow {
   void after_split(std::int64_t bytes, std::function<void(Flow&)> work);
   void settle();
 
-  /// Consecutive runs of images, each of one shape and small enough for the back end.
-  std::vector<Flow> split() &&;
+  /// Consecutive runs of images, each of one shape and small enough for the back end. They are
+  /// multiples of `together` images.
+  std::vector<Flow> split(int together = 1) &&;
   /// Neither end may fall among the views of one image while channels are owed.
   Flow slice(int first, int images) const;
   /// Of a rehearsal: one image that later stages treat as they would any of these.
@@ -164,14 +174,16 @@ class Flow {
     Shape canvas;
     History history;
     bool covers_once = false;
-    std::shared_ptr<const std::vector<std::uint64_t>> identities;
+    std::shared_ptr<const std::vector<Identity>> identities;
     Random draws{0};
+    Buffer<Note> notes;
     std::function<void(Flow&)> deferred;
     std::int64_t deferred_bytes = 0;
   };
 
   explicit Flow(Common common) : common_(std::move(common)) {}
 
+  void leave_place();
   bool owes_work() const;
   bool ops_keep_zero() const;
   int views_owed() const;

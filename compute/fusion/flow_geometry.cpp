@@ -106,6 +106,7 @@ void Flow::cut(PatchGrid grid) {
   const Shape whole = shape();
   common_.largest = grid.patch;
   if (grid.patch == whole && grid.rows.size() == 1 && grid.cols.size() == 1) return;
+  leave_place();
 
   auto traces = multiplied(
       traces_, grid.rows.size() * grid.cols.size(), [&](const Trace& trace, std::size_t patch) {
@@ -128,6 +129,7 @@ void Flow::transpose_shapes() {
 }
 
 void Flow::orient(std::span<const int> views) {
+  if (views.size() > 1 || views.front() != 0) leave_place();
   if (common_.covers_once) views = views.first(1);
   if (views.size() == 1 && views.front() == 0) return;
   const bool square = shape() == shape().transposed() && largest() == largest().transposed();
@@ -152,6 +154,7 @@ void Flow::orient(std::span<const int> views) {
 
 void Flow::multiply(int copies) {
   if (copies == 1) return;
+  leave_place();
   // Copies then share one stored image, and the work owed is done once for them all.
   resolve();
   const int made = common_.covers_once ? 1 : copies;
@@ -164,6 +167,7 @@ void Flow::multiply(int copies) {
 }
 
 void Flow::keep(std::span<const int> images) {
+  leave_place();
   if (std::ssize(images) == count()) return;
   open_windows();
   for (std::size_t i = 0; i < images.size(); ++i) {
@@ -174,7 +178,13 @@ void Flow::keep(std::span<const int> images) {
   traces_.resize(images.size());
 }
 
+void Flow::fill_canvas() {
+  traces_.front().placed = {};
+  common_.canvas = viewed(shape(), traces_.front().origin.view);
+}
+
 void Flow::take_slice(int slice) {
+  common_.notes.reset();
   Batch slices = resolve();
   slices.count = std::exchange(slices.layout.depth, 0);
   replace(slices.slice(slice, 1));
@@ -200,6 +210,7 @@ void Flow::narrow_source(const Flow& whole, int first, int images) {
 Flow Flow::slice(int first, int images) const {
   Flow part(common_);
   part.traces_.assign(traces_.begin() + first, traces_.begin() + first + images);
+  part.common_.notes = tail(notes(), first * layout().samples());
   first /= views_owed();
   images /= views_owed();
   if (!crops_.empty()) {
@@ -212,11 +223,11 @@ Flow Flow::slice(int first, int images) const {
   return part;
 }
 
-std::vector<Flow> Flow::split() && {
+std::vector<Flow> Flow::split(int together) && {
   const std::int64_t bytes = std::max(layout().bytes(), common_.deferred_bytes);
-  const std::int64_t fitting = backend().batch_bytes() / (bytes * views_owed());
-  const auto most =
-      static_cast<int>(std::clamp<std::int64_t>(fitting, 1, kMostImages) * views_owed());
+  const int unit = together * views_owed();
+  const std::int64_t fitting = backend().batch_bytes() / (bytes * unit);
+  const auto most = static_cast<int>(std::clamp<std::int64_t>(fitting, 1, kMostImages) * unit);
   const auto turned = [&](int image) {
     return !mixed_views_.empty() && transposes(mixed_views_[image % mixed_views_.size()]);
   };

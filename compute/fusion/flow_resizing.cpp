@@ -61,6 +61,7 @@ void Flow::warp(WarpJob job, std::vector<Warp> warps, const Triple& extents) {
 
 void Flow::remeasure(const Layout& before, Shape largest,
                      const std::function<void(int, Rulers&)>& move) {
+  leave_place();
   const Shape after = shape();
   const auto rescale = [&](Point p, int view) {
     const Shape from = viewed(before.shape, view);

@@ -15,6 +15,7 @@ class IdleBackend final : public Backend {
 
   Buffer<std::byte> allocate_bytes(std::size_t /*bytes*/) override { return nullptr; }
   void fill(void* /*target*/, std::uint8_t /*byte*/, std::size_t /*bytes*/) override {}
+  void copy(void* /*target*/, const void* /*source*/, std::size_t /*bytes*/) override {}
   void copy_in(void* /*target*/, const void* /*host*/, std::size_t /*bytes*/) override {}
   void copy_out(void* /*host*/, const void* /*source*/, std::size_t /*bytes*/) override {}
   void peek(void* /*host*/, const void* /*source*/, std::size_t /*bytes*/) const override {}

@@ -102,6 +102,7 @@ void DatasetWriter::append(std::span<const Origin> origins, const float* values,
   labelled_samples_ += std::ranges::count(mask_, 1);
   append_to("labels", origins.size(), mask_.data());
   std::ranges::transform(all_marks, mask_.begin(), [](Mark mark) { return mark < kInvalid; });
+  valid_samples_ += std::ranges::count(mask_, 1);
   append_to("valid", origins.size(), mask_.data());
 
   origins_.insert(origins_.end(), origins.begin(), origins.end());

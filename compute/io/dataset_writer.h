@@ -43,6 +43,7 @@ class DatasetWriter {
 
   std::int64_t images() const { return static_cast<std::int64_t>(images_); }
   std::int64_t labelled_samples() const { return labelled_samples_; }
+  std::int64_t valid_samples() const { return valid_samples_; }
 
  private:
   struct Column {
@@ -62,6 +63,7 @@ class DatasetWriter {
   std::vector<std::uint8_t> mask_;
   std::size_t images_ = 0;
   std::int64_t labelled_samples_ = 0;
+  std::int64_t valid_samples_ = 0;
 };
 
 }  // namespace rfiscope

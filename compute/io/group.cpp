@@ -17,9 +17,14 @@ Axis Group::axis(int index) const {
   return index == kRowAxis ? frequencies_hz : times_jd;
 }
 
-Traits Group::traits() const {
+Traits Group::traits(bool painted) const {
   constexpr double kJdRounding = 2e-9;
-  return {integers, {false, !frequencies_hz.even(), !times_jd.even(kJdRounding)}};
+  return {integers,
+          {false, !frequencies_hz.even(), !times_jd.even(kJdRounding)},
+          times_jd.known(),
+          images(),
+          scan_starts ? *scan_starts : std::vector<int>(),
+          painted};
 }
 
 Group Group::part(Point corner, Shape shape) const {
@@ -27,6 +32,14 @@ Group Group::part(Point corner, Shape shape) const {
   part.channels = {channels.first + corner.row, shape.rows};
   part.frequencies_hz = frequencies_hz.slice({corner.row, shape.rows});
   part.times_jd = times_jd.slice({corner.col, shape.cols});
+  if (scan_starts) {
+    std::vector<int> starts;
+    for (const int start : *scan_starts) {
+      if (start > corner.col && start < corner.col + shape.cols)
+        starts.push_back(start - corner.col);
+    }
+    part.scan_starts = std::make_shared<const std::vector<int>>(std::move(starts));
+  }
   part.segments.clear();
   int before = 0;
   for (const auto& [file, track, times] : segments) {

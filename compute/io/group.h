@@ -29,6 +29,7 @@ struct Group {
   Axis times_jd;
   bool complex = true;
   std::vector<Segment> segments;
+  std::shared_ptr<const std::vector<int>> scan_starts;  ///< As in Traits; null for none.
   Integers integers;
   bool cube = false;  ///< Whether the polarisations are the slices of one image.
 
@@ -38,7 +39,7 @@ struct Group {
   int images() const { return cube ? 1 : static_cast<int>(pols.size()); }
   /// Counted as in a Triple.
   Axis axis(int index) const;
-  Traits traits() const;
+  Traits traits(bool painted = false) const;
   /// A rectangle of its waterfalls.
   Group part(Point corner, Shape shape) const;
   /// The shape of the largest useful part with so many samples: all channels, if that leaves

@@ -191,7 +191,7 @@ void LabelFiles::require_cover(const Catalogue& data, const Piece& piece) const 
   translate(data, piece, unused);
 }
 
-void LabelFiles::relabel(const Catalogue& data, std::span<const Piece> pieces,
+void LabelFiles::relabel(const Catalogue& data, std::span<const Piece> pieces, bool with_strengths,
                          const Progress& progress) {
   PiecesByFile translated;
   for (const Piece& piece : pieces) {
@@ -201,7 +201,10 @@ void LabelFiles::relabel(const Catalogue& data, std::span<const Piece> pieces,
       mark &= ~kLabelled;
     }
   }
-  for (const auto& [file, own] : translated) readers_[file]->read_as_labels(own, progress);
+  for (const auto& [file, own] : translated) {
+    readers_[file]->read_as_labels(own, progress);
+    if (with_strengths) readers_[file]->add_strengths(own);
+  }
 }
 
 }  // namespace rfiscope

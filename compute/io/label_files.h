@@ -17,7 +17,8 @@ class LabelFiles {
   /// Throws an Error that says what is missing, unless the files label every sample of the piece.
   void require_cover(const Catalogue& data, const Piece& piece) const;
   /// For pieces that have been read from `data`.
-  void relabel(const Catalogue& data, std::span<const Piece> pieces, const Progress& progress);
+  void relabel(const Catalogue& data, std::span<const Piece> pieces, bool with_strengths,
+               const Progress& progress);
 
  private:
   using PiecesByFile = std::map<std::size_t, std::vector<Piece>>;

@@ -4,6 +4,7 @@
 
 #include "core/random.h"
 #include "core/text.h"
+#include "io/flags/backups.h"
 #include "io/selection/filter.h"
 #include "io/simulator/simulator.h"
 #include "io/transpose.h"
@@ -28,6 +29,7 @@ Observation::Observation(const Input& input, const Progress& progress) : input_(
   for (const Path& path : input.files) {
     progress(static_cast<double>(readers_.size()) / static_cast<double>(input.files.size()));
     stamps_.emplace_back(path);
+    if (FlagBackups(path).interrupted()) warnings_.push_back(FlagBackups(path).plea());
     const auto own =
         std::ssize(readers_.emplace_back(open_reader(path, input.format))->catalogue().tracks);
     tracks += own;
@@ -99,23 +101,30 @@ std::string Observation::name_of_files(const Group& group) const {
   return series.size() == 1 ? first : fmt::format("{} and {} more", first, series.size() - 1);
 }
 
-std::uint64_t Observation::identity_of(const Group& group, int pol) const {
+Identity Observation::identity_of(const Group& group, int pol) const {
   const Segment& start = group.segments.front();
-  // The appended separator makes "a.ms", "a.ms/" and "." within it alike.
-  const Path path = (std::filesystem::absolute(files_[start.file]->name) / "").lexically_normal();
-  return Random(0)
-      .keyed(path.parent_path().filename().string())
-      .keyed(group.baseline.ant1)
-      .keyed(group.baseline.ant2)
-      .keyed(group.index)
-      .keyed(group.cube ? "" : group.pols[pol].name)
-      .keyed(group.spw)
-      .keyed(group.channels.first)
-      .keyed(start.times.first)
-      .bits();
+  const auto key = [&](const std::string& pol_name) {
+    return Random(0)
+        .keyed(base_name(files_[start.file]->name))
+        .keyed(group.baseline.ant1)
+        .keyed(group.baseline.ant2)
+        .keyed(group.index)
+        .keyed(pol_name)
+        .keyed(group.spw)
+        .keyed(group.channels.first)
+        .keyed(start.times.first)
+        .bits();
+  };
+  return {key(group.cube ? "" : group.pols[pol].name), key("")};
 }
 
-void Observation::read(std::span<const ReadRequest> requests, const Progress& progress) {
+Reader& Observation::reader(int file) {
+  if (!stamps_.empty()) stamps_[file].require_unchanged();
+  return *readers_[file];
+}
+
+void Observation::read(std::span<const ReadRequest> requests, const Progress& progress,
+                       bool with_strengths) {
   std::map<int, std::vector<Piece>> pieces_by_file;
   for (auto [group, pol, target] : requests) {
     for (const auto& [file, track, times] : group->segments) {
@@ -126,14 +135,16 @@ void Observation::read(std::span<const ReadRequest> requests, const Progress& pr
   }
   const double share = 1.0 / static_cast<double>(pieces_by_file.size());
   for (double done = 0; const auto& [file, pieces] : pieces_by_file) {
-    if (!stamps_.empty()) stamps_[file].require_unchanged();
-    readers_[file]->read(pieces, part_of(progress, done, done + share));
+    reader(file).read(pieces, part_of(progress, done, done + share));
     done += share;
-    if (labels_) labels_->relabel(*files_[file], pieces, part_of(progress, done, done));
+    if (labels_)
+      labels_->relabel(*files_[file], pieces, with_strengths, part_of(progress, done, done));
+    if (!labels_ && with_strengths) readers_[file]->add_strengths(pieces);
   }
 }
 
-Image Observation::read(const Group& group, int pol, const Progress& progress) {
+Image Observation::read(const Group& group, int pol, const Progress& progress,
+                        bool with_strengths) {
   const Layout layout = group.image_layout();
   const HostSamples spectra(layout.samples(), group.complex);
   std::vector<ReadRequest> requests;
@@ -142,7 +153,7 @@ Image Observation::read(const Group& group, int pol, const Progress& progress) {
     requests.push_back(
         {&group, group.cube ? slice : pol, spectra.start().from(slice * layout.shape.samples())});
   }
-  read(requests, progress);
+  read(requests, progress, with_strengths);
   Image image(layout);
   transpose_spectra(spectra.start(), layout.shape, layout.slices(),
                     {image.values.data(), image.marks.data(), group.complex});

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/random.h"
 #include "io/label_files.h"
 #include "io/selection/groups.h"
 
@@ -55,12 +56,18 @@ class Observation {
   std::string name_of_files(const Group& group) const;
 
   /// Keys an image's random draws by where it starts, wherever its file has been moved to.
-  std::uint64_t identity_of(const Group& group, int pol) const;
+  Identity identity_of(const Group& group, int pol) const;
 
-  /// Reads all of them in one pass through each file.
-  void read(std::span<const ReadRequest> requests, const Progress& progress);
+  /// Throws an Error if the file is no longer as it was when it was opened.
+  Reader& reader(int file);
+
+  /// Reads all of them in one pass through each file. `with_strengths` puts the strength bits of a
+  /// Note in the marks, where a simulation knows them; `take_notes` parts them again.
+  void read(std::span<const ReadRequest> requests, const Progress& progress,
+            bool with_strengths = false);
   /// A waterfall, or the whole of a cube.
-  Image read(const Group& group, int pol, const Progress& progress = ignore_progress);
+  Image read(const Group& group, int pol, const Progress& progress = ignore_progress,
+             bool with_strengths = false);
 
  private:
   void select();

@@ -5,7 +5,10 @@
 #include "core/error.h"
 #include "core/image.h"
 #include "core/progress.h"
+#include "io/array/stored_array.h"
 #include "io/catalogue.h"
+#include "io/flags/flag_column.h"
+#include "io/site.h"
 
 namespace rfiscope {
 
@@ -33,6 +36,15 @@ struct Piece {
   }
 };
 
+/// Where a file that is one array keeps its samples, counted in elements.
+struct ArrayPlaces {
+  Extents shape;  ///< As NumPy shows it.
+  bool fortran_order = false;
+  std::int64_t channel_stride = 0;
+  std::int64_t time_stride = 0;
+  std::function<std::int64_t(int track, int pol)> start;
+};
+
 /// An open file. One thread at a time may read from it, and reading never changes it.
 class Reader {
  public:
@@ -49,8 +61,15 @@ class Reader {
   virtual void read_as_labels(std::span<const Piece> /*pieces*/, const Progress& /*progress*/) {
     throw Error("{} cannot give labels.", catalogue_.name);
   }
-  /// Fills real pieces with the RFI's strength in sigma, if this is a simulation and knows it.
-  virtual bool read_strengths(std::span<const Piece> /*pieces*/) { return false; }
+  /// Of a simulation, which knows its RFI: adds the strength bits of a Note to the marks.
+  virtual void add_strengths(std::span<const Piece> /*pieces*/) {}
+
+  /// None if the file does not say.
+  virtual std::optional<Site> site() const { return std::nullopt; }
+  /// Null unless the format's flags can be rewritten. The reader must outlive it.
+  virtual std::unique_ptr<FlagColumn> flag_column() { return nullptr; }
+  /// None unless the file is one array.
+  virtual std::optional<ArrayPlaces> array_places() const { return std::nullopt; }
 
  protected:
   Catalogue catalogue_;

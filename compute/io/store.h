@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "core/notes.h"
 #include "io/reader.h"
 
 namespace rfiscope {
@@ -46,6 +47,14 @@ void store_labels(const Number* flags, std::int64_t stride, int count, Destinati
   if (stride == 4) return add(std::integral_constant<int, 4>());
   if (stride == 2) return add(std::integral_constant<int, 2>());
   add(stride);
+}
+
+template <class Number>
+void store_strengths(const Number* sigmas, std::int64_t stride, int count, Destination target) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (sigmas[i * stride] > 0)
+      target.marks[i] |= strength_note(static_cast<float>(sigmas[i * stride]));
+  }
 }
 
 }  // namespace rfiscope

@@ -78,18 +78,14 @@ std::vector<Footprint> visible_parts(std::span<const Flow> flows) {
   return parts;
 }
 
-Mosaic assemble(Backend& backend, std::vector<Flow> flows, Layout layout,
-                const Progress& progress) {
-  Mosaic mosaic{.patches = visible_parts(flows)};
-  if (flows.size() == 1 && fills_canvas(flows.front())) {
-    mosaic.canvas = flows.front().resolve();
-    return mosaic;
-  }
+Batch assemble(Backend& backend, std::vector<Flow> flows, Layout layout, const Progress& progress) {
+  if (flows.size() == 1 && fills_canvas(flows.front())) return flows.front().resolve();
   if (!flows.empty()) layout.shape = flows.front().canvas();
-  mosaic.canvas = backend.allocate_batch(layout, 1);
-  backend.fill(mosaic.canvas.marks.get(), kInvalid, layout.shape.samples());
+  Batch canvas = backend.allocate_batch(layout, 1);
+  backend.fill(canvas.marks.get(), kInvalid, layout.shape.samples());
 
-  auto part = mosaic.patches.begin();
+  const std::vector<Footprint> parts = visible_parts(flows);
+  auto part = parts.begin();
   for (Flow& waiting : flows) {
     progress(0);
     Flow flow = std::move(waiting);  // So that its images are freed before the next are made.
@@ -106,9 +102,9 @@ Mosaic assemble(Backend& backend, std::vector<Flow> flows, Layout layout,
                          .placements = table.get(),
                          .count = flow.count(),
                          .reach = viewed(flow.shape(), placements.front().window.view),
-                         .canvas = Planes(mosaic.canvas)});
+                         .canvas = Planes(canvas)});
   }
-  return mosaic;
+  return canvas;
 }
 
 }  // namespace rfiscope

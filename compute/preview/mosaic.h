@@ -15,20 +15,14 @@ struct Footprint {
   bool operator==(const Footprint&) const = default;
 };
 
-/// A waterfall's real images, laid back where they came from. Gaps are invalid.
-struct Mosaic {
-  Batch canvas;
-  /// What shows of each image, less its padding and what the next one overlaps.
-  std::vector<Footprint> patches;
-};
-
-/// For each image of the flows, in order.
+/// What shows of each image of the flows, less its padding and what the next one overlaps.
 std::vector<Footprint> visible_parts(std::span<const Flow> flows);
 
 /// Of the canvas that the flows, which are not none, are laid on.
 std::array<PictureAxis, 2> canvas_axes(std::span<const Flow> flows);
 
-/// `layout` is the canvas's if there are no flows.
-Mosaic assemble(Backend& backend, std::vector<Flow> flows, Layout layout, const Progress& progress);
+/// A waterfall's real images, laid back where they came from. Gaps are invalid. `layout` is the
+/// canvas's if there are no flows.
+Batch assemble(Backend& backend, std::vector<Flow> flows, Layout layout, const Progress& progress);
 
 }  // namespace rfiscope

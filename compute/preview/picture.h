@@ -31,14 +31,13 @@ struct Picture {
   std::string heading;  ///< Of a column of panes, on the first of them.
   Tone tone = Tone::level;
   bool logarithmic = false;  ///< Whether it is shown as log10 of the values.
-  bool shows_labels = false;
-  bool in_place = true;  ///< Whether each sample is where it is in the input.
+  bool in_place = true;      ///< Whether each sample is where it is in the input.
   std::array<PictureAxis, 2> axes{{{{kStoredLabels[kRowAxis]}}, {{kStoredLabels[kColAxis]}}}};
   std::optional<Range> full_range;
   Shape shape;
   Buffer<float> values;
   Buffer<Mark> marks;
-  Buffer<Mark> labels;  ///< The marks to take labels from.
+  Buffer<Tint> tints;  ///< Null unless it shows labels.
 
   bool operator==(const Picture&) const = default;
 };

@@ -6,6 +6,7 @@
 
 #include "core/coordinates.h"
 #include "core/text.h"
+#include "stages/flagging/residuals.h"
 #include "stages/stages.h"
 
 namespace rfiscope {
@@ -60,7 +61,21 @@ std::vector<Picture> blank_pictures(const Plan& plan) {
 Picture filled(Picture picture, const Batch& image, int plane) {
   picture.shape = image.layout.shape;
   picture.values = tail(image.values, plane * picture.shape.samples());
-  picture.marks = picture.labels = image.marks;
+  picture.marks = image.marks;
+  return picture;
+}
+
+Picture input_picture(Flow flow) {
+  flow.map_amplitude({.kind = AmplitudeOp::Kind::drop_phase});
+  return filled(
+      {.quantity = "input", .title = "log₁₀ amplitude, labels in red", .logarithmic = true},
+      flow.resolve(), 0);
+}
+
+Picture with_tints(Backend& backend, Picture picture, const Buffer<Mark>& marks,
+                   const Buffer<Note>& notes = nullptr) {
+  picture.tints = backend.allocate<Tint>(picture.shape.samples());
+  backend.run(TintJob{{1, picture.shape}, marks.get(), notes.get(), picture.tints.get()});
   return picture;
 }
 
@@ -106,38 +121,21 @@ std::optional<int> Frame::chosen_patch() const {
   return index_at(patches, subject.focus.value_or(Point{}));
 }
 
-std::string Waterfall::name() const {
-  const std::string& pol_name = group.pols[pol].name;
-  return name_of(group) + (pol_name.empty() ? "" : " " + pol_name);
-}
-
-Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape,
-                         const Progress& progress) {
-  const Group& whole = observation.groups()[id.group];
-  const Group part = whole.part({}, shape);
-  return {observation.read(part, id.pol, progress),
-          part,
-          id.pol,
-          observation.largest(),
-          observation.name_of_files(whole),
-          whole.layout().shape,
-          observation.identity_of(whole, id.pol)};
-}
-
-void Previewer::load(const std::shared_ptr<const Waterfall>& waterfall) {
-  if (waterfall == waterfall_) return;
-  waterfall_.reset();
+void Previewer::load(const Start& start) {
+  if (start == start_) return;
+  start_ = {};
   stages_.reset();
-  Flow flow(backend_, backend_.upload_batch({&waterfall->image, 1}), waterfall->largest,
-            waterfall->group.traits(), {waterfall->identity});
+  const Waterfall& waterfall = *start.waterfall;
+  Flow flow =
+      waterfall.flow(backend_, start.edits ? *start.edits : Edits(), start.shared_stages > 0);
   flow.cover_once();
-  stages_.emplace(flow);
-  if (flow.layout().depth > 0) flow.take_slice(waterfall->pol);
-  flow.map_amplitude({.kind = AmplitudeOp::Kind::drop_phase});
-  input_ =
-      filled({.quantity = "input", .title = "input", .logarithmic = true, .shows_labels = true},
-             flow.resolve(), 0);
-  waterfall_ = waterfall;
+  if (start.scored) stages::measure_strengths(flow);
+  const int own = flow.count() > 1 ? waterfall.pol : 0;
+  stages_.emplace(flow, start.shared_stages, own);
+  flow = flow.slice(own, 1);
+  if (flow.layout().depth > 0) flow.take_slice(waterfall.pol);
+  input_ = with_tints(backend_, input_picture(flow), flow.resolve().marks);
+  start_ = start;
 }
 
 /// Of a cube, the slice that lies as deep as the chosen one does in the input.
@@ -146,74 +144,123 @@ std::vector<Flow> Previewer::results_of(const Pipeline& pipeline, const Progress
   for (Flow& flow : flows) {
     const int depth = flow.layout().depth;
     if (depth > 0)
-      flow.take_slice(
-          static_cast<int>((waterfall_->pol + 0.5) * depth / waterfall_->image.layout.depth));
+      flow.take_slice(static_cast<int>((start_.waterfall->pol + 0.5) * depth /
+                                       start_.waterfall->image.layout.depth));
   }
   return flows;
 }
 
-void Previewer::require_room(const Frame& frame) const {
+/// The first stage whose images of the waterfall are too much to hold all at once.
+std::optional<int> Previewer::oversized_stage(const Frame& frame) const {
+  std::optional<int> first;
   for (int stage = 0; stage < std::ssize(frame.subject.pipeline.stages); ++stage) {
     const auto& [layout, axes, turned, canvas] = frame.plan.stage_inputs[stage + 1];
-    const auto samples = static_cast<double>(canvas.samples());
-    const double bytes = samples * static_cast<double>(layout.resized({layout.slices(), 1, 1}).bytes());
-    const bool grown = canvas.samples() > frame.subject.waterfall->image.layout.shape.samples();
-    if (grown && (bytes > static_cast<double>(canvas_bytes_) || samples > 0x1p30)) {
-      throw StageError(
-          notice_on(frame.subject.pipeline, stage,
-                    fmt::format("its images of this waterfall take {}, which can be exported but "
-                                "not shown; select less data, or make them smaller.",
-                                size_in_words(bytes))));
+    const auto bytes_of = [sample = layout.resized({layout.slices(), 1, 1}).bytes()](Shape shape) {
+      return static_cast<double>(shape.samples()) * static_cast<double>(sample);
+    };
+    const auto too_big = [&](Shape shape) {
+      return shape.samples() > frame.subject.waterfall->image.layout.shape.samples() &&
+             (bytes_of(shape) > static_cast<double>(canvas_bytes_) || shape.samples() > 1 << 30);
+    };
+    if (too_big(layout.shape)) {
+      throw StageError(notice_on(frame.subject.pipeline, stage,
+                                 fmt::format("each of its images takes {}, too much to show; make "
+                                             "them smaller, or raise --memory.",
+                                             size_in_words(bytes_of(layout.shape)))));
     }
+    if (!first && too_big(canvas)) first = stage;
   }
+  return first;
+}
+
+/// Sets the frame's patches. If they are too much to hold, only the chosen one is finished.
+std::vector<Flow> Previewer::chosen_images(Frame& frame, const Pipeline& pipeline,
+                                           const Progress& progress) {
+  const std::optional<int> oversized = oversized_stage(frame);
+  Pipeline first_part = pipeline;
+  if (oversized) first_part.stages.resize(*oversized);
+  std::vector<Flow> flows = results_of(first_part, progress);
+  if (frame.patches.empty() && !flows.empty()) {
+    frame.patches = visible_parts(flows);
+    frame.canvas = flows.front().canvas();
+  }
+  for (const Notice& warning : stages_->warnings()) {
+    if (std::ranges::count(frame.plan.warnings, warning) == 0)
+      frame.plan.warnings.push_back(warning);
+  }
+  if (!oversized || flows.empty()) return flows;
+
+  frame.one_patch = true;
+  flows = {image_at(flows, frame.subject.focus.value_or(Point{})).value()};
+  flows.front().fill_canvas();
+  for (int stage = *oversized; stage < std::ssize(pipeline.stages); ++stage) {
+    std::vector<Flow> next;
+    for (const Flow& flow : flows)
+      std::ranges::move(run_stage(pipeline, stage, flow), std::back_inserter(next));
+    flows = std::move(next);
+    for (Flow& flow : flows) flow.settle();
+  }
+  return flows;
+}
+
+/// With the labels, and the injected RFI, as the last stage that labels leaves them.
+void Previewer::add_input(Frame& frame, const Batch& result) {
+  Picture& input = frame.panes.front().picture = input_;
+  const int labelling = labelling_stages(frame.subject.pipeline);
+  if (labelling == 0 || labelling > oversized_stage(frame).value_or(labelling) ||
+      stages_->after(labelling).empty())
+    return;
+  Flow flow = stages_->after(labelling).front();
+  if (flow.history().moved) {
+    if (frame.panes.back().picture.in_place) input = with_tints(backend_, input, result.marks);
+    return;
+  }
+  if (flow.history().flagged) frame.score.emplace().add(flow);
+  const bool judged =
+      frame.subject.judged && frame.score && frame.score->hits + frame.score->misses > 0;
+  if (flow.history().injected && flow.history().features.empty()) input = input_picture(flow);
+  input = with_tints(backend_, input, flow.resolve().marks, judged ? flow.notes() : nullptr);
+  if (judged) input.title = "log₁₀ amplitude";
 }
 
 void Previewer::add_channels(Frame& frame, const Progress& progress) {
   std::vector<Picture> pictures = blank_pictures(frame.plan);
-  std::vector<Flow> flows = results_of(frame.subject.pipeline, progress);
+  std::vector<Flow> flows = chosen_images(frame, frame.subject.pipeline, progress);
   std::ranges::for_each(flows, make_real);
   const auto axes = flows.empty() ? input_.axes : canvas_axes(flows);
   const bool in_place =
       flows.empty() || (axes == input_.axes && flows.front().canvas() == input_.shape &&
                         flows.front().traces().front().rulers[kSliceAxis] == Ruler{});
-  for (Picture& picture : pictures) {
+  const Batch canvas = assemble(backend_, std::move(flows),
+                                {input_.shape, static_cast<int>(pictures.size())}, progress);
+  frame.panes.resize(1);
+  for (int plane = 0; Picture & picture : pictures) {
     picture.axes = axes;
     picture.in_place = in_place;
+    frame.panes.push_back({filled(picture, canvas, plane++)});
   }
-  Mosaic mosaic = assemble(backend_, std::move(flows),
-                           {input_.shape, static_cast<int>(pictures.size())}, progress);
-
-  frame.panes.push_back({input_});
-  if (frame.plan.history.relabelled && in_place)
-    frame.panes[0].picture.labels = mosaic.canvas.marks;
-  for (int plane = 0; plane < std::ssize(pictures); ++plane) {
-    frame.panes.push_back({filled(pictures[plane], mosaic.canvas, plane)});
-  }
-  frame.patches = std::move(mosaic.patches);
+  add_input(frame, canvas);
 }
 
 void Previewer::add_augmentations(Frame& frame, const Progress& progress) {
   constexpr std::array kViewNames{"as it is", "rows reversed", "transposed",
                                   "transposed, rows reversed"};
   std::vector<Picture> pictures = blank_pictures(frame.plan);
-  pictures.push_back({.quantity = "labels",
-                      .title = "labels",
-                      .tone = Tone::mask,
-                      .shows_labels = true,
-                      .full_range = Range{0, 1}});
+  pictures.push_back(
+      {.quantity = "labels", .title = "labels", .tone = Tone::mask, .full_range = Range{0, 1}});
   std::vector<Pane> panes(pictures.size() * kViews);
   for (int view = 0; view < kViews; ++view) {
     const bool cube = frame.plan.layouts.front().depth > 0;
-    std::vector<Flow> flows = results_of(
-        cube ? frame.subject.pipeline : with_view(frame.subject.pipeline, view), progress);
+    std::vector<Flow> flows = chosen_images(
+        frame, cube ? frame.subject.pipeline : with_view(frame.subject.pipeline, view), progress);
     if (cube) flows.front().orient(std::array{view});
-    if (view == 0) frame.patches = visible_parts(flows);
     std::optional<Flow> image = image_at(flows, frame.subject.focus.value_or(Point{}));
     if (!image) return;
     make_real(*image);
     for (int plane = 0; plane < std::ssize(pictures); ++plane) {
       Picture& picture = panes[plane * kViews + view].picture;
       picture = filled(pictures[plane], image->resolve(), plane % image->layout().planes);
+      if (picture.tone == Tone::mask) picture = with_tints(backend_, picture, picture.marks);
       picture.in_place = false;
       picture.axes[0].ruler = picture.axes[1].ruler = Ruler::none();
       if (plane == 0) picture.heading = fmt::format("{}: {}", view, kViewNames.at(view));
@@ -226,9 +273,9 @@ Frame Previewer::pictures_of(const Subject& subject, const Progress& progress) {
   Frame frame{.subject = subject};
   const Waterfall& waterfall = *subject.waterfall;
   frame.plan = plan_waterfall(subject.pipeline, waterfall.image.layout, waterfall.largest,
-                              waterfall.group.traits());
-  require_room(frame);
-  load(subject.waterfall);
+                              waterfall.group.traits(subject.edits && !subject.edits->empty()));
+  load({subject.waterfall, subject.edits, combining_stages(subject.pipeline),
+        frame.plan.history.flagged});
   if (subject.page == Page::channels) add_channels(frame, progress);
   if (subject.page == Page::augmentations) add_augmentations(frame, progress);
   return frame;

@@ -3,30 +3,13 @@
 #include <map>
 
 #include "engine/plan.h"
+#include "engine/score.h"
 #include "preview/mosaic.h"
 #include "preview/pyramid.h"
 #include "preview/stage_cache.h"
+#include "preview/waterfall.h"
 
 namespace rfiscope {
-
-/// A waterfall in host memory, with what says where it came from.
-struct Waterfall {
-  Image image;
-  Group group;
-  int pol = 0;  ///< Of a cube, the slice to show.
-  Shape largest;
-  std::string file;
-  Shape whole;  ///< More than the image's if only a part was read.
-
-  std::uint64_t identity = 0;
-
-  /// "24-25 XX".
-  std::string name() const;
-};
-
-/// Reads the first channels and times, as many as `shape` says.
-Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape,
-                         const Progress& progress = ignore_progress);
 
 enum class Page : std::uint8_t {
   channels,       ///< The input, then each plane of the result.
@@ -39,6 +22,8 @@ struct Subject {
   Pipeline pipeline;
   Page page = Page::channels;
   std::optional<Point> focus;  ///< A sample of the chosen patch.
+  std::shared_ptr<const Edits> edits;
+  bool judged = true;  ///< Whether hits, misses and false flags are shown where there is a score.
 
   bool operator==(const Subject&) const = default;
 };
@@ -66,6 +51,9 @@ struct Frame {
   Plan plan;
   std::vector<Pane> panes;
   std::vector<Footprint> patches;
+  Shape canvas;            ///< That the patches lie on.
+  bool one_patch = false;  ///< Whether the panes show only the chosen one, for want of memory.
+  std::optional<Score> score;
   double compute_ms = 0;
 
   /// The one that shows the focus, or else the first.
@@ -82,17 +70,29 @@ class Previewer {
   Frame frame(const FrameRequest& request, const Progress& progress = ignore_progress);
 
  private:
-  void load(const std::shared_ptr<const Waterfall>& waterfall);
+  /// What decides the flow that enters the pipeline.
+  struct Start {
+    std::shared_ptr<const Waterfall> waterfall;
+    std::shared_ptr<const Edits> edits;
+    int shared_stages = 0;
+    bool scored = false;
+
+    bool operator==(const Start&) const = default;
+  };
+
+  void load(const Start& start);
+  void add_input(Frame& frame, const Batch& result);
+  std::vector<Flow> chosen_images(Frame& frame, const Pipeline& pipeline, const Progress& progress);
   Frame pictures_of(const Subject& subject, const Progress& progress);
   void add_channels(Frame& frame, const Progress& progress);
   void add_augmentations(Frame& frame, const Progress& progress);
   std::vector<Flow> results_of(const Pipeline& pipeline, const Progress& progress);
-  void require_room(const Frame& frame) const;
+  std::optional<int> oversized_stage(const Frame& frame) const;
   Range limits_of(const Pane& pane);
 
   Backend& backend_;
   std::int64_t canvas_bytes_;
-  std::shared_ptr<const Waterfall> waterfall_;
+  Start start_;
   std::optional<StageCache> stages_;
   Picture input_;
   Frame last_;

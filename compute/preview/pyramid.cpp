@@ -14,7 +14,7 @@ std::vector<float> sorted_values(Backend& backend, const Picture& picture, const
   // An odd step does not keep to a few columns.
   for (std::size_t i = 0; i < texels.size(); i += (texels.size() >> 17U) | 1U) {
     const bool blank = picture.logarithmic && texels[i].value < log_of_zero;
-    if (texels[i].mark < kInvalid && !blank) values.push_back(texels[i].value);
+    if (texels[i].tint >= 0 && !blank) values.push_back(texels[i].value);
   }
   std::ranges::sort(values);
   return values;
@@ -35,7 +35,7 @@ Batch Pyramid::shrunk(Backend& backend, const Batch& finer, Shape factor) const 
 }
 
 auto Pyramid::level(Backend& backend, Shape block) -> Level {
-  Level finer{{1, 1}, {{picture_.shape}, 1, picture_.values, picture_.marks}, picture_.labels};
+  Level finer{{1, 1}, {{picture_.shape}, 1, picture_.values, picture_.marks}, picture_.tints};
   if (block == finer.block) return finer;
   if (const auto held = std::ranges::find(levels_, block, &Level::block); held != levels_.end()) {
     levels_.splice(levels_.begin(), levels_, held);
@@ -49,10 +49,11 @@ auto Pyramid::level(Backend& backend, Shape block) -> Level {
   }
   const Shape factor{block.rows / finer.block.rows, block.cols / finer.block.cols};
   Level made{block, shrunk(backend, finer.samples, factor)};
-  made.labels = made.samples.marks;
-  if (finer.labels != finer.samples.marks) {
-    finer.samples.marks = finer.labels;
-    made.labels = shrunk(backend, finer.samples, factor).marks;
+  if (finer.tints) {
+    const Shape shape = made.samples.layout.shape;
+    made.tints = backend.allocate<Tint>(shape.samples());
+    backend.run(ShrinkTintsJob{
+        {1, shape}, finer.samples.layout.shape, factor, finer.tints.get(), made.tints.get()});
   }
   levels_.push_front(made);
 
@@ -71,7 +72,7 @@ Raster Pyramid::raster(Backend& backend, const BlockGrid& grid) {
   backend.run(
       TexelJob{.values = source.samples.values.get(),
                .marks = source.samples.marks.get(),
-               .labels = source.labels.get(),
+               .tints = source.tints.get(),
                .shape = source.samples.layout.shape,
                .corner = {grid.corner.row / grid.block.rows, grid.corner.col / grid.block.cols},
                .part = grid.blocks,

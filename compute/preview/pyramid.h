@@ -29,7 +29,7 @@ class Pyramid {
   struct Level {
     Shape block;
     Batch samples;
-    Buffer<Mark> labels;
+    Buffer<Tint> tints;
   };
 
   Level level(Backend& backend, Shape block);

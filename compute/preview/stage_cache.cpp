@@ -8,23 +8,30 @@ std::vector<Flow> StageCache::run(const Pipeline& pipeline, const Progress& prog
   auto stale = std::ranges::mismatch(done_.stages, pipeline.stages).in1;
   if (std::exchange(done_.seed, pipeline.seed) != pipeline.seed) stale = done_.stages.begin();
   done_.stages.erase(stale, done_.stages.end());
-  inputs_.resize(done_.stages.size() + 1);
+  steps_.resize(done_.stages.size() + 1);
 
   for (auto stage = static_cast<int>(done_.stages.size()); stage < std::ssize(pipeline.stages);
        ++stage) {
     std::vector<Flow> outputs;
-    for (const Flow& flow : inputs_.back()) {
+    std::vector<Notice> notices = warnings();
+    for (const Flow& flow : steps_.back().flows) {
       progress(static_cast<double>(stage) / static_cast<double>(pipeline.stages.size()));
-      std::ranges::move(run_stage(pipeline, stage, flow), std::back_inserter(outputs));
+      std::ranges::move(run_stage(pipeline, stage, flow, &notices), std::back_inserter(outputs));
     }
     for (Flow& flow : outputs) {
       progress(static_cast<double>(stage) / static_cast<double>(pipeline.stages.size()));
       flow.settle();
     }
-    inputs_.push_back(std::move(outputs));
+    if (stage + 1 == shared_stages_) {
+      auto part = outputs.begin();
+      int index = own_;
+      while (index >= part->count()) index -= part++->count();
+      outputs = {part->slice(index, 1)};
+    }
+    steps_.push_back({std::move(outputs), std::move(notices)});
     done_.stages.push_back(pipeline.stages[stage]);
   }
-  return inputs_.back();
+  return steps_.back().flows;
 }
 
 }  // namespace rfiscope

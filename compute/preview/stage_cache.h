@@ -8,14 +8,25 @@ namespace rfiscope {
 /// Runs pipelines on one input, starting each where it first differs from the one before.
 class StageCache {
  public:
-  explicit StageCache(Flow input) : inputs_{{std::move(input)}} {}
+  /// After the first `shared_stages`, only the input's image `own` goes on.
+  StageCache(Flow input, int shared_stages, int own)
+      : steps_{{{std::move(input)}}}, shared_stages_(shared_stages), own_(own) {}
 
-  const Flow& input() const { return inputs_.front().front(); }
   std::vector<Flow> run(const Pipeline& pipeline, const Progress& progress);
+  /// Of the last run.
+  const std::vector<Flow>& after(int stages) const { return steps_.at(stages).flows; }
+  const std::vector<Notice>& warnings() const { return steps_.back().warnings; }
 
  private:
+  struct Step {
+    std::vector<Flow> flows;
+    std::vector<Notice> warnings;  ///< So far.
+  };
+
   Pipeline done_;
-  std::vector<std::vector<Flow>> inputs_;  ///< Of each stage of `done_`, and then its result.
+  std::vector<Step> steps_;  ///< The input of each stage of `done_`, and then its result.
+  int shared_stages_;
+  int own_;
 };
 
 }  // namespace rfiscope

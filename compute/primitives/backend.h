@@ -10,15 +10,22 @@
 #include "primitives/display.h"
 #include "primitives/elastic.h"
 #include "primitives/fourier.h"
+#include "primitives/labels.h"
 #include "primitives/resample.h"
 #include "primitives/statistics.h"
 #include "primitives/warp.h"
 
 namespace rfiscope {
 
-using Job = std::variant<GatherJob, ChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob,
-                         WarpJob, NoiseJob, SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob,
-                         PasteJob, TexelJob>;
+/// Those whose whole work is a function of one sample of their Grid.
+using GridJob = std::variant<CutJob, MiddleMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob,
+                             MaskLinesJob, RelabelJob, NotedJob, ShareLabelsJob, InjectJob,
+                             StrengthJob, TintJob, ShrinkTintsJob>;
+
+using Job =
+    std::variant<GatherJob, ChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob, WarpJob,
+                 NoiseJob, SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob, PasteJob,
+                 TexelJob, SumThresholdJob, LinePowerJob, GrowJob, TallyJob, GridJob>;
 
 /// A processor with its memory. Jobs run in the order given, perhaps after the call returns.
 /// One thread at a time gives it jobs; any thread may release a buffer, or `peek`.
@@ -42,6 +49,7 @@ class Backend {
 
   virtual Buffer<std::byte> allocate_bytes(std::size_t bytes) = 0;
   virtual void fill(void* target, std::uint8_t byte, std::size_t bytes) = 0;
+  virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
   virtual void copy_in(void* target, const void* host, std::size_t bytes) = 0;
   /// Waits for earlier jobs.
   virtual void copy_out(void* host, const void* source, std::size_t bytes) = 0;
@@ -54,6 +62,15 @@ class Backend {
   template <class T>
   Buffer<T> allocate(std::int64_t count) {
     return std::reinterpret_pointer_cast<T>(allocate_bytes(count * sizeof(T)));
+  }
+
+  /// Null for null.
+  template <class T>
+  Buffer<T> duplicate(const Buffer<T>& buffer, std::int64_t count) {
+    if (!buffer) return nullptr;
+    auto twin = allocate<T>(count);
+    copy(twin.get(), buffer.get(), count * sizeof(T));
+    return twin;
   }
 
   /// Null for no elements.

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "primitives/source.h"
+#include "core/notes.h"
+#include "primitives/grid.h"
 
 namespace rfiscope {
 
@@ -34,10 +35,53 @@ struct PasteJob {
   }
 };
 
+/// How a label is drawn. A block of samples shows the last of its tints.
+enum class Tint : std::uint8_t { none, label, hit, miss, false_flag };
+
+/// From labels, or from how the flaggers fared if there are notes. Painted samples are not judged.
+struct TintJob {
+  Grid grid;
+  const Mark* marks = nullptr;
+  const Note* notes = nullptr;
+  Tint* tints = nullptr;
+
+  RFISCOPE_SHARED void operator()(int /*image*/, Point p) const {
+    const std::int64_t at = grid.shape.offset(p);
+    Tint tint = marks[at] == kLabelled ? Tint::label : Tint::none;
+    if (notes != nullptr && (notes[at] & kPainted) == 0 && marks[at] < kInvalid) {
+      const bool found = (notes[at] & kFound) != 0;
+      if (found) tint = Tint::false_flag;
+      if ((notes[at] & kTrue) != 0) tint = found ? Tint::hit : Tint::miss;
+    }
+    tints[at] = tint;
+  }
+};
+
+struct ShrinkTintsJob {
+  static constexpr int kCost = 16;
+
+  Grid grid;  ///< Of the blocks.
+  Shape shape;
+  Shape block;
+  const Tint* source = nullptr;
+  Tint* target = nullptr;
+
+  RFISCOPE_SHARED void operator()(int /*image*/, Point p) const {
+    const Span rows = Span{p.row * block.rows, block.rows}.within({0, shape.rows});
+    const Span cols = Span{p.col * block.cols, block.cols}.within({0, shape.cols});
+    Tint last = Tint::none;
+    for (int row = rows.first; row < rows.end(); ++row) {
+      const Tint* tints = source + shape.offset({row, cols.first});
+      for (int i = 0; i < cols.count; ++i) last = tints[i] > last ? tints[i] : last;
+    }
+    target[grid.shape.offset(p)] = last;
+  }
+};
+
 /// What the screen is told of a block of samples.
 struct alignas(8) Texel {
   float value = 0;
-  float mark = 0;  ///< kInvalid if all the samples are, otherwise kLabelled if any is.
+  float tint = 0;  ///< A Tint, or -1 if all the samples are invalid.
 };
 
 /// A grid of blocks over part of an image.
@@ -53,7 +97,7 @@ struct BlockGrid {
 struct TexelJob {
   const float* values = nullptr;
   const Mark* marks = nullptr;
-  const Mark* labels = nullptr;  ///< The marks to take labels from.
+  const Tint* tints = nullptr;  ///< Null for none.
   Shape shape;
   Point corner;
   Shape part;
@@ -62,9 +106,9 @@ struct TexelJob {
 
   RFISCOPE_SHARED void sample(Point p) const {
     const std::int64_t at = shape.offset({corner.row + p.row, corner.col + p.col});
-    const unsigned mark = (marks[at] & kInvalid) != 0 ? kInvalid : labels[at] & kLabelled;
+    const int tint = tints != nullptr ? static_cast<int>(tints[at]) : 0;
     texels[part.offset(p)] = {logarithmic ? lanes::log10(values[at] + kEpsilon) : values[at],
-                              static_cast<float>(mark)};
+                              static_cast<float>(marks[at] >= kInvalid ? -1 : tint)};
   }
 };
 

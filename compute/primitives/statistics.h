@@ -26,18 +26,18 @@ struct QuantileJob {
   float* results = nullptr;
 };
 
-/// Labels the samples whose amplitude is further from their image's centre than `limit` spreads.
+/// Labels just the samples whose amplitude is further from their image's centre than `limit`
+/// spreads.
 struct OutlierJob {
   Source source;
   const float* centres = nullptr;
   const float* spreads = nullptr;
   float limit = 0;
-  bool replace = false;  ///< Whether earlier labels are forgotten.
   Mark* marks = nullptr;
 
   RFISCOPE_SHARED Mark relabel(Mark mark, float amplitude, float centre, float spread) const {
     const bool outlier = (mark & kInvalid) == 0 && lanes::abs(amplitude - centre) > limit * spread;
-    return (replace ? mark & kInvalid : mark) | (outlier ? kLabelled : 0);
+    return (mark & kInvalid) | (outlier ? kLabelled : 0);
   }
 };
 

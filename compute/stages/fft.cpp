@@ -80,6 +80,26 @@ void transform_axis(const Stage& stage, Flow& flow, int axis, FourierKind kind, 
                  });
 }
 
+/// Before the transform. These all do as they are told, which is seldom what is meant.
+void warn_of_mismatch(const Stage& stage, Flow& flow, int axis, FourierKind kind, bool inverse) {
+  AxisMeaning& meaning = flow.history().axes[axis];
+  const bool shifts = stage.flag("shift") && kind == FourierKind::c2c;
+  const bool of_spectrum = meaning.domain == Domain::reciprocal;
+  if (inverse && of_spectrum && shifts != meaning.shifted)
+    flow.warn("shift differs from that of the transform which it undoes; set them alike.");
+  if (inverse && of_spectrum && !shifts && stage.choice<Taper>("window") != Taper::none)
+    flow.warn("the window falls to 0 at bin 0; use shift in both transforms.");
+  if (inverse && meaning.domain == Domain::stored && flow.history().traits.has_units)
+    flow.warn(
+        "an inverse transform of stored data turns the sign of delay and fringe rate; use a "
+        "forward one.");
+  if (kind == FourierKind::c2r && meaning.halved_from % 2 == 1 && stage["length"].numbers.empty())
+    flow.warn(
+        fmt::format("the spectrum is of an odd length; set length to {}.", meaning.halved_from));
+  meaning.shifted = shifts && !inverse;
+  meaning.halved_from = kind == FourierKind::r2c ? flow.layout().extents()[axis] : 0;
+}
+
 void follow_meaning(Flow& flow, int axis) {
   AxisMeaning& meaning = flow.history().axes[axis];
   if (meaning.may_be_mixed) {
@@ -144,8 +164,9 @@ void apply(const Stage& stage, Flow& flow) {
   if (kind == FourierKind::r2c) std::ranges::reverse(order);
   double gain = integer_gain(stage, flow);
   for (const int axis : order) {
-    transform_axis(stage, flow, axis, axis == axes.back() ? kind : FourierKind::c2c, inverse,
-                   std::exchange(gain, 1));
+    const FourierKind own = axis == axes.back() ? kind : FourierKind::c2c;
+    warn_of_mismatch(stage, flow, axis, own, inverse);
+    transform_axis(stage, flow, axis, own, inverse, std::exchange(gain, 1));
     follow_meaning(flow, axis);
   }
   relabel_axes(stage, flow, axes);

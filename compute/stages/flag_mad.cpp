@@ -1,23 +1,20 @@
-#include "stages/stages.h"
+#include "stages/flagging/relabel.h"
 
 namespace rfiscope::stages {
 namespace {
 
 void apply(const Stage& stage, Flow& flow) {
   require_amplitudes(flow);
-  Batch batch = flow.resolve();
+  const Batch batch = flow.resolve();
   const Buffer<float> medians = flow.quantile({.midpoint = true});
   const Buffer<float> deviations = flow.quantile({.midpoint = true, .centres = medians.get()});
-  batch.marks = flow.backend().allocate<Mark>(batch.count * batch.layout.shape.samples());
+  const Buffer<Mark> found = flow.backend().allocate<Mark>(batch.count * batch.layout.samples());
   flow.backend().run(OutlierJob{.source = flow.source(),
                                 .centres = medians.get(),
                                 .spreads = deviations.get(),
                                 .limit = static_cast<float>(stage.number("sigma")),
-                                .replace = stage.word("combine") == "replace",
-                                .marks = batch.marks.get()});
-  flow.replace(batch);
-  flow.history().relabelled = true;
-  flow.history().unlabelled_by = nullptr;
+                                .marks = found.get()});
+  relabel(flow, stage.word("combine") == "replace", found);
 }
 
 }  // namespace
@@ -33,12 +30,9 @@ const Declaration& flag_mad() {
                       .range = {0, 1e6},
                       .usual = Range{1, 50},
                       .slider = Slider::logarithmic},
-                     {.key = "combine",
-                      .type = Type::choice,
-                      .initial = of("or"),
-                      .help = "Whether these labels add to the earlier ones or replace them.",
-                      .choices = {"or", "replace"}}},
-      .apply = apply};
+                     combine_parameter()},
+      .apply = apply,
+      .labels = true};
   return declaration;
 }
 

@@ -49,7 +49,7 @@ void reduce_blocks(Flow& flow, Shape factor, bool maximum) {
   const Shape shape = flow.shape();
   const Shape block{std::min(factor.rows, shape.rows), std::min(factor.cols, shape.cols)};
   resample(flow, BlockJob{.block = block, .maximum = maximum}, divided(shape, factor),
-           divided(flow.largest(), factor), centred(factor.rows), centred(factor.cols));
+           divided(flow.largest(), factor), centred(block.rows), centred(block.cols));
 }
 
 void rescale_to(Flow& flow, Shape shape) {

@@ -4,16 +4,31 @@
 #include <array>
 
 namespace rfiscope {
+namespace {
+
+bool labels(const Stage& stage) {
+  return stage.enabled && stage.declaration->labels;
+}
+
+int up_to_last(std::span<const Stage> stages, bool (*counts)(const Stage&)) {
+  return static_cast<int>(stages.rend() - std::find_if(stages.rbegin(), stages.rend(), counts));
+}
+
+}  // namespace
 
 std::span<const Declaration* const> all_stages() {
   static const std::array declarations = {
-      &stages::amplitude(),   &stages::blank(),          &stages::fft(),
-      &stages::decimate(),    &stages::block_mean(),     &stages::lowpass(),
-      &stages::downsize(),    &stages::downsize_clean(), &stages::normalize(),
-      &stages::stretch(),     &stages::flag_mad(),       &stages::deform(),
-      &stages::channels(),    &stages::block_max(),      &stages::patches(),
-      &stages::keep(),        &stages::rescale(),        &stages::augment(),
-      &stages::standardize(),
+      &stages::inject(),         &stages::flag_sumthreshold(),
+      &stages::flag_grow(),      &stages::amplitude(),
+      &stages::blank(),          &stages::fft(),
+      &stages::decimate(),       &stages::block_mean(),
+      &stages::lowpass(),        &stages::downsize(),
+      &stages::downsize_clean(), &stages::normalize(),
+      &stages::stretch(),        &stages::flag_mad(),
+      &stages::deform(),         &stages::channels(),
+      &stages::block_max(),      &stages::patches(),
+      &stages::keep(),           &stages::rescale(),
+      &stages::augment(),        &stages::standardize(),
   };
   return declarations;
 }
@@ -21,7 +36,17 @@ std::span<const Declaration* const> all_stages() {
 int usual_place(std::span<const Stage> stages, const Declaration& kind) {
   const auto rank = [](const Declaration* of) { return std::ranges::find(all_stages(), of); };
   const auto later = [&](const Stage& stage) { return rank(stage.declaration) > rank(&kind); };
-  return static_cast<int>(std::ranges::find_if(stages, later) - stages.begin());
+  const auto place = static_cast<int>(std::ranges::find_if(stages, later) - stages.begin());
+  // It grows what any flagger has found.
+  return &kind == &stages::flag_grow() ? std::max(place, up_to_last(stages, labels)) : place;
+}
+
+int labelling_stages(const Pipeline& pipeline) {
+  return up_to_last(pipeline.stages, labels);
+}
+
+int combining_stages(const Pipeline& pipeline) {
+  return up_to_last(pipeline.stages, stages::combines_pols);
 }
 
 void stages::require_amplitudes(const Flow& flow) {

@@ -14,6 +14,11 @@ std::span<const Declaration* const> all_stages();
 /// Where a new stage goes: before the first that usually comes later.
 int usual_place(std::span<const Stage> stages, const Declaration& kind);
 
+/// How many stages there are up to the last that is enabled and labels, or that combines
+/// polarisations.
+int labelling_stages(const Pipeline& pipeline);
+int combining_stages(const Pipeline& pipeline);
+
 namespace stages {
 
 using Type = Parameter::Type;
@@ -31,7 +36,10 @@ const Declaration& deform();
 const Declaration& downsize();
 const Declaration& downsize_clean();
 const Declaration& fft();
+const Declaration& flag_grow();
 const Declaration& flag_mad();
+const Declaration& flag_sumthreshold();
+const Declaration& inject();
 const Declaration& keep();
 const Declaration& lowpass();
 const Declaration& normalize();
@@ -39,6 +47,9 @@ const Declaration& patches();
 const Declaration& rescale();
 const Declaration& standardize();
 const Declaration& stretch();
+
+/// Whether it needs all of a baseline's polarisations in one batch.
+bool combines_pols(const Stage& stage);
 
 /// Refuses images that are no longer visibilities or their amplitudes.
 void require_amplitudes(const Flow& flow);

@@ -10,8 +10,10 @@ namespace rfiscope::gui {
 /// 256 colours in one row, from the lower limit to the upper.
 const QImage& colour_map(Picture::Tone tone);
 
-// No colour map has either of these.
-inline constexpr QColor kLabelColour{255, 45, 85, 150};
+/// For each Tint. They differ in lightness too, for eyes that confuse red and green.
+inline constexpr std::array kTintColours{QColor(0, 0, 0, 0), QColor(255, 45, 85, 150),
+                                         QColor(255, 255, 255, 170), QColor(255, 45, 85, 200),
+                                         QColor(255, 170, 0, 200)};
 inline constexpr QColor kInvalidColour{112, 116, 122};
 
 }  // namespace rfiscope::gui

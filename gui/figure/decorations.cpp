@@ -25,7 +25,8 @@ class Decorator {
     const QRect rect = figure_.pane(index);
     outline(rect);
     if (figure_.frame().subject.page == Page::channels) {
-      title(rect, qt(pane.picture.quantity == "input" ? input_title() : pane.picture.quantity));
+      title(rect, qt(pane.picture.quantity == "input" ? input_title(pane.picture)
+                                                      : pane.picture.quantity));
       axes(rect, pane.picture);
       colour_bar(rect, pane);
       return;
@@ -36,8 +37,8 @@ class Decorator {
   }
 
  private:
-  std::string input_title() const {
-    return figure_.frame().subject.waterfall->name() + ": log₁₀ amplitude, labels in red";
+  std::string input_title(const Picture& picture) const {
+    return figure_.frame().subject.waterfall->name() + ": " + picture.title;
   }
 
   void outline(QRect rect) {
@@ -147,7 +148,8 @@ QImage paint_decorations(const Figure& figure, const QPalette& palette, double p
 bool decorated_alike(const Frame& a, const Frame& b) {
   const auto alike = [](const Pane& x, const Pane& y) {
     return x.limits == y.limits && x.picture.quantity == y.picture.quantity &&
-           x.picture.shape == y.picture.shape && x.picture.axes == y.picture.axes;
+           x.picture.title == y.picture.title && x.picture.shape == y.picture.shape &&
+           x.picture.axes == y.picture.axes;
   };
   return a.subject.waterfall == b.subject.waterfall && a.subject.page == b.subject.page &&
          std::ranges::equal(a.panes, b.panes, alike);

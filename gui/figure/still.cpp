@@ -24,27 +24,27 @@ Span footprint(double origin, double per_pixel, int pixel, int texels) {
 QRgb colour_of(const Pane& pane, std::span<const Texel> texels, Span rows, Span cols) {
   double value = 0;
   int found = 0;
-  bool labelled = false;
+  int tint = 0;
   for (int row = rows.first; row < rows.end(); ++row) {
     for (int col = cols.first; col < cols.end(); ++col) {
       const Texel texel = texels[pane.raster.grid.blocks.offset({row, col})];
-      if (texel.mark == kInvalid) continue;
+      if (texel.tint < 0) continue;
       if (++found == 1) value = texel.value;
       if (pane.shrinking == Shrinking::maximum) value = std::max<double>(value, texel.value);
       if (pane.shrinking == Shrinking::mean) value += (texel.value - value) / found;
-      labelled = labelled || texel.mark == kLabelled;
+      tint = std::max(tint, static_cast<int>(texel.tint));
     }
   }
   if (found == 0) return kInvalidColour.rgb();
   const double share = std::clamp(pane.limits.share_of(value), 0.0, 1.0);
   const QRgb shown =
       colour_map(pane.picture.tone).pixel(std::min(static_cast<int>(share * 256), 255), 0);
-  if (!labelled || !pane.picture.shows_labels) return shown;
-  const auto mix = [](int under, int over) {
-    return qRound(under + (over - under) * kLabelColour.alpha() / 255.0);
+  const QColor& colour = kTintColours.at(tint);
+  const auto mix = [&](int under, int over) {
+    return qRound(under + (over - under) * colour.alpha() / 255.0);
   };
-  return qRgb(mix(qRed(shown), kLabelColour.red()), mix(qGreen(shown), kLabelColour.green()),
-              mix(qBlue(shown), kLabelColour.blue()));
+  return qRgb(mix(qRed(shown), colour.red()), mix(qGreen(shown), colour.green()),
+              mix(qBlue(shown), colour.blue()));
 }
 
 void paint_pane(const Pane& pane, const TexelMap& map, const Backend& backend, QImage& image) {

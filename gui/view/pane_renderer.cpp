@@ -73,6 +73,8 @@ void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
   program_.setUniformValue(
       "invalid_colour",
       QVector3D(kInvalidColour.redF(), kInvalidColour.greenF(), kInvalidColour.blueF()));
+  for (int tint = 0; const QColor& colour : kTintColours)
+    program_.setUniformValue(fmt::format("tint_colours[{}]", tint++).c_str(), colour);
   const int height = qRound(figure.look().size.height() * pixel_ratio);
   for (int i = 0; i < figure.pane_count(); ++i) {
     const Pane& pane = figure.frame().panes[i];
@@ -87,8 +89,6 @@ void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
     program_.setUniformValue("per_pixel", map.per_pixel);
     program_.setUniformValue("shrinking", static_cast<int>(pane.shrinking));
     program_.setUniformValue("limits", QPointF(pane.limits.low, pane.limits.high));
-    program_.setUniformValue("label_colour",
-                             pane.picture.shows_labels ? kLabelColour : QColor(Qt::transparent));
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
   program_.release();

@@ -27,6 +27,17 @@ std::string input_at(const Waterfall& waterfall, Point p) {
   return fmt::format("|z| {:.4g}  φ {:.2f}", std::abs(z), std::arg(z));
 }
 
+/// Null if there is no label.
+const char* label_at(const Backend& backend, const Picture& picture, Point p) {
+  constexpr std::array<const char*, 5> kWords{nullptr, "labelled", "hit", "miss", "false flag"};
+  const std::int64_t at = picture.shape.offset(p);
+  std::uint8_t byte = 0;
+  backend.peek(
+      &byte,
+      picture.tints ? static_cast<void*>(picture.tints.get() + at) : picture.marks.get() + at, 1);
+  return kWords.at(picture.tints ? byte : byte & kLabelled);
+}
+
 }  // namespace
 
 QString readout(const Frame& frame, const Backend& backend, int pane, Spot spot) {
@@ -36,17 +47,15 @@ QString readout(const Frame& frame, const Backend& backend, int pane, Spot spot)
   QStringList parts{qt(place_in(pointed, waterfall.group, p))};
   if (pointed.in_place) parts << qt(input_at(waterfall, p));
 
-  Mark mark = 0;
-  backend.peek(&mark, pointed.labels.get() + pointed.shape.offset(p), sizeof mark);
   for (const Pane& other : frame.panes) {
     const Picture& picture = other.picture;
     // Other pictures count only where their samples are the same ones.
     const bool same = picture.marks == pointed.marks || (picture.in_place && pointed.in_place);
-    if (!same || picture.shows_labels) continue;
+    if (!same || picture.tints) continue;
     const std::optional<float> value = value_at(backend, picture, p);
     parts << qt(picture.title + (value ? fmt::format(" {:.4g}", *value) : " invalid"));
   }
-  if ((mark & kLabelled) != 0) parts << "labelled";
+  if (const char* word = label_at(backend, pointed, p)) parts << word;
   return parts.join("  ·  ");
 }
 

@@ -60,6 +60,9 @@ void WaterfallView::show_frame(const Frame& frame) {
   if (!decorated_alike(frame_, frame)) {
     decorations_ = {};
     if (frame.panes.size() != frame_.panes.size()) grip_.reset();
+    if (frame.panes.size() != frame_.panes.size() ||
+        frame.subject.waterfall != frame_.subject.waterfall)
+      paint_.cancel();
   }
   frame_ = frame;
   frame_is_new_ = true;
@@ -74,6 +77,11 @@ void WaterfallView::set_swapped(bool swapped) {
 
 void WaterfallView::show_handles(std::optional<DeformHandles> handles) {
   deform_.show(std::move(handles));
+  update();
+}
+
+void WaterfallView::set_brush(std::optional<Brush> brush) {
+  paint_.take(brush);
   update();
 }
 
@@ -168,9 +176,9 @@ void WaterfallView::paint_marks(QPainter& painter, const Figure& figure) const {
       painter.drawLine(QPointF(rect.left(), point.y()), QPointF(rect.right(), point.y()));
       painter.drawLine(QPointF(point.x(), rect.top()), QPointF(point.x(), rect.bottom()));
     }
-    if (chosen && frame_.subject.focus && pane > 0) {
+    if (chosen && (frame_.one_patch ? pane == 0 : frame_.subject.focus && pane > 0)) {
       const auto [corner, shape] = frame_.patches[*chosen];
-      const Shape whole = frame_.panes[pane].picture.shape;
+      const Shape whole = frame_.canvas;
       const auto point = [&](double row, double col) {
         return figure.point_of(pane, {row / whole.rows, col / whole.cols});
       };
@@ -179,6 +187,7 @@ void WaterfallView::paint_marks(QPainter& painter, const Figure& figure) const {
                               point(corner.row + shape.rows, corner.col + shape.cols)));
     }
     deform_.paint(painter, figure, pane);
+    paint_.paint(painter, figure, pane, cursor_);
   }
 }
 
@@ -195,16 +204,26 @@ void WaterfallView::wheelEvent(QWheelEvent* event) {
 void WaterfallView::mousePressEvent(QMouseEvent* event) {
   const Figure shown = figure();
   const std::optional<int> pane = shown.pane_at(event->position());
-  if (!pane || event->button() != Qt::LeftButton) return;
+  if (!pane || paint_.painting()) return;
+  const bool middle = event->button() == Qt::MiddleButton;
+  if (!middle && paint_.works_at(shown, event->position())) {
+    paint_.begin(shown, centre_of(*event), event->button() == Qt::RightButton);
+    update();
+    return;
+  }
+  if (!middle && event->button() != Qt::LeftButton) return;
   grip_ = {*pane, event->position(), shown.spot_at(*pane, event->position())};
-  deform_.grab(shown, event->position());
+  if (!middle) deform_.grab(shown, event->position());
 }
 
 void WaterfallView::mouseMoveEvent(QMouseEvent* event) {
-  cursor_ = event->position() + QPointF(0.5, 0.5) / devicePixelRatioF();  // The pixel's centre.
+  cursor_ = centre_of(*event);
+  if (paint_.painting()) paint_.extend(figure(), *cursor_);
   if (grip_ && (event->position() - grip_->start).manhattanLength() > 3) grip_->dragged = true;
   if (!grip_ || !grip_->dragged) {
-    setCursor(deform_.cursor_at(figure(), event->position()).value_or(Qt::ArrowCursor));
+    setCursor(deform_.cursor_at(figure(), event->position())
+                  .value_or(paint_.works_at(figure(), event->position()) ? Qt::CrossCursor
+                                                                         : Qt::ArrowCursor));
     point_at(cursor_);
     return;
   }
@@ -223,13 +242,25 @@ void WaterfallView::mouseMoveEvent(QMouseEvent* event) {
 void WaterfallView::mouseReleaseEvent(QMouseEvent* /*event*/) {
   unsetCursor();
   deform_.release();
+  if (paint_.painting()) emit painted(paint_.finish());
   const std::optional<Grip> grip = std::exchange(grip_, std::nullopt);
   if (!grip || grip->dragged || frame_.subject.page != Page::channels) return;
-  emit patch_picked(grip->spot.in(frame_.panes.back().picture.shape));
+  if (!frame_.patches.empty() && (!frame_.one_patch || grip->pane == 0))
+    emit patch_picked(grip->spot.in(frame_.canvas));
 }
 
-void WaterfallView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-  reset_zoom();
+void WaterfallView::mouseDoubleClickEvent(QMouseEvent* event) {
+  paint_.works_at(figure(), event->position()) ? mousePressEvent(event) : reset_zoom();
+}
+
+void WaterfallView::keyPressEvent(QKeyEvent* event) {
+  if (event->key() == Qt::Key_Escape) paint_.cancel();
+  update();
+  QOpenGLWidget::keyPressEvent(event);
+}
+
+QPointF WaterfallView::centre_of(const QMouseEvent& event) const {
+  return event.position() + QPointF(0.5, 0.5) / devicePixelRatioF();
 }
 
 void WaterfallView::leaveEvent(QEvent* /*event*/) {

@@ -3,6 +3,7 @@
 #include <QOpenGLWidget>
 
 #include "gui/view/deform_tool.h"
+#include "gui/view/paint_tool.h"
 #include "gui/view/pane_renderer.h"
 
 namespace rfiscope::gui {
@@ -25,6 +26,8 @@ class WaterfallView : public QOpenGLWidget {
   void set_swapped(bool swapped);
   /// While there are handles, a drag on a processed pane moves them and not the view.
   void show_handles(std::optional<DeformHandles> handles);
+  /// With one, the left and right buttons paint, and the middle one pans.
+  void set_brush(std::optional<Brush> brush);
   void reset_zoom();
   /// About the middle; more than 1 magnifies.
   void zoom(double factor);
@@ -38,6 +41,7 @@ class WaterfallView : public QOpenGLWidget {
   void view_changed();
   void pointed(const QString& readout);
   void patch_picked(Point sample);
+  void painted(const PaintTool::Stroke& stroke);
   void deformed(const Pipeline& pipeline);
   void drawn(DisplayPath path, double frame_ms);
   void failed(const QString& sentence);
@@ -51,6 +55,7 @@ class WaterfallView : public QOpenGLWidget {
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
   void leaveEvent(QEvent* event) override;
   void changeEvent(QEvent* event) override;
 
@@ -62,6 +67,8 @@ class WaterfallView : public QOpenGLWidget {
     bool dragged = false;
   };
 
+  /// Of the pixel under the mouse.
+  QPointF centre_of(const QMouseEvent& event) const;
   void release_renderer();
   void set_viewport(const Viewport& viewport);
   void zoom_about(Spot spot, double row_factor, double col_factor);
@@ -79,6 +86,7 @@ class WaterfallView : public QOpenGLWidget {
   std::optional<QPointF> cursor_;
   std::optional<Grip> grip_;
   DeformTool deform_;
+  PaintTool paint_;
 };
 
 }  // namespace rfiscope::gui

@@ -44,14 +44,20 @@ def write_subtables(path: Path, header: h5py.Group, pols: int) -> None:
     """As much as AOFlagger asks for."""
     widths = header["channel_width"][:]
     rows = {
-        "SPECTRAL_WINDOW": [{"NUM_CHAN": len(widths), "CHAN_FREQ": header["freq_array"][:], "CHAN_WIDTH": widths}],
-        "POLARIZATION": [{"NUM_CORR": pols, "CORR_TYPE": np.array([9, 12, 10, 11][:pols], np.int32)}],
+        "SPECTRAL_WINDOW": [
+            {"NUM_CHAN": len(widths), "CHAN_FREQ": header["freq_array"][:], "CHAN_WIDTH": widths}
+        ],
+        "POLARIZATION": [
+            {"NUM_CORR": pols, "CORR_TYPE": np.array([9, 12, 10, 11][:pols], np.int32)}
+        ],
         "DATA_DESCRIPTION": [{"POLARIZATION_ID": 0}],
         "OBSERVATION": [{"TELESCOPE_NAME": "simulated"}],
         "FIELD": [{name: np.zeros((1, 2)) for name in ("DELAY_DIR", "PHASE_DIR", "REFERENCE_DIR")}],
         "ANTENNA": [
             {"NAME": name.decode(), "POSITION": position}
-            for name, position in zip(header["antenna_names"], header["antenna_positions"], strict=True)
+            for name, position in zip(
+                header["antenna_names"], header["antenna_positions"], strict=True
+            )
         ],
     }
     for subtable, entries in rows.items():

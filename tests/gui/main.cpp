@@ -1,10 +1,12 @@
 #include <QApplication>
+#include <QStandardPaths>
 
 #include "gui/theme.h"
 #include "gui/view/waterfall_view.h"
 #include "support/suite.h"
 
 int main(int argc, char** argv) {
+  QStandardPaths::setTestModeEnabled(true);
   rfiscope::gui::WaterfallView::prepare_surface_format();
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   const QApplication application(argc, argv);

@@ -89,7 +89,7 @@ class PreviewTest : public QObject {
     QVERIFY(raster.grid.block == (Shape{32, 16}));
     const std::vector<Texel> texels =
         backend().download(raster.texels, raster.grid.blocks.samples());
-    QCOMPARE(std::ranges::count(texels, kLabelled, &Texel::mark), 1);
+    QCOMPARE(std::ranges::count(texels, 1, &Texel::tint), 1);
     QCOMPARE(texels[raster.grid.blocks.offset({3000 / 32, 777 / 16})].value, 3.F);
   }
 
@@ -111,7 +111,7 @@ class PreviewTest : public QObject {
         QVERIFY(raster.grid.blocks == expected.layout.shape);
         for (int i = 0;
              const Texel texel : backend().download(raster.texels, raster.grid.blocks.samples())) {
-          QCOMPARE(texel.mark, std::min(kInvalid, expected.marks[i]));
+          QCOMPARE(texel.tint < 0, expected.marks[i] >= kInvalid);
           QCOMPARE(texel.value, expected.values[i++]);
         }
       }
@@ -129,12 +129,18 @@ class PreviewTest : public QObject {
     }
   }
 
-  static void an_enlargement_too_big_to_show_names_its_stage() {
-    const FrameRequest request{{waterfall_of(Image(Layout{{256, 256}})),
-                                pipeline_of("patches: {size: 32}, rescale: {shape: 1024}")}};
+  static void of_an_enlargement_too_big_to_hold_the_chosen_patch_is_shown() {
+    Random random(9);
+    const Image image = random_image(random, {128, 128}, false);
+    const Pipeline pipeline = pipeline_of("patches: {size: 32}, rescale: {shape: 512}");
+    const FrameRequest request{{waterfall_of(image), pipeline, Page::channels, Point{40, 70}}};
+    const Frame frame = Previewer(backend(), 10'000'000).frame(request);
+    QVERIFY(frame.one_patch);
+    QCOMPARE(backend().download(frame.panes[1].picture.values, 512 * 512),
+             run(backend(), pipeline, {&image, 1}).images.at(6).values);
     QVERIFY(error_of([&] {
-              Previewer(backend(), 100'000'000).frame(request);
-            }).starts_with("Stage 2 (rescale): its images of this waterfall take"));
+              Previewer(backend(), 1'000'000).frame(request);
+            }).starts_with("Stage 2 (rescale): each of its images takes"));
   }
 
   static void a_pipeline_that_drops_everything_shows_blank_channels() {

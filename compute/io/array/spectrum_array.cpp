@@ -116,7 +116,7 @@ Box SpectrumArray::box_of(const Task& task) const {
 }
 
 template <class T>
-void SpectrumArray::run(const Task& task, bool as_labels, Scratch& scratch) const {
+void SpectrumArray::run(const Task& task, Role role, Scratch& scratch) const {
   const Box box = box_of(task);
   Extents strides(box.shape.size(), form().complex ? 2 : 1);
   for (std::size_t axis = strides.size() - 1; axis > 0; --axis) {
@@ -137,19 +137,20 @@ void SpectrumArray::run(const Task& task, bool as_labels, Scratch& scratch) cons
     move_to(row_axis_, spectrum.row);
     move_to(channel_axis_, wanted.first);
     if constexpr (std::is_floating_point_v<T>) {
-      for (std::int64_t i = 0; as_labels && i < wanted.count; ++i) {
+      for (std::int64_t i = 0; role == Role::labels && i < wanted.count; ++i) {
         const T label = first[i * strides[channel_axis_]];
         if (label != std::trunc(label))
           throw Error("{} holds {}; expected labels, such as 0 and 1.", form().name, label);
       }
     }
-    const auto store = as_labels ? store_labels<T> : store_values<T>;
+    const auto store =
+        std::array{store_values<T>, store_labels<T>, store_strengths<T>}[static_cast<int>(role)];
     store(first, strides[channel_axis_], wanted.count,
           spectrum.target.from(wanted.first - spectrum.channels.first));
   }
 }
 
-void SpectrumArray::read(std::span<const Spectrum> spectra, bool as_labels,
+void SpectrumArray::read(std::span<const Spectrum> spectra, Role role,
                          const Progress& progress) const {
   constexpr std::array kRuns{&SpectrumArray::run<std::uint8_t>, &SpectrumArray::run<std::int32_t>,
                              &SpectrumArray::run<float>, &SpectrumArray::run<double>};
@@ -158,19 +159,21 @@ void SpectrumArray::read(std::span<const Spectrum> spectra, bool as_labels,
   const std::vector<Task> tasks = tasks_of(order);
   read_in_parallel(
       std::ssize(tasks), progress,
-      [&](std::int64_t task, Scratch& scratch) {
-        (this->*run_task)(tasks[task], as_labels, scratch);
-      },
+      [&](std::int64_t task, Scratch& scratch) { (this->*run_task)(tasks[task], role, scratch); },
       [&](std::int64_t task) { array_->expect(box_of(tasks[task])); });
 }
 
 void SpectrumArray::read_values(std::span<const Spectrum> spectra, const Progress& progress) const {
-  read(spectra, false, progress);
+  read(spectra, Role::values, progress);
 }
 
 void SpectrumArray::read_labels(std::span<const Spectrum> spectra, const Progress& progress) const {
   if (form().complex) throw Error("{} is complex; expected labels.", form().name);
-  read(spectra, true, progress);
+  read(spectra, Role::labels, progress);
+}
+
+void SpectrumArray::read_strengths(std::span<const Spectrum> spectra) const {
+  read(spectra, Role::strengths, ignore_progress);
 }
 
 }  // namespace rfiscope

@@ -19,8 +19,11 @@ class SpectrumArray {
   void read_values(std::span<const Spectrum> spectra, const Progress& progress) const;
   /// Adds to the labels, so it comes after the values.
   void read_labels(std::span<const Spectrum> spectra, const Progress& progress) const;
+  void read_strengths(std::span<const Spectrum> spectra) const;
 
  private:
+  enum class Role : std::uint8_t { values, labels, strengths };
+
   /// A spectrum, with the tile of rows and planes that it lies in.
   struct Located {
     std::int64_t tile;
@@ -40,8 +43,8 @@ class SpectrumArray {
   std::vector<Task> tasks_of(std::span<const Located> order) const;
   Box box_of(const Task& task) const;
   template <class T>
-  void run(const Task& task, bool as_labels, Scratch& scratch) const;
-  void read(std::span<const Spectrum> spectra, bool as_labels, const Progress& progress) const;
+  void run(const Task& task, Role role, Scratch& scratch) const;
+  void read(std::span<const Spectrum> spectra, Role role, const Progress& progress) const;
 
   std::unique_ptr<StoredArray> array_;
   int row_axis_;

@@ -135,6 +135,25 @@ void ArrayReader::read(std::span<const Piece> pieces, const Progress& progress) 
   if (labels_) labels_->read_labels(spectra, part_of(progress, 0.8, 1));
 }
 
+std::optional<ArrayPlaces> ArrayReader::array_places() const {
+  const Extents& shape = values_.form().shape;
+  Extents strides(shape.size(), 1);
+  for (std::size_t axis = shape.size() - 1; axis > 0; --axis)
+    strides[axis - 1] = strides[axis] * shape[axis];
+  const auto start = [this, shape, strides](int track, int pol) {
+    std::int64_t plane = plane_of({track, pol});
+    std::int64_t offset = 0;
+    for (auto axis = static_cast<int>(shape.size()) - 1; axis >= 0; --axis) {
+      if (axis == axes_.time || axis == axes_.channel) continue;
+      offset += plane % shape[axis] * strides[axis];
+      plane /= shape[axis];
+    }
+    return offset;
+  };
+  return ArrayPlaces{axes_.reversed ? Extents(shape.rbegin(), shape.rend()) : shape, axes_.reversed,
+                     strides[axes_.channel], strides[axes_.time], start};
+}
+
 void ArrayReader::read_as_labels(std::span<const Piece> pieces, const Progress& progress) {
   values_.read_labels(spectra_of(pieces), progress);
 }

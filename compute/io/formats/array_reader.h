@@ -28,6 +28,7 @@ class ArrayReader final : public Reader {
 
   void read(std::span<const Piece> pieces, const Progress& progress) override;
   void read_as_labels(std::span<const Piece> pieces, const Progress& progress) override;
+  std::optional<ArrayPlaces> array_places() const override;
 
  private:
   std::int64_t plane_of(const Piece& piece) const;

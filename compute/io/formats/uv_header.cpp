@@ -189,12 +189,40 @@ SpectrumArray UvHeader::open_array(const Node& file, const std::string& path) co
       file.file(), path, text_of(shape), text_of(expected));
 }
 
-bool UvHeader::read_strengths(const Node& file, std::span<const Piece> pieces) const {
-  if (!file.has(kStrengthsPath)) return false;
-  const SpectrumArray array = open_array(file, kStrengthsPath);
-  if (array.form().complex) return false;
-  array.read_values(spectra_of(pieces), ignore_progress);
-  return true;
+void UvHeader::add_strengths(const Node& file, std::span<const Piece> pieces) const {
+  if (file.has(kStrengthsPath)) open_array(file, kStrengthsPath).read_strengths(spectra_of(pieces));
+}
+
+std::vector<FlagRun> UvHeader::runs_of(int track, int pol, const Dims& shape) const {
+  const Place& place = places_[track / rows_.size()];
+  const bool pols_last = static_cast<std::int64_t>(shape.back()) == pol_count_;
+  const std::int64_t stride = pols_last ? pol_count_ : 1;
+  const std::int64_t start =
+      place.first_plane * channel_count_ + pol * (pols_last ? 1 : channel_count_);
+  std::vector<FlagRun> runs;
+  for (const Span run : place.runs)
+    runs.push_back({{runs.empty() ? 0 : runs.back().channels.end(), run.count},
+                    start + run.first * stride,
+                    stride});
+  return runs;
+}
+
+std::optional<Site> read_site(const Node& header) {
+  const auto numbers = [&](const char* name) {
+    return header.has(name) ? header.open(name).read<double>() : std::vector<double>();
+  };
+  const std::array place{numbers("latitude"), numbers("longitude"), numbers("altitude")};
+  if (std::ranges::any_of(place, &std::vector<double>::empty)) return std::nullopt;
+  Site site{place[0][0], place[1][0], place[2][0]};
+  const std::vector<double> antennas = numbers("antenna_numbers");
+  const std::vector<double> xyz = numbers("antenna_positions");
+  for (std::size_t i = 0; i < std::min(antennas.size(), xyz.size() / 3); ++i)
+    site.antennas[static_cast<int>(antennas[i])] = {xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
+  const std::vector<double> times = numbers("time_array");
+  const std::vector<double> angles = numbers("lst_array");
+  for (std::size_t i = 0; i < std::min(times.size(), angles.size()); ++i)
+    site.sidereal_times[times[i]] = angles[i];
+  return site;
 }
 
 std::vector<Spectrum> UvHeader::spectra_of(std::span<const Piece> pieces) const {

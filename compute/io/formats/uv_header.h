@@ -26,7 +26,11 @@ class UvHeader {
   /// Checks the dataset's shape against the header's.
   SpectrumArray open_array(const hdf5::Node& file, const std::string& path) const;
   std::vector<Spectrum> spectra_of(std::span<const Piece> pieces) const;
-  bool read_strengths(const hdf5::Node& file, std::span<const Piece> pieces) const;
+  void add_strengths(const hdf5::Node& file, std::span<const Piece> pieces) const;
+
+  // For arrays whose rows are baselines.
+  std::int64_t row_of(int track, int time) const { return rows_[track % rows_.size()][time]; }
+  std::vector<FlagRun> runs_of(int track, int pol, const hdf5::Dims& shape) const;
 
  private:
   /// Where a band lies in the arrays. Its channels need not be neighbours there.
@@ -48,5 +52,7 @@ class UvHeader {
   TrackRows rows_;
   std::vector<int> antenna_places_;  ///< For each of a band's tracks, where there are antennas.
 };
+
+std::optional<Site> read_site(const hdf5::Node& header);
 
 }  // namespace rfiscope

@@ -44,8 +44,12 @@ class UvflagReader final : public Reader {
         .read_labels(header_.spectra_of(pieces), progress);
   }
 
-  bool read_strengths(std::span<const Piece> pieces) override {
-    return header_.read_strengths(hdf5::Node::open_file(catalogue_.name), pieces);
+  void add_strengths(std::span<const Piece> pieces) override {
+    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), pieces);
+  }
+
+  std::optional<Site> site() const override {
+    return read_site(hdf5::Node::open_file(catalogue_.name).open("Header"));
   }
 
  private:

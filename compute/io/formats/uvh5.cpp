@@ -1,5 +1,5 @@
 #include "io/formats/readers.h"
-#include "io/formats/uv_header.h"
+#include "io/formats/uvh5_flags.h"
 
 namespace rfiscope {
 namespace {
@@ -24,8 +24,16 @@ class Uvh5Reader final : public Reader {
     header_.open_array(file, "Data/flags").read_labels(spectra, part_of(progress, 0.8, 1));
   }
 
-  bool read_strengths(std::span<const Piece> pieces) override {
-    return header_.read_strengths(hdf5::Node::open_file(catalogue_.name), pieces);
+  void add_strengths(std::span<const Piece> pieces) override {
+    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), pieces);
+  }
+
+  std::optional<Site> site() const override {
+    return read_site(hdf5::Node::open_file(catalogue_.name).open("Header"));
+  }
+
+  std::unique_ptr<FlagColumn> flag_column() override {
+    return open_uvh5_flags(catalogue_.name, header_);
   }
 
  private:

@@ -65,6 +65,8 @@ class Node {
   static bool is_hdf5(const Path& path);
   static Node open_file(const Path& path);
   static Node create_file(const PendingFile& file);
+  /// With `after_crash`, ignores the mark that a writer which never finished has left in the file.
+  static Node open_for_update(const Path& path, bool after_crash = false);
   /// Of a file being written, once all its other nodes are gone. Reports what a destructor cannot.
   void close();
 
@@ -99,6 +101,8 @@ class Node {
   /// An empty `chunk` makes it contiguous; otherwise its first axis can grow.
   Node create_dataset(const std::string& name, hid_t type, const Dims& shape,
                       const Dims& chunk = {}, bool compressed = false) const;
+  /// An empty dataset with this one's type, shape, storage and attributes, yet to be linked.
+  Node nameless_twin() const;
   /// Grows a chunked dataset to hold the box.
   void write_box(hid_t type, const Dims& corner, const Dims& box, const void* elements) const;
 

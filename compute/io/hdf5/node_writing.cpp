@@ -58,6 +58,38 @@ Node Node::create_file(const PendingFile& file) {
   return node;
 }
 
+Node Node::open_for_update(const Path& path, bool after_crash) {
+  prepare_library();
+  Node node(path.string(), "", true);
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_cache(access, 0, 0, 0, 0);
+  hbool_t yes = true;
+  if (after_crash) H5Pset(access, "clear_status_flags", &yes);
+  node.handle_ = Handle(node.check(H5Fopen(path.c_str(), H5F_ACC_RDWR, access)));
+  return node;
+}
+
+Node Node::nameless_twin() const {
+  Node twin(file_, path_, true);
+  twin.handle_ =
+      Handle(check(H5Dcreate_anon(id(), Handle(H5Tcopy(type())), Handle(H5Dget_space(id())),
+                                  Handle(H5Dget_create_plist(id())), H5P_DEFAULT)));
+  const auto copy = [](hid_t owner, const char* name, const H5A_info_t* /*info*/, void* target) {
+    const Handle from(H5Aopen(owner, name, H5P_DEFAULT));
+    const Handle kind(H5Aget_type(from));
+    const Handle space(H5Aget_space(from));
+    std::vector<std::byte> value(1 + H5Tget_size(kind) * H5Sget_simple_extent_npoints(space));
+    const Handle to(
+        H5Acreate2(static_cast<Node*>(target)->id(), name, kind, space, H5P_DEFAULT, H5P_DEFAULT));
+    if (H5Aread(from, kind, value.data()) < 0) return -1;
+    const herr_t status = H5Awrite(to, kind, value.data());
+    H5Dvlen_reclaim(kind, space, H5P_DEFAULT, value.data());
+    return status;
+  };
+  check(H5Aiterate2(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, copy, &twin));
+  return twin;
+}
+
 void Node::close() {
   check(H5Fflush(id(), H5F_SCOPE_LOCAL));
   check(H5Fclose(handle_.release()));

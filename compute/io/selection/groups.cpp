@@ -1,6 +1,7 @@
 #include "io/selection/groups.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -29,6 +30,7 @@ class TimeCutter {
     };
     if (track == 0 || !std::ranges::all_of(series_, as_before)) cut_afresh(track);
     group.times_jd = times_jd_;
+    group.scan_starts = scan_starts_;
     group.segments = segments_;
     for (Segment& segment : group.segments) segment.track = track;
   }
@@ -52,6 +54,29 @@ class TimeCutter {
     if (count > INT32_MAX)
       throw Error("The files have {} times together; use --separate or --time.", count);
     times_jd_ = parts.empty() ? Axis() : Axis::joined(parts);
+    scan_starts_ = std::make_shared<const std::vector<int>>(find_scan_starts());
+  }
+
+  /// Where the scan or the field changes, and after a gap that has enough times on both sides.
+  std::vector<int> find_scan_starts() const {
+    constexpr int kFewestTimes = 8;
+    constexpr double kGapSteps = 10;
+    std::vector<int> starts;
+    Stint last;
+    for (int at = 0; const auto& [file, track, times] : segments_) {
+      const Stints& stints = files_[file]->tracks[track].stints;
+      for (int i = 0; i < (stints ? times.count : 1); ++i) {
+        const Stint stint = stints ? (*stints)[times.first + i] : Stint();
+        const int time = at + i;
+        const bool after_gap =
+            time >= (starts.empty() ? 0 : starts.back()) + kFewestTimes &&
+            time + kFewestTimes <= times_jd_.size() &&
+            times_jd_[time] - times_jd_[time - 1] > kGapSteps * times_jd_.spacing();
+        if (std::exchange(last, stint) != stint ? time > 0 : after_gap) starts.push_back(time);
+      }
+      at += times.count;
+    }
+    return starts;
   }
 
   std::vector<Span> runs_in_stints(const Catalogue& file, const Track& track, Span times) const {
@@ -72,6 +97,7 @@ class TimeCutter {
   Interval interval_;
   std::vector<Segment> segments_;
   Axis times_jd_;
+  std::shared_ptr<const std::vector<int>> scan_starts_;
 };
 
 /// Which parts of the selection have matched something on their own.

@@ -19,6 +19,8 @@ struct Selection {
   std::string freq;
   std::string time;
   Correlations correlations = Correlations::all;
+
+  bool operator==(const Selection&) const = default;
 };
 
 /// The command line's options and the window's fields derive from these.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "io/store.h"
 
 namespace rfiscope {
 namespace {
@@ -171,22 +172,34 @@ void Simulator::read(std::span<const Piece> pieces, const Progress& progress) {
   for_each_spectrum(pieces, progress, [this](const auto&... which) { make(which...); });
 }
 
-bool Simulator::read_strengths(std::span<const Piece> pieces) {
-  const auto make_strengths = [this](const Piece& piece, int time,
-                                     std::span<const Emission> emissions) {
-    float* strengths = piece.spectrum(time).values;
-    std::fill_n(strengths, piece.channels.count, 0);
-    for (const Emission& emission : emissions) {
-      const Span lit = emission.channels_at(time).within(piece.channels);
-      if (lit.count == 0) continue;
-      const auto own = static_cast<float>(
-          strength_of(emission, catalogue_.tracks[piece.track].baseline, piece.pol));
-      for (float& strength : std::span(strengths + (lit.first - piece.channels.first), lit.count))
-        strength = std::max(strength, own);
-    }
-  };
-  for_each_spectrum(pieces, ignore_progress, make_strengths);
-  return true;
+std::vector<float> Simulator::strengths_at(const Piece& piece, int time,
+                                           std::span<const Emission> emissions) const {
+  std::vector<float> strengths(piece.channels.count);
+  for (const Emission& emission : emissions) {
+    const Span lit = emission.channels_at(time).within(piece.channels);
+    if (lit.count == 0) continue;
+    const auto own = static_cast<float>(
+        strength_of(emission, catalogue_.tracks[piece.track].baseline, piece.pol));
+    for (float& strength :
+         std::span(strengths).subspan(lit.first - piece.channels.first, lit.count))
+      strength = std::max(strength, own);
+  }
+  return strengths;
+}
+
+void Simulator::read_strengths(std::span<const Piece> pieces) const {
+  for_each_spectrum(
+      pieces, ignore_progress, [this](const Piece& piece, int time, const auto& emissions) {
+        std::ranges::copy(strengths_at(piece, time, emissions), piece.spectrum(time).values);
+      });
+}
+
+void Simulator::add_strengths(std::span<const Piece> pieces) {
+  for_each_spectrum(pieces, ignore_progress,
+                    [this](const Piece& piece, int time, const auto& emissions) {
+                      store_strengths(strengths_at(piece, time, emissions).data(), 1,
+                                      piece.channels.count, piece.spectrum(time));
+                    });
 }
 
 }  // namespace rfiscope

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "core/interference.h"
 #include "io/reader.h"
-#include "io/simulator/interference.h"
 
 namespace rfiscope {
 
@@ -30,7 +30,9 @@ class Simulator final : public Reader {
   explicit Simulator(const Simulation& simulation);
 
   void read(std::span<const Piece> pieces, const Progress& progress) override;
-  bool read_strengths(std::span<const Piece> pieces) override;
+  void add_strengths(std::span<const Piece> pieces) override;
+  /// Fills real pieces with the strength of the RFI, in sigma.
+  void read_strengths(std::span<const Piece> pieces) const;
 
   const std::vector<Position>& positions() const { return positions_; }
 
@@ -47,6 +49,8 @@ class Simulator final : public Reader {
   void add_fringe(Baseline baseline, const SkySource& source, double seconds, Span channels,
                   Spectrum& spectrum) const;
   double strength_of(const Emission& emission, Baseline baseline, int pol) const;
+  std::vector<float> strengths_at(const Piece& piece, int time,
+                                  std::span<const Emission> emissions) const;
   template <class Make>
   void for_each_spectrum(std::span<const Piece> pieces, const Progress& progress, Make make) const;
   void add_emission(Baseline baseline, int pol, int time, const Emission& emission, Span channels,

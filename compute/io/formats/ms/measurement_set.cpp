@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "core/utc.h"
+#include "io/formats/ms/flags.h"
 #include "io/formats/ms/tile_reader.h"
 #include "io/formats/readers.h"
 #include "io/parallel.h"
@@ -99,6 +100,21 @@ class MeasurementSetReader final : public Reader {
           tiles_.expect(table_, catalogue_.columns.front(),
                         cells_of(*tasks[task].first, tasks[task].second));
         });
+  }
+
+  std::optional<Site> site() const override {
+    if (!table_.has_subtable("ANTENNA")) return std::nullopt;
+    const Table antennas = table_.subtable("ANTENNA");
+    std::map<int, Site::Vector> positions;
+    for (int row = 0; row < antennas.rows() && antennas.has_column("POSITION"); ++row) {
+      if (antennas.cell_shape("POSITION", row) != Extents{3}) continue;
+      std::ranges::copy(antennas.cell<double>("POSITION", row), positions[row].begin());
+    }
+    return Site::around(positions);
+  }
+
+  std::unique_ptr<FlagColumn> flag_column() override {
+    return ms::open_flags(table_, catalogue_, rows_);
   }
 
  private:

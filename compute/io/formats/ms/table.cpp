@@ -37,6 +37,7 @@ std::string cause_of(const std::exception& problem) {
   if (says("incorrect number of bytes") || says("read beyond end"))
     return "one of its files is truncated";
   if (says("Permission denied")) return "permission denied for one of its files";
+  if (says("No space left")) return "the disk is full";
   if (says("Shared library"))
     return "it needs a storage manager, such as LofarStMan, that is not installed";
   if (says("mismatch in #row"))
@@ -102,7 +103,7 @@ auto Table::guarded(Call call) const {
   } catch (const Error&) {
     throw;
   } catch (const std::exception& problem) {
-    throw Error("Cannot read {}: {}.", name_, cause_of(problem));
+    throw Error("Cannot {} {}: {}.", writing_ ? "write" : "read", name_, cause_of(problem));
   }
 }
 
@@ -213,6 +214,40 @@ std::vector<bool> Table::flagged_rows(const Cells& cells) const {
   if (!has_column("FLAG_ROW")) return std::vector<bool>(cells.rows.size());
   return guarded([&] {
     return cc::ScalarColumn<bool>(*table_, "FLAG_ROW").getColumnCells(rows_of(cells)).tovector();
+  });
+}
+
+void Table::claim() {
+  const std::scoped_lock lock(library_mutex());
+  cc::Table table(*table_);
+  if (!cc::Table::isWritable(table.tableName()))
+    throw Error("Cannot write {}: permission denied.", name_);
+  writing_ = true;
+  guarded([&] {
+    table.reopenRW();
+    if (!table.lock(cc::FileLocker::Write, 1))
+      throw Error("Another program is writing {}; try again when it is done.", name_);
+  });
+}
+
+void Table::write_flags(const Cells& cells, const bool* flags) {
+  guarded([&] {
+    const cc::IPosition shape(3, cells.correlations, cells.channels,
+                              static_cast<ssize_t>(cells.rows.size()));
+    cc::ArrayColumn<bool>(*table_, "FLAG")
+        .putColumnCells(rows_of(cells), cc::Array<bool>(shape, flags));
+  });
+}
+
+void Table::write_row_flag(std::int64_t row, bool flagged) {
+  guarded([&] { cc::ScalarColumn<bool>(*table_, "FLAG_ROW").put(row, flagged); });
+}
+
+void Table::release() {
+  guarded([&] {
+    cc::Table table(*table_);
+    table.flush(true);
+    table.unlock();
   });
 }
 

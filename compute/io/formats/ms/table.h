@@ -41,8 +41,9 @@ struct Tiles {
   std::vector<TileRow> rows;
 };
 
-/// A casacore table, open for reading. It waits for no writer, and every failure throws an Error.
-/// casacore shares state between all tables of a path, so each call takes one lock for the process.
+/// A casacore table, open for reading until it is claimed. It waits for no writer, and every
+/// failure throws an Error. casacore shares state between all tables of a path, so each call takes
+/// one lock for the process.
 class Table {
  public:
   explicit Table(const std::string& path);
@@ -72,6 +73,13 @@ class Table {
   /// all the correlations and no other column.
   std::optional<Tiles> find_tiles(const std::string& name, const Cells& cells) const;
 
+  /// Takes the lock for writing.
+  void claim();
+  void write_flags(const Cells& cells, const bool* flags);
+  void write_row_flag(std::int64_t row, bool flagged);
+  /// Returns when all is on the disk.
+  void release();
+
  private:
   Table(std::string name, const casacore::Table& table);
   void adopt(const casacore::Table& table);
@@ -79,6 +87,7 @@ class Table {
   auto guarded(Call call) const;
 
   std::string name_;
+  bool writing_ = false;
   std::shared_ptr<const casacore::Table> table_;
 };
 

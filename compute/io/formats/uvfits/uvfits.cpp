@@ -117,6 +117,24 @@ class UvfitsReader final : public Reader {
     });
   }
 
+  std::optional<Site> site() const override {
+    FitsFile fits(catalogue_.name);
+    if (!fits.go_to_table("AIPS AN")) return std::nullopt;
+    const std::complex centre(fits.number("ARRAYX").value_or(0), fits.number("ARRAYY").value_or(0));
+    // Offsets from an array's centre have their x axis in its meridian.
+    const std::complex turn = std::polar(1.0, std::arg(centre));
+    const std::vector<std::vector<double>> numbers = fits.numbers("NOSTA");
+    const std::vector<std::vector<double>> offsets = fits.numbers("STABXYZ");
+    std::map<int, Site::Vector> antennas;
+    for (std::size_t i = 0; i < std::min(numbers.size(), offsets.size()) && offsets[i].size() == 3;
+         ++i) {
+      const std::complex place = centre + turn * std::complex(offsets[i][0], offsets[i][1]);
+      antennas[static_cast<int>(numbers[i][0])] = {
+          place.real(), place.imag(), fits.number("ARRAYZ").value_or(0) + offsets[i][2]};
+    }
+    return Site::around(antennas);
+  }
+
  private:
   /// A track's IF, and its entry in `rows_`.
   struct Place {

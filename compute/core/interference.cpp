@@ -1,4 +1,4 @@
-#include "io/simulator/interference.h"
+#include "core/interference.h"
 
 #include <algorithm>
 

@@ -1,0 +1,114 @@
+#include "app/commands.h"
+#include "app/console.h"
+#include "app/json.h"
+#include "core/text.h"
+#include "engine/flagging.h"
+#include "io/flags/in_place.h"
+
+namespace rfiscope {
+namespace {
+
+void check_usage(const Arguments& arguments) {
+  const std::array ways{!arguments.output.empty(), arguments.in_place, arguments.restore};
+  const auto chosen = std::ranges::count(ways, true);
+  if (chosen > 1) throw UsageError("-o, --in-place and --restore exclude each other; give one.");
+  if (chosen == 0 && !arguments.score)
+    throw UsageError("Say what to do with the flags: -o FILE, --in-place or --score.");
+  if ((arguments.in_place || arguments.restore) && arguments.input.files.empty())
+    throw UsageError("--in-place and --restore need a file.");
+  const bool says_more = arguments.score || arguments.json || arguments.pipeline ||
+                         arguments.edits || !arguments.settings.empty() ||
+                         !arguments.input.labels.empty() ||
+                         arguments.input.selection != Selection();
+  if (arguments.restore && says_more)
+    throw UsageError("--restore brings back all of a file's flags; give it only the files.");
+}
+
+void restore(const Input& input) {
+  for (const Path& file : input.files) {
+    const int left = [&] {
+      ProgressLine line("Restoring");
+      return restore_flags(file, input.format, std::ref(line));
+    }();
+    fmt::print("Restored the flags of {}{}.\n", file.string(),
+               left > 0 ? fmt::format("; it has {}", count_of(left, "older backup")) : "");
+  }
+}
+
+Json to_json(const FlagReport& report) {
+  Json json{{"waterfalls", report.waterfalls}, {"flagged_fraction", report.flagged_share}};
+  if (!report.score) return json;
+  const Score& score = *report.score;
+  json.update({{"precision", score.precision()},
+               {"recall", score.recall()},
+               {"f1", score.f1()},
+               {"iou", score.iou()},
+               {"false_flag_rate", score.false_flag_rate()},
+               {"hits", score.hits},
+               {"misses", score.misses},
+               {"false_flags", score.false_flags},
+               {"clean", score.clean},
+               {"recall_by_strength", Json::array()}});
+  for (std::size_t level = 1; level < kStrengthNames.size(); ++level) {
+    json["recall_by_strength"].push_back({{"sigma", kStrengthNames[level]},
+                                          {"samples", score.by_strength[level].samples},
+                                          {"recall", score.recall_at(level)}});
+  }
+  return json;
+}
+
+bool keeps_labels(const Pipeline& pipeline) {
+  return std::ranges::none_of(pipeline.stages, [](const Stage& stage) {
+    const auto replaces = [](const Value& value) {
+      return value.words == std::vector<std::string>{"replace"};
+    };
+    return stage.enabled && std::ranges::any_of(stage.values, replaces);
+  });
+}
+
+}  // namespace
+
+void commands::flag(const Arguments& arguments) {
+  check_usage(arguments);
+  if (arguments.restore) {
+    restore(arguments.input);
+    return;
+  }
+  const Pipeline pipeline = arguments.load_pipeline();
+  FlagOptions options{
+      .existing = arguments.existing, .in_place = arguments.in_place, .scored = arguments.score};
+  if (!arguments.output.empty()) {
+    arguments.require_distinct_output();
+    options.output = arguments.output;
+  }
+  Observation observation = open_observation(arguments.input);
+  options.edits = open_edits(arguments, observation);
+  const std::unique_ptr<Backend> backend = make_backend(arguments.device);
+  options.memory = Memory::within(arguments.input.memory);
+  const FlagReport report = [&] {
+    ProgressLine line("Flagging with " + backend->name());
+    return flag_observation(observation, pipeline, *backend, options, std::ref(line));
+  }();
+
+  for (const std::string& warning : report.warnings) warn(warning);
+  if (report.score && report.score->hits + report.score->misses == 0)
+    warn(
+        "There are no true labels, so every flag counts as false; give some with --labels, or add "
+        "an inject stage.");
+  if (report.score && (options.output || options.in_place) && !arguments.input.labels.empty() &&
+      keeps_labels(pipeline))
+    warn(
+        "The saved flags include those of --labels; set a flagger's combine to replace to leave "
+        "them out.");
+  if (arguments.json) {
+    print_json(to_json(report));
+    return;
+  }
+  fmt::print("{}\n", report.summary(options));
+  if (!report.score) return;
+  fmt::print("{}\n", fmt::join(report.score->figures(), ", "));
+  if (const auto recalls = report.score->recalls(); !recalls.empty())
+    fmt::print("recall by strength: {}\n", fmt::join(recalls, ", "));
+}
+
+}  // namespace rfiscope

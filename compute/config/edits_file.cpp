@@ -1,0 +1,181 @@
+#include "config/edits_file.h"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "config/yaml_reader.h"
+#include "core/text.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr int kEditsVersion = 1;
+constexpr std::uintmax_t kLongestFile = 64 << 20;
+
+class EditsReader {
+ public:
+  explicit EditsReader(const Path& path) : yaml_(path.string(), true) {}
+
+  const YamlReader& yaml() const { return yaml_; }
+
+  void require_keys(const YAML::Node& map, const std::vector<std::string>& keys) const {
+    if (!map.IsMap())
+      yaml_.fail(map.Mark(), fmt::format("expected the keys {}.", list_of(keys, "and")));
+    yaml_.require_unique_keys(map);
+    for (const auto& entry : map) {
+      const std::string& key = entry.first.Scalar();
+      if (std::ranges::count(keys, key) == 0)
+        yaml_.fail(entry.first.Mark(),
+                   fmt::format("unknown key '{}'; {}", key, suggest(key, keys)));
+    }
+  }
+
+  Edit edit(const YAML::Node& node) const {
+    require_keys(node, {"label", "baseline", "index", "pol", "spw", "file", "boxes"});
+    Edit edit;
+    if (!node["label"] || !YAML::convert<bool>::decode(node["label"], edit.label))
+      yaml_.fail(node.Mark(), "an edit needs label: true or label: false.");
+    if (const YAML::Node pair = node["baseline"]) {
+      if (!pair.IsSequence() || pair.size() != 2)
+        yaml_.fail(pair.Mark(), "baseline must be two antenna numbers, such as [24, 25].");
+      edit.baseline = {whole(pair[0]), pair[1].Scalar() == "-1" ? -1 : whole(pair[1])};
+    }
+    if (node["index"]) edit.index = whole(node["index"]);
+    if (node["pol"]) edit.pol = node["pol"].Scalar();
+    if (node["spw"]) edit.spw = whole(node["spw"]);
+    if (node["file"]) edit.file = node["file"].Scalar();
+    if (!node["boxes"] || !node["boxes"].IsSequence())
+      yaml_.fail(node.Mark(), "an edit needs a list of boxes.");
+    for (const YAML::Node& entry : node["boxes"])
+      edit.boxes.push_back(box(entry, !edit.file.empty()));
+    return edit;
+  }
+
+ private:
+  int whole(const YAML::Node& node) const {
+    const std::optional<std::int64_t> number = parse_whole(node.Scalar(), INT32_MAX - 1);
+    if (!number)
+      yaml_.fail(node.Mark(), fmt::format("'{}' is not a whole number from 0 up.", node.Scalar()));
+    return static_cast<int>(*number);
+  }
+
+  Edit::Box box(const YAML::Node& node, bool indices) const {
+    if (!node.IsSequence() || (node.size() != 2 && node.size() != 4))
+      yaml_.fail(node.Mark(),
+                 "a box must be the first and last channel, and perhaps the first and last time.");
+    const auto time = [&](const YAML::Node& entry) -> double {
+      if (indices) return whole(entry);
+      const double jd = parse_number(entry.Scalar()).value_or(0);
+      if (jd < 1e6)
+        yaml_.fail(entry.Mark(),
+                   fmt::format("'{}' is not a Julian date; with a file key, times are indices.",
+                               entry.Scalar()));
+      return jd;
+    };
+    Edit::Box box{{whole(node[0]), whole(node[1]) - whole(node[0]) + 1}};
+    if (node.size() == 4) box.times = {time(node[2]), time(node[3])};
+    if (box.channels.count < 1 || box.times.value_or(Range()).width() < 0)
+      yaml_.fail(node.Mark(), "a box's last channel or time comes before its first.");
+    return box;
+  }
+
+  YamlReader yaml_;
+};
+
+void emit_edit(YAML::Emitter& out, const Edit& edit) {
+  out << YAML::BeginMap << "label" << edit.label;
+  if (edit.baseline)
+    out << "baseline" << YAML::Flow << std::vector{edit.baseline->ant1, edit.baseline->ant2};
+  if (edit.index) out << "index" << *edit.index;
+  if (edit.pol) out << "pol" << YAML::DoubleQuoted << *edit.pol;
+  out << "spw" << edit.spw;
+  if (!edit.file.empty()) out << "file" << YAML::DoubleQuoted << edit.file;
+  out << "boxes" << YAML::BeginSeq;
+  for (const auto& [channels, times] : edit.boxes) {
+    out << YAML::Flow << YAML::BeginSeq << channels.first << channels.end() - 1;
+    if (times) out << fmt::to_string(times->low) << fmt::to_string(times->high);
+    out << YAML::EndSeq;
+  }
+  out << YAML::EndSeq << YAML::EndMap;
+}
+
+/// Whether it could mean a sample of the files, selected or not.
+bool belongs(const Edit& edit, const Observation& observation) {
+  return std::ranges::any_of(observation.files(), [&](const Catalogue* file) {
+    if (!edit.file.empty()) return edit.file == base_name(file->name);
+    const auto has_pol = [&](const Band& band) {
+      return band.spw == edit.spw && (!edit.pol || std::ranges::count(band.pols, *edit.pol) > 0);
+    };
+    const auto has_baseline = [&](const Track& track) {
+      return !edit.baseline || edit.baseline == track.baseline ||
+             edit.baseline == track.baseline.reversed();
+    };
+    const auto in_time = [&](const Edit::Box& box) {
+      return !box.times || (box.times->high > file->times_jd.front() - 1e-6 &&
+                            box.times->low < file->times_jd.back() + 1e-6);
+    };
+    return std::ranges::any_of(file->bands, has_pol) &&
+           std::ranges::any_of(file->tracks, has_baseline) &&
+           std::ranges::any_of(edit.boxes, in_time);
+  });
+}
+
+}  // namespace
+
+Path sidecar_of(const Input& input) {
+  const Path first = std::ranges::min(input.files);
+  std::string dataset = input.format.dataset;
+  std::ranges::replace(dataset, '/', '.');
+  if (!dataset.empty() && dataset.front() != '.') dataset.insert(dataset.begin(), '.');
+  return (std::filesystem::absolute(first) / "")
+      .lexically_normal()
+      .parent_path()
+      .concat(dataset + ".edits.yaml");
+}
+
+Edits load_edits(const Path& path, const Observation& observation,
+                 std::vector<std::string>& warnings) {
+  require_readable(path);
+  if (observation.groups().front().cube)
+    throw Error("Edits do not apply to a cube; leave out --cube or --edits.");
+  if (std::filesystem::file_size(path) > kLongestFile)
+    throw Error("{} is not a file of edits; it is over 64 MB.", path.string());
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  const EditsReader reader(path);
+  const YAML::Node root = reader.yaml().parse(text.str());
+  if (!root.IsMap() || !root["edits"] || !root["edits"].IsSequence())
+    throw Error("{} is not a file of edits; expected YAML with a list under 'edits'.",
+                path.string());
+  if (root["version"] && parse_number(root["version"].Scalar()) != kEditsVersion)
+    reader.yaml().fail(root["version"].Mark(),
+                       fmt::format("its version is {}, and this rfiscope reads version {}.",
+                                   root["version"].Scalar(), kEditsVersion));
+  reader.require_keys(root, {"version", "edits"});
+  Edits edits;
+  for (const YAML::Node& node : root["edits"]) edits.push_back(reader.edit(node));
+  const auto strays =
+      std::ranges::count_if(edits, [&](const Edit& edit) { return !belongs(edit, observation); });
+  if (strays > 0) {
+    warnings.push_back(
+        fmt::format("{} of the {} in {} {} for times, baselines or files that are not in {}.",
+                    strays, count_of(std::ssize(edits), "edit"), path.string(),
+                    strays == 1 ? "is" : "are", name_of(observation.files())));
+  }
+  return edits;
+}
+
+void save_edits(const Edits& edits, const Path& path) {
+  YAML::Emitter out;
+  out << YAML::BeginMap << "version" << kEditsVersion << "edits"
+      << (edits.empty() ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
+  for (const Edit& edit : edits) emit_edit(out, edit);
+  out << YAML::EndSeq << YAML::EndMap;
+  PendingFile file(path, Existing::replace);
+  file.write(std::string(out.c_str()) + "\n");
+  sync_to_disk(file.temporary());
+  file.commit();
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,34 @@
+#include "cpu/jobs.h"
+#include "cpu/wide.h"
+
+namespace rfiscope::cpu {
+namespace {
+
+/// The job is a copy, which its stores cannot alias.
+template <class Kind>
+RFISCOPE_WIDE void run_tile(const Kind job, int image,
+                            Tile tile) {  // NOLINT(performance-unnecessary-value-param)
+  const int end = tile.corner.col + tile.shape.cols;
+  for (int row = tile.corner.row; row < tile.corner.row + tile.shape.rows; ++row) {
+#pragma GCC ivdep
+    for (int col = tile.corner.col; col < end; ++col) job(image, Point{row, col});
+  }
+}
+
+template <class Kind>
+void run_kind(const Kind& job) {
+  int cost = 1;
+  if constexpr (requires { Kind::kCost; }) cost = Kind::kCost;
+  const int cols = std::min(job.grid.shape.cols, 8192 / cost);
+  for_each_tile(
+      job.grid.images, job.grid.shape, {8192 / cost / cols, cols},
+      [&](int image, const Tile& tile) { run_tile(job, image, tile); }, cost * job.grid.samples());
+}
+
+}  // namespace
+
+void run(const GridJob& job) {
+  std::visit([](const auto& kind) { run_kind(kind); }, job);
+}
+
+}  // namespace rfiscope::cpu

@@ -1,0 +1,110 @@
+// A masked sample's cell is 0, so a sweep needs no other plane.
+
+#include <algorithm>
+#include <numeric>
+
+#include "cpu/jobs.h"
+#include "cpu/wide.h"
+
+namespace rfiscope::cpu {
+namespace {
+
+using Cell = std::uint32_t;
+
+constexpr int kStrip = 256;
+
+RFISCOPE_WIDE void make_cells(const Level* levels, std::int64_t count, Cell* cells) {
+  for (std::int64_t i = 0; i < count; ++i)
+    cells[i] = levels[i] == kNoLevel ? 0 : SumThresholdJob::cell(levels[i]);
+}
+
+RFISCOPE_WIDE void make_mask(const Level* levels, const Cell* cells, std::int64_t count,
+                             Mark* __restrict mask) {
+  for (std::int64_t i = 0; i < count; ++i) mask[i] = (cells[i] == 0) & (levels[i] != kNoLevel);
+}
+
+RFISCOPE_WIDE bool any_exceeds(const Cell* totals, int windows, int length, int limit) {
+  int any = 0;
+  for (int i = 0; i < windows; ++i)
+    any |= SumThresholdJob::exceeds(totals[i + length] - totals[i], limit);
+  return any != 0;
+}
+
+/// `totals` has room for one more than the row. They wrap around, but their differences are right.
+void sweep_row(Cell* cells, int cols, int length, int limit, Cell* totals) {
+  totals[0] = 0;
+  std::inclusive_scan(cells, cells + cols, totals + 1);
+  int masked = 0;
+  for (int first = 0; first <= cols - length; first += kStrip) {
+    const int windows = std::min(kStrip, cols - length + 1 - first);
+    if (!any_exceeds(totals + first, windows, length, limit)) continue;
+    for (int i = first; i < first + windows; ++i) {
+      if (!SumThresholdJob::exceeds(totals[i + length] - totals[i], limit)) continue;
+      std::fill(cells + std::max(i, masked), cells + i + length, 0);
+      masked = i + length;
+    }
+  }
+}
+
+/// Moves the windows of some columns down a row. `until` says where each one's mask ends.
+RFISCOPE_WIDE void slide(const Cell* __restrict entering, Cell* __restrict leaving, int count,
+                         int top, int length, int limit, Cell* __restrict sums,
+                         int* __restrict until) {
+  for (int i = 0; i < count; ++i) {
+    const Cell sum = sums[i] + entering[i];
+    until[i] = SumThresholdJob::exceeds(sum, limit) ? top + length : until[i];
+    sums[i] = sum - leaving[i];
+    leaving[i] = top < until[i] ? 0 : leaving[i];
+  }
+}
+
+void sweep_columns(Cell* cells, Shape shape, int count, int length, int limit) {
+  std::array<Cell, kStrip> sums{};
+  std::array<int, kStrip> until{};
+  const auto row = [&](int index) { return cells + shape.offset({index, 0}); };
+  for (int top = 0; top < length - 1; ++top)
+    std::transform(row(top), row(top) + count, sums.begin(), sums.begin(), std::plus());
+  for (int top = 0; top + length <= shape.rows; ++top)
+    slide(row(top + length - 1), row(top), count, top, length, limit, sums.data(), until.data());
+  for (int top = shape.rows - length + 1; top < shape.rows; ++top) {
+    Cell* last = row(top);
+    for (int i = 0; i < count; ++i) last[i] = top < until[i] ? 0 : last[i];
+  }
+}
+
+}  // namespace
+
+void run(const SumThresholdJob& job, Backend& memory) {
+  const Grid grid = job.grid;
+  const Shape shape = grid.shape;
+  const Buffer<Cell> buffer = memory.allocate<Cell>(grid.samples());
+  Cell* cells = buffer.get();
+  const std::int64_t rows = std::int64_t{grid.images} * shape.rows;
+  const int strips = divide_up(shape.cols, kStrip);
+#pragma omp parallel if (grid.samples() >= kWorthSharing)
+  {
+    std::vector<Cell> totals(shape.cols + 1);
+#pragma omp for
+    for (std::int64_t row = 0; row < rows; ++row)
+      make_cells(job.levels + row * shape.cols, shape.cols, cells + row * shape.cols);
+    job.for_each_sweep([&](const Lines& lines, int length, int limit) {
+#pragma omp for
+      for (std::int64_t task = 0;
+           task < (lines.are_rows ? rows : std::int64_t{grid.images} * strips); ++task) {
+        if (lines.are_rows) {
+          sweep_row(cells + task * shape.cols, shape.cols, length, limit, totals.data());
+          continue;
+        }
+        const int left = static_cast<int>(task % strips) * kStrip;
+        sweep_columns(cells + lines.start(static_cast<int>(task / strips), left), shape,
+                      std::min(kStrip, shape.cols - left), length, limit);
+      }
+    });
+#pragma omp for
+    for (std::int64_t row = 0; row < rows; ++row)
+      make_mask(job.levels + row * shape.cols, cells + row * shape.cols, shape.cols,
+                job.mask + row * shape.cols);
+  }
+}
+
+}  // namespace rfiscope::cpu

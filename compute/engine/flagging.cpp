@@ -1,0 +1,137 @@
+#include "engine/flagging.h"
+
+#include <algorithm>
+
+#include "config/pipeline_file.h"
+#include "core/resources.h"
+#include "core/text.h"
+#include "engine/passes.h"
+#include "engine/start.h"
+#include "io/flags/backups.h"
+#include "io/flags/in_place.h"
+#include "io/flags/npy_writer.h"
+#include "io/flags/uvflag_writer.h"
+#include "stages/flagging/residuals.h"
+#include "stages/stages.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr double kWritingShare = 0.1;
+
+void require_labels_in_place(const Pipeline& pipeline, const Observation& observation,
+                             const FlagOptions& options) {
+  if (observation.groups().front().cube)
+    throw Error("Flaggers do not take a cube; leave out --cube.");
+  std::set<std::tuple<Triple, bool>> seen;
+  for (const Group& group : observation.groups()) {
+    if (!seen.emplace(group.layout().extents(), group.complex).second) continue;
+    Flow flow = Flow::rehearsal(group.layout(), observation.largest());
+    for (int stage = 0; stage < std::ssize(pipeline.stages); ++stage) {
+      flow = run_stage(pipeline, stage, flow).front();
+      if (flow.history().moved || flow.history().may_drop) {
+        throw StageError(notice_on(pipeline, stage,
+                                   "it moves or drops samples, so the labels after it are not the "
+                                   "file's; put the flaggers before it."));
+      }
+      if (flow.history().injected && (options.output || options.in_place)) {
+        throw StageError(notice_on(pipeline, stage,
+                                   "its RFI is not in the file, so the flags cannot be saved; "
+                                   "switch it off, or only score them."));
+      }
+    }
+    if (options.scored && !flow.history().flagged)
+      throw Error("The pipeline has no flagger to score; add one, or use the flag preset.");
+  }
+}
+
+/// Takes the labels as they come, and writes them when all have. Whatever can be refused is, at
+/// once.
+class Saver {
+ public:
+  Saver(Observation& observation, const FlagOptions& options) : observation_(observation) {
+    if (options.in_place) {
+      require_updatable(observation);
+      spool_.emplace(FlagBackups(observation.files().front()->name).directory().string() + ".new",
+                     observation.groups());
+    } else if (options.output) {
+      require_distinct(*options.output, observation.input().paths());
+      if (lower_case(options.output->extension().string()) == ".npy") {
+        places_ = places_for_npy(observation);
+      } else {
+        uvflag_.emplace(observation);
+      }
+      file_.emplace(*options.output, options.existing);
+      spool_.emplace(*options.output, observation.groups());
+    }
+  }
+
+  void put(WaterfallId id, const Mark* marks) {
+    if (spool_) spool_->put(id, marks);
+  }
+
+  void write(const std::string& history, const Progress& progress) {
+    if (spool_ && !file_) update_flags(observation_, *spool_, progress);
+    if (places_) write_npy_flags(*file_, *places_, observation_.groups(), *spool_);
+    if (uvflag_) uvflag_->write(*file_, *spool_, history, progress);
+    if (file_) file_->commit();
+  }
+
+ private:
+  Observation& observation_;
+  std::optional<ArrayPlaces> places_;
+  std::optional<UvflagWriter> uvflag_;
+  std::optional<PendingFile> file_;
+  std::optional<Spool> spool_;
+};
+
+}  // namespace
+
+std::string FlagReport::summary(const FlagOptions& options) const {
+  std::string text = fmt::format("{:.3g}% of the samples in {} are flagged", 100 * flagged_share,
+                                 count_of(waterfalls, "waterfall"));
+  if (options.output) return text + ", in " + options.output->string() + ".";
+  return text + (options.in_place ? ", in place; 'rfiscope flag --restore' undoes it."
+                                  : "; nothing was saved.");
+}
+
+FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend& backend,
+                            const FlagOptions& options, const Progress& progress) {
+  pipeline.stages.resize(labelling_stages(pipeline));
+  require_labels_in_place(pipeline, observation, options);
+  const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory);
+  Saver saver(observation, options);
+  FlagReport report;
+  if (options.scored) report.score.emplace();
+  std::vector<Notice> warnings;
+  std::int64_t flagged = 0;
+  std::int64_t samples = 0;
+  const auto process = [&](std::span<const WaterfallId> waterfalls, const Batch& batch,
+                           const Progress& in_batch) {
+    const auto take = [&](Flow& flow) {
+      if (report.score) report.score->add(flow);
+      const std::vector<Mark> marks =
+          backend.download(flow.resolve().marks, flow.count() * batch.layout.samples());
+      for (int i = 0; i < flow.count(); ++i)
+        saver.put(waterfalls[flow.traces()[i].origin.image], &marks[i * batch.layout.samples()]);
+      flagged += std::ssize(marks) - std::ranges::count(marks, 0);
+      samples += std::ssize(marks);
+      report.waterfalls += flow.count();
+    };
+    in_batch(0);
+    Flow flow = start_flow(backend, observation, waterfalls, batch, options.edits, options.scored);
+    if (options.scored) stages::measure_strengths(flow);
+    run_pipeline(pipeline, flow, take, Fusion::on, &warnings);
+  };
+  for_each_waterfall(observation, sizes, part_of(progress, 0, 1 - kWritingShare), process,
+                     options.scored);
+  saver.write(
+      fmt::format("Flagged by rfiscope {} with {} and this pipeline:\n{}", program_version(),
+                  count_of(std::ssize(options.edits), "edit"), to_yaml(pipeline)),
+      part_of(progress, 1 - kWritingShare, 1));
+  report.flagged_share = static_cast<double>(flagged) / static_cast<double>(samples);
+  for (const Notice& warning : warnings) report.warnings.push_back(warning.sentence);
+  return report;
+}
+
+}  // namespace rfiscope

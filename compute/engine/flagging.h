@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/memory.h"
+#include "engine/score.h"
+#include "io/edits.h"
+
+namespace rfiscope {
+
+struct FlagOptions {
+  std::optional<Path> output;  ///< A UVFlag file, or for one array a .npy file.
+  Existing existing = Existing::keep;
+  bool in_place = false;
+  bool scored = false;
+  Memory memory;
+  Edits edits;
+};
+
+struct FlagReport {
+  std::int64_t waterfalls = 0;
+  double flagged_share = 0;
+  std::optional<Score> score;
+  std::vector<std::string> warnings;
+
+  std::string summary(const FlagOptions& options) const;
+};
+
+/// Runs a pipeline as far as its last flagger, and flags what is then labelled or invalid.
+FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend& backend,
+                            const FlagOptions& options, const Progress& progress);
+
+}  // namespace rfiscope

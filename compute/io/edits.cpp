@@ -1,0 +1,110 @@
+#include "io/edits.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace rfiscope {
+namespace {
+
+// About a millisecond: formats round the same time differently.
+constexpr double kSlackDays = 1e-8;
+
+bool reaches(const Edit& edit, const Group& group, int pol) {
+  const bool baseline = !edit.baseline || edit.baseline == group.baseline ||
+                        edit.baseline == group.baseline.reversed();
+  return baseline && edit.spw == group.spw && edit.index.value_or(group.index) == group.index &&
+         edit.pol.value_or(group.pols[pol].name) == group.pols[pol].name;
+}
+
+Span times_between(const Axis& jd, Range range) {
+  const auto before = [&](double moment) {
+    const auto all = std::views::iota(0, jd.size());
+    return static_cast<int>(
+        std::ranges::partition_point(all, [&](int i) { return jd[i] < moment; }) - all.begin());
+  };
+  const double slack = std::min(kSlackDays, jd.spacing() / 4);
+  return {before(range.low - slack), before(range.high + slack) - before(range.low - slack)};
+}
+
+std::vector<Span> columns_of(const Edit& edit, const Edit::Box& box,
+                             std::span<const std::string> files, const Group& group) {
+  if (!box.times) return {{0, group.times_jd.size()}};
+  if (edit.file.empty()) return {times_between(group.times_jd, *box.times)};
+  std::vector<Span> columns;
+  for (int before = 0; const auto& [file, track, times] : group.segments) {
+    const Span own =
+        Span{static_cast<int>(box.times->low), static_cast<int>(box.times->width()) + 1}.within(
+            times);
+    if (files[file] == edit.file) columns.push_back({before + own.first - times.first, own.count});
+    before += times.count;
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::vector<std::string> base_names(const Observation& observation) {
+  std::vector<std::string> names;
+  for (const Catalogue* file : observation.files()) names.push_back(base_name(file->name));
+  return names;
+}
+
+Edits edits_for(const Observation& observation, const Group& group, int pol,
+                std::span<const Rectangle> rectangles, bool label, Edit::Reach reach) {
+  Edit edit{.label = label, .spw = group.spw};
+  if (reach != Edit::Reach::baselines) {
+    if (group.baseline.known()) edit.baseline = group.baseline;
+    if (!group.baseline.known() || group.index != 0) edit.index = group.index;
+  }
+  if (reach == Edit::Reach::waterfall && !group.pols[pol].name.empty())
+    edit.pol = group.pols[pol].name;
+  std::map<std::string, Edit> by_file;
+  const auto add = [&](const std::string& file, Span channels, std::optional<Range> times) {
+    Edit& own = by_file.try_emplace(file, edit).first->second;
+    own.file = file;
+    own.boxes.push_back({{group.channels.first + channels.first, channels.count}, times});
+  };
+  for (const auto& [channels, span] : rectangles) {
+    if (!span || group.baseline.known()) {
+      add("", channels,
+          span ? std::optional(Range{group.times_jd[span->first], group.times_jd[span->end() - 1]})
+               : std::nullopt);
+      continue;
+    }
+    for (const Segment& segment : group.part({0, span->first}, {1, span->count}).segments)
+      add(base_name(observation.files()[segment.file]->name), channels,
+          Range{1.0 * segment.times.first, segment.times.end() - 1.0});
+  }
+  Edits edits;
+  for (auto& [file, own] : by_file) edits.push_back(std::move(own));
+  return edits;
+}
+
+void take_notes(std::span<Mark> marks, Note* __restrict notes) {
+  for (Mark& mark : marks) {
+    *notes++ = (mark & kLabelled) != 0 ? (mark & kStrengthBits) | kTrue : 0;
+    mark &= kLabelled | kInvalid;
+  }
+}
+
+void paint(const Edits& edits, std::span<const std::string> files, const Group& group, int pol,
+           Mark* marks, Note* notes) {
+  const Shape shape = group.layout().shape;
+  for (const Edit& edit : edits) {
+    if (!reaches(edit, group, pol)) continue;
+    for (const Edit::Box& box : edit.boxes) {
+      const Span rows = box.channels.within(group.channels);
+      for (const Span cols : columns_of(edit, box, files, group)) {
+        for (int row = rows.first; row < rows.end(); ++row) {
+          const std::int64_t first = shape.offset({row - group.channels.first, cols.first});
+          for (std::int64_t at = first; at < first + cols.count; ++at) {
+            marks[at] = (marks[at] & kInvalid) | (edit.label ? kLabelled : 0);
+            notes[at] = (notes[at] & ~kPainted) | (edit.label ? kPaintedOn : kPaintedOff);
+          }
+        }
+      }
+    }
+  }
+}
+
+}  // namespace rfiscope

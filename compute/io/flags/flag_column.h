@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/geometry.h"
+
+namespace rfiscope {
+
+/// Some channels of a band, and where a row keeps their flags.
+struct FlagRun {
+  Span channels;
+  std::int64_t offset = 0;
+  std::int64_t stride = 1;
+};
+
+/// A file's flags as it stores them: rows of bytes that are 0 or 1.
+class FlagColumn {
+ public:
+  FlagColumn() = default;
+  FlagColumn(const FlagColumn&) = delete;
+  FlagColumn& operator=(const FlagColumn&) = delete;
+  virtual ~FlagColumn() = default;
+
+  virtual std::int64_t rows() const = 0;
+  virtual std::int64_t row_size(std::int64_t row) const = 0;
+  /// Whether a row's last byte flags all of it.
+  virtual bool has_row_flags() const { return false; }
+  /// How many rows to read and write at once.
+  virtual std::int64_t block_rows() const = 0;
+  virtual std::int64_t row_of(int track, int time) const = 0;
+  virtual std::vector<FlagRun> runs_of(int track, int pol) const = 0;
+
+  /// Takes the right to write, and changes no flag.
+  virtual void claim() = 0;
+  /// These have the rows one after another, and follow `claim`. Every block must be written.
+  virtual void read(std::int64_t first, std::int64_t count, std::span<std::uint8_t> flags) = 0;
+  virtual void write(std::int64_t first, std::int64_t count, std::span<std::uint8_t> flags) = 0;
+  /// Returns when all is on the disk.
+  virtual void finish() = 0;
+
+ protected:
+  static constexpr std::int64_t kBlockBytes = 1 << 21;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "io/flags/mapped_file.h"
+#include "io/observation.h"
+
+namespace rfiscope {
+
+/// A flag for each sample of an observation, as bits in a temporary file. They come a waterfall at
+/// a time, and files take them a row at a time.
+class Spool {
+ public:
+  /// A time of a group, and the row of a file that it goes to.
+  struct Entry {
+    std::int64_t row;
+    int group;
+    int time;
+  };
+
+  /// The groups must outlive it.
+  Spool(const Path& beside, std::span<const Group> groups);
+
+  /// Flags what is labelled or invalid.
+  void put(WaterfallId id, const Mark* marks);
+  /// Writes a 0 or 1 for some of the group's channels.
+  void get(WaterfallId id, int time, Span channels, std::uint8_t* flags, std::int64_t stride) const;
+
+ private:
+  std::uint8_t* spectrum(WaterfallId id, int time) const;
+
+  std::span<const Group> groups_;
+  std::vector<std::int64_t> starts_;  ///< Of each group, and then the end.
+  PendingFile file_;
+  MappedFile bytes_;
+};
+
+}  // namespace rfiscope

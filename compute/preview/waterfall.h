@@ -1,0 +1,32 @@
+#pragma once
+
+#include "fusion/flow.h"
+#include "io/edits.h"
+
+namespace rfiscope {
+
+/// A waterfall in host memory, with what says where it came from.
+struct Waterfall {
+  Image image;
+  Group group;
+  int pol = 0;  ///< Of a cube, the slice to show.
+  Shape largest;
+  std::string file;
+  Shape whole;  ///< More than the image's if only a part was read.
+  Identity identity;
+  std::vector<Note> notes;
+  std::vector<std::string> files;   ///< The observation's base names.
+  std::vector<Waterfall> siblings;  ///< The baseline's other polarisations, if they were asked for.
+
+  /// "24-25 XX".
+  std::string name() const;
+  bool has_siblings() const { return std::ssize(siblings) + 1 >= group.images(); }
+  /// Of it alone, or `with_siblings` of all in their order.
+  Flow flow(Backend& backend, const Edits& edits, bool with_siblings) const;
+};
+
+/// Reads the first channels and times, as many as `shape` says.
+Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, bool with_siblings,
+                         const Progress& progress = ignore_progress);
+
+}  // namespace rfiscope

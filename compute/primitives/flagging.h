@@ -1,0 +1,247 @@
+#pragma once
+
+// The jobs of the SumThreshold flagger. In their planes of floats, NaN is a sample that takes no
+// part. All decisions are made in whole numbers, so that sums do not depend on their order.
+
+#include "primitives/grid.h"
+
+namespace rfiscope {
+
+/// Takes some times of real images.
+struct CutJob {
+  Grid grid;
+  Planes source;
+  int first_col = 0;
+  bool skip_zeros = false;
+  float* target = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point p) const {
+    const std::int64_t from = source.layout.shape.offset({p.row, first_col + p.col});
+    const float value = source.values[image * source.layout.samples() + from];
+    const bool absent = (source.marks_of(image)[from] >= kInvalid) | (skip_zeros & (value == 0));
+    target[grid.at(image, p)] = absent ? NAN : value;
+  }
+};
+
+/// Rows or columns.
+struct Lines {
+  Grid plane;
+  bool are_rows = true;
+
+  RFISCOPE_SHARED int per_image() const { return are_rows ? plane.shape.rows : plane.shape.cols; }
+  RFISCOPE_SHARED int length() const { return are_rows ? plane.shape.cols : plane.shape.rows; }
+  RFISCOPE_SHARED int step() const { return are_rows ? 1 : plane.shape.cols; }
+  RFISCOPE_SHARED std::int64_t start(int image, int line) const {
+    return plane.at(image, are_rows ? Point{line, 0} : Point{0, line});
+  }
+  /// With a sample for each line.
+  Grid grid() const { return {plane.images, {1, per_image()}}; }
+};
+
+/// The mean of the middle half of each line's values, from a few that are spread along it. It is as
+/// robust as a median, and unlike one it suits data of a few bits.
+struct MiddleMeanJob {
+  static constexpr int kMostValues = 64;
+  static constexpr int kCost = 4 * kMostValues;
+
+  Grid grid;
+  Lines lines;
+  const float* values = nullptr;
+  int parts = 1;
+  const Mark* mask = nullptr;    ///< If given, samples with any mark are left out.
+  const float* gains = nullptr;  ///< If given, one for each place along a line of each image.
+  bool magnitudes = false;
+  bool differences = false;  ///< To the next time, or to the next channel if there is one time.
+  float* results = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point line) const {
+    std::array<float, kMostValues> taken;
+    int count = 0;
+    const std::int64_t length = lines.length();
+    for (int i = 0; i < kMostValues && i < length; ++i) {
+      // Uneven strides, so that RFI which comes at regular times cannot be all that is seen.
+      const std::int64_t place =
+          length <= kMostValues ? i : (i * length + length * (i * i * 7 % 31) / 31) / kMostValues;
+      const float value = value_at(lines.start(image, line.col) + place * lines.step());
+      if (value == value)
+        taken[count++] = gains != nullptr ? value * gains[image * length + place] : value;
+    }
+    for (int i = count; i < kMostValues; ++i) taken[i] = NAN;
+    const int dropped = (count + 1) / 4;
+    float mean = count > 0 ? 0 : NAN;
+    for (int i = 0; i < count; ++i) {
+      int rank = 0;
+      for (int k = 0; k < kMostValues; ++k)
+        rank += (taken[k] < taken[i]) | ((taken[k] == taken[i]) & (k < i));
+      if (rank >= dropped && rank < count - dropped)
+        mean += taken[i] / static_cast<float>(count - 2 * dropped);
+    }
+    results[grid.at(image, line)] = lanes::saturate(mean) * (count > 0 ? 1.F : NAN);
+  }
+
+ private:
+  RFISCOPE_SHARED float value_at(std::int64_t at) const {
+    if (mask != nullptr && mask[at] != 0) return NAN;
+    if (!differences) return magnitudes ? lanes::abs(values[at]) : values[at];
+    const Shape shape = lines.plane.shape;
+    const std::int64_t other = at + 1;
+    if (other % (shape.cols > 1 ? shape.cols : shape.rows) == 0 ||
+        (mask != nullptr && mask[other] != 0))
+      return NAN;
+    return hypotf(values[at * parts] - values[other * parts],
+                  parts == 2 ? values[at * 2 + 1] - values[other * 2 + 1] : 0.F);
+  }
+};
+
+/// Evens out the times' gains and takes the bandpass away, in place.
+struct FlattenJob {
+  Grid grid;
+  float* values = nullptr;
+  const float* gains = nullptr;     ///< For each column.
+  const float* bandpass = nullptr;  ///< For each row.
+
+  RFISCOPE_SHARED void operator()(int image, Point p) const {
+    constexpr float kMost = 1e20F;  // Leaves room for sums.
+    float& value = values[grid.at(image, p)];
+    const float flat =
+        lanes::product(value, gains[grid.col(image, p)]) - bandpass[grid.row(image, p)];
+    value = flat > kMost ? kMost : flat;
+  }
+};
+
+/// A background is fitted to bins of this many times.
+inline constexpr int kBinTimes = 3;
+
+/// Adds up each bin's unmasked values, and counts them.
+struct BinJob {
+  Grid grid;  ///< Of the bins.
+  Grid plane;
+  const float* values = nullptr;
+  const Mark* mask = nullptr;
+  float* sums = nullptr;
+  float* counts = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point bin) const {
+    float sum = 0;
+    float count = 0;
+    for (int col = bin.col * kBinTimes; col < (bin.col + 1) * kBinTimes && col < plane.shape.cols;
+         ++col) {
+      const std::int64_t at = plane.at(image, {bin.row, col});
+      const bool used = (mask[at] == 0) & (values[at] == values[at]);
+      sum += used ? values[at] : 0;
+      count += used ? 1 : 0;
+    }
+    sums[grid.at(image, bin)] = sum;
+    counts[grid.at(image, bin)] = count;
+  }
+};
+
+/// Takes the quotient of the smoothed sums and counts away.
+struct ResidualJob {
+  Grid grid;  ///< Of the bins.
+  Grid plane;
+  const float* values = nullptr;
+  const float* sums = nullptr;
+  const float* counts = nullptr;
+  float* residuals = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point bin) const {
+    // Deep within a mask, the background fades to the bandpass.
+    constexpr float kPrior = 0.01F;
+    const float background = sums[grid.at(image, bin)] / (counts[grid.at(image, bin)] + kPrior);
+    for (int col = bin.col * kBinTimes; col < (bin.col + 1) * kBinTimes && col < plane.shape.cols;
+         ++col) {
+      const std::int64_t at = plane.at(image, {bin.row, col});
+      residuals[at] = values[at] - background;
+    }
+  }
+};
+
+/// A residual in 64ths of the noise.
+using Level = std::int16_t;
+inline constexpr Level kLevelsPerSigma = 64;
+inline constexpr Level kHighestLevel = 4095;
+inline constexpr Level kNoLevel = INT16_MIN;
+
+struct LevelJob {
+  Grid grid;
+  const float* residuals = nullptr;
+  const float* scales = nullptr;  ///< For each row, the levels in one unit.
+  Level* levels = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point p) const {
+    const float level = lanes::product(residuals[grid.at(image, p)], scales[grid.row(image, p)]);
+    const float bounded = lanes::min(lanes::max(level, -1.F * kHighestLevel), 1.F * kHighestLevel);
+    const auto rounded = static_cast<int>(bounded + (kHighestLevel + 0.5F)) - kHighestLevel;
+    levels[grid.at(image, p)] = static_cast<Level>(level == level ? rounded : kNoLevel);
+  }
+};
+
+/// For windows of 1, 2, 4... samples, first along time and then along frequency, masks every one
+/// whose unmasked samples have a mean beyond its limit. A sweep sees the mask as it was before it.
+struct SumThresholdJob {
+  static constexpr int kLengths = 9;
+  static constexpr int kCountBits = 9;
+  /// RFI adds power on the whole, so a dip must be this much deeper.
+  static constexpr int kDipFactor = 2;
+
+  Grid grid;
+  const Level* levels = nullptr;
+  std::array<int, kLengths> limits{};  ///< As levels, below kHighestLevel.
+  Shape longest;
+  Mark* mask = nullptr;  ///< Becomes kLabelled or 0; always 0 where there is no level.
+
+  /// A sum of cells holds the sum of the levels, and below it their count.
+  RFISCOPE_SHARED static std::uint32_t cell(int level) {
+    return (static_cast<std::uint32_t>(level) << kCountBits) + 1;
+  }
+  RFISCOPE_SHARED static bool exceeds(std::uint32_t cells, int limit) {
+    const int most = limit * static_cast<int>(cells & ((1U << kCountBits) - 1));
+    const int sum = static_cast<int>(cells) >> kCountBits;
+    return (sum > most) | (sum < -kDipFactor * most);
+  }
+
+  /// Calls `sweep(lines, length, limit)` for each in turn.
+  template <class Sweep>
+  void for_each_sweep(Sweep sweep) const {
+    for (int k = 0; k < kLengths; ++k) {
+      const int length = 1 << k;
+      if (length <= longest.cols && length <= grid.shape.cols)
+        sweep(Lines{grid, true}, length, limits[k]);
+      if (k > 0 && length <= longest.rows && length <= grid.shape.rows)
+        sweep(Lines{grid, false}, length, limits[k]);
+    }
+  }
+};
+
+struct LinePower {
+  std::int64_t squares = 0;
+  std::int64_t count = 0;
+};
+
+/// Adds up the squares of each line's unmasked levels.
+struct LinePowerJob {
+  Lines lines;
+  const Level* levels = nullptr;
+  const Mark* mask = nullptr;
+  LinePower* powers = nullptr;
+};
+
+/// Adds whole rows and columns to a mask, and puts the result in some columns of the target.
+struct MaskLinesJob {
+  Grid grid;
+  const Mark* mask = nullptr;
+  const Level* levels = nullptr;
+  const Mark* rows = nullptr;
+  const Mark* cols = nullptr;
+  Grid whole;
+  Mark* target = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point p) const {
+    const std::int64_t at = grid.at(image, p);
+    const Mark any = mask[at] | rows[grid.row(image, p)] | cols[grid.col(image, p)];
+    target[whole.at(image, p)] = levels[at] != kNoLevel ? any : 0;
+  }
+};
+
+}  // namespace rfiscope

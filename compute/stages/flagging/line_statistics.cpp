@@ -1,0 +1,95 @@
+#include "stages/flagging/line_statistics.h"
+
+#include <algorithm>
+#include <numbers>
+
+namespace rfiscope::stages {
+namespace {
+
+float median_of(std::vector<float> values) {
+  std::erase_if(values, [](float value) { return std::isnan(value); });
+  if (values.empty()) return NAN;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+}  // namespace
+
+std::vector<float> middle_means(Backend& backend, MiddleMeanJob job) {
+  job.grid = job.lines.grid();
+  const Buffer<float> results = backend.allocate<float>(job.grid.samples());
+  job.results = results.get();
+  backend.run(job);
+  return backend.download(results, job.grid.samples());
+}
+
+std::vector<float> running_medians(std::span<const float> table, int length, int width) {
+  std::vector<float> medians;
+  medians.reserve(table.size());
+  std::vector<float> sorted;
+  const int reach = std::min(width / 2, length);
+  for (std::size_t first = 0; first < table.size(); first += length) {
+    const auto entry = [&](int i) { return i >= 0 && i < length ? table[first + i] : NAN; };
+    sorted.clear();
+    for (int i = -reach; i < length; ++i) {
+      const float entering = entry(i + reach);
+      const float leaving = entry(i - reach - 1);
+      if (!std::isnan(leaving)) sorted.erase(std::ranges::lower_bound(sorted, leaving));
+      if (!std::isnan(entering))
+        sorted.insert(std::ranges::upper_bound(sorted, entering), entering);
+      if (i < 0) continue;
+      medians.push_back(sorted.empty()
+                            ? NAN
+                            : sorted[(sorted.size() - 1) / 2] / 2 + sorted[sorted.size() / 2] / 2);
+    }
+  }
+  return medians;
+}
+
+std::vector<Mark> loud_lines(Backend& backend, LinePowerJob job, int width, double limit) {
+  const std::int64_t count = job.lines.grid().samples();
+  std::vector<Mark> loud(count);
+  if (limit == 0) return loud;
+  const Buffer<LinePower> table = backend.allocate<LinePower>(count);
+  job.powers = table.get();
+  backend.run(job);
+  const std::vector<LinePower> powers = backend.download(table, count);
+
+  std::vector<float> rms(count);
+  std::ranges::transform(powers, rms.begin(), [](const LinePower& power) {
+    return std::sqrt(static_cast<float>(power.squares) / static_cast<float>(power.count));
+  });
+  const int lines = job.lines.per_image();
+  const std::vector<float> usual = running_medians(rms, lines, width);
+  std::vector<float> distances(lines);
+  for (std::int64_t first = 0; first < count; first += lines) {
+    for (int i = 0; i < lines; ++i) distances[i] = std::abs(rms[first + i] - usual[first + i]);
+    const float spread = 1.4826F * median_of(distances);
+    for (std::int64_t i = first; i < first + lines; ++i) {
+      // A line with few samples left scatters more than the others.
+      const float chance = usual[i] / std::sqrt(2.F * static_cast<float>(powers[i].count));
+      loud[i] = rms[i] - usual[i] > limit * std::max(spread, chance) ? kLabelled : 0;
+    }
+  }
+  return loud;
+}
+
+std::vector<float> channel_noise(Backend& backend, const Batch& batch) {
+  constexpr int kWidth = 31;
+  const Shape shape = batch.layout.shape;
+  const Grid grid{batch.count, shape};
+  std::vector<float> noise =
+      running_medians(middle_means(backend, {.lines = {grid},
+                                             .values = batch.values.get(),
+                                             .parts = batch.layout.complex ? 2 : 1,
+                                             .mask = batch.marks.get(),
+                                             .differences = true}),
+                      shape.rows, kWidth);
+  // The middle means of a Rayleigh and of a half-normal distribution.
+  const float per_sigma = std::numbers::sqrt2_v<float> * (batch.layout.complex ? 1.189F : 0.693F);
+  for (float& sigma : noise) sigma /= per_sigma;
+  return noise;
+}
+
+}  // namespace rfiscope::stages

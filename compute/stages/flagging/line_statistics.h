@@ -1,0 +1,23 @@
+#pragma once
+
+// Statistics of tables that have an entry for each line of each image. They are small, so the host
+// works them out for both back ends. NaN is an entry that takes no part.
+
+#include "primitives/backend.h"
+
+namespace rfiscope::stages {
+
+/// The job's `grid` and `results` are set here.
+std::vector<float> middle_means(Backend& backend, MiddleMeanJob job);
+
+/// Within each run of `length` entries. The window is cut short at a run's ends.
+std::vector<float> running_medians(std::span<const float> table, int length, int width);
+
+/// kLabelled for the lines whose rms is `limit` deviations above that of those within `width`.
+std::vector<Mark> loud_lines(Backend& backend, LinePowerJob job, int width, double limit);
+
+/// The deviation of either part of the noise in each channel, from the differences between times,
+/// or between channels if there is one time.
+std::vector<float> channel_noise(Backend& backend, const Batch& batch);
+
+}  // namespace rfiscope::stages

@@ -1,0 +1,136 @@
+#include "stages/flagging/residuals.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "stages/flagging/line_statistics.h"
+
+namespace rfiscope::stages {
+namespace {
+
+// A change of gain that lasts for over half as many times is no burst.
+constexpr int kGainWidth = 65;
+// Of the magnitudes of normal noise.
+constexpr float kMiddleMeanPerSigma = 0.693F;
+// Data without noise still have rounding errors, as a share of their level.
+constexpr float kLeastNoise = 1e-5F;
+
+std::vector<float> gaussian(double sigma, int radius) {
+  std::vector<float> weights;
+  for (int i = -radius; i <= radius; ++i)
+    weights.push_back(static_cast<float>(std::exp(-0.5 * i * i / (sigma * sigma))));
+  const float total = std::accumulate(weights.begin(), weights.end(), 0.F);
+  for (float& weight : weights) weight /= total;
+  return weights;
+}
+
+}  // namespace
+
+Residuals::Residuals(Backend& backend, const Batch& amplitudes, Span scan, bool integers,
+                     const BackgroundSettings& settings)
+    : backend_(backend),
+      settings_(settings),
+      grid_{amplitudes.count, {amplitudes.layout.shape.rows, scan.count}},
+      flat_(backend.allocate<float>(grid_.samples())) {
+  backend.run(CutJob{grid_, Planes(amplitudes), scan.first, !integers, flat_.get()});
+  std::vector<float> gains =
+      running_medians(middle_means(backend, {.lines = {grid_, false}, .values = flat_.get()}),
+                      scan.count, kGainWidth);
+  for (float& gain : gains) gain = gain > FLT_MIN ? 1 / gain : 1;
+  const Buffer<float> gain_table = backend.upload(gains);
+  const Buffer<float> bandpass = backend.upload(running_medians(
+      middle_means(backend, {.lines = {grid_}, .values = flat_.get(), .gains = gain_table.get()}),
+      grid_.shape.rows, width()));
+  backend.run(FlattenJob{grid_, flat_.get(), gain_table.get(), bandpass.get()});
+}
+
+Buffer<Level> Residuals::levels_of(const Buffer<float>& residuals, const Mark* mask) {
+  std::vector<float> scales = running_medians(
+      middle_means(backend_,
+                   {.lines = {grid_}, .values = residuals.get(), .mask = mask, .magnitudes = true}),
+      grid_.shape.rows, width());
+  // Deep within a band that is wholly masked, the nearest noise that is known must serve.
+  for (auto first = scales.begin(); first != scales.end(); first += grid_.shape.rows) {
+    const auto fill = [](auto begin, auto end) {
+      std::inclusive_scan(begin, end, begin,
+                          [](float last, float next) { return std::isnan(next) ? last : next; });
+    };
+    fill(first, first + grid_.shape.rows);
+    fill(std::reverse_iterator(first + grid_.shape.rows), std::reverse_iterator(first));
+  }
+  for (float& scale : scales)
+    scale = kLevelsPerSigma / std::max(kLeastNoise, scale / kMiddleMeanPerSigma);
+  const Buffer<float> table = backend_.upload(scales);
+  Buffer<Level> levels = backend_.allocate<Level>(grid_.samples());
+  backend_.run(LevelJob{grid_, residuals.get(), table.get(), levels.get()});
+  return levels;
+}
+
+Buffer<float> Residuals::smoothed(Buffer<float> bins, const Grid& grid) {
+  Buffer<float> spare = backend_.allocate<float>(grid.samples());
+  for (const bool along_time : {true, false}) {
+    const Lines lines{grid, along_time};
+    const double sigma = along_time ? settings_.smoothing[1] / kBinTimes : settings_.smoothing[0];
+    const int radius = std::min(static_cast<int>(4 * sigma + 0.5), lines.length() - 1);
+    const Buffer<float> weights = backend_.upload(gaussian(sigma, radius));
+    backend_.run(SmoothJob{bins.get(), 1, grid.samples() / lines.length() / lines.step(),
+                           lines.length(), lines.step(), weights.get(), radius, spare.get()});
+    std::swap(bins, spare);
+  }
+  return bins;
+}
+
+Buffer<Level> Residuals::levels(const Mark* mask) {
+  const Grid bins{grid_.images, {grid_.shape.rows, divide_up(grid_.shape.cols, kBinTimes)}};
+  Buffer<float> sums = backend_.allocate<float>(2 * bins.samples());
+  backend_.run(BinJob{bins, grid_, flat_.get(), mask, sums.get(), sums.get() + bins.samples()});
+  sums = smoothed(sums, {2 * bins.images, bins.shape});
+  const Buffer<float> residuals = backend_.allocate<float>(grid_.samples());
+  backend_.run(ResidualJob{bins, grid_, flat_.get(), sums.get(), sums.get() + bins.samples(),
+                           residuals.get()});
+  return levels_of(residuals, mask);
+}
+
+void for_each_scan(Flow& flow, const BackgroundSettings& settings,
+                   const std::function<void(Residuals&, std::int64_t)>& visit) {
+  const Shape shape = flow.shape();
+  const std::int64_t bytes = Residuals::kBytesPerSample * shape.samples();
+  flow.resolve();
+  flow.history().made_bytes += bytes;
+  if (flow.rehearsing()) return;
+  const Traits& traits = flow.history().traits;
+  std::vector<int> ends = traits.scan_starts;
+  ends.push_back(shape.cols);
+  const auto most = static_cast<int>(
+      std::clamp<std::int64_t>(flow.backend().batch_bytes() / bytes, 1, flow.count()));
+  for (int image = 0; image < flow.count(); image += most) {
+    Flow part = flow.slice(image, std::min(most, flow.count() - image));
+    part.map_amplitude({.kind = AmplitudeOp::Kind::drop_phase});
+    for (int first = 0; const int end : ends) {
+      Residuals residuals(flow.backend(), part.resolve(), {first, end - first},
+                          traits.integers.bits > 0, settings);
+      visit(residuals, image * shape.samples() + std::exchange(first, end));
+    }
+  }
+}
+
+void measure_strengths(Flow& flow) {
+  Backend& backend = flow.backend();
+  const Grid whole{flow.count(), flow.shape()};
+  const auto tallies = backend.upload(std::vector<unsigned long long>(TallyJob::kValues));
+  backend.run(
+      TallyJob{whole.samples(), flow.resolve().marks.get(), flow.notes().get(), tallies.get()});
+  if (backend.download(tallies, TallyJob::kValues)[kTrue] == 0) return;
+  const Buffer<Note> notes = backend.duplicate(flow.notes(), whole.samples());
+  for_each_scan(flow, {}, [&](Residuals& residuals, std::int64_t start) {
+    const Grid grid = residuals.grid();
+    const Buffer<Mark> mask = backend.allocate<Mark>(grid.samples());
+    backend.run(NotedJob{grid, whole, flow.resolve().marks.get() + start, notes.get() + start,
+                         kTrue, mask.get()});
+    const Buffer<Level> levels = residuals.levels(mask.get());
+    backend.run(StrengthJob{grid, levels.get(), whole, notes.get() + start});
+  });
+  flow.set_notes(notes);
+}
+
+}  // namespace rfiscope::stages

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "fusion/flow.h"
+
+namespace rfiscope::stages {
+
+struct BackgroundSettings {
+  bool flatten = true;
+  int bandpass_width = 31;
+  std::array<double, 2> smoothing{3, 6};  ///< The Gaussian's sigma in channels and in times.
+};
+
+/// What is left of one scan of some waterfalls, in units of its noise, when the sky is taken away.
+class Residuals {
+ public:
+  static constexpr std::int64_t kBytesPerSample = 26;
+
+  /// `scan` picks the times. Zeros count as data only if `integers`.
+  Residuals(Backend& backend, const Batch& amplitudes, Span scan, bool integers,
+            const BackgroundSettings& settings);
+
+  const Grid& grid() const { return grid_; }
+  /// Less only the bandpass, as a first guess.
+  Buffer<Level> rough_levels() { return levels_of(flat_, nullptr); }
+  /// Less a background that is fitted to the samples without a mark.
+  Buffer<Level> levels(const Mark* mask);
+
+ private:
+  Buffer<Level> levels_of(const Buffer<float>& residuals, const Mark* mask);
+  Buffer<float> smoothed(Buffer<float> bins, const Grid& grid);
+  int width() const { return settings_.flatten ? settings_.bandpass_width : INT32_MAX; }
+
+  Backend& backend_;
+  BackgroundSettings settings_;
+  Grid grid_;
+  Buffer<float> flat_;
+};
+
+/// Calls `visit(residuals, first sample of the flow's that they cover)` for each scan, a few images
+/// at a time.
+void for_each_scan(Flow& flow, const BackgroundSettings& settings,
+                   const std::function<void(Residuals&, std::int64_t)>& visit);
+
+/// Notes a strength for each true label that has none: its distance from the background.
+void measure_strengths(Flow& flow);
+
+}  // namespace rfiscope::stages

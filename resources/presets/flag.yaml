@@ -1,0 +1,6 @@
+# The recommended flagging strategy. It keeps the labels that the file has.
+version: 1
+seed: 0
+stages:
+  - flag_sumthreshold: {combine_pols: true}
+  - flag_grow: {eta: [0.1, 0.1]}
