@@ -27,7 +27,7 @@ add_executable(compute-tests compute_tests.cpp ${compute_sources})
 target_link_libraries(compute-tests PRIVATE rfiscope_test_support OpenMP::OpenMP_CXX)
 add_suites(DEVICES cpu COMMAND compute-tests SUITES config)
 add_suites(DEVICES cpu cuda COMMAND compute-tests
-  SUITES transforms operations stages deform resample fft fusion preview)
+  SUITES transforms operations stages deform resample fft flagging fusion preview)
 
 if(RFISCOPE_GUI)
   file(GLOB window_sources CONFIGURE_DEPENDS gui/*.cpp)
@@ -35,7 +35,7 @@ if(RFISCOPE_GUI)
   target_link_libraries(window-tests PRIVATE rfiscope_test_support rfiscope_gui)
   add_suites(DEVICES cpu cuda
     COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24" $<TARGET_FILE:window-tests>
-    SUITES view panel handles files input)
+    SUITES view panel handles labels files input)
 
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(rfiscope-bench ${bench_sources})

@@ -10,8 +10,9 @@ namespace rfiscope::cpu {
 namespace {
 
 using Cell = std::uint32_t;
+using Sweep = SumThresholdJob::Sweep;
 
-constexpr int kStrip = 256;
+constexpr int kStrip = 512;
 
 RFISCOPE_WIDE void make_cells(const Level* levels, std::int64_t count, Cell* cells) {
   for (std::int64_t i = 0; i < count; ++i)
@@ -30,10 +31,9 @@ RFISCOPE_WIDE bool any_exceeds(const Cell* totals, int windows, int length, int 
   return any != 0;
 }
 
-/// `totals` has room for one more than the row. They wrap around, but their differences are right.
-void sweep_row(Cell* cells, int cols, int length, int limit, Cell* totals) {
-  totals[0] = 0;
-  std::inclusive_scan(cells, cells + cols, totals + 1);
+/// Returns whether it has masked anything.
+bool sweep_row(Cell* cells, const Cell* totals, int cols, const Sweep& sweep) {
+  const auto [along_time, length, limit] = sweep;
   int masked = 0;
   for (int first = 0; first <= cols - length; first += kStrip) {
     const int windows = std::min(kStrip, cols - length + 1 - first);
@@ -43,6 +43,15 @@ void sweep_row(Cell* cells, int cols, int length, int limit, Cell* totals) {
       std::fill(cells + std::max(i, masked), cells + i + length, 0);
       masked = i + length;
     }
+  }
+  return masked > 0;
+}
+
+/// `totals` starts with a 0. They wrap around, but their differences are right.
+void sweep_row(Cell* cells, int cols, std::span<const Sweep> sweeps, Cell* totals) {
+  for (bool stale = true; const Sweep& sweep : sweeps) {
+    if (stale) std::inclusive_scan(cells, cells + cols, totals + 1);
+    stale = sweep_row(cells, totals, cols, sweep);
   }
 }
 
@@ -81,25 +90,28 @@ void run(const SumThresholdJob& job, Backend& memory) {
   Cell* cells = buffer.get();
   const std::int64_t rows = std::int64_t{grid.images} * shape.rows;
   const int strips = divide_up(shape.cols, kStrip);
+  const std::vector<Sweep> sweeps = job.sweeps();
 #pragma omp parallel if (grid.samples() >= kWorthSharing)
   {
     std::vector<Cell> totals(shape.cols + 1);
 #pragma omp for
     for (std::int64_t row = 0; row < rows; ++row)
       make_cells(job.levels + row * shape.cols, shape.cols, cells + row * shape.cols);
-    job.for_each_sweep([&](const Lines& lines, int length, int limit) {
+    for (auto next = sweeps.begin(); next != sweeps.end();) {
+      const auto down =
+          std::find_if(next, sweeps.end(), [](const Sweep& sweep) { return !sweep.along_time; });
 #pragma omp for
-      for (std::int64_t task = 0;
-           task < (lines.are_rows ? rows : std::int64_t{grid.images} * strips); ++task) {
-        if (lines.are_rows) {
-          sweep_row(cells + task * shape.cols, shape.cols, length, limit, totals.data());
-          continue;
-        }
+      for (std::int64_t row = 0; row < rows; ++row)
+        sweep_row(cells + row * shape.cols, shape.cols, {next, down}, totals.data());
+      if (down == sweeps.end()) break;
+#pragma omp for
+      for (std::int64_t task = 0; task < std::int64_t{grid.images} * strips; ++task) {
         const int left = static_cast<int>(task % strips) * kStrip;
-        sweep_columns(cells + lines.start(static_cast<int>(task / strips), left), shape,
-                      std::min(kStrip, shape.cols - left), length, limit);
+        sweep_columns(cells + grid.at(static_cast<int>(task / strips), {0, left}), shape,
+                      std::min(kStrip, shape.cols - left), down->length, down->limit);
       }
-    });
+      next = down + 1;
+    }
 #pragma omp for
     for (std::int64_t row = 0; row < rows; ++row)
       make_mask(job.levels + row * shape.cols, cells + row * shape.cols, shape.cols,

@@ -87,11 +87,12 @@ void launch(const Context& context, const SumThresholdJob& job) {
   const Buffer<Stamped> samples = context.memory.allocate<Stamped>(count);
   clear_stamps<<<blocks, kThreads, 0, context.stream>>>(job.levels, count, samples.get());
   std::int16_t stamp = 0;
-  job.for_each_sweep([&](const Lines& lines, int length, int limit) {
+  for (const auto [along_time, length, limit] : job.sweeps()) {
+    const Lines lines{job.grid, along_time};
     const unsigned pieces = divide_up(lines.length() - length + 1, kPiece - length + 1);
     sweep<<<lines.grid().samples() * pieces, kThreads, 0, context.stream>>>(
         samples.get(), lines, pieces, length, limit, ++stamp);
-  });
+  }
   mask_stamped<<<blocks, kThreads, 0, context.stream>>>(samples.get(), count, job.mask);
   check(cudaGetLastError());
 }

@@ -3,6 +3,8 @@
 // The jobs of the SumThreshold flagger. In their planes of floats, NaN is a sample that takes no
 // part. All decisions are made in whole numbers, so that sums do not depend on their order.
 
+#include <vector>
+
 #include "primitives/grid.h"
 
 namespace rfiscope {
@@ -69,13 +71,16 @@ struct MiddleMeanJob {
     for (int i = count; i < kMostValues; ++i) taken[i] = NAN;
     const int dropped = (count + 1) / 4;
     float mean = count > 0 ? 0 : NAN;
-    for (int i = 0; i < count; ++i) {
-      int rank = 0;
-      for (int k = 0; k < kMostValues; ++k)
-        rank += (taken[k] < taken[i]) | ((taken[k] == taken[i]) & (k < i));
-      if (rank >= dropped && rank < count - dropped)
-        mean += taken[i] / static_cast<float>(count - 2 * dropped);
+    std::array<int, kMostValues> ranks{};
+    for (int k = 0; k < count; ++k) {
+      const float other = taken[k];
+      for (int i = 0; i < kMostValues; ++i)
+        ranks[i] += (other < taken[i]) | ((other == taken[i]) & (k < i));
     }
+    const float weight = 1 / static_cast<float>(count - 2 * dropped);
+    for (int i = 0; i < count; ++i)
+      mean += lanes::product(ranks[i] >= dropped && ranks[i] < count - dropped ? weight : 0,
+                             lanes::saturate(taken[i]));
     results[grid.at(image, line)] = lanes::saturate(mean) * (count > 0 ? 1.F : NAN);
   }
 
@@ -201,16 +206,22 @@ struct SumThresholdJob {
     return (sum > most) | (sum < -kDipFactor * most);
   }
 
-  /// Calls `sweep(lines, length, limit)` for each in turn.
-  template <class Sweep>
-  void for_each_sweep(Sweep sweep) const {
+  struct Sweep {
+    bool along_time;
+    int length;
+    int limit;
+  };
+
+  std::vector<Sweep> sweeps() const {
+    std::vector<Sweep> all;
     for (int k = 0; k < kLengths; ++k) {
       const int length = 1 << k;
       if (length <= longest.cols && length <= grid.shape.cols)
-        sweep(Lines{grid, true}, length, limits[k]);
+        all.push_back({true, length, limits[k]});
       if (k > 0 && length <= longest.rows && length <= grid.shape.rows)
-        sweep(Lines{grid, false}, length, limits[k]);
+        all.push_back({false, length, limits[k]});
     }
+    return all;
   }
 };
 

@@ -105,7 +105,7 @@ const Declaration& flag_sumthreshold() {
            {.key = "longest",
             .type = Type::integer,
             .arity = Arity::pair,
-            .initial = {.numbers = {256, 256}},
+            .initial = {.numbers = {8, 256}},
             .help = "Runs have 1, 2, 4... samples, up to this.",
             .range = {1, 256},
             .slider = Slider::logarithmic,

@@ -3,4 +3,4 @@ version: 1
 seed: 0
 stages:
   - flag_sumthreshold: {combine_pols: true}
-  - flag_grow: {eta: [0.1, 0.1]}
+  - flag_grow: {eta: [0.05, 0.05]}

@@ -18,6 +18,7 @@ struct Images {
   Layout layout;
   int count = 0;
   bool marked = true;  ///< Whether labels and invalid samples go along.
+  int pols = 1;        ///< Of each baseline.
 };
 
 /// Runs the engine as export does, on images that are on the device already.

@@ -48,7 +48,7 @@ double engine_ms(Device device, const Pipeline& pipeline, const Images& images, 
   if (!images.marked) batch.marks.reset();
   return median_of(repeats, [&] {
     return milliseconds_of([&] {
-      run_pipeline(pipeline, Flow(*backend, batch, batch.layout.shape),
+      run_pipeline(pipeline, Flow(*backend, batch, batch.layout.shape, {.pols = images.pols}),
                    [](Flow& flow) { flow.resolve(); });
       backend->finish();
     });

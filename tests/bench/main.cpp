@@ -46,6 +46,7 @@ int main(int argc, char** argv) try {
     pipeline = parse_pipeline(words.at(7), "the argument");
   } else {
     pipeline = load_pipeline(words.at(5));
+    if (images.count % 4 == 0) images.pols = 4;
     for (const std::string& setting : std::span(words).subspan(6)) apply_setting(pipeline, setting);
   }
   fmt::print("{:.4f}\n", bench::engine_ms(device, pipeline, images, number(2)));

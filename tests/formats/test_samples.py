@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from product import export, info, stored
+from product import export, info, run, stored
 from pytest import approx
+from pyuvdata import UVFlag
 
 NAMES = [
     "1061312640_mix.uvfits",
@@ -35,6 +36,13 @@ def sample(request, samples):
     subprocess.run(["tar", "-xf", samples / request.param, "--no-same-owner"], check=True)
     [table] = Path().glob("*/table.dat")
     return table.parent, expected
+
+
+def test_flags_can_be_saved_and_read_back(sample):
+    path, _ = sample
+    run("flag", path, "-o", "flags.h5", "--pipeline=raw")
+    assert UVFlag("flags.h5").flag_array.size > 0
+    run("flag", path, "--labels=flags.h5", "--score")
 
 
 def test_info_matches(sample):

@@ -185,6 +185,8 @@ class FusionTest : public QObject {
         << "Stage 1 (fft): axes has 'pol', but the images' axes are frequency and time";
     QTest::newRow("fft: {axes: [time, 1]}") << "Stage 1 (fft): axes names the time axis twice";
     QTest::newRow("fft: {axis_labels: [a, b]}") << "Stage 1 (fft): axis_labels has 2 labels for 1";
+    QTest::newRow("patches: {size: 8}, flag_sumthreshold: {combine_pols: true}")
+        << "Stage 2 (flag_sumthreshold): combine_pols needs whole";
     QTest::newRow("augment, fft") << "Stage 2 (fft): it needs channels in rows";
     QTest::newRow("deform: {steps: [translate: {shift: [1, 2, 3]}]}")
         << "Stage 1 (deform): translate.shift has 3 values";

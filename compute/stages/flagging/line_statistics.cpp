@@ -47,6 +47,24 @@ std::vector<float> running_medians(std::span<const float> table, int length, int
   return medians;
 }
 
+std::vector<float> running_levels(std::vector<float> table, int length, int width) {
+  constexpr int kFewest = 6;
+  const int lag = length / 4;
+  std::vector<float> drifts(table.size());
+  for (std::size_t first = 0; first < table.size() && length >= kFewest; first += length) {
+    std::vector<float> rises(length - lag);
+    for (int i = 0; i < length - lag; ++i) rises[i] = table[first + i + lag] - table[first + i];
+    const float slope = median_of(std::move(rises)) / static_cast<float>(lag);
+    for (int i = 0; i < length && std::isfinite(slope * static_cast<float>(length)); ++i) {
+      drifts[first + i] = slope * static_cast<float>(i - (length >> 1));
+      table[first + i] -= drifts[first + i];
+    }
+  }
+  table = running_medians(table, length, width);
+  std::ranges::transform(table, drifts, table.begin(), std::plus());
+  return table;
+}
+
 std::vector<Mark> loud_lines(Backend& backend, LinePowerJob job, int width, double limit) {
   const std::int64_t count = job.lines.grid().samples();
   std::vector<Mark> loud(count);
@@ -62,6 +80,8 @@ std::vector<Mark> loud_lines(Backend& backend, LinePowerJob job, int width, doub
   });
   const int lines = job.lines.per_image();
   const std::vector<float> usual = running_medians(rms, lines, width);
+  // The spread of a few lines is uncertain, and the background is worst at the first and the last.
+  limit *= 1 + 24.0 / lines;
   std::vector<float> distances(lines);
   for (std::int64_t first = 0; first < count; first += lines) {
     for (int i = 0; i < lines; ++i) distances[i] = std::abs(rms[first + i] - usual[first + i]);

@@ -13,6 +13,9 @@ std::vector<float> middle_means(Backend& backend, MiddleMeanJob job);
 /// Within each run of `length` entries. The window is cut short at a run's ends.
 std::vector<float> running_medians(std::span<const float> table, int length, int width);
 
+/// The same, but it follows a steady drift to the very ends.
+std::vector<float> running_levels(std::vector<float> table, int length, int width);
+
 /// kLabelled for the lines whose rms is `limit` deviations above that of those within `width`.
 std::vector<Mark> loud_lines(Backend& backend, LinePowerJob job, int width, double limit);
 

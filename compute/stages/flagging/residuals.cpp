@@ -34,8 +34,8 @@ Residuals::Residuals(Backend& backend, const Batch& amplitudes, Span scan, bool 
       flat_(backend.allocate<float>(grid_.samples())) {
   backend.run(CutJob{grid_, Planes(amplitudes), scan.first, !integers, flat_.get()});
   std::vector<float> gains =
-      running_medians(middle_means(backend, {.lines = {grid_, false}, .values = flat_.get()}),
-                      scan.count, kGainWidth);
+      running_levels(middle_means(backend, {.lines = {grid_, false}, .values = flat_.get()}),
+                     scan.count, kGainWidth);
   for (float& gain : gains) gain = gain > FLT_MIN ? 1 / gain : 1;
   const Buffer<float> gain_table = backend.upload(gains);
   const Buffer<float> bandpass = backend.upload(running_medians(
@@ -44,11 +44,31 @@ Residuals::Residuals(Backend& backend, const Batch& amplitudes, Span scan, bool 
   backend.run(FlattenJob{grid_, flat_.get(), gain_table.get(), bandpass.get()});
 }
 
+/// Under a bright sky the background misses by the same amount at every time, which no averaging
+/// shrinks, so that long windows would take it for RFI.
+void Residuals::widen_for_steady_errors(std::vector<float>& noise, const Buffer<float>& residuals,
+                                        const Mark* mask) {
+  constexpr float kWeight = 9;
+  std::vector<float> offsets =
+      middle_means(backend_, {.lines = {grid_}, .values = residuals.get(), .mask = mask});
+  for (float& offset : offsets) offset = std::abs(offset);
+  offsets = running_medians(offsets, grid_.shape.rows, width());
+  // Twice the variance that chance gives a mean.
+  const float chance =
+      2.F / static_cast<float>(std::min(grid_.shape.cols, MiddleMeanJob::kMostValues));
+  for (std::size_t i = 0; i < noise.size(); ++i) {
+    const float share = offsets[i] / noise[i];
+    if (share * share > chance)
+      noise[i] *= std::sqrt(1 + kWeight * (std::min(1.F, share * share) - std::min(1.F, chance)));
+  }
+}
+
 Buffer<Level> Residuals::levels_of(const Buffer<float>& residuals, const Mark* mask) {
   std::vector<float> scales = running_medians(
       middle_means(backend_,
                    {.lines = {grid_}, .values = residuals.get(), .mask = mask, .magnitudes = true}),
       grid_.shape.rows, width());
+  widen_for_steady_errors(scales, residuals, mask);
   // Deep within a band that is wholly masked, the nearest noise that is known must serve.
   for (auto first = scales.begin(); first != scales.end(); first += grid_.shape.rows) {
     const auto fill = [](auto begin, auto end) {

@@ -27,6 +27,8 @@ class Residuals {
 
  private:
   Buffer<Level> levels_of(const Buffer<float>& residuals, const Mark* mask);
+  void widen_for_steady_errors(std::vector<float>& noise, const Buffer<float>& residuals,
+                               const Mark* mask);
   Buffer<float> smoothed(Buffer<float> bins, const Grid& grid);
   int width() const { return settings_.flatten ? settings_.bandpass_width : INT32_MAX; }
 

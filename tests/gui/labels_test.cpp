@@ -1,0 +1,193 @@
+// Flagging, scoring, painting and saving in the window.
+
+#include "gui/figure/colour_map.h"
+#include "pixels.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr Shape kShape{96, 64};
+constexpr Simulation kQuiet{.antennas = 3, .channels = 96, .times = 64, .amount = 0};
+constexpr Simulation kBusy{
+    .antennas = 2, .channels = 96, .times = 64, .seed = 2, .strengths = {1, 30}};
+
+QPoint pixel_at(Driver& driver, Point sample) {
+  return pixel_of(driver.view().figure().pane(0), kShape, sample);
+}
+
+std::vector<Tint> tints_of(Driver& driver) {
+  std::vector<Tint> tints(kShape.samples());
+  driver.workspace().backend().peek(
+      tints.data(), driver.view().frame().panes[0].picture.tints.get(), tints.size());
+  return tints;
+}
+
+std::int64_t labelled(Driver& driver) {
+  return std::ranges::count(tints_of(driver), Tint::label);
+}
+
+/// Of the waterfall that is shown.
+std::vector<Mark> saved_flags(Driver& driver, const QString& path) {
+  Observation flags(input_of(path));
+  const WaterfallId id = driver.workspace().chosen();
+  return flags.read(flags.groups()[id.group], id.pol).marks;
+}
+
+void save_flags(Driver& driver, const QString& path) {
+  driver.answer_with_path(QKeySequence("Ctrl+Shift+S"), path);
+  if (!QTest::qWaitFor([&] { return !driver.workspace().exporter().busy(); }, 60000))
+    throw Error("No flags came.");
+}
+
+}  // namespace
+
+class LabelsTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  static void the_score_and_its_colours_are_those_of_the_saved_flags() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("busy.uvh5", kBusy)), "raw");
+    QCOMPARE(driver.text_of("score"), "");
+    driver.pick("add", "flag_sumthreshold");
+    driver.choose("flag_sumthreshold.combine", "replace");
+    driver.click("flag_sumthreshold.combine_pols");
+    const QString before = driver.text_of("score");
+    driver.drag("flag_sumthreshold.sensitivity", 25);
+    QVERIFY(driver.text_of("score") != before);
+    driver.choose("polarisation", "YY");
+    save_flags(driver, scratch.path("flags.h5"));
+
+    const std::vector<Mark> found = saved_flags(driver, scratch.path("flags.h5"));
+    const Image& input = driver.view().frame().subject.waterfall->image;
+    const Range limits = driver.view().frame().panes[0].limits;
+    const QImage pixels = driver.pixels();
+    std::map<Tint, double> counts;
+    for (int i = 0; i < kShape.samples(); ++i) {
+      const Tint tint = std::array{Tint::none, Tint::false_flag, Tint::miss, Tint::hit}.at(
+          2 * input.marks[i] + found[i]);
+      ++counts[tint];
+      const Point p{i / kShape.cols, i % kShape.cols};
+      const double share =
+          std::clamp(limits.share_of(std::log10(std::abs(input.at(p)))), 0.0, 0.999);
+      QImage expected =
+          gui::colour_map(Picture::Tone::level).copy(static_cast<int>(256 * share), 0, 1, 1);
+      QPainter(&expected).fillRect(0, 0, 1, 1, gui::kTintColours.at(static_cast<int>(tint)));
+      QVERIFY(distance(pixels.pixel(pixel_at(driver, p)), expected.pixel(0, 0)) <= 4);
+    }
+    QCOMPARE(counts.size(), 4);
+    const double f1 = 2 * counts[Tint::hit] /
+                      (2 * counts[Tint::hit] + counts[Tint::miss] + counts[Tint::false_flag]);
+    QVERIFY(driver.text_of("score").contains("F1 " + QString::number(f1, 'f', 3)));
+    driver.press(QKeySequence("Ctrl+J"));
+    QCOMPARE(labelled(driver), std::ranges::count(found, kLabelled));
+  }
+
+  static void injected_rfi_gives_a_score_and_too_many_flags_a_warning() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("quiet.uvh5", kQuiet)), "flag");
+    QVERIFY(driver.text_of("score").contains("no true labels"));
+    driver.pick("add", "inject");
+    QVERIFY(driver.text_of("score").contains("recall at"));
+    driver.type("flag_sumthreshold.sensitivity", "30");
+    QVERIFY(driver.text_of("flag_sumthreshold.notice").contains("more than half"));
+    driver.type("flag_sumthreshold.sensitivity", "1");
+    QCOMPARE(driver.text_of("flag_sumthreshold.notice"), "");
+  }
+
+  static void every_form_paints_what_it_covers_and_can_be_undone() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("quiet.uvh5", kQuiet)), "raw");
+    driver.press(QKeySequence("Ctrl+P"));
+    for (const auto& [form, samples] :
+         {std::pair("Rectangle", 11 * 21), std::pair("Whole channels", 11 * 64),
+          std::pair("Whole times", 96 * 21)}) {
+      driver.choose("brush form", form);
+      driver.drag(pixel_at(driver, {30, 40}), pixel_at(driver, {20, 20}));
+      QCOMPARE(labelled(driver), samples);
+      QCOMPARE(tints_of(driver)[kShape.offset({20, 40})], Tint::label);
+      driver.press(QKeySequence::Undo);
+      QCOMPARE(labelled(driver), 0);
+    }
+    driver.press(QKeySequence("Ctrl+Shift+Z"));
+    QCOMPARE(labelled(driver), 96 * 21);
+
+    driver.choose("brush form", "Brush");
+    driver.press(QKeySequence("Ctrl+U"));
+    driver.drag(pixel_at(driver, {50, 10}), pixel_at(driver, {50, 50}));
+    const std::vector<Tint> tints = tints_of(driver);
+    for (int time = 20; time <= 40; ++time) {
+      QCOMPARE(tints[kShape.offset({50, time})], Tint::none);
+      QCOMPARE(tints[kShape.offset({54, time})], Tint::label);
+    }
+  }
+
+  static void edits_reach_as_far_as_asked_and_outlast_the_window() {
+    const Scratch scratch;
+    const Input input = input_of(scratch.simulate("quiet.uvh5", kQuiet));
+    const QByteArray untouched = contents_of(scratch.path("quiet.uvh5"));
+    Driver first(input, "raw");
+    first.press(QKeySequence("Ctrl+P"));
+    first.choose("brush form", "Whole channels");
+    for (int channel = 10; const char* reach : {"on this waterfall", "on all its polarisations",
+                                                "on all baselines and polarisations"}) {
+      first.choose("brush reach", reach);
+      first.drag(pixel_at(first, {channel, 5}), pixel_at(first, {channel, 9}));
+      channel += 10;
+    }
+
+    // The first is still open, so nothing has waited for its closing.
+    Driver second(input, "raw");
+    QCOMPARE(labelled(second), 3 * 64);
+    second.choose("polarisation", "YY");
+    QCOMPARE(labelled(second), 2 * 64);
+    second.press(QKeySequence("Alt+Right"));
+    QCOMPARE(labelled(second), 64);
+    Input part = input;
+    part.selection.freq = "15-95ch";
+    second.workspace().open(part);
+    second.settle();
+    QCOMPARE(second.workspace().edits().edits()->size(), 3);
+    second.hover(pixel_of(second.view().figure().pane(0), {81, 64}, {5, 3}));
+    QVERIFY(second.text_of("readout").endsWith("labelled"));
+    QCOMPARE(contents_of(scratch.path("quiet.uvh5")), untouched);
+  }
+
+  static void edits_override_the_flaggers_in_the_saved_flags() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("busy.uvh5", kBusy)), "flag");
+    driver.press(QKeySequence("Ctrl+P"));
+    driver.choose("brush form", "Whole times");
+    driver.drag(pixel_at(driver, {5, 0}), pixel_at(driver, {5, 9}));
+    driver.press(QKeySequence("Ctrl+U"));
+    driver.drag(pixel_at(driver, {5, 10}), pixel_at(driver, {5, 63}));
+    save_flags(driver, scratch.path("flags.h5"));
+    for (int i = 0; const Mark flag : saved_flags(driver, scratch.path("flags.h5")))
+      QCOMPARE(flag, i++ % 64 < 10 ? kLabelled : 0);
+  }
+
+  static void a_damaged_sidecar_is_reported_and_never_overwritten() {
+    const Scratch scratch;
+    scratch.write("quiet.uvh5.edits.yaml", "edits: [{label: maybe}]");
+    Driver driver(input_of(scratch.simulate("quiet.uvh5", kQuiet)), "raw");
+    QVERIFY(driver.text_of("banner").contains("line 1: an edit needs label"));
+    driver.press(QKeySequence("Ctrl+P"));
+    driver.drag(pixel_at(driver, {5, 0}), pixel_at(driver, {5, 9}));
+    QVERIFY(driver.text_of("banner").contains("The edits are not saved"));
+    QVERIFY(labelled(driver) > 0);
+    QCOMPARE(contents_of(scratch.path("quiet.uvh5.edits.yaml")), "edits: [{label: maybe}]");
+  }
+
+  static void the_built_in_observation_is_scored() {
+    Driver driver({}, "flag");
+    QVERIFY(driver.view().frame().score.value().f1() > 0.85);
+    driver.press(QKeySequence("Ctrl+P"));
+    keep_picture(driver.window(), "flagging");
+  }
+};
+
+const bool kLabelsEnlisted = enlist<LabelsTest>("labels", Needs::device);
+
+}  // namespace rfiscope::test
+
+#include "labels_test.moc"
