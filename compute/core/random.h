@@ -10,12 +10,6 @@
 
 namespace rfiscope {
 
-/// What keys the draws for a waterfall.
-struct Identity {
-  std::uint64_t own = 0;
-  std::uint64_t shared = 0;  ///< With the baseline's other polarisations.
-};
-
 /// A counter-based generator: a draw depends on its keys alone, never on what was drawn for other
 /// keys, so that any part of a job can be made in any order. The mixing is SplitMix64's.
 class Random {

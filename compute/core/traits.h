@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <compare>
+#include <cstdint>
 #include <vector>
 
 namespace rfiscope {
@@ -14,6 +15,13 @@ struct Integers {
 
   double full_scale() const { return std::ldexp(1.0, is_signed ? bits - 1 : bits); }
   auto operator<=>(const Integers&) const = default;
+};
+
+/// What tells a waterfall from the others in its batch.
+struct Identity {
+  std::uint64_t own = 0;     ///< Keys its random draws.
+  std::uint64_t shared = 0;  ///< Keys those that it shares with the baseline's other polarisations.
+  bool powers = false;  ///< Whether it is real even if stored as complex, as an autocorrelation is.
 };
 
 /// What stages need to know of a waterfall besides its layout.

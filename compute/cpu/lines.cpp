@@ -25,7 +25,7 @@ RFISCOPE_WIDE LinePower power_of_row(const Level* levels, const Mark* mask, int 
   int used = 0;
   for (int i = 0; i < count; ++i) {
     const int counts = (mask[i] == 0) & (levels[i] != kNoLevel);
-    squares += counts * levels[i] * levels[i];
+    squares += counts * LinePowerJob::square(levels[i]);
     used += counts;
   }
   return {squares, used};
@@ -35,7 +35,7 @@ RFISCOPE_WIDE void add_to_columns(const Level* levels, const Mark* mask, int cou
                                   std::int64_t* __restrict squares, int* __restrict used) {
   for (int i = 0; i < count; ++i) {
     const int counts = (mask[i] == 0) & (levels[i] != kNoLevel);
-    squares[i] += counts * levels[i] * levels[i];
+    squares[i] += counts * LinePowerJob::square(levels[i]);
     used[i] += counts;
   }
 }

@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(kThreads)
   for (int i = threadIdx.x % kWarp; i < lines.length(); i += kWarp) {
     const int level = job.levels[start + i * lines.step()];
     const bool used = (job.mask[start + i * lines.step()] == 0) & (level != kNoLevel);
-    power.squares += used ? level * level : 0;
+    power.squares += used ? LinePowerJob::square(level) : 0;
     power.count += used;
   }
   for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) {

@@ -43,6 +43,15 @@ Random Flow::draws_for(int image, std::uint64_t Identity::* key) const {
       .keyed(trace.copy);
 }
 
+bool Flow::holds_powers(int image) const {
+  const auto stored = [](const AxisMeaning& axis) {
+    return axis.domain == AxisMeaning::Domain::stored;
+  };
+  return !layout().complex ||
+         (common_.identities && (*common_.identities)[traces_[image].origin.image].powers &&
+          std::ranges::all_of(history().axes, stored));
+}
+
 Flow Flow::representative() const {
   Flow one = rehearsal(layout(), largest());
   one.history() = history();

@@ -92,6 +92,7 @@ class Flow {
   /// The engine gives each stage a generator, from which each image gets one by its origin.
   void set_draws(Random random) { common_.draws = random; }
   Random draws_for(int image, std::uint64_t Identity::* key = &Identity::own) const;
+  bool holds_powers(int image) const;
 
   /// Null unless they were given, and once a sample has moved.
   const Buffer<Note>& notes() const { return common_.notes; }

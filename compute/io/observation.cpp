@@ -15,6 +15,18 @@ namespace {
 constexpr std::int64_t kBytesPerTrack = 130;
 constexpr std::int64_t kBytesPerGroup = 400;
 
+std::unique_ptr<Reader> open_heeding_backups(const Path& path, const FormatOptions& format,
+                                             std::vector<std::string>& warnings) {
+  const FlagBackups backups(path);
+  if (!backups.interrupted()) return open_reader(path, format);
+  warnings.push_back(backups.plea());
+  try {
+    return open_reader(path, format);
+  } catch (const Error&) {
+    throw Error("{}", backups.plea());
+  }
+}
+
 }  // namespace
 
 std::vector<Path> Input::paths() const {
@@ -29,9 +41,10 @@ Observation::Observation(const Input& input, const Progress& progress) : input_(
   for (const Path& path : input.files) {
     progress(static_cast<double>(readers_.size()) / static_cast<double>(input.files.size()));
     stamps_.emplace_back(path);
-    if (FlagBackups(path).interrupted()) warnings_.push_back(FlagBackups(path).plea());
     const auto own =
-        std::ssize(readers_.emplace_back(open_reader(path, input.format))->catalogue().tracks);
+        std::ssize(readers_.emplace_back(open_heeding_backups(path, input.format, warnings_))
+                       ->catalogue()
+                       .tracks);
     tracks += own;
     if (tracks * kBytesPerTrack + own * kBytesPerGroup > input.memory) {
       throw Error(
@@ -115,7 +128,9 @@ Identity Observation::identity_of(const Group& group, int pol) const {
         .keyed(start.times.first)
         .bits();
   };
-  return {key(group.cube ? "" : group.pols[pol].name), key("")};
+  const std::string& name = group.pols[pol].name;
+  const bool powers = group.baseline.is_auto() && !name.empty() && name.front() == name.back();
+  return {key(group.cube ? "" : name), key(""), powers};
 }
 
 Reader& Observation::reader(int file) {

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "core/random.h"
 #include "io/label_files.h"
 #include "io/selection/groups.h"
 

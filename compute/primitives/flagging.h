@@ -236,6 +236,12 @@ struct LinePowerJob {
   const Level* levels = nullptr;
   const Mark* mask = nullptr;
   LinePower* powers = nullptr;
+
+  /// Capped, so that a few bright samples do not condemn a whole line.
+  RFISCOPE_SHARED static int square(int level) {
+    constexpr int kMost = 12 * kLevelsPerSigma * kLevelsPerSigma;
+    return level * level < kMost ? level * level : kMost;
+  }
 };
 
 /// Adds whole rows and columns to a mask, and puts the result in some columns of the target.

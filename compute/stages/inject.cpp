@@ -50,7 +50,7 @@ void add_rfi(const Stage& stage, Flow& flow, const Batch& batch, const Buffer<No
   constexpr std::size_t kMostSplashes = 1 << 18;
   Backend& backend = flow.backend();
   const Grid grid{batch.count, batch.layout.shape};
-  const std::vector<float> noise = channel_noise(backend, flow.resolve());
+  const std::vector<float> noise = channel_noise(flow);
   std::vector<Splash> splashes;
   const auto flush = [&] {
     const Buffer<Splash> table = backend.upload(splashes);
@@ -65,9 +65,10 @@ void add_rfi(const Stage& stage, Flow& flow, const Batch& batch, const Buffer<No
     const Interference rfi(flow.draws_for(image, &Identity::shared), grid.shape,
                            {stage.number("weakest"), stage.number("strongest")},
                            stage.number("amount"));
+    const bool complex = !flow.holds_powers(image);
     for (int time = 0; time < grid.shape.cols; ++time) {
       if (time % Interference::kBlock.cols == 0) emissions = rfi.around(time);
-      for (const Emission& emission : emissions) spectrum.add(emission, time, batch.layout.complex);
+      for (const Emission& emission : emissions) spectrum.add(emission, time, complex);
       spectrum.drain([&](int channel, std::complex<float> sum, float strength) {
         const float sigma = noise[grid.row(image, {channel, time})];
         if (sigma > 0)

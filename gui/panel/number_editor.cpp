@@ -33,7 +33,7 @@ void ignore_passing_wheel(QWidget& control) {
 }
 
 int label_width(const QWidget& panel) {
-  return panel.fontMetrics().horizontalAdvance("factor, channels ");
+  return panel.fontMetrics().horizontalAdvance("smoothing, channels");
 }
 
 void display_text(QLineEdit& box, const QString& text) {

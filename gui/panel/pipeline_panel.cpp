@@ -64,7 +64,7 @@ QLayout* PipelinePanel::make_seed_row() {
 }
 
 QSize PipelinePanel::sizeHint() const {
-  return {fontMetrics().horizontalAdvance('0') * 50, 600};
+  return {fontMetrics().horizontalAdvance('0') * 52, 600};
 }
 
 void PipelinePanel::refresh() {

@@ -214,6 +214,7 @@ def test_edits_that_cannot_take_effect_are_told_of():
     Path("edits.yaml").write_text(EDITS)
     assert "1 of the 2 edits" in export("--edits=edits.yaml", "--baseline=0-1").warnings
     Path("p.yaml").write_text("stages: [patches, flag_mad]")
+    Path("edits.yaml").write_text("edits: [{label: true, boxes: [[1, 2]]}]")
     assert "the edits cannot override it" in export_refusal(
         "--edits=edits.yaml", "--pipeline=p.yaml"
     )

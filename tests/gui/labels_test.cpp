@@ -88,6 +88,7 @@ class LabelsTest : public QObject {
     Driver driver(input_of(scratch.simulate("quiet.uvh5", kQuiet)), "flag");
     QVERIFY(driver.text_of("score").contains("no true labels"));
     driver.pick("add", "inject");
+    driver.type("inject.amount", "2");
     QVERIFY(driver.text_of("score").contains("recall at"));
     driver.type("flag_sumthreshold.sensitivity", "30");
     QVERIFY(driver.text_of("flag_sumthreshold.notice").contains("more than half"));

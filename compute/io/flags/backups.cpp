@@ -28,6 +28,35 @@ bool FlagBackups::interrupted() const {
   return fs::exists(of_write(), missing);
 }
 
+void FlagBackups::keep_headers() const {
+  constexpr std::uintmax_t kLargestHeader = 16 << 20;
+  if (!fs::is_directory(name_)) return;
+  drop_headers();
+  const Path partial = directory_ / "headers.partial";
+  fs::create_directory(partial);
+  for (const fs::directory_entry& entry : fs::directory_iterator(name_)) {
+    // Opening the lock's file would give the lock up, and tiles are rewritten where they lie.
+    const std::string name = entry.path().filename().string();
+    if (!entry.is_regular_file() || entry.file_size() > kLargestHeader || name == "table.lock" ||
+        name.find("_TSM") != std::string::npos)
+      continue;
+    fs::copy_file(entry.path(), partial / name);
+    sync_to_disk(partial / name);
+  }
+  fs::rename(partial, directory_ / "headers");
+}
+
+void FlagBackups::put_back_headers() const {
+  std::error_code none;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory_ / "headers", none))
+    fs::copy_file(entry.path(), name_ / entry.path().filename(),
+                  fs::copy_options::overwrite_existing);
+}
+
+void FlagBackups::drop_headers() const {
+  for (const char* name : {"headers", "headers.partial"}) fs::remove_all(directory_ / name);
+}
+
 std::string FlagBackups::plea() const {
   return fmt::format(
       "A write of the flags of {} has not finished; 'rfiscope flag --restore' brings the old ones "

@@ -20,6 +20,12 @@ class FlagBackups {
   /// What to tell the user then.
   std::string plea() const;
 
+  // casacore rewrites a table's small files from their start, so a kill can leave one cut short.
+  // Copies of them stay for as long as a write is unfinished. For an HDF5 file these do nothing.
+  void keep_headers() const;
+  void put_back_headers() const;
+  void drop_headers() const;
+
  private:
   std::string name_;
   Path directory_;

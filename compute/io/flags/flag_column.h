@@ -34,7 +34,7 @@ class FlagColumn {
 
   /// Takes the right to write, and changes no flag.
   virtual void claim() = 0;
-  /// These have the rows one after another, and follow `claim`. Every block must be written.
+  /// These have the rows one after another. Once claimed, every block must be written.
   virtual void read(std::int64_t first, std::int64_t count, std::span<std::uint8_t> flags) = 0;
   virtual void write(std::int64_t first, std::int64_t count, std::span<std::uint8_t> flags) = 0;
   /// Returns when all is on the disk.

@@ -65,16 +65,44 @@ void make_directory(const Path& path) {
   if (problem) throw Error("Cannot keep the old flags in {}: {}.", path.string(), last_failure());
 }
 
+void discard_last(const FlagBackups& backups) {
+  fs::remove(backups.of_write());
+  backups.drop_headers();
+  std::error_code not_empty;
+  fs::remove(backups.directory(), not_empty);
+}
+
+/// Makes a file readable again after a write that was cut off. What reads well is left as it is.
+void mend(const Path& file, const FormatOptions& format, const FlagBackups& backups) {
+  if (!fs::is_directory(file)) {
+    hdf5::Node::open_for_update(file, true).close();
+    return;
+  }
+  try {
+    const std::unique_ptr<Reader> reader = open_reader(file, format);
+    const std::unique_ptr<FlagColumn> column = column_of(*reader);
+    for_each_block(*column, ignore_progress, [&](auto... block) { column->read(block...); });
+  } catch (const Error&) {
+    backups.put_back_headers();
+  }
+}
+
 void update_file(Observation& observation, int file, const Spool& spool, const Progress& progress) {
   Reader& reader = observation.reader(file);
   const std::unique_ptr<FlagColumn> column = column_of(reader);
   const std::vector<Change> changes = changes_to(file, observation.groups(), *column);
   if (changes.empty()) return;
   const FlagBackups backups(reader.catalogue().name);
-  column->claim();
   make_directory(backups.directory());
-  keep_flags(*column, reader.catalogue(), backups.of_write(), part_of(progress, 0, 0.3));
-  sync_to_disk(backups.directory());
+  try {
+    backups.keep_headers();
+    keep_flags(*column, reader.catalogue(), backups.of_write(), progress);
+    sync_to_disk(backups.directory());
+    column->claim();
+  } catch (const std::exception&) {
+    discard_last(backups);
+    throw;
+  }
 
   auto next = changes.begin();
   // Once begun, it is better finished than cancelled.
@@ -91,6 +119,7 @@ void update_file(Observation& observation, int file, const Spool& spool, const P
                  });
   column->finish();
   fs::rename(backups.of_write(), backups.numbered(backups.last_number() + 1));
+  backups.drop_headers();
 }
 
 }  // namespace
@@ -119,8 +148,7 @@ void update_flags(Observation& observation, const Spool& spool, const Progress& 
 
 int restore_flags(const Path& file, const FormatOptions& format, const Progress& progress) {
   const FlagBackups backups(file);
-  if (backups.interrupted() && hdf5::Node::is_hdf5(file))
-    hdf5::Node::open_for_update(file, true).close();
+  if (backups.interrupted()) mend(file, format, backups);
   const std::unique_ptr<Reader> reader = open_reader(file, format);
   if (!backups.interrupted() && backups.last_number() == 0)
     throw Error("There are no earlier flags of {} in {}.", file.string(),
@@ -129,13 +157,17 @@ int restore_flags(const Path& file, const FormatOptions& format, const Progress&
       backups.interrupted() ? backups.of_write() : backups.numbered(backups.last_number());
   const std::unique_ptr<FlagColumn> column = column_of(*reader);
   require_backup_of(*column, reader->catalogue(), backup, progress);
-  column->claim();
+  backups.keep_headers();
   fs::rename(backup, backups.of_write());
+  try {
+    column->claim();
+  } catch (const Error&) {
+    fs::rename(backups.of_write(), backup);
+    throw;
+  }
   put_back_flags(*column, backups.of_write());
   column->finish();
-  fs::remove(backups.of_write());
-  std::error_code not_empty;
-  fs::remove(backups.directory(), not_empty);
+  discard_last(backups);
   return backups.last_number();
 }
 

@@ -47,11 +47,13 @@ class Uvh5Flags final : public FlagColumn {
   }
 
   void claim() override {
+    old_.reset();
     file_ = Node::open_for_update(path_);
     old_ = file_->open(kPath);
   }
 
   void read(std::int64_t first, std::int64_t count, std::span<std::uint8_t> flags) override {
+    if (!old_) old_ = Node::open_file(path_).open(kPath);
     old_->read_box(type_, with_rows(first, Dims(shape_.size())), with_rows(count, shape_),
                    flags.data());
     for (std::uint8_t& flag : flags) flag = flag != 0 ? 1 : 0;
@@ -65,19 +67,28 @@ class Uvh5Flags final : public FlagColumn {
   }
 
   void finish() override {
+    if (new_) swap_datasets();
     old_.reset();
-    if (new_) {
-      file_->check(H5Fflush(file_->id(), H5F_SCOPE_LOCAL));
-      sync_to_disk(path_);
-      file_->check(H5Ldelete(file_->id(), kPath, H5P_DEFAULT));
-      file_->check(H5Olink(new_->id(), file_->id(), kPath, H5P_DEFAULT, H5P_DEFAULT));
-      new_.reset();
-    }
+    new_.reset();
     file_->close();
     sync_to_disk(path_);
   }
 
  private:
+  /// Each holds a spare reference meanwhile, so that whichever a torn file names is whole.
+  void swap_datasets() {
+    const auto settle = [this] {
+      file_->check(H5Fflush(file_->id(), H5F_SCOPE_LOCAL));
+      sync_to_disk(path_);
+    };
+    for (const hid_t dataset : {old_->id(), new_->id()}) file_->check(H5Oincr_refcount(dataset));
+    settle();
+    file_->check(H5Ldelete(file_->id(), kPath, H5P_DEFAULT));
+    file_->check(H5Olink(new_->id(), file_->id(), kPath, H5P_DEFAULT, H5P_DEFAULT));
+    settle();
+    for (const hid_t dataset : {old_->id(), new_->id()}) file_->check(H5Odecr_refcount(dataset));
+  }
+
   static Dims with_rows(std::int64_t rows, Dims dims) {
     dims[0] = rows;
     return dims;

@@ -95,7 +95,9 @@ std::vector<Mark> loud_lines(Backend& backend, LinePowerJob job, int width, doub
   return loud;
 }
 
-std::vector<float> channel_noise(Backend& backend, const Batch& batch) {
+std::vector<float> channel_noise(Flow& flow) {
+  Backend& backend = flow.backend();
+  const Batch& batch = flow.resolve();
   constexpr int kWidth = 31;
   const Shape shape = batch.layout.shape;
   const Grid grid{batch.count, shape};
@@ -106,9 +108,13 @@ std::vector<float> channel_noise(Backend& backend, const Batch& batch) {
                                              .mask = batch.marks.get(),
                                              .differences = true}),
                       shape.rows, kWidth);
-  // The middle means of a Rayleigh and of a half-normal distribution.
-  const float per_sigma = std::numbers::sqrt2_v<float> * (batch.layout.complex ? 1.189F : 0.693F);
-  for (float& sigma : noise) sigma /= per_sigma;
+  // The middle means of a half-normal and of a Rayleigh distribution.
+  for (int image = 0; image < batch.count; ++image) {
+    const float per_sigma =
+        std::numbers::sqrt2_v<float> * (flow.holds_powers(image) ? 0.693F : 1.189F);
+    for (float& sigma : std::span(noise).subspan(grid.row(image, {}), shape.rows))
+      sigma /= per_sigma;
+  }
   return noise;
 }
 

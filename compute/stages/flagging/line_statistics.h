@@ -3,7 +3,7 @@
 // Statistics of tables that have an entry for each line of each image. They are small, so the host
 // works them out for both back ends. NaN is an entry that takes no part.
 
-#include "primitives/backend.h"
+#include "fusion/flow.h"
 
 namespace rfiscope::stages {
 
@@ -21,6 +21,6 @@ std::vector<Mark> loud_lines(Backend& backend, LinePowerJob job, int width, doub
 
 /// The deviation of either part of the noise in each channel, from the differences between times,
 /// or between channels if there is one time.
-std::vector<float> channel_noise(Backend& backend, const Batch& batch);
+std::vector<float> channel_noise(Flow& flow);
 
 }  // namespace rfiscope::stages
