@@ -150,13 +150,12 @@ class FlaggingTest : public QObject {
     QVERIFY(score_of(strategy, simulated(simulation), {.pols = 2}).false_flag_rate() < 0.005);
   }
 
-  static void more_sensitivity_finds_more() {
+  static void more_sensitivity_finds_more_of_the_rfi() {
     const std::vector<Image> images = simulated({.antennas = 2, .pols = 1});
     for (std::int64_t found = 0; const double sensitivity : {0.3, 1.0, 3.0}) {
       const Score score =
           score_of(fmt::format("flag_sumthreshold: {{sensitivity: {}}}", sensitivity), images);
-      QVERIFY(std::exchange(found, score.hits + score.false_flags) <
-              score.hits + score.false_flags);
+      QVERIFY(std::exchange(found, score.hits) < score.hits);
     }
   }
 

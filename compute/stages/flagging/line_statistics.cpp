@@ -14,6 +14,14 @@ float median_of(std::vector<float> values) {
   return *middle;
 }
 
+/// As std::lower_bound, but without its branches, which noise makes unpredictable.
+auto place_in(const std::vector<float>& sorted, float value) {
+  std::ptrdiff_t low = 0;
+  for (std::ptrdiff_t left = std::ssize(sorted); left > 0; left /= 2)
+    low += (left - left / 2) * static_cast<int>(sorted[low + left / 2] < value);
+  return sorted.begin() + low;
+}
+
 }  // namespace
 
 std::vector<float> middle_means(Backend& backend, MiddleMeanJob job) {
@@ -25,23 +33,22 @@ std::vector<float> middle_means(Backend& backend, MiddleMeanJob job) {
 }
 
 std::vector<float> running_medians(std::span<const float> table, int length, int width) {
-  std::vector<float> medians;
-  medians.reserve(table.size());
-  std::vector<float> sorted;
+  constexpr std::size_t kWorthSharing = 2048;
+  std::vector<float> medians(table.size());
   const int reach = std::min(width / 2, length);
+#pragma omp parallel for if (table.size() >= kWorthSharing)
   for (std::size_t first = 0; first < table.size(); first += length) {
     const auto entry = [&](int i) { return i >= 0 && i < length ? table[first + i] : NAN; };
-    sorted.clear();
+    std::vector<float> sorted;
     for (int i = -reach; i < length; ++i) {
       const float entering = entry(i + reach);
       const float leaving = entry(i - reach - 1);
-      if (!std::isnan(leaving)) sorted.erase(std::ranges::lower_bound(sorted, leaving));
-      if (!std::isnan(entering))
-        sorted.insert(std::ranges::upper_bound(sorted, entering), entering);
+      if (!std::isnan(leaving)) sorted.erase(place_in(sorted, leaving));
+      if (!std::isnan(entering)) sorted.insert(place_in(sorted, entering), entering);
       if (i < 0) continue;
-      medians.push_back(sorted.empty()
-                            ? NAN
-                            : sorted[(sorted.size() - 1) / 2] / 2 + sorted[sorted.size() / 2] / 2);
+      medians[first + i] =
+          sorted.empty() ? NAN
+                         : sorted[(sorted.size() - 1) / 2] / 2 + sorted[sorted.size() / 2] / 2;
     }
   }
   return medians;
