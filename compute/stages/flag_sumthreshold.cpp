@@ -113,7 +113,7 @@ const Declaration& flag_sumthreshold() {
             .parts = {"channels", "times"}},
            {.key = "smoothing",
             .arity = Arity::pair,
-            .initial = {.numbers = {3, 6}},
+            .initial = {.numbers = {4, 12}},
             .help = "The sigma of the Gaussian that makes the background. Less follows quicker "
                     "fringes, but hides wide RFI.",
             .range = {0.5, 256},
@@ -135,10 +135,10 @@ const Declaration& flag_sumthreshold() {
             .usual = Range{3, 257},
             .slider = Slider::logarithmic,
             .unit = "channels"},
-           line_test("channel_test", 5,
+           line_test("channel_test", 6,
                      "Labels a whole channel whose rms is this many deviations above its "
                      "neighbours'; 0 for never."),
-           line_test("time_test", 4, "The same for a whole time step."),
+           line_test("time_test", 5, "The same for a whole time step."),
            {.key = "combine_pols",
             .type = Type::flag,
             .initial = of(0.0),

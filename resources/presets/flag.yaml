@@ -2,5 +2,5 @@
 version: 1
 seed: 0
 stages:
-  - flag_sumthreshold: {combine_pols: true}
+  - flag_sumthreshold: {sensitivity: 1.2, combine_pols: true}
   - flag_grow: {eta: [0.05, 0.05]}

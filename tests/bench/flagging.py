@@ -19,9 +19,9 @@ from harness import output_of, print_header, print_row
 from races import Array
 
 SIZES = ("--antennas=4", "--channels=1024", "--times=1024", "--pols=4")
-# The preset was tuned on the seeds 0 to 6.
-SEEDS = range(100, 112)
-QUIET_SEEDS = range(112, 115)
+# The preset was tuned on the seeds below 200.
+SEEDS = range(200, 212)
+QUIET_SEEDS = range(212, 215)
 COMMANDS = {
     "rfiscope": ["rfiscope", "flag", "--in-place", "--device=cpu"],
     "AOFlagger": ["aoflagger"],
