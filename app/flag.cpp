@@ -57,15 +57,6 @@ Json to_json(const FlagReport& report) {
   return json;
 }
 
-bool keeps_labels(const Pipeline& pipeline) {
-  return std::ranges::none_of(pipeline.stages, [](const Stage& stage) {
-    const auto replaces = [](const Value& value) {
-      return value.words == std::vector<std::string>{"replace"};
-    };
-    return stage.enabled && std::ranges::any_of(stage.values, replaces);
-  });
-}
-
 }  // namespace
 
 void commands::flag(const Arguments& arguments) {
@@ -95,11 +86,8 @@ void commands::flag(const Arguments& arguments) {
     warn(
         "There are no true labels, so every flag counts as false; give some with --labels, or add "
         "an inject stage.");
-  if (report.score && (options.output || options.in_place) && !arguments.input.labels.empty() &&
-      keeps_labels(pipeline))
-    warn(
-        "The saved flags include those of --labels; set a flagger's combine to replace to leave "
-        "them out.");
+  if (!arguments.input.labels.empty() && (options.in_place || (options.output && report.score)))
+    warn("The saved flags start from those of --labels, in place of the file's own.");
   if (arguments.json) {
     print_json(to_json(report));
     return;

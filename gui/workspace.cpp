@@ -58,7 +58,7 @@ Workspace::Workspace(Device device, Pipeline pipeline, std::int64_t memory)
   });
 }
 
-void Workspace::open(Input input, std::optional<Path> edits) {
+void Workspace::open(Input input, const std::optional<Path>& edits) {
   input.memory = memory_;
   const bool same =
       !edits && observation_ && usual_edits_path(input) == usual_edits_path(observation_->input());

@@ -29,7 +29,7 @@ class Workspace : public QObject {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Unless `edits` is given, they are where they were for the same files, or else in the sidecar.
-  void open(Input input, std::optional<Path> edits = {});
+  void open(Input input, const std::optional<Path>& edits = {});
   void choose(WaterfallId id);
   void set_pipeline(const Pipeline& pipeline);
   void set_page(Page page);

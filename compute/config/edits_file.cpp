@@ -100,25 +100,27 @@ void emit_edit(YAML::Emitter& out, const Edit& edit) {
   out << YAML::EndSeq << YAML::EndMap;
 }
 
-/// Whether it could mean a sample of the files, selected or not.
-bool belongs(const Edit& edit, const Observation& observation) {
-  return std::ranges::any_of(observation.files(), [&](const Catalogue* file) {
-    if (!edit.file.empty()) return edit.file == base_name(file->name);
-    const auto has_pol = [&](const Band& band) {
-      return band.spw == edit.spw && (!edit.pol || std::ranges::count(band.pols, *edit.pol) > 0);
+/// Whether it means any sample of the file, selected or not.
+bool touches(const Edit& edit, const Catalogue& file) {
+  if (!edit.file.empty() && edit.file != base_name(file.name)) return false;
+  return std::ranges::any_of(file.tracks, [&](const Track& track) {
+    const Band& band = file.bands[track.band];
+    const auto reached = [&](const std::string& pol) {
+      return edit.reaches(track.baseline, track.index, band.spw, pol);
     };
-    const auto has_baseline = [&](const Track& track) {
-      return !edit.baseline || edit.baseline == track.baseline ||
-             edit.baseline == track.baseline.reversed();
+    const auto inside = [&](const Edit::Box& box) {
+      if (box.channels.first >= band.frequencies_hz.size()) return false;
+      if (!box.times) return true;
+      return edit.file.empty() ? times_between(track.times_jd, *box.times).count > 0
+                               : box.times->low < track.times_jd.size();
     };
-    const auto in_time = [&](const Edit::Box& box) {
-      return !box.times || (box.times->high > file->times_jd.front() - 1e-6 &&
-                            box.times->low < file->times_jd.back() + 1e-6);
-    };
-    return std::ranges::any_of(file->bands, has_pol) &&
-           std::ranges::any_of(file->tracks, has_baseline) &&
-           std::ranges::any_of(edit.boxes, in_time);
+    return std::ranges::any_of(band.pols, reached) && std::ranges::any_of(edit.boxes, inside);
   });
+}
+
+bool belongs(const Edit& edit, const Observation& observation) {
+  return std::ranges::any_of(observation.files(),
+                             [&](const Catalogue* file) { return touches(edit, *file); });
 }
 
 }  // namespace
@@ -158,10 +160,9 @@ Edits load_edits(const Path& path, const Observation& observation,
   const auto strays =
       std::ranges::count_if(edits, [&](const Edit& edit) { return !belongs(edit, observation); });
   if (strays > 0) {
-    warnings.push_back(
-        fmt::format("{} of the {} in {} {} for times, baselines or files that are not in {}.",
-                    strays, count_of(std::ssize(edits), "edit"), path.string(),
-                    strays == 1 ? "is" : "are", name_of(observation.files())));
+    warnings.push_back(fmt::format(
+        "{} of the {} in {} {} no sample of {}.", strays, count_of(std::ssize(edits), "edit"),
+        path.string(), strays == 1 ? "touches" : "touch", name_of(observation.files())));
   }
   return edits;
 }

@@ -3,28 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/text.h"
+
 namespace rfiscope {
 namespace {
 
 // About a millisecond: formats round the same time differently.
 constexpr double kSlackDays = 1e-8;
-
-bool reaches(const Edit& edit, const Group& group, int pol) {
-  const bool baseline = !edit.baseline || edit.baseline == group.baseline ||
-                        edit.baseline == group.baseline.reversed();
-  return baseline && edit.spw == group.spw && edit.index.value_or(group.index) == group.index &&
-         edit.pol.value_or(group.pols[pol].name) == group.pols[pol].name;
-}
-
-Span times_between(const Axis& jd, Range range) {
-  const auto before = [&](double moment) {
-    const auto all = std::views::iota(0, jd.size());
-    return static_cast<int>(
-        std::ranges::partition_point(all, [&](int i) { return jd[i] < moment; }) - all.begin());
-  };
-  const double slack = std::min(kSlackDays, jd.spacing() / 4);
-  return {before(range.low - slack), before(range.high + slack) - before(range.low - slack)};
-}
 
 std::vector<Span> columns_of(const Edit& edit, const Edit::Box& box,
                              std::span<const std::string> files, const Group& group) {
@@ -42,6 +27,23 @@ std::vector<Span> columns_of(const Edit& edit, const Edit::Box& box,
 }
 
 }  // namespace
+
+bool Edit::reaches(Baseline its_baseline, int its_index, int its_spw,
+                   const std::string& its_pol) const {
+  return (!baseline || baseline == its_baseline || baseline == its_baseline.reversed()) &&
+         spw == its_spw && index.value_or(its_index) == its_index &&
+         (!pol || lower_case(*pol) == lower_case(its_pol));
+}
+
+Span times_between(const Axis& jd, Range range) {
+  const auto before = [&](double moment) {
+    const auto all = std::views::iota(0, jd.size());
+    return static_cast<int>(
+        std::ranges::partition_point(all, [&](int i) { return jd[i] < moment; }) - all.begin());
+  };
+  const double slack = std::min(kSlackDays, jd.spacing() / 4);
+  return {before(range.low - slack), before(range.high + slack) - before(range.low - slack)};
+}
 
 std::vector<std::string> base_names(const Observation& observation) {
   std::vector<std::string> names;
@@ -91,7 +93,7 @@ void paint(const Edits& edits, std::span<const std::string> files, const Group& 
            Mark* marks, Note* notes) {
   const Shape shape = group.layout().shape;
   for (const Edit& edit : edits) {
-    if (!reaches(edit, group, pol)) continue;
+    if (!edit.reaches(group.baseline, group.index, group.spw, group.pols[pol].name)) continue;
     for (const Edit::Box& box : edit.boxes) {
       const Span rows = box.channels.within(group.channels);
       for (const Span cols : columns_of(edit, box, files, group)) {

@@ -30,8 +30,12 @@ struct Edit {
   std::string file;  ///< Given if times are indices, as they are in data without baselines.
   std::vector<Box> boxes;
 
+  bool reaches(Baseline its_baseline, int its_index, int its_spw, const std::string& its_pol) const;
   bool operator==(const Edit&) const = default;
 };
+
+/// The times of an axis that a box's Julian dates take in.
+Span times_between(const Axis& jd, Range range);
 
 /// Later ones win.
 using Edits = std::vector<Edit>;

@@ -1,6 +1,7 @@
 #include "io/label_files.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 #include "core/text.h"
@@ -97,6 +98,18 @@ Extents extents_of(const Catalogue& file) {
           file.bands.front().frequencies_hz.size(), file.times_jd.size()};
 }
 
+/// Windows may overlap, as ALMA's averages do, so the one of the same length and place comes first.
+std::vector<int> bands_by_likeness(const Catalogue& labels, const Band& band, int place) {
+  std::vector<int> order(labels.bands.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int index) {
+    return std::pair(
+        std::abs(labels.bands[index].frequencies_hz.size() - band.frequencies_hz.size()),
+        index != place);
+  });
+  return order;
+}
+
 void require_alike(std::span<const std::unique_ptr<Reader>> arrays,
                    std::span<const Catalogue* const> files, const std::string& axes) {
   if (arrays.size() != files.size()) {
@@ -162,7 +175,7 @@ void LabelFiles::translate(const Catalogue& data, const Piece& piece, PiecesByFi
                      labels.times_jd.back() < data.times_jd.front() - 1e-4;
     if (far) continue;
     missing = "the " + describe({.frequencies_hz = band.frequencies_hz.slice(piece.channels)});
-    for (int index = 0; index < std::ssize(labels.bands); ++index) {
+    for (const int index : bands_by_likeness(labels, band, track.band)) {
       const auto channel =
           first_channel(labels.bands[index].frequencies_hz, band.frequencies_hz, piece.channels);
       if (!channel) continue;

@@ -117,6 +117,7 @@ void DeformHandles::follow_steps(const StageInput& input, const QTransform& from
 
   const std::vector<Step> steps = stages::steps_of(stage, flow);
   std::vector<Affine> maps;
+  maps.reserve(steps.size());
   for (const Step& step : steps)
     maps.push_back(
         step.map(middling(), maps.empty() ? input.layout.extents() : maps.back().extents));

@@ -15,8 +15,8 @@ from functools import partial
 from pathlib import Path
 
 from casacore import tables
-from harness import output_of, print_header, print_row
 from conversion import write_measurement_set
+from harness import output_of, print_header, print_row
 from pyuvdata import UVData
 
 ANTENNAS = 24

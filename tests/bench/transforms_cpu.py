@@ -139,9 +139,8 @@ def races() -> list[tuple[str, Stages, Peer]]:
 
 
 def main() -> None:
-    print(
-        f"{os.cpu_count()} cores, SciPy {scipy.__version__}, scikit-image {skimage.__version__}; times in ms."
-    )
+    peers = f"SciPy {scipy.__version__}, scikit-image {skimage.__version__}"
+    print(f"{os.cpu_count()} cores, {peers}; times in ms.")
     print_header(["Work", "rfiscope", "Peer", "Ratio", "With labels"])
     for name, stages, peer in races():
         if name != "elastic":  # Its noise is not the peer's.

@@ -131,6 +131,24 @@ def test_flags_of_windows_joined_files_and_a_selection_read_back():
             assert np.array_equal(again.labels, stored(*chosen, part, baseline).labels)
 
 
+def test_overlapping_windows_read_back_their_own_flags():
+    band = 1e8 + 1e6 * np.arange(8)
+    MeasurementSet.random([(own, {"XX": 9}) for own in (band, band[3:4], band)]).write("a.ms")
+    run("flag", "a.ms", "--pipeline=raw", "-o", "flags.h5")
+    for part in ("--spw=1", "--spw=2", "--spw=3"):
+        assert np.array_equal(
+            stored("a.ms", part, "--labels=flags.h5").labels, stored("a.ms", part).labels
+        )
+
+
+def test_the_preset_adds_nothing_on_a_second_run():
+    simulate()
+    run("flag", "a.uvh5", "--in-place")
+    once = array("a.uvh5", "flags")
+    run("flag", "a.uvh5", "--in-place")
+    assert np.array_equal(array("a.uvh5", "flags"), once)
+
+
 def test_a_filterbank_gives_a_waterfall_of_flags():
     values = np.random.default_rng(0).normal(100, 5, (300, 1, 40))
     values[:, 0, 7] += 100
@@ -166,7 +184,7 @@ edits:
       - [1, 2]
   - label: false
     baseline: [3, 7]
-    pol: "YY"
+    pol: yy
     spw: 0
     boxes:
       - [2, 4, {FIRST_JD + STEP_DAYS!r}, {FIRST_JD + 3 * STEP_DAYS!r}]
@@ -213,6 +231,9 @@ def test_bad_edits_are_refused(text, complaint):
 def test_edits_that_cannot_take_effect_are_told_of():
     Path("edits.yaml").write_text(EDITS)
     assert "1 of the 2 edits" in export("--edits=edits.yaml", "--baseline=0-1").warnings
+    for box in ("[512, 520]", "[1, 2, 2459000.250005, 2459000.25001]"):
+        Path("edits.yaml").write_text(f"edits: [{{label: true, boxes: [{box}]}}]")
+        assert "touches no sample" in export("--edits=edits.yaml", "--baseline=0-1").warnings
     Path("p.yaml").write_text("stages: [patches, flag_mad]")
     Path("edits.yaml").write_text("edits: [{label: true, boxes: [[1, 2]]}]")
     assert "the edits cannot override it" in export_refusal(

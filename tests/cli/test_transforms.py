@@ -3,8 +3,8 @@
 import h5py
 import numpy as np
 import pytest
-from scipy import ndimage, signal
 from product import export, export_refusal, run, stored
+from scipy import ndimage, signal
 
 
 @pytest.fixture

@@ -142,7 +142,8 @@ class FlaggingTest : public QObject {
     Simulation simulation{
         .antennas = 2, .channels = 512, .times = 400, .seed = 11, .strengths = {3, 100}};
     const std::string strategy =
-        "flag_sumthreshold: {sensitivity: 1.2, combine_pols: true}, flag_grow: {eta: 0.05}";
+        "flag_sumthreshold: {sensitivity: 1.2, combine_pols: true}, flag_grow: {enabled: false, "
+        "eta: 0.05}";
     QVERIFY(pipeline_of(strategy) == load_pipeline("flag"));
     const Score score = score_of(strategy, simulated(simulation), {.pols = 2});
     QVERIFY2(score.f1() > 0.9 && score.recall() > 0.95,

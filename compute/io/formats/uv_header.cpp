@@ -200,6 +200,7 @@ std::vector<FlagRun> UvHeader::runs_of(int track, int pol, const Dims& shape) co
   const std::int64_t start =
       place.first_plane * channel_count_ + pol * (pols_last ? 1 : channel_count_);
   std::vector<FlagRun> runs;
+  runs.reserve(place.runs.size());
   for (const Span run : place.runs)
     runs.push_back({{runs.empty() ? 0 : runs.back().channels.end(), run.count},
                     start + run.first * stride,

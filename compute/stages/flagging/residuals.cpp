@@ -71,7 +71,7 @@ Buffer<Level> Residuals::levels_of(const Buffer<float>& residuals, const Mark* m
   widen_for_steady_errors(scales, residuals, mask);
   // Deep within a band that is wholly masked, the nearest noise that is known must serve.
   for (auto first = scales.begin(); first != scales.end(); first += grid_.shape.rows) {
-    const auto fill = [](auto begin, auto end) {
+    const auto fill = [](const auto& begin, const auto& end) {
       std::inclusive_scan(begin, end, begin,
                           [](float last, float next) { return std::isnan(next) ? last : next; });
     };
@@ -91,7 +91,7 @@ Buffer<float> Residuals::smoothed(Buffer<float> bins, const Grid& grid) {
   for (const bool along_time : {true, false}) {
     const Lines lines{grid, along_time};
     const double sigma = along_time ? settings_.smoothing[1] / kBinTimes : settings_.smoothing[0];
-    const int radius = std::min(static_cast<int>(4 * sigma + 0.5), lines.length() - 1);
+    const int radius = std::min(static_cast<int>(std::lround(4 * sigma)), lines.length() - 1);
     const Buffer<float> weights = backend_.upload(gaussian(sigma, radius));
     backend_.run(SmoothJob{bins.get(), 1, grid.samples() / lines.length() / lines.step(),
                            lines.length(), lines.step(), weights.get(), radius, spare.get()});
