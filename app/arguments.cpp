@@ -1,159 +1,9 @@
 #include "app/arguments.h"
 
-#include <CLI/CLI.hpp>
-
-#include "config/pipeline_file.h"
-#include "config/setting.h"
-#include "core/error.h"
-#include "core/resources.h"
-#include "core/text.h"
-#include "io/selection/filter.h"
+#include "app/options.h"
 
 namespace rfiscope {
 namespace {
-
-using Take = std::function<void(const std::string&)>;
-
-std::int64_t whole_number(const std::string& option, const std::string& text, std::int64_t least,
-                          std::int64_t most) {
-  const std::optional<std::int64_t> number = parse_whole(text, most);
-  if (!number || *number < least) {
-    throw UsageError("{} is '{}'; expected a whole number from {} to {}.", option, text, least,
-                     most);
-  }
-  return *number;
-}
-
-/// Declares the options that commands share, and says where their values go.
-class Options {
- public:
-  Options(CLI::App& app, Arguments& arguments) : app_(app), to_(arguments) {}
-
-  void value(const std::string& name, const char* form, const std::string& help, const Take& take) {
-    app_.add_option_function<std::string>(name, take, help)->type_name(form);
-  }
-
-  /// May be repeated.
-  void values(const std::string& name, const char* form, const std::string& help,
-              const Take& take) {
-    const auto take_all = [=](const std::vector<std::string>& given) {
-      std::ranges::for_each(given, take);
-    };
-    app_.add_option_function<std::vector<std::string>>(name, take_all, help)
-        ->type_name(form)
-        ->allow_extra_args(false);
-  }
-
-  template <class Integer>
-  void number(const std::string& name, Integer& target, std::int64_t least, std::int64_t most,
-              const char* help) {
-    value(name, "N", fmt::format("{} ({})", help, target), [=, &target](const std::string& text) {
-      target = static_cast<Integer>(whole_number(name, text, least, most));
-    });
-  }
-
-  void real(const std::string& name, double& target, Range range, const char* help) {
-    value(name, "X", fmt::format("{} ({})", help, target), [=, &target](const std::string& text) {
-      const std::optional<double> number = parse_number(text);
-      if (!number || *number < range.low || *number > range.high)
-        throw UsageError("{} is '{}'; expected a number from {} to {}.", name, text, range.low,
-                         range.high);
-      target = *number;
-    });
-  }
-
-  void files(const char* help, bool required = false) {
-    Input& input = to_.input;
-    const auto take = [&](const std::vector<std::string>& names) {
-      input.files.insert(input.files.end(), names.begin(), names.end());
-    };
-    app_.add_option_function<std::vector<std::string>>("FILE", take, help)
-        ->type_name("")
-        ->required(required);
-    const auto text = [&](const char* name, const char* form, const char* meaning,
-                          std::string& target) {
-      app_.add_option(name, target, meaning)->type_name(form)->group("Reading");
-    };
-    text("--column", "NAME", "The column of a Measurement Set (DATA, or else FLOAT_DATA)",
-         input.format.column);
-    text("--dataset", "PATH", "The array of a plain HDF5 file", input.format.dataset);
-    text("--label-dataset", "PATH", "Its labels, of the same shape", input.format.label_dataset);
-    text("--axes", "n,time,channel", "The axes of a plain array, if not (..., channel, time)",
-         input.format.axes);
-    app_.add_flag("--cube", input.format.cube, "Takes three axes of a plain array as one image")
-        ->group("Reading");
-    value("--memory", "SIZE", "The most memory to use (2GB)",
-          [&to = to_](const std::string& size) { to.input.memory = parse_memory(size); });
-    app_.get_option("--memory")->group("Reading");
-  }
-
-  void selection() {
-    Input& input = to_.input;
-    values("--labels", "FILE", "A UVFlag or .npy file to take the labels from; may be repeated",
-           [&](const std::string& name) { input.labels.emplace_back(name); });
-    app_.get_option("--labels")->group("Reading");
-    app_.add_flag("--separate", input.separate, "Keeps files apart that would be joined in time")
-        ->group("Reading");
-
-    for (const SelectionOption& option : kSelectionOptions) {
-      values(option.name, option.example, option.help, [&](const std::string& text) {
-        // An empty shell variable must not select everything.
-        if (trimmed(text).empty())
-          throw UsageError("{} is empty; leave it out to take all.", option.name);
-        std::string& all = input.selection.*option.text;
-        all += (all.empty() ? "" : ",") + text;
-      });
-      app_.get_option(option.name)->group("Selection");
-    }
-    using Correlations = Selection::Correlations;
-    const auto choose = [&](const char* name, Correlations kind, const char* help) {
-      return app_
-          .add_flag_callback(
-              name, [&input, kind] { input.selection.correlations = kind; }, help)
-          ->group("Selection");
-    };
-    choose("--autos", Correlations::autos, "Only autocorrelations")
-        ->excludes(choose("--no-autos", Correlations::crosses, "No autocorrelations"));
-  }
-
-  void pipeline() {
-    value("--pipeline", "FILE|PRESET",
-          "A YAML file, or the preset " + list_of(preset_names(), "or"),
-          [&to = to_](const std::string& text) { to.pipeline = text; });
-    values("--set", "STAGE.KEY=VALUE", "Changes one key of the pipeline; may be repeated",
-           [&to = to_](const std::string& text) { to.settings.push_back(text); });
-    value("--device", "auto|cuda|cpu", "Where to compute; auto takes a GPU if there is one",
-          [&to = to_](const std::string& text) {
-            const std::map<std::string, Device> devices{
-                {"auto", Device::automatic}, {"cuda", Device::cuda}, {"cpu", Device::cpu}};
-            const auto found = devices.find(lower_case(text));
-            if (found == devices.end()) {
-              throw UsageError("--device is '{}'; expected auto, cuda or cpu.", text);
-            }
-            to.device = found->second;
-          });
-  }
-
-  void edits(const char* help) {
-    value("--edits", "FILE", help, [&to = to_](const std::string& name) { to.edits = name; });
-  }
-
-  void output(const char* help, bool required = true) {
-    const auto take = [&to = to_](const std::string& name) { to.output = name; };
-    app_.add_option_function<std::string>("-o,--output", take, help)
-        ->type_name("FILE")
-        ->required(required);
-    app_.add_flag_callback(
-        "--overwrite", [&to = to_] { to.existing = Existing::replace; },
-        "Replaces the output if it exists");
-  }
-
-  void flag(const char* name, bool& target, const char* help) { app_.add_flag(name, target, help); }
-
- private:
-  CLI::App& app_;
-  Arguments& to_;
-};
 
 void declare_simulate(Options options, Arguments& to) {
   options.output("The UVH5 file to write");
@@ -171,6 +21,78 @@ void declare_simulate(Options options, Arguments& to) {
                 [&](const std::string& name) { to.truth = name; });
 }
 
+std::vector<double> numbers_in(const char* option, const std::string& text, std::size_t count,
+                               Range allowed) {
+  std::vector<double> numbers;
+  for (const std::string& word : split(text, ','))
+    numbers.push_back(parse_number(word).value_or(NAN));
+  const auto fits = [&](double number) { return number >= allowed.low && number <= allowed.high; };
+  if (numbers.size() != count || !std::ranges::all_of(numbers, fits))
+    throw UsageError("{} is '{}'; expected {} numbers from {} to {}, with commas between.", option,
+                     text, count, allowed.low, allowed.high);
+  return numbers;
+}
+
+void declare_display(Options options, Display& display) {
+  options.choice("--part", display.part, Display::kParts, "Of the input");
+  options.choice("--colours", display.colours, Display::kColours, "The colour map");
+  options.choice("--limits", display.cut, Display::kCuts, "How the colour bars' ends are found");
+  options.value("--shrink", "max|mean",
+                "How samples that share a pixel are shown (max, or mean for few bits)",
+                [&](const std::string& text) {
+                  display.shrinking =
+                      static_cast<Shrinking>(index_of("--shrink", text, {"max", "mean"}));
+                });
+  options.number("--opacity", display.opacity, 0, 100, "Of the labels, in percent");
+  options.value("--channel", "NAME", "The one to show of patches or a comparison (log_amplitude)",
+                [&](std::string name) {
+                  std::ranges::replace(name, '_', ' ');
+                  display.channel = lower_case(name);
+                });
+  std::vector<std::string> names;
+  std::ranges::transform(kDisplaySwitches, std::back_inserter(names), &DisplaySwitch::name);
+  options.values("--show", "WHAT,...", "Any of " + list_of(names, "and"),
+                 [&display, names](const std::string& text) {
+                   for (const std::string& word : split(text, ','))
+                     display.*kDisplaySwitches.at(index_of("--show", word, names)).on = true;
+                 });
+}
+
+void declare_render(Options options, Arguments& to) {
+  options.output("The PNG or PDF file to write");
+  options.number("--width", to.picture.cols, 400, 8192, "In pixels");
+  options.number("--height", to.picture.rows, 300, 8192, "In pixels");
+  options.choice("--page", to.page, kPages, "What to draw");
+  options.value("--waterfall", "N",
+                "Which of the selected ones, from 0 (the first cross-correlation)",
+                [&](const std::string& text) {
+                  to.waterfall = whole_number("--waterfall", text, 0, INT32_MAX);
+                });
+  options.value("--compare", "FILE|PRESET", "The pipeline A, for the compare page",
+                [&](const std::string& name) { to.pinned = name; });
+  options.value("--until", "STAGE", "Draws this stage's output",
+                [&](const std::string& name) { to.until = name; });
+  options.value("--zoom", "ROW,ROW,COLUMN,COLUMN",
+                "Where the view starts and ends, as shares of the picture",
+                [&](const std::string& text) {
+                  const std::vector<double> ends = numbers_in("--zoom", text, 4, {0, 1});
+                  to.viewport = {{ends[0], ends[1]}, {ends[2], ends[3]}};
+                  if (ends[1] - ends[0] < 1e-9 || ends[3] - ends[2] < 1e-9)
+                    throw UsageError("--zoom is '{}'; each end must exceed its start.", text);
+                });
+  options.value("--patch", "ROW,COLUMN", "Chooses the patch that has this sample",
+                [&](const std::string& text) {
+                  const std::vector<double> place = numbers_in("--patch", text, 2, {0, INT32_MAX});
+                  to.focus = {static_cast<int>(place[0]), static_cast<int>(place[1])};
+                });
+  options.number("--first-patch", to.browsing.first, 0, INT32_MAX,
+                 "Draws the gallery's page that has it");
+  options.flag("--by-share", to.browsing.by_share, "Sorts the gallery by RFI share");
+  options.real("--threshold", to.noise_limit, {2, 1000}, "Of the noise spectrum, in sigma");
+  options.bands();
+  declare_display(options, to.display);
+}
+
 void declare_commands(CLI::App& app, Arguments& to) {
   const auto command = [&](Command which, const char* name, const char* help) {
     CLI::App& sub = *app.add_subcommand(name, help)->group("Commands");
@@ -186,7 +108,7 @@ void declare_commands(CLI::App& app, Arguments& to) {
     options.selection();
     return options;
   };
-  processing({app, to}, "Where to keep painted labels, if not beside the file");
+  processing({app, to}, "Where to keep painted labels, if not beside the file").bands();
 
   Options info = command(Command::info, "info", "Say what files hold");
   info.files("Observations", true);
@@ -200,19 +122,12 @@ void declare_commands(CLI::App& app, Arguments& to) {
     if (lower_case(text) != "hdf5") throw UsageError("--format is '{}'; expected hdf5.", text);
   });
 
-  Options render = processing(
-      command(Command::render, "render", "Draw a waterfall and its channels, without a display"));
-  render.output("The PNG file to write");
-  render.number("--width", to.picture.cols, 400, 8192, "In pixels");
-  render.number("--height", to.picture.rows, 300, 8192, "In pixels");
-  render.value("--shrink", "max|mean",
-               "How samples that share a pixel are shown (max, or mean for few bits)",
-               [&to](const std::string& text) {
-                 const std::string word = lower_case(text);
-                 if (word != "max" && word != "mean")
-                   throw UsageError("--shrink is '{}'; expected max or mean.", text);
-                 to.shrinking = word == "max" ? Shrinking::maximum : Shrinking::mean;
-               });
+  declare_render(processing(command(Command::render, "render",
+                                    "Draw a page of the window, without a display")),
+                 to);
+
+  processing(command(Command::fit, "fit", "Fit the channels' ranges, mean and std to the data"))
+      .output("The pipeline file to write");
 
   Options flag =
       processing(command(Command::flag, "flag", "Run the flaggers, and save or score their flags"));
@@ -242,10 +157,13 @@ void refuse_unknown_command(const CLI::App& app, const std::string& word) {
 
 }  // namespace
 
-Pipeline Arguments::load_pipeline() const {
+std::string Arguments::pipeline_name() const {
   const char* usual = input.format.cube ? "cube" : "default";
-  Pipeline loaded =
-      rfiscope::load_pipeline(pipeline.value_or(command == Command::flag ? "flag" : usual));
+  return pipeline.value_or(command == Command::flag ? "flag" : usual);
+}
+
+Pipeline Arguments::load_pipeline() const {
+  Pipeline loaded = rfiscope::load_pipeline(pipeline_name());
   try {
     for (const std::string& setting : settings) apply_setting(loaded, setting);
   } catch (const Error& problem) {
@@ -255,7 +173,8 @@ Pipeline Arguments::load_pipeline() const {
 }
 
 void Arguments::require_distinct_output() const {
-  require_distinct(output, std::vector<Path>{pipeline.value_or(""), edits.value_or("")});
+  require_distinct(output, std::vector<Path>{pipeline.value_or(""), edits.value_or(""),
+                                             pinned.value_or(""), bands.value_or("")});
 }
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {

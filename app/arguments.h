@@ -6,11 +6,20 @@
 #include "engine/device.h"
 #include "engine/memory.h"
 #include "io/simulator/simulator.h"
-#include "preview/pyramid.h"
+#include "preview/frame.h"
 
 namespace rfiscope {
 
-enum class Command : std::uint8_t { window, info, export_dataset, render, flag, simulate, stages };
+enum class Command : std::uint8_t {
+  window,
+  info,
+  export_dataset,
+  render,
+  fit,
+  flag,
+  simulate,
+  stages
+};
 
 /// All that a command line can say.
 struct Arguments {
@@ -30,10 +39,21 @@ struct Arguments {
   bool markdown = false;
   bool flags = false;
   Shape picture{900, 1400};
-  std::optional<Shrinking> shrinking;
+  Page page = Page::channels;
+  Display display;
+  Viewport viewport;
+  Browsing browsing;
+  std::optional<std::string> pinned;
+  std::optional<std::string> until;
+  std::optional<Point> focus;
+  std::optional<int> waterfall;
+  std::optional<Path> bands;
+  double noise_limit = kUsualNoiseLimit;
   Simulation simulation;
   std::optional<Path> truth;
 
+  /// Its preset or file.
+  std::string pipeline_name() const;
   /// The pipeline, with the settings applied.
   Pipeline load_pipeline() const;
   /// Throws an Error if the output would destroy the pipeline's file or the edits.

@@ -6,6 +6,7 @@ namespace rfiscope::commands {
 
 void info(const Arguments& arguments);
 void export_dataset(const Arguments& arguments);
+void fit(const Arguments& arguments);
 void flag(const Arguments& arguments);
 void simulate(const Arguments& arguments);
 void stages(const Arguments& arguments);

@@ -29,6 +29,9 @@ int main(int argc, char** argv) {
       case Command::export_dataset:
         commands::export_dataset(arguments);
         break;
+      case Command::fit:
+        commands::fit(arguments);
+        break;
       case Command::flag:
         commands::flag(arguments);
         break;

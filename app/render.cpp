@@ -1,62 +1,111 @@
-#include <QBuffer>
 #include <QGuiApplication>
+
+#include <algorithm>
 
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/qt_arguments.h"
+#include "config/pipeline_file.h"
 #include "core/text.h"
+#include "engine/memory.h"
 #include "gui/figure/still.h"
-#include "gui/theme.h"
-#include "stages/stages.h"
+#include "preview/previewer.h"
 
 namespace rfiscope {
+namespace {
+
+/// All but the data.
+Subject subject_of(const Arguments& arguments) {
+  Subject subject{.pipeline = arguments.load_pipeline(),
+                  .page = arguments.page,
+                  .focus = arguments.focus,
+                  .judged = false,  // A picture has no key to their colours.
+                  .display = arguments.display,
+                  .browsing = arguments.browsing,
+                  .noise_limit = arguments.noise_limit,
+                  .transmitters = load_transmitters(arguments.bands)};
+  if ((subject.page == Page::compare) != arguments.pinned.has_value())
+    throw UsageError("--page compare and --compare, which names the pipeline A, need each other.");
+  if (arguments.pinned) subject.pinned = load_pipeline(*arguments.pinned);
+  if (!arguments.until) return subject;
+  std::vector<std::string> names;
+  std::ranges::transform(subject.pipeline.stages, std::back_inserter(names), &Stage::name);
+  const auto found = std::ranges::find(names, *arguments.until);
+  if (found == names.end())
+    throw UsageError("The pipeline has no stage '{}'; {}", *arguments.until,
+                     suggest(*arguments.until, names));
+  subject.until = found - names.begin();
+  return subject;
+}
+
+WaterfallId chosen_in(const Observation& observation, std::optional<int> number) {
+  if (!number) return observation.first_to_show();
+  WaterfallId id{0, *number};
+  for (const Group& group : observation.groups()) {
+    if (id.pol < std::ssize(group.pols)) return id;
+    id = {id.group + 1, id.pol - static_cast<int>(group.pols.size())};
+  }
+  throw Error("--waterfall is {}, but the last of the selection is {}.", *number,
+              *number - id.pol - 1);
+}
+
+void require_channel(const Frame& frame) {
+  const std::string& wanted = frame.subject.display.channel;
+  if (!wanted.empty() && std::ranges::count(frame.channels, wanted) == 0)
+    throw UsageError("The result has no channel '{}'; {}", wanted, suggest(wanted, frame.channels));
+}
+
+}  // namespace
 
 void commands::render(const Arguments& arguments) {
-  if (lower_case(arguments.output.extension().string()) != ".png") {
-    throw UsageError("-o is '{}'; expected a name that ends in .png.", arguments.output.string());
-  }
-  FrameRequest request{.subject = {.pipeline = arguments.load_pipeline()},
-                       .shrinking = arguments.shrinking};
+  gui::require_figure_name(arguments.output);
+  FrameRequest request{subject_of(arguments), arguments.viewport};
+  Subject& subject = request.subject;
   require_distinct(arguments.output, arguments.input.paths());
   arguments.require_distinct_output();
   Observation observation = open_observation(arguments.input);
   PendingFile file(arguments.output, arguments.existing);
+
   ProgressLine line("Rendering");
   const std::unique_ptr<Backend> backend = make_backend(arguments.device);
-  const WaterfallId id = observation.first_to_show();
+  const WaterfallId id = chosen_in(observation, arguments.waterfall);
   const Group& group = observation.groups()[id.group];
-  const Shape shape = group.layout().shape;
   const Memory memory = prepare_preview(*backend, arguments.input.memory);
-  const bool with_siblings = combining_stages(request.subject.pipeline) > 0;
-  if (previewable_shape(group, *backend, memory, with_siblings) != shape) {
+  subject.edits = std::make_shared<Edits>(open_edits(arguments, observation));
+  const Shape whole = group.layout().shape;
+  const Shape shape = previewable_shape(group, *backend, memory, subject.needs_siblings());
+  if (subject.page == Page::overview) {
+    subject.survey = std::make_shared<Survey>(survey_observation(
+        observation, *subject.edits, survey_bytes_within(arguments.input.memory), std::ref(line)));
+  } else if (shape != whole) {
     throw Error(
         "The first waterfall of {} has {} x {} samples, too many to draw; {}, or raise --memory.",
-        observation.name_of_files(group), shape.rows, shape.cols, how_to_select_less(group));
+        observation.name_of_files(group), whole.rows, whole.cols, how_to_select_less(group));
   }
-  request.subject.waterfall = std::make_shared<Waterfall>(
-      read_waterfall(observation, id, shape, with_siblings, std::ref(line)));
-  request.subject.edits = std::make_shared<Edits>(open_edits(arguments, observation));
-
-  request.subject.judged = false;  // A picture has no key to their colours.
+  subject.waterfall = std::make_shared<Waterfall>(
+      read_waterfall(observation, id, shape, subject.needs_siblings(), std::ref(line)));
 
   QtArguments none;
   qputenv("QT_QPA_PLATFORM", "offscreen");
   qputenv("QT_LOGGING_RULES", "*.warning=false");
   const QGuiApplication application(none.count, none.values.data());
-  const gui::Figure::Look look{{arguments.picture.cols, arguments.picture.rows}, QFont("sans", 10)};
+  const gui::Figure::Look look{
+      {arguments.picture.cols, arguments.picture.rows}, QFont("sans", 10), arguments.viewport};
+  const double ratio =
+      lower_case(arguments.output.extension().string()) == ".pdf" ? gui::kPrintRatio : 1;
+
   Previewer previewer(*backend, canvas_bytes_within(*backend, memory));
   // The first frame says how many panes there are, and so how large each can be.
   Frame frame = previewer.frame(request, std::ref(line));
-  request.pixels = gui::Figure(frame, look).pane_pixels(1);
+  require_channel(frame);
+  gui::Figure(frame, look).suit(request, ratio);
   ++request.limits_epoch;
   frame = previewer.frame(request, std::ref(line));
 
-  QBuffer png;
-  gui::paint_still({frame, look}, *backend, gui::palette_of(gui::Theme::light)).save(&png, "PNG");
-  file.write({png.data().constData(), static_cast<std::size_t>(png.size())});
-  file.commit();
+  gui::save_figure({frame, look}, *backend, ratio, file);
   for (const Notice& warning : frame.plan.warnings) warn(warning.sentence);
-  fmt::print("Drew {} in {}.\n", frame.subject.waterfall->name(), arguments.output.string());
+  fmt::print("Drew {} in {}.\n", frame.findings ? "the overview" : subject.waterfall->name(),
+             arguments.output.string());
 }
 
 }  // namespace rfiscope

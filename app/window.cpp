@@ -4,6 +4,7 @@
 #include "app/commands.h"
 #include "app/qt_arguments.h"
 #include "gui/main_window.h"
+#include "gui/preferences.h"
 
 namespace rfiscope {
 namespace {
@@ -35,10 +36,11 @@ void commands::window(const Arguments& arguments) {
     throw Error(
         "The window needs OpenGL 3.3, which this display lacks; 'rfiscope render' does not.");
   }
-  gui::apply_theme(gui::Theme::dark);
+  gui::apply_theme(gui::Preferences().theme());
 
   gui::Workspace workspace(arguments.device, pipeline, arguments.input.memory);
-  gui::MainWindow window(workspace);
+  gui::MainWindow window(workspace, arguments.pipeline_name());
+  if (arguments.bands) window.view_actions().use_transmitters(arguments.bands);
   workspace.open(arguments.input, arguments.edits);
   window.show();
   QApplication::exec();

@@ -1,5 +1,6 @@
-# Builds the presets, colour maps and shaders into the programs, as resources.cpp.
-file(GLOB resource_files CONFIGURE_DEPENDS resources/presets/* resources/colour_maps/* shaders/*)
+# Builds the presets, colour maps, tables and shaders into the programs, as resources.cpp.
+file(GLOB resource_files CONFIGURE_DEPENDS resources/presets/* resources/colour_maps/*
+  resources/tables/* shaders/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${resource_files})
 foreach(path IN LISTS resource_files)
   string(REGEX MATCH "[^/]+/[^/]+$" name "${path}")

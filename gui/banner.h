@@ -15,6 +15,10 @@ class Banner : public QFrame {
   Banner();
 
   void say(const QString& text, Kind kind);
+  /// Unless it has gone on to say something else.
+  void retract(const QString& text) {
+    if (text_->text() == text) hide();
+  }
 
  private:
   QLabel* text_ = new QLabel;

@@ -12,8 +12,8 @@
 
 namespace rfiscope::gui {
 
-ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
-    : QDialog(parent), workspace_(workspace) {
+ExportDialog::ExportDialog(Workspace& workspace, Errands& errands, QWidget* parent)
+    : QDialog(parent), workspace_(workspace), errands_(errands) {
   setWindowTitle("Export a dataset");
   setMinimumWidth(fontMetrics().horizontalAdvance('0') * 68);
   scope_->setObjectName("scope");
@@ -107,8 +107,8 @@ void ExportDialog::accept() {
     question.setDefaultButton(QMessageBox::No);
     if (question.exec() != QMessageBox::Yes) return;
   }
-  workspace_.start_export(scopes_[scope_->currentIndex()].selection,
-                          {path.toStdString(), exists ? Existing::replace : Existing::keep});
+  errands_.start_export(scopes_[scope_->currentIndex()].selection,
+                        {path.toStdString(), exists ? Existing::replace : Existing::keep});
   QDialog::accept();
 }
 

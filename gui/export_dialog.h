@@ -5,7 +5,7 @@
 #include <QLabel>
 #include <QLineEdit>
 
-#include "gui/workspace.h"
+#include "gui/state/errands.h"
 
 namespace rfiscope::gui {
 
@@ -14,7 +14,7 @@ class ExportDialog : public QDialog {
   Q_OBJECT
 
  public:
-  ExportDialog(Workspace& workspace, QWidget* parent);
+  ExportDialog(Workspace& workspace, Errands& errands, QWidget* parent);
 
   void accept() override;
 
@@ -29,6 +29,7 @@ class ExportDialog : public QDialog {
   void show_forecast();
 
   Workspace& workspace_;
+  Errands& errands_;
   std::vector<Scope> scopes_;
   QComboBox* scope_ = new QComboBox;
   QLineEdit* output_ = new QLineEdit;

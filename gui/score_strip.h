@@ -2,7 +2,7 @@
 
 #include <QLabel>
 
-#include "preview/previewer.h"
+#include "preview/frame.h"
 
 namespace rfiscope::gui {
 

@@ -1,23 +1,35 @@
 #include "gui/status_bar.h"
 
-#include <QProgressBar>
-#include <QToolButton>
+#include <QLabel>
 
+#include "gui/meter.h"
 #include "gui/text.h"
 
 namespace rfiscope::gui {
 
-StatusBar::StatusBar(Workspace& workspace, const WaterfallView& view) {
+StatusBar::StatusBar(Workspace& workspace, Errands& errands, const WaterfallView& view) {
   setSizeGripEnabled(false);
   setContentsMargins(6, 0, 6, 0);
   auto* readout = new QLabel;
   readout->setObjectName("readout");
+  readout->setTextFormat(Qt::PlainText);
   readout->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   addWidget(readout, 1);
   connect(&view, &WaterfallView::pointed, readout, &QLabel::setText);
 
-  add_reading_progress(workspace);
-  add_export_progress(workspace);
+  auto* reading = new Meter("reading", "Reading");
+  addPermanentWidget(reading);
+  connect(&workspace, &Workspace::reading, reading, [reading](int percent) {
+    if (!reading->running()) reading->start();
+    percent < 100 ? reading->set_percent(percent) : reading->stop();
+  });
+  connect(reading, &Meter::cancelled, &workspace, &Workspace::cancel_reading);
+  add_meter(workspace.painter(), "frame", "Computing",
+            "Cancelled; the picture is out of date until the next change.");
+  add_meter(workspace.surveys().worker(), "survey", "Surveying",
+            "Cancelled; the survey starts again when the Overview is next opened.");
+  add_meter(errands.fitter(), "fit", "Fitting", "Cancelled; the pipeline is as it was.");
+  add_meter(errands.exporter(), "export", "Exporting", Cancelled().what());
 
   const Backend& backend = workspace.backend();
   const QString machine = qt(backend.name() + " · " + backend.hardware());
@@ -36,35 +48,16 @@ StatusBar::StatusBar(Workspace& workspace, const WaterfallView& view) {
   });
 }
 
-void StatusBar::add_reading_progress(Workspace& workspace) {
-  auto* label = new QLabel;
-  label->setObjectName("reading");
-  addPermanentWidget(label);
-  connect(&workspace, &Workspace::reading, label, [label](int percent) {
-    label->setText(percent < 100 ? QString("Reading %1%").arg(percent) : "");
-  });
-}
-
-void StatusBar::add_export_progress(Workspace& workspace) {
-  auto* bar = new QProgressBar;
-  bar->setObjectName("export progress");
-  bar->setFormat("Exporting %p%");
-  bar->setFixedSize(fontMetrics().horizontalAdvance('0') * 22, fontMetrics().height() + 2);
-  auto* cancel = new QToolButton;
-  cancel->setObjectName("cancel export");
-  cancel->setText("Cancel");
-
-  Worker& exporter = workspace.exporter();
-  for (QWidget* widget : std::array<QWidget*, 2>{bar, cancel}) {
-    addPermanentWidget(widget);
-    widget->hide();
-    connect(&exporter, &Worker::progressed, widget, &QWidget::show);
-    connect(&exporter, &Worker::finished, widget, &QWidget::hide);
-  }
-  connect(&exporter, &Worker::progressed, bar, &QProgressBar::setValue);
-  connect(cancel, &QToolButton::clicked, this, [this, &exporter] {
-    exporter.cancel();
-    emit export_cancelled();
+void StatusBar::add_meter(Worker& worker, const QString& name, const QString& activity,
+                          const QString& afterwards) {
+  auto* meter = new Meter(name, activity);
+  addPermanentWidget(meter);
+  connect(&worker, &Worker::submitted, meter, &Meter::start);
+  connect(&worker, &Worker::progressed, meter, &Meter::set_percent);
+  connect(&worker, &Worker::finished, meter, &Meter::stop);
+  connect(meter, &Meter::cancelled, this, [this, &worker, afterwards] {
+    worker.cancel();
+    emit cancelled(afterwards);
   });
 }
 

@@ -1,26 +1,25 @@
 #pragma once
 
-#include <QLabel>
 #include <QStatusBar>
 
+#include "gui/state/errands.h"
 #include "gui/view/waterfall_view.h"
-#include "gui/workspace.h"
 
 namespace rfiscope::gui {
 
-/// The cursor's readout, an export's progress, and what computed and drew the frame.
+/// The cursor's readout, the progress of long jobs, and what computed and drew the frame.
 class StatusBar : public QStatusBar {
   Q_OBJECT
 
  public:
-  StatusBar(Workspace& workspace, const WaterfallView& view);
+  StatusBar(Workspace& workspace, Errands& errands, const WaterfallView& view);
 
  signals:
-  void export_cancelled();
+  void cancelled(const QString& sentence);
 
  private:
-  void add_reading_progress(Workspace& workspace);
-  void add_export_progress(Workspace& workspace);
+  void add_meter(Worker& worker, const QString& name, const QString& activity,
+                 const QString& afterwards);
 };
 
 }  // namespace rfiscope::gui

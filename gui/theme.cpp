@@ -55,4 +55,16 @@ QColor warning_colour(const QPalette& palette) {
   return is_dark(palette) ? QColor(0xf0c060) : QColor(0x8a5a00);
 }
 
+QColor clean_colour(const QPalette& palette) {
+  return is_dark(palette) ? QColor(0x5fb0f0) : QColor(0x2472b8);
+}
+
+QColor labelled_colour(const QPalette& palette) {
+  return is_dark(palette) ? QColor(0xff5c7a) : QColor(0xe0264c);
+}
+
+Theme theme_of(const QPalette& palette) {
+  return is_dark(palette) ? Theme::dark : Theme::light;
+}
+
 }  // namespace rfiscope::gui

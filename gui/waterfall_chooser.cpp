@@ -1,7 +1,11 @@
 #include "gui/waterfall_chooser.h"
 
+#include <QHeaderView>
+#include <QKeyEvent>
 #include <QScopedValueRollback>
+#include <QVBoxLayout>
 
+#include "gui/plain_table.h"
 #include "gui/text.h"
 
 namespace rfiscope::gui {
@@ -12,33 +16,60 @@ constexpr int kGroupRole = Qt::UserRole + 1;
 }  // namespace
 
 WaterfallChooser::WaterfallChooser(Workspace& workspace) : workspace_(workspace) {
-  setObjectName("baselines");
-  setModel(&names_);
-  setUniformItemSizes(true);
-  setEditTriggers(NoEditTriggers);
-  setFrameShape(QFrame::NoFrame);
-  setTextElideMode(Qt::ElideMiddle);
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  setSpacing(1);
+  set_up_list();
+  filter_->setObjectName("filter");
+  filter_->setPlaceholderText("24  >100m  <5%");
+  filter_->setToolTip("Filters the baselines: by an antenna's number, by length, and by RFI share");
+  filter_->setClearButtonEnabled(true);
+  connect(filter_, &QLineEdit::textChanged, &model_, &BaselineModel::set_filter);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(2);
+  column->addWidget(filter_);
+  column->addWidget(list_);
+
   pols_->setObjectName("polarisation");
   pols_->setToolTip("Polarisation");
   spws_->setObjectName("window");
   spws_->setToolTip("Spectral window");
-
-  const auto choose_shown = [this] {
-    if (!showing_) choose(currentIndex().row(), spws_->currentData().toInt(), pols_->currentText());
-  };
-  connect(selectionModel(), &QItemSelectionModel::currentChanged, this, choose_shown);
   for (QComboBox* box : {pols_, spws_}) {
     box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    connect(box, &QComboBox::activated, this, choose_shown);
+    connect(box, &QComboBox::activated, this,
+            [this] { choose(model_.groups_beside(workspace_.chosen().group)); });
   }
   connect(&workspace, &Workspace::observation_changed, this, &WaterfallChooser::list_baselines);
   connect(&workspace, &Workspace::choice_changed, this, &WaterfallChooser::show_choice);
+  connect(&workspace.surveys(), &SurveySource::changed, this,
+          [this] { model_.set_shares(*workspace_.surveys().survey()); });
+}
+
+void WaterfallChooser::set_up_list() {
+  list_->setObjectName("baselines");
+  list_->setModel(&model_);
+  make_plain(*list_, BaselineModel::name);
+  list_->setColumnWidth(BaselineModel::length, fontMetrics().horizontalAdvance("0000 km") + 4);
+  list_->setColumnWidth(BaselineModel::share, fontMetrics().horizontalAdvance("<0.1%") + 8);
+  list_->horizontalHeader()->setSortIndicator(BaselineModel::name, Qt::AscendingOrder);
+  list_->setSortingEnabled(true);
+  list_->installEventFilter(this);
+  connect(list_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex& row) {
+            if (!showing_ && row.isValid()) choose(model_.groups_at(row.row()));
+          });
+  connect(&model_, &BaselineModel::modelReset, this, [this] {
+    if (!showing_) show_row();
+  });
+}
+
+bool WaterfallChooser::eventFilter(QObject* /*watched*/, QEvent* event) {
+  const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+  if (key != Qt::Key_Left && key != Qt::Key_Right) return false;
+  step(key == Qt::Key_Left ? -1 : 1);
+  return true;
 }
 
 QSize WaterfallChooser::sizeHint() const {
-  return {fontMetrics().horizontalAdvance('0') * 14, 400};
+  return {fontMetrics().horizontalAdvance('0') * 23, 400};
 }
 
 void WaterfallChooser::add_controls(QToolBar& bar) {
@@ -47,44 +78,36 @@ void WaterfallChooser::add_controls(QToolBar& bar) {
 }
 
 void WaterfallChooser::step(int baselines) {
-  const QModelIndex next = names_.index(currentIndex().row() + baselines);
-  if (next.isValid()) setCurrentIndex(next);
+  const QModelIndex now = list_->currentIndex();
+  const QModelIndex next = model_.index(now.isValid() ? now.row() + baselines : 0, 0);
+  if (next.isValid()) list_->setCurrentIndex(next);
+}
+
+void WaterfallChooser::show_antenna(int antenna) {
+  filter_->setText(QString::number(antenna));
+  list_->sortByColumn(BaselineModel::share, Qt::DescendingOrder);
+  list_->setCurrentIndex(model_.index(0, 0));
 }
 
 void WaterfallChooser::list_baselines() {
-  const Observation& observation = *workspace_.observation();
-  const std::vector<Group>& groups = observation.groups();
-  std::map<std::tuple<int, Baseline, int>, std::vector<int>> rows;
-  for (int i = 0; i < std::ssize(groups); ++i) {
-    rows[{groups[i].series, groups[i].baseline, groups[i].index}].push_back(i);
-  }
-  const bool several_files = std::get<0>(rows.begin()->first) != std::get<0>(rows.rbegin()->first);
-
-  QStringList names;
-  groups_of_row_.clear();
-  row_of_group_.resize(groups.size());
-  for (const auto& [key, members] : rows) {
-    for (const int group : members) row_of_group_[group] = static_cast<int>(names.size());
-    groups_of_row_.push_back(members);
-    std::string name = name_of(groups[members.front()]);
-    if (several_files)
-      name +=
-          fmt::format("  (file {})", std::ranges::min(observation.series()[std::get<0>(key)]) + 1);
-    names << qt(name);
-  }
   const QScopedValueRollback guard(showing_, true);
-  names_.setStringList(names);
+  model_.list(*workspace_.observation(), workspace_.baseline_lengths());
+  filter_->clear();
+  list_->setColumnHidden(BaselineModel::length, !model_.has_lengths());
+}
+
+void WaterfallChooser::show_row() {
+  if (!workspace_.observation()) return;
+  const QScopedValueRollback guard(showing_, true);
+  list_->setCurrentIndex(model_.index_of(workspace_.chosen().group));
 }
 
 void WaterfallChooser::show_choice() {
-  const QScopedValueRollback guard(showing_, true);
+  show_row();
   const std::vector<Group>& groups = workspace_.observation()->groups();
   const auto [group, pol] = workspace_.chosen();
-  const int row = row_of_group_[group];
-  setCurrentIndex(names_.index(row));
-
   spws_->clear();
-  for (const int sibling : groups_of_row_[row]) {
+  for (const int sibling : model_.groups_beside(group)) {
     spws_->addItem(QString("window %1").arg(groups[sibling].spw), groups[sibling].spw);
     spws_->setItemData(spws_->count() - 1, sibling, kGroupRole);
   }
@@ -95,17 +118,17 @@ void WaterfallChooser::show_choice() {
   for (QComboBox* box : {pols_, spws_}) box->setEnabled(box->count() > 1);
 }
 
-void WaterfallChooser::choose(int row, int spw, const QString& pol) {
-  if (row < 0) return;
-  const std::vector<Group>& groups = workspace_.observation()->groups();
-  WaterfallId id{groups_of_row_[row].front()};
-  for (const int group : groups_of_row_[row]) {
-    if (groups[group].spw == spw) id.group = group;
+void WaterfallChooser::choose(const std::vector<int>& groups) {
+  const std::vector<Group>& all = workspace_.observation()->groups();
+  const int spw = spws_->currentData().toInt();
+  WaterfallId id{groups.front()};
+  for (const int group : groups) {
+    if (all[group].spw == spw) id.group = group;
     // A Measurement Set may hold one window with two sets of polarisations.
-    if (groups[group].spw == spw && group == spws_->currentData(kGroupRole)) break;
+    if (all[group].spw == spw && group == spws_->currentData(kGroupRole)) break;
   }
-  const std::vector<Group::Pol>& pols = groups[id.group].pols;
-  const auto same = std::ranges::find(pols, pol.toStdString(), &Group::Pol::name);
+  const std::vector<Group::Pol>& pols = all[id.group].pols;
+  const auto same = std::ranges::find(pols, pols_->currentText().toStdString(), &Group::Pol::name);
   if (same != pols.end()) id.pol = static_cast<int>(same - pols.begin());
   workspace_.choose(id);
 }

@@ -9,6 +9,7 @@ uniform bool swapped;
 uniform vec2 origin;  // The texel column and row at that corner.
 uniform vec2 per_pixel;
 uniform int shrinking;  // 0 maximum, 1 mean, 2 first.
+uniform bool composite;  // Whether a value is 0xRRGGBB.
 uniform vec2 limits;
 uniform vec4 tint_colours[5];
 uniform vec3 invalid_colour;
@@ -16,6 +17,11 @@ uniform vec3 invalid_colour;
 out vec4 colour;
 
 const int kWidestFootprint = 4;
+
+vec3 components_of(float value) {
+  if (!composite) return vec3(value);
+  return (vec3((ivec3(value) >> ivec3(16, 8, 0)) & 255) + 0.5) / 256.0;
+}
 
 void main() {
   vec2 pixel = floor(gl_FragCoord.xy - pane_corner);
@@ -30,7 +36,7 @@ void main() {
   ivec2 last = ivec2(mix(centre, ceil(max(near, far)) - 1.0, shrinks));
   last = min(min(last, first + kWidestFootprint - 1), textureSize(texels, 0) - 1);
 
-  float value = 0.0;
+  vec3 value = vec3(0.0);
   int found = 0;
   int tint = 0;
   for (int row = max(first.y, 0); row <= last.y; ++row) {
@@ -38,15 +44,16 @@ void main() {
       vec2 texel = texelFetch(texels, ivec2(col, row), 0).rg;
       if (texel.g < 0.0) continue;
       ++found;
-      if (found == 1) value = texel.r;
-      if (shrinking == 0) value = max(value, texel.r);
-      if (shrinking == 1) value = mix(value, texel.r, 1.0 / float(found));
+      vec3 own = components_of(texel.r);
+      if (found == 1) value = own;
+      if (shrinking == 0) value = max(value, own);
+      if (shrinking == 1) value = mix(value, own, 1.0 / float(found));
       tint = max(tint, int(texel.g));
     }
   }
 
-  float share = clamp((value - limits.x) / (limits.y - limits.x), 0.0, 1.0);
-  vec3 shown = texelFetch(colour_map, ivec2(min(int(share * 256.0), 255), 0), 0).rgb;
+  vec3 level = floor(clamp(256.0 * ((value - limits.x) / (limits.y - limits.x)), 0.0, 255.0));
+  vec3 shown = composite ? level / 255.0 : texelFetch(colour_map, ivec2(level.r, 0), 0).rgb;
   shown = mix(shown, tint_colours[tint].rgb, tint_colours[tint].a);
   colour = vec4(found > 0 ? shown : invalid_colour, 1.0);
 }

@@ -1,7 +1,6 @@
 #include "config/pipeline_file.h"
 
 #include <algorithm>
-#include <fstream>
 
 #include "config/values.h"
 #include "config/yaml_reader.h"
@@ -11,8 +10,6 @@
 
 namespace rfiscope {
 namespace {
-
-constexpr std::streamsize kLongestFile = 1 << 20;
 
 void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages);
 
@@ -52,17 +49,6 @@ void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages) {
   out << YAML::EndSeq;
 }
 
-std::string read_text(const Path& path) {
-  require_readable(path);
-  std::ifstream file(path, std::ios::binary);
-  std::string text(kLongestFile + 1, '\0');
-  text.resize(file.read(text.data(), kLongestFile + 1).gcount());
-  if (text.starts_with("\x89HDF") || std::ssize(text) > kLongestFile) {
-    throw Error("{} is not a pipeline; expected a YAML file of 1 MB at most.", path.string());
-  }
-  return text;
-}
-
 }  // namespace
 
 const std::vector<std::string>& preset_names() {
@@ -86,7 +72,7 @@ Pipeline load_pipeline(const std::string& preset_or_path) {
     throw Error("There is no file or preset '{}'; {}", preset_or_path,
                 suggest(preset_or_path, preset_names()));
   }
-  return parse_pipeline(read_text(preset_or_path), preset_or_path);
+  return parse_pipeline(read_text(preset_or_path, "pipeline", "YAML"), preset_or_path);
 }
 
 std::string to_yaml(const Pipeline& pipeline) {

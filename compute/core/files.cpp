@@ -34,6 +34,18 @@ void require_readable(const Path& path) {
   if (fs::is_regular_file(path) && fs::is_empty(path)) throw Error("{} is empty.", path.string());
 }
 
+std::string read_text(const Path& path, std::string_view kind, std::string_view format) {
+  constexpr std::streamsize kLongestFile = 1 << 20;
+  require_readable(path);
+  std::ifstream file(path, std::ios::binary);
+  std::string text(kLongestFile + 1, '\0');
+  text.resize(file.read(text.data(), kLongestFile + 1).gcount());
+  if (text.starts_with("\x89HDF") || std::ssize(text) > kLongestFile) {
+    throw Error("{} is not a {}; expected a {} file of 1 MB at most.", path.string(), kind, format);
+  }
+  return text;
+}
+
 void require_distinct(const Path& output, std::span<const Path> inputs) {
   for (const Path& input : inputs) {
     std::error_code missing;

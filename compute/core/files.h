@@ -16,6 +16,9 @@ std::string last_failure();
 /// Throws an Error that says why, unless the path is a file that can be read.
 void require_readable(const Path& path);
 
+/// All of a small file that users type, such as a "pipeline" in "YAML".
+std::string read_text(const Path& path, std::string_view kind, std::string_view format);
+
 /// Throws an Error if writing `output` would destroy one of `inputs`, or a part of one.
 void require_distinct(const Path& output, std::span<const Path> inputs);
 

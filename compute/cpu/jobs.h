@@ -42,6 +42,7 @@ void run(const SumThresholdJob& job, Backend& memory);
 void run(const LinePowerJob& job);
 void run(const GrowJob& job);
 void run(const TallyJob& job);
+void run(const HistogramJob& job);
 void run(const GridJob& job);
 
 }  // namespace rfiscope::cpu

@@ -42,6 +42,7 @@ void launch(const Context& context, const SumThresholdJob& job);
 void launch(const Context& context, const LinePowerJob& job);
 void launch(const Context& context, const GrowJob& job);
 void launch(const Context& context, const TallyJob& job);
+void launch(const Context& context, const HistogramJob& job);
 void launch(const Context& context, const GridJob& job);
 
 }  // namespace rfiscope::cuda

@@ -4,6 +4,7 @@
 
 #include "config/pipeline_file.h"
 #include "core/text.h"
+#include "engine/inspector.h"
 #include "engine/origins.h"
 #include "engine/start.h"
 
@@ -68,6 +69,7 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
 
   DatasetWriter writer(file, header);
   Courier courier(backend, writer, sizes.batch_bytes);
+  Inspector inspector(pipeline, plan);
   const auto process = [&](std::span<const WaterfallId> waterfalls, const Batch& batch,
                            const Progress& in_batch) {
     const std::vector<Group>& groups = observation.groups();
@@ -82,12 +84,13 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
         origins.push_back(origin_of(groups[group], pol, flow, image, header.axes));
       }
       const double before = std::exchange(done, done + flow.count() / expected);
+      inspector.see_result(flow);
       courier.deliver(flow.resolve(), origins, part_of(in_batch, before, done));
     };
     in_batch(0);
-    run_pipeline(pipeline,
-                 start_flow(backend, observation, waterfalls, batch, options.edits, false), write,
-                 Fusion::on, &warnings);
+    Flow start = start_flow(backend, observation, waterfalls, batch, options.edits, false);
+    inspector.see_input(batch, start, part_of(in_batch, 0, 0));
+    run_pipeline(pipeline, std::move(start), write, Fusion::on, &warnings);
   };
   for_each_waterfall(observation, sizes, progress, process);
   if (writer.images() == 0) {
@@ -100,6 +103,7 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
                       static_cast<double>(writer.labelled_samples()) /
                           static_cast<double>(writer.images() * samples)};
   for (const Notice& warning : warnings) report.warnings.push_back(warning.sentence);
+  std::ranges::move(inspector.warnings(), std::back_inserter(report.warnings));
   const double valid_share =
       static_cast<double>(writer.valid_samples()) / static_cast<double>(writer.images() * samples);
   if (valid_share < 0.5) {

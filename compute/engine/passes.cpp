@@ -28,13 +28,6 @@ std::vector<Span> runs_of(std::span<const Group> groups, Span all, std::int64_t 
   return runs;
 }
 
-std::int64_t samples_of(std::span<const Group> groups) {
-  std::int64_t samples = 0;
-  for (const Group& group : groups)
-    samples += group.layout().shape.samples() * std::ssize(group.pols);
-  return samples;
-}
-
 Progress share_of(const Progress& progress, Span part, Span whole) {
   const double count = whole.count;
   return part_of(progress, (part.first - whole.first) / count, (part.end() - whole.first) / count);
@@ -83,9 +76,21 @@ void for_each_pass(Observation& observation, std::span<const Group> groups, std:
   progress(1);
 }
 
-std::vector<Group> cut_to_fit(std::span<const Group> groups, std::int64_t pass_bytes) {
-  std::vector<Group> parts;
-  for (const Group& group : groups) {
+/// Groups, or where one is too large for a pass, parts of them all.
+struct Portions {
+  std::span<const Group> all;
+  std::vector<Group> cut;
+  std::vector<PartPlace> places;
+
+  Portions(std::span<const Group> groups, std::int64_t pass_bytes);
+  std::span<const Group> groups() const { return cut.empty() ? all : cut; }
+  PartPlace place(int index) const { return cut.empty() ? PartPlace{index} : places[index]; }
+};
+
+Portions::Portions(std::span<const Group> groups, std::int64_t pass_bytes) : all(groups) {
+  if (bytes_in_pass(*std::ranges::max_element(groups, {}, bytes_in_pass)) <= pass_bytes) return;
+  for (int index = 0; index < std::ssize(groups); ++index) {
+    const Group& group = groups[index];
     const Shape whole = group.layout().shape;
     const std::int64_t sample_bytes =
         bytes_in_pass(group.part({}, {whole.rows, 1})) / whole.rows + 1;
@@ -93,19 +98,16 @@ std::vector<Group> cut_to_fit(std::span<const Group> groups, std::int64_t pass_b
     for (std::int64_t col = 0; col < whole.cols; col += most.cols) {
       for (std::int64_t row = 0; row < whole.rows; row += most.rows) {
         const Point corner{static_cast<int>(row), static_cast<int>(col)};
-        parts.push_back(group.part(corner, {std::min(most.rows, whole.rows - corner.row),
-                                            std::min(most.cols, whole.cols - corner.col)}));
+        places.push_back({index, corner});
+        cut.push_back(group.part(corner, {std::min(most.rows, whole.rows - corner.row),
+                                          std::min(most.cols, whole.cols - corner.col)}));
       }
     }
   }
-  return parts;
 }
 
-}  // namespace
-
-void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
-                        const WaterfallSink& sink, bool with_strengths) {
-  const std::span<const Group> groups = observation.groups();
+void for_each_batch(Observation& observation, std::span<const Group> groups, PassSizes sizes,
+                    const Progress& progress, const WaterfallSink& sink, bool with_strengths) {
   Room room;
   const auto hand_on = [&](Span pass, Destination spectra, const Progress& in_work) {
     for (const Span batch : runs_of(groups, pass, sizes.batch_bytes, true)) {
@@ -126,21 +128,55 @@ void for_each_waterfall(Observation& observation, PassSizes sizes, const Progres
                 with_strengths);
 }
 
+}  // namespace
+
+std::int64_t samples_of(std::span<const Group> groups) {
+  std::int64_t samples = 0;
+  for (const Group& group : groups)
+    samples += group.layout().shape.samples() * std::ssize(group.pols);
+  return samples;
+}
+
+void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
+                        const WaterfallSink& sink, bool with_strengths) {
+  for_each_batch(observation, observation.groups(), sizes, progress, sink, with_strengths);
+}
+
+void for_each_waterfall_of(Observation& observation, std::span<const int> groups, PassSizes sizes,
+                           const Progress& progress, const WaterfallSink& sink) {
+  std::vector<Group> chosen;
+  for (const int group : groups) chosen.push_back(observation.groups()[group]);
+  const auto renumber = [&](std::span<const WaterfallId> among_chosen, const Batch& batch,
+                            const Progress& in_batch) {
+    std::vector<WaterfallId> waterfalls;
+    for (const auto [group, pol] : among_chosen) waterfalls.push_back({groups[group], pol});
+    sink(waterfalls, batch, in_batch);
+  };
+  for_each_batch(observation, chosen, sizes, progress, renumber, false);
+}
+
+void for_each_part(Observation& observation, std::int64_t pass_bytes, const Progress& progress,
+                   const PartSink& sink) {
+  const Portions parts(observation.groups(), pass_bytes);
+  const auto hand_on = [&](Span pass, Destination spectra, const Progress& in_work) {
+    for (int index = pass.first; index < pass.end(); ++index) {
+      in_work(1.0 * (index - pass.first) / pass.count);
+      const Group& part = parts.groups()[index];
+      sink(parts.place(index), part, spectra);
+      spectra = spectra.from(samples_of({&part, 1}));
+    }
+  };
+  for_each_pass(observation, parts.groups(), pass_bytes, 2 * kReadingShare, progress, hand_on);
+}
+
 double flagged_fraction(Observation& observation, Memory memory, const Progress& progress) {
-  const std::int64_t pass_bytes = PassSizes::within(memory).pass_bytes;
-  std::span<const Group> parts = observation.groups();
-  std::vector<Group> smaller;
-  if (bytes_in_pass(*std::ranges::max_element(parts, {}, bytes_in_pass)) > pass_bytes) {
-    parts = smaller = cut_to_fit(parts, pass_bytes);
-  }
   std::int64_t flagged = 0;
-  for_each_pass(observation, parts, pass_bytes, 1, progress,
-                [&](Span pass, Destination spectra, const Progress&) {
-                  const std::int64_t samples = samples_of(parts.subspan(pass.first, pass.count));
-                  flagged += std::count_if(spectra.marks, spectra.marks + samples,
+  for_each_part(observation, PassSizes::within(memory).pass_bytes, progress,
+                [&](PartPlace, const Group& part, Destination spectra) {
+                  flagged += std::count_if(spectra.marks, spectra.marks + samples_of({&part, 1}),
                                            [](Mark mark) { return mark & kLabelled; });
                 });
-  return static_cast<double>(flagged) / static_cast<double>(samples_of(parts));
+  return static_cast<double>(flagged) / static_cast<double>(samples_of(observation.groups()));
 }
 
 }  // namespace rfiscope

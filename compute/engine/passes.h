@@ -15,7 +15,25 @@ using WaterfallSink =
 void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
                         const WaterfallSink& sink, bool with_strengths = false);
 
-/// The share of all stored samples that are labelled. Waterfalls of any size fit.
+/// Likewise, but only these groups, which ascend.
+void for_each_waterfall_of(Observation& observation, std::span<const int> groups, PassSizes sizes,
+                           const Progress& progress, const WaterfallSink& sink);
+
+struct PartPlace {
+  int group = 0;
+  Point corner;
+};
+
+/// Takes a group or a rectangle of one: each polarisation in turn, a spectrum at a time.
+using PartSink = std::function<void(PartPlace, const Group& part, Destination spectra)>;
+
+/// Reads all of an observation. Waterfalls of any size fit, since those too large are cut up.
+void for_each_part(Observation& observation, std::int64_t pass_bytes, const Progress& progress,
+                   const PartSink& sink);
+
+std::int64_t samples_of(std::span<const Group> groups);
+
+/// The share of all stored samples that are labelled.
 double flagged_fraction(Observation& observation, Memory memory, const Progress& progress);
 
 }  // namespace rfiscope

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stages/stages.h"
+
 namespace rfiscope {
 namespace {
 
@@ -25,6 +27,22 @@ StageInput input_of(const Flow& flow) {
     mend = "add amplitude or channels, or export real and complex files apart";
   throw Error("The images would be both {} and {}, but a dataset has one shape; {}.", describe(a),
               describe(b), mend);
+}
+
+/// Flaggers judge amplitudes, so that they find other samples after a stretch.
+void warn_of_stretched_flaggers(const Pipeline& pipeline, std::vector<Notice>& warnings) {
+  const int flagger = std::max(last_enabled(pipeline, stages::flag_mad()).value_or(0),
+                               last_enabled(pipeline, stages::flag_sumthreshold()).value_or(0));
+  for (int index = 0; index < flagger; ++index) {
+    const Stage& stage = pipeline.stages[index];
+    if (!stage.enabled || stage.declaration != &stages::stretch() ||
+        stage.word("function") == "none")
+      continue;
+    warnings.push_back(notice_on(pipeline, index,
+                                 fmt::format("it alters the labels too, since {0} comes after it; "
+                                             "move {0} before it to keep them fixed.",
+                                             pipeline.stages[flagger].name)));
+  }
 }
 
 }  // namespace
@@ -67,6 +85,7 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
   if (images > 1e9) throw Error("The pipeline makes {:.3g} images of each waterfall.", images);
   plan.images = static_cast<std::int64_t>(images);
   plan.history = samples.front().flow.history();
+  warn_of_stretched_flaggers(pipeline, plan.warnings);
   return plan;
 }
 
@@ -90,6 +109,7 @@ Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape
     }
     all.images += plan.images * count;
     all.history = plan.history;
+    all.stage_inputs = plan.stage_inputs;
   }
   return all;
 }

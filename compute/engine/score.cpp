@@ -2,15 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "measure/sums.h"
+
 namespace rfiscope {
 
 void Score::add(Flow& flow) {
-  Backend& backend = flow.backend();
-  const auto table = backend.upload(std::vector<unsigned long long>(TallyJob::kValues));
-  backend.run(TallyJob{flow.count() * flow.layout().samples(), flow.resolve().marks.get(),
-                       flow.notes().get(), table.get()});
-  for (unsigned value = 0;
-       const unsigned long long tallied : backend.download(table, TallyJob::kValues)) {
+  const Mark* marks = flow.resolve().marks.get();
+  const std::int64_t samples = flow.count() * flow.layout().samples();
+  for (unsigned value = 0; const unsigned long long tallied :
+                           tally(flow.backend(), marks, flow.notes().get(), samples)) {
     const unsigned note = value++;
     const auto count = static_cast<std::int64_t>(tallied);
     const bool found = (note & kFound) != 0;

@@ -27,6 +27,18 @@ Traits Group::traits(bool painted) const {
           painted};
 }
 
+std::vector<Break> Group::breaks() const {
+  const Traits own = traits();
+  std::vector<Break> found;
+  if (own.scan_starts.empty() && !own.uneven[kColAxis]) return found;
+  for (int time = 1; time < times_jd.size(); ++time) {
+    const bool new_scan = std::ranges::binary_search(own.scan_starts, time);
+    if (new_scan || times_jd[time] - times_jd[time - 1] > 1.5 * times_jd.spacing())
+      found.push_back({time, new_scan});
+  }
+  return found;
+}
+
 Group Group::part(Point corner, Shape shape) const {
   Group part = *this;
   part.channels = {channels.first + corner.row, shape.rows};

@@ -12,6 +12,12 @@ struct Segment {
   Span times;
 };
 
+/// A time before which a new scan begins, or else some are missing.
+struct Break {
+  int time = 0;
+  bool new_scan = false;
+};
+
 /// A baseline's chosen polarisations in one window. No batch splits them.
 struct Group {
   struct Pol {
@@ -40,6 +46,9 @@ struct Group {
   /// Counted as in a Triple.
   Axis axis(int index) const;
   Traits traits(bool painted = false) const;
+  /// In ascending order.
+  std::vector<Break> breaks() const;
+
   /// A rectangle of its waterfalls.
   Group part(Point corner, Shape shape) const;
   /// The shape of the largest useful part with so many samples: all channels, if that leaves

@@ -133,6 +133,28 @@ Identity Observation::identity_of(const Group& group, int pol) const {
   return {key(group.cube ? "" : name), key(""), powers};
 }
 
+std::vector<double> Observation::baseline_lengths() {
+  std::vector<double> lengths;
+  lengths.reserve(groups().size());
+  std::map<int, Site::Vector> antennas;
+  for (int series = -1; const Group& group : groups()) {
+    if (std::exchange(series, group.series) != group.series) {
+      try {
+        antennas = reader(group.segments.front().file).site().value_or(Site()).antennas;
+      } catch (const Error&) {
+        antennas.clear();  // The data are of use without them.
+      }
+    }
+    const auto a = antennas.find(group.baseline.ant1);
+    const auto b = antennas.find(group.baseline.ant2);
+    const auto apart = [&](int axis) { return a->second.at(axis) - b->second.at(axis); };
+    lengths.push_back(a == antennas.end() || b == antennas.end()
+                          ? NAN
+                          : std::hypot(apart(0), apart(1), apart(2)));
+  }
+  return lengths;
+}
+
 Reader& Observation::reader(int file) {
   if (!stamps_.empty()) stamps_[file].require_unchanged();
   return *readers_[file];

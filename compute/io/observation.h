@@ -57,6 +57,9 @@ class Observation {
   /// Keys an image's random draws by where it starts, wherever its file has been moved to.
   Identity identity_of(const Group& group, int pol) const;
 
+  /// One for each group, in metres; NaN where the file does not say.
+  std::vector<double> baseline_lengths();
+
   /// Throws an Error if the file is no longer as it was when it was opened.
   Reader& reader(int file);
 

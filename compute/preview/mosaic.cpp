@@ -78,6 +78,21 @@ std::vector<Footprint> visible_parts(std::span<const Flow> flows) {
   return parts;
 }
 
+int index_at(std::span<const Footprint> parts, Point sample) {
+  const auto found =
+      std::ranges::find_if(parts, [&](const Footprint& part) { return part.contains(sample); });
+  return found == parts.end() ? 0 : static_cast<int>(found - parts.begin());
+}
+
+std::optional<Flow> image_at(std::span<const Flow> flows, Point sample) {
+  int index = index_at(visible_parts(flows), sample);
+  for (const Flow& flow : flows) {
+    if (index < flow.count()) return flow.slice(index, 1);
+    index -= flow.count();
+  }
+  return std::nullopt;
+}
+
 Batch assemble(Backend& backend, std::vector<Flow> flows, Layout layout, const Progress& progress) {
   if (flows.size() == 1 && fills_canvas(flows.front())) return flows.front().resolve();
   if (!flows.empty()) layout.shape = flows.front().canvas();

@@ -18,6 +18,12 @@ struct Footprint {
 /// What shows of each image of the flows, less its padding and what the next one overlaps.
 std::vector<Footprint> visible_parts(std::span<const Flow> flows);
 
+/// The part that holds a sample, or else the first.
+int index_at(std::span<const Footprint> parts, Point sample);
+
+/// The image that shows there.
+std::optional<Flow> image_at(std::span<const Flow> flows, Point sample);
+
 /// Of the canvas that the flows, which are not none, are laid on.
 std::array<PictureAxis, 2> canvas_axes(std::span<const Flow> flows);
 

@@ -25,6 +25,20 @@ AxisBlocks blocks_along(int length, Range view, int pixels) {
 
 }  // namespace
 
+Picture Picture::filled(const Batch& image, int plane) const {
+  Picture picture = *this;
+  picture.shape = image.layout.shape;
+  picture.values = tail(image.values, plane * picture.shape.samples());
+  picture.labels = picture.marks = image.marks;
+  return picture;
+}
+
+void Picture::tint(Backend& backend, const Buffer<Mark>& by, const Buffer<Note>& notes) {
+  labels = by;
+  tints = backend.allocate<Tint>(shape.samples());
+  backend.run(TintJob{{1, shape}, by.get(), notes.get(), tints.get()});
+}
+
 BlockGrid grid_for(Shape picture, const Viewport& viewport, Shape pixels) {
   const AxisBlocks rows = blocks_along(picture.rows, viewport.rows, pixels.rows);
   const AxisBlocks cols = blocks_along(picture.cols, viewport.cols, pixels.cols);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/ruler.h"
+#include "preview/display_settings.h"
 #include "primitives/backend.h"
 
 namespace rfiscope {
@@ -13,6 +14,8 @@ struct PictureAxis {
   AxisMeaning meaning;
   Ruler ruler;
   bool by_patch = false;  ///< Whether each patch has a ruler of its own, and so the picture none.
+
+  std::shared_ptr<const std::vector<std::string>> names;  ///< If its readings count baselines.
 
   bool operator==(const PictureAxis&) const = default;
 };
@@ -24,20 +27,32 @@ struct Picture {
     change,  ///< Gradients, which are mostly near zero.
     phase,
     mask,  ///< Only the labels matter.
+    difference,
+    composite,  ///< Its components are red, green and blue. Its own values are one of theirs.
   };
 
   std::string quantity;  ///< Pictures of one quantity share their display limits.
   std::string title;
-  std::string heading;  ///< Of a column of panes, on the first of them.
+  std::string heading;  ///< What stands over its pane.
   Tone tone = Tone::level;
   bool logarithmic = false;  ///< Whether it is shown as log10 of the values.
   bool in_place = true;      ///< Whether each sample is where it is in the input.
   std::array<PictureAxis, 2> axes{{{{kStoredLabels[kRowAxis]}}, {{kStoredLabels[kColAxis]}}}};
+  bool zooms = true;
   std::optional<Range> full_range;
+  std::optional<Shrinking> shrinking;  ///< If only one suits it.
   Shape shape;
   Buffer<float> values;
   Buffer<Mark> marks;
-  Buffer<Tint> tints;  ///< Null unless it shows labels.
+  Buffer<Mark> labels;  ///< The marks, unless later stages have labelled its samples.
+  Buffer<Tint> tints;   ///< Null unless it shows labels.
+  std::vector<Picture> components;
+
+  Batch batch() const { return {{shape}, 1, values, marks}; }
+  /// A copy that has a plane of an image for its data.
+  Picture filled(const Batch& image, int plane) const;
+  /// Shows these labels, or with notes how the flaggers fared.
+  void tint(Backend& backend, const Buffer<Mark>& by, const Buffer<Note>& notes = nullptr);
 
   bool operator==(const Picture&) const = default;
 };

@@ -4,23 +4,6 @@
 #include <cmath>
 
 namespace rfiscope {
-namespace {
-
-/// The values that are drawn in colour, less the logarithms of zero, in ascending order.
-std::vector<float> sorted_values(Backend& backend, const Picture& picture, const Raster& raster) {
-  std::vector<float> values;
-  const float log_of_zero = std::log10(kEpsilon) + 1e-3F;
-  const std::vector<Texel> texels = backend.download(raster.texels, raster.grid.blocks.samples());
-  // An odd step does not keep to a few columns.
-  for (std::size_t i = 0; i < texels.size(); i += (texels.size() >> 17U) | 1U) {
-    const bool blank = picture.logarithmic && texels[i].value < log_of_zero;
-    if (texels[i].tint >= 0 && !blank) values.push_back(texels[i].value);
-  }
-  std::ranges::sort(values);
-  return values;
-}
-
-}  // namespace
 
 Batch Pyramid::shrunk(Backend& backend, const Batch& finer, Shape factor) const {
   const Shape shape = finer.layout.shape;
@@ -35,7 +18,7 @@ Batch Pyramid::shrunk(Backend& backend, const Batch& finer, Shape factor) const 
 }
 
 auto Pyramid::level(Backend& backend, Shape block) -> Level {
-  Level finer{{1, 1}, {{picture_.shape}, 1, picture_.values, picture_.marks}, picture_.tints};
+  Level finer{{1, 1}, picture_.batch(), picture_.tints};
   if (block == finer.block) return finer;
   if (const auto held = std::ranges::find(levels_, block, &Level::block); held != levels_.end()) {
     levels_.splice(levels_.begin(), levels_, held);
@@ -79,24 +62,6 @@ Raster Pyramid::raster(Backend& backend, const BlockGrid& grid) {
                .logarithmic = picture_.logarithmic,
                .texels = raster.texels.get()});
   return last_ = raster;
-}
-
-std::optional<Range> suggest_limits(Backend& backend, const Picture& picture, const Raster& shown) {
-  const Raster spread =
-      Pyramid(picture, Shrinking::first).raster(backend, grid_for(picture.shape, {}, {256, 128}));
-  const std::vector<float> drawn = sorted_values(backend, picture, shown);
-  std::vector<float> sample = sorted_values(backend, picture, spread);
-  if (sample.empty()) sample = drawn;
-  if (sample.empty()) return std::nullopt;
-  // Less is cut from the top, since that is where the RFI is.
-  Range limits{sample[sample.size() / 100], sample[sample.size() - 1 - sample.size() / 1000]};
-  // The maxima of large blocks of noise lie above nearly all of its samples.
-  if (!drawn.empty())
-    limits.high = std::max<double>(limits.high, drawn[drawn.size() - 1 - drawn.size() / 100]);
-  if (limits.width() == 0) limits = {sample.front(), sample.back()};
-  if (limits.width() > 0) return limits;
-  const double margin = std::max(1.0, std::abs(limits.low) / 2);
-  return Range{limits.low - margin, limits.high + margin};
 }
 
 }  // namespace rfiscope

@@ -6,13 +6,6 @@
 
 namespace rfiscope {
 
-/// What a block of samples shows as.
-enum class Shrinking : std::uint8_t {
-  maximum,  ///< RFI one sample wide survives.
-  mean,
-  first,  ///< As suits a phase.
-};
-
 /// A picture at lower resolutions, made by the pipeline's own resampling as they are asked for.
 /// The two axes shrink apart, since a waterfall may be a million times longer than it is high.
 class Pyramid {
@@ -21,7 +14,8 @@ class Pyramid {
       : picture_(std::move(picture)), shrinking_(shrinking) {}
 
   bool shows(const Picture& picture, Shrinking shrinking) const {
-    return picture == picture_ && shrinking == shrinking_;
+    return picture.values == picture_.values && picture.tints == picture_.tints &&
+           picture.marks == picture_.marks && shrinking == shrinking_;
   }
   Raster raster(Backend& backend, const BlockGrid& grid);
 
@@ -40,8 +34,5 @@ class Pyramid {
   std::list<Level> levels_;  ///< Last used first.
   Raster last_;
 };
-
-/// Display limits that leave out the extremes at each end. None without valid data.
-std::optional<Range> suggest_limits(Backend& backend, const Picture& picture, const Raster& shown);
 
 }  // namespace rfiscope

@@ -1,5 +1,9 @@
 #include "preview/waterfall.h"
 
+#include <algorithm>
+
+#include "stages/stages.h"
+
 namespace rfiscope {
 
 std::string Waterfall::name() const {
@@ -37,6 +41,20 @@ Flow Waterfall::flow(Backend& backend, const Edits& edits, bool with_siblings) c
   return result;
 }
 
+void Waterfall::run(Backend& backend, const Edits& edits, const Pipeline& pipeline,
+                    const Sink& sink) const {
+  Flow start = flow(backend, edits, combining_stages(pipeline) > 0);
+  const int own = start.count() > 1 ? pol : 0;
+  run_pipeline(pipeline, std::move(start), [&](Flow& result) {
+    const auto [first, end] = std::ranges::equal_range(
+        result.traces(), own, {}, [](const Trace& trace) { return trace.origin.image; });
+    if (first == end) return;
+    Flow part = result.slice(static_cast<int>(first - result.traces().begin()),
+                             static_cast<int>(end - first));
+    sink(part);
+  });
+}
+
 Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, bool with_siblings,
                          const Progress& progress) {
   const Group& whole = observation.groups()[id.group];
@@ -48,7 +66,8 @@ Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, 
                       observation.largest(),
                       observation.name_of_files(whole),
                       whole.layout().shape,
-                      observation.identity_of(whole, id.pol)};
+                      observation.identity_of(whole, id.pol),
+                      id.group};
   waterfall.notes.resize(waterfall.image.marks.size());
   take_notes(waterfall.image.marks, waterfall.notes.data());
   waterfall.files = base_names(observation);

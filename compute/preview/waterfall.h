@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fusion/flow.h"
+#include "engine/run.h"
 #include "io/edits.h"
 
 namespace rfiscope {
@@ -14,6 +14,7 @@ struct Waterfall {
   std::string file;
   Shape whole;  ///< More than the image's if only a part was read.
   Identity identity;
+  int group_index = 0;
   std::vector<Note> notes;
   std::vector<std::string> files;   ///< The observation's base names.
   std::vector<Waterfall> siblings;  ///< The baseline's other polarisations, if they were asked for.
@@ -23,6 +24,8 @@ struct Waterfall {
   bool has_siblings() const { return std::ssize(siblings) + 1 >= group.images(); }
   /// Of it alone, or `with_siblings` of all in their order.
   Flow flow(Backend& backend, const Edits& edits, bool with_siblings) const;
+  /// Hands on the images that an export makes of it.
+  void run(Backend& backend, const Edits& edits, const Pipeline& pipeline, const Sink& sink) const;
 };
 
 /// Reads the first channels and times, as many as `shape` says.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/image.h"
+#include "primitives/census.h"
 #include "primitives/channels.h"
 #include "primitives/display.h"
 #include "primitives/elastic.h"
@@ -18,14 +19,15 @@
 namespace rfiscope {
 
 /// Those whose whole work is a function of one sample of their Grid.
-using GridJob = std::variant<CutJob, MiddleMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob,
-                             MaskLinesJob, RelabelJob, NotedJob, ShareLabelsJob, InjectJob,
-                             StrengthJob, TintJob, ShrinkTintsJob>;
+using GridJob =
+    std::variant<CutJob, MiddleMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob, MaskLinesJob,
+                 RelabelJob, NotedJob, ShareLabelsJob, InjectJob, StrengthJob, TintJob,
+                 ShrinkTintsJob, ComposeJob, DifferenceJob, SumJob, FingerprintJob>;
 
 using Job =
     std::variant<GatherJob, ChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob, WarpJob,
                  NoiseJob, SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob, PasteJob,
-                 TexelJob, SumThresholdJob, LinePowerJob, GrowJob, TallyJob, GridJob>;
+                 TexelJob, SumThresholdJob, LinePowerJob, GrowJob, TallyJob, HistogramJob, GridJob>;
 
 /// A processor with its memory. Jobs run in the order given, perhaps after the call returns.
 /// One thread at a time gives it jobs; any thread may release a buffer, or `peek`.

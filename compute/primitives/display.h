@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/notes.h"
+#include "primitives/gather.h"
 #include "primitives/grid.h"
 
 namespace rfiscope {
@@ -82,6 +83,44 @@ struct ShrinkTintsJob {
 struct alignas(8) Texel {
   float value = 0;
   float tint = 0;  ///< A Tint, or -1 if all the samples are invalid.
+};
+
+/// Packs three rasters into one, whose values are the whole numbers 0xRRGGBB.
+struct ComposeJob {
+  Grid grid;
+  std::array<const Texel*, 3> parts{};  ///< Null for black, but for the first.
+  std::array<Scaling, 3> to_unit;
+  Texel* texels = nullptr;
+
+  RFISCOPE_SHARED void operator()(int /*image*/, Point p) const {
+    const std::int64_t at = grid.shape.offset(p);
+    int packed = 0;
+    for (int i = 0; i < 3; ++i) {
+      const float unit =
+          parts[i] != nullptr ? parts[i][at].value * to_unit[i].gain + to_unit[i].offset : 0;
+      packed = 256 * packed + static_cast<int>(lanes::clamp(256 * unit, 0.F, 255.F));
+    }
+    texels[at] = {static_cast<float>(packed), parts[0][at].tint};
+  }
+};
+
+/// B less A. Its tint is a hit where both are labelled, a miss where only A is, and a false flag
+/// where only B is.
+struct DifferenceJob {
+  Grid grid;
+  Planes a;
+  Planes b;
+  Planes target;
+  Tint* tints = nullptr;
+
+  RFISCOPE_SHARED void operator()(int /*image*/, Point p) const {
+    const std::int64_t at = grid.shape.offset(p);
+    target.values[at] = lanes::saturate(b.values[at] - a.values[at]);
+    target.marks[at] = (a.marks[at] | b.marks[at]) & kInvalid;
+    const bool in_b = b.marks[at] == kLabelled;
+    tints[at] = a.marks[at] == kLabelled ? (in_b ? Tint::hit : Tint::miss)
+                                         : (in_b ? Tint::false_flag : Tint::none);
+  }
 };
 
 /// A grid of blocks over part of an image.

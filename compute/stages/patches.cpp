@@ -36,12 +36,28 @@ AxisCuts cut_axis(const Stage& stage, int axis, int length, int longest) {
   return cuts;
 }
 
+/// The share of the patches' length along an axis that is data, in the longest waterfall.
+double filled_share(const Stage& stage, int axis, int longest) {
+  const AxisCuts cuts = cut_axis(stage, axis, longest, longest);
+  double filled = 0;
+  for (const int start : cuts.starts) filled += std::min(cuts.size, longest - start);
+  return filled / cuts.size / static_cast<double>(cuts.starts.size());
+}
+
 void apply(const Stage& stage, Flow& flow) {
   const Shape shape = flow.shape();
   const std::vector<double>& size = stage["size"].numbers;
   const bool fits = shape.rows <= size[0] && shape.cols <= size[1];
   if (fits && stage.choice<Small>("small") == Small::whole) return;
 
+  const double filled =
+      filled_share(stage, 0, flow.largest().rows) * filled_share(stage, 1, flow.largest().cols);
+  if (filled < 0.5) {
+    flow.warn(
+        fmt::format("{:.0f}% of its patches' samples are padding, since the images are {} x {}; "
+                    "use a smaller size, or small: shrink.",
+                    100 * (1 - filled), flow.largest().rows, flow.largest().cols));
+  }
   const AxisCuts rows = cut_axis(stage, 0, shape.rows, flow.largest().rows);
   const AxisCuts cols = cut_axis(stage, 1, shape.cols, flow.largest().cols);
   flow.cut({.patch = checked_shape(rows.size, cols.size),

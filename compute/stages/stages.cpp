@@ -49,6 +49,14 @@ int combining_stages(const Pipeline& pipeline) {
   return up_to_last(pipeline.stages, stages::combines_pols);
 }
 
+std::optional<int> last_enabled(const Pipeline& pipeline, const Declaration& kind) {
+  for (auto index = static_cast<int>(pipeline.stages.size()); index-- > 0;) {
+    const Stage& stage = pipeline.stages[index];
+    if (stage.enabled && stage.declaration == &kind) return index;
+  }
+  return std::nullopt;
+}
+
 void stages::require_amplitudes(const Flow& flow) {
   if (!flow.history().features.empty()) {
     throw Error("it works on amplitudes, which channels has replaced; move it before channels.");

@@ -19,6 +19,9 @@ int usual_place(std::span<const Stage> stages, const Declaration& kind);
 int labelling_stages(const Pipeline& pipeline);
 int combining_stages(const Pipeline& pipeline);
 
+/// The index of the last stage of a kind that is enabled.
+std::optional<int> last_enabled(const Pipeline& pipeline, const Declaration& kind);
+
 namespace stages {
 
 using Type = Parameter::Type;

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <QImage>
+#include <QPainter>
 #include <QPalette>
 
 #include "gui/figure/figure.h"
 
 namespace rfiscope::gui {
 
-/// All of a figure but the panes' insides: background, titles, axes and colour bars.
-QImage paint_decorations(const Figure& figure, const QPalette& palette, double pixel_ratio);
+/// The panes' titles, axes and colour bars.
+void paint_decorations(QPainter& painter, const Figure& figure, const QPalette& palette);
 
 /// Whether two frames have the same decorations, as they do while most sliders move.
 bool decorated_alike(const Frame& a, const Frame& b);

@@ -3,6 +3,7 @@
 #include <QFontMetrics>
 
 #include <algorithm>
+#include <ranges>
 
 namespace rfiscope::gui {
 namespace {
@@ -25,36 +26,103 @@ Point Spot::in(Shape shape) const {
 Figure::Figure(const Frame& frame, Look look)
     : frame_(frame), look_(std::move(look)), line_(QFontMetrics(look_.font).height()) {
   if (frame.panes.empty()) return;
-  rows_reversed_ = frame.subject.waterfall->group.frequencies_hz.descends();
-  frame.subject.page == Page::channels ? lay_out_channels() : lay_out_augmentations();
+  rows_reversed_ = frame.group().frequencies_hz.descends();
+  const QRect room({}, look_.size - QSize(0, line_ / 4));
+  const auto count = static_cast<int>(frame.panes.size());
+  if (frame.subject.page == Page::augmentations) {
+    lay_out_squares(room.marginsRemoved({2 * line_, line_, 4 * line_, 0}), count, 4,
+                    {line_, line_});
+  } else if (frame.subject.page == Page::patches) {
+    lay_out_gallery(room);
+  } else {
+    lay_out_panes(take_plots(room), count, count <= 4 ? 2 : 3);
+  }
 }
 
-void Figure::lay_out_channels() {
-  const auto count = static_cast<int>(frame_.panes.size());
-  const int columns = count <= 4 ? 2 : 3;
-  const QSize cell(look_.size.width() / columns,
-                   (look_.size.height() - line_ / 2) / divide_up(count, columns));
-  const int left = line_ * (look_.swapped ? 12 : 10) / 2;
-  const QMargins margins(left, line_ * 7 / 4, line_ * 9 / 2, line_ * 11 / 4);
+/// Returns what is left.
+QRect Figure::take_plots(QRect room) {
+  int count = display().histograms ? static_cast<int>(frame_.censuses.size()) : 0;
+  if (frame_.findings) count = frame_.findings->window->antennas.empty() ? 1 : 2;
+  if (count > 0) {
+    strip_ = room;
+    strip_.setTop(room.bottom() - std::clamp(room.height() / 5, 7 * line_, 11 * line_));
+    room.setBottom(strip_.top() - 1);
+  }
+  for (int i = 0; i < count; ++i) {
+    const int width = strip_.width() / count;
+    const QRect plot =
+        QRect(i * width, strip_.top(), width, strip_.height())
+            .marginsRemoved({line_ * 9 / 4, line_ * 3 / 2, line_ * 3 / 4, line_ * 9 / 4});
+    plots_.emplace_back(plot.topLeft(), plot.size().expandedTo({kSmallestPane, kSmallestPane}));
+  }
+  if (!frame_.profiles) return room;
+  const QPoint corner(std::clamp(room.width() / 10, 5 * line_, 8 * line_),
+                      std::clamp(room.height() / 8, 7 * line_ / 2, 6 * line_));
+  top_band_ = {0, 0, room.width(), corner.y()};
+  side_band_ = {0, corner.y(), corner.x(), room.height() - corner.y()};
+  room.setTopLeft(corner);
+  return room;
+}
+
+void Figure::lay_out_panes(QRect room, int count, int columns) {
+  const QSize cell(room.width() / columns, room.height() / divide_up(count, columns));
+  const int left = line_ * (display().swapped ? 11 : 9) / 2;
+  const QMargins margins(left, line_ * 3 / 2, line_ * 4, line_ * 5 / 2);
   for (int i = 0; i < count; ++i) {
     const QPoint corner(i % columns * cell.width(), i / columns * cell.height());
-    const QRect pane = QRect(corner, cell).marginsRemoved(margins);
+    const QRect pane = QRect(room.topLeft() + corner, cell).marginsRemoved(margins);
     panes_.emplace_back(pane.topLeft(), pane.size().expandedTo({kSmallestPane, kSmallestPane}));
   }
 }
 
-void Figure::lay_out_augmentations() {
-  constexpr int kColumns = 4;
-  const int rows = static_cast<int>(frame_.panes.size()) / kColumns;
-  const QRect room = QRect({}, look_.size).marginsRemoved({2 * line_, 2 * line_, 4 * line_, 0});
-  const int gap = line_;
-  const int side =
-      std::max(kSmallestPane, std::min(room.width() / kColumns, room.height() / rows) - gap);
-  const QPoint corner = room.center() - QPoint(kColumns, rows) * (side + gap) / 2;
-  for (int i = 0; i < rows * kColumns; ++i) {
-    panes_.emplace_back(corner + QPoint(i % kColumns, i / kColumns) * (side + gap),
-                        QSize(side, side));
+/// Each has the gap's height above it, for a heading.
+void Figure::lay_out_squares(QRect room, int count, int columns, QSize gap) {
+  const int rows = divide_up(count, columns);
+  const int side = std::max(kSmallestPane, std::min(room.width() / columns - gap.width(),
+                                                    room.height() / rows - gap.height()));
+  const QSize cell = QSize(side, side) + gap;
+  const QPoint corner = room.center() - QPoint(columns * cell.width(), rows * cell.height()) / 2;
+  for (int i = 0; i < count; ++i) {
+    panes_.emplace_back(
+        corner + QPoint(i % columns * cell.width(), i / columns * cell.height() + gap.height()),
+        QSize(side, side));
   }
+}
+
+void Figure::lay_out_gallery(QRect room) {
+  const int width = std::max(room.width() * 2 / 5, 16 * line_);
+  lay_out_panes({0, 0, width, room.height()}, 1, 1);
+  const int count = static_cast<int>(frame_.panes.size()) - 1;
+  if (count == 0) return;
+  room.setLeft(width);
+  // The last page is laid out as the full ones are.
+  const int places = std::min(Browsing::kTiles, static_cast<int>(frame_.tiles->size()));
+  const QSize gap(line_ / 2, line_ * 3 / 2);
+  const auto side_with = [&](int columns) {
+    return std::min(room.width() / columns - gap.width(),
+                    room.height() / divide_up(places, columns) - gap.height());
+  };
+  lay_out_squares(room, places, std::ranges::max(std::views::iota(1, places + 1), {}, side_with),
+                  gap);
+  panes_.resize(count + 1);
+}
+
+bool Figure::has_axes(int pane) const {
+  return frame_.subject.page != Page::augmentations && picture(pane).zooms;
+}
+
+Range Figure::limits(int pane) const {
+  const Range own = frame_.panes[pane].limits;
+  const auto contrast = look_.contrasts.find(picture(pane).quantity);
+  if (contrast == look_.contrasts.end()) return own;
+  return {own.at(contrast->second.low), own.at(contrast->second.high)};
+}
+
+void Figure::suit(FrameRequest& request, double pixel_ratio) const {
+  if (panes_.empty()) return;
+  request.pixels = pane_pixels(pixel_ratio);
+  if (!picture(pane_count() - 1).zooms)
+    request.tile_pixels = pane_pixels(pixel_ratio, pane_count() - 1);
 }
 
 std::optional<int> Figure::pane_at(QPointF point) const {
@@ -68,25 +136,24 @@ Spot Figure::spot_at(int pane, QPointF point) const {
   const QRectF rect = panes_[pane];
   Spot in_view{(rect.bottom() - point.y()) / rect.height(),
                (point.x() - rect.left()) / rect.width()};
-  if (look_.swapped) std::swap(in_view.row, in_view.col);
+  if (display().swapped) std::swap(in_view.row, in_view.col);
   if (rows_reversed_) in_view.row = 1 - in_view.row;
-  return {look_.viewport.rows.at(in_view.row), look_.viewport.cols.at(in_view.col)};
+  return {viewport(pane).rows.at(in_view.row), viewport(pane).cols.at(in_view.col)};
 }
 
 QPointF Figure::point_of(int pane, Spot spot) const {
   const QRectF rect = panes_[pane];
-  double up = look_.viewport.rows.share_of(spot.row);
-  double right = look_.viewport.cols.share_of(spot.col);
+  double up = viewport(pane).rows.share_of(spot.row);
+  double right = viewport(pane).cols.share_of(spot.col);
   if (rows_reversed_) up = 1 - up;
-  if (look_.swapped) std::swap(up, right);
+  if (display().swapped) std::swap(up, right);
   return {rect.left() + right * rect.width(), rect.bottom() - up * rect.height()};
 }
 
-Shape Figure::pane_pixels(double pixel_ratio) const {
-  if (panes_.empty()) return {kSmallestPane, kSmallestPane};
-  const QSize size = panes_.front().size() * pixel_ratio;
+Shape Figure::pane_pixels(double pixel_ratio, int pane) const {
+  const QSize size = panes_[pane].size() * pixel_ratio;
   const Shape pixels{size.height(), size.width()};
-  return look_.swapped ? pixels.transposed() : pixels;
+  return display().swapped ? pixels.transposed() : pixels;
 }
 
 TexelMap Figure::texel_map(int pane, double pixel_ratio) const {
@@ -99,10 +166,10 @@ TexelMap Figure::texel_map(int pane, double pixel_ratio) const {
   };
   const QRectF rect = panes_[pane];
   const QRect pixels = in_device_pixels(panes_[pane], pixel_ratio);
-  const QSize size = look_.swapped ? pixels.size().transposed() : pixels.size();
+  const QSize size = display().swapped ? pixels.size().transposed() : pixels.size();
   const QPointF origin = texel_at(rect.bottomLeft());
   const QPointF reach = texel_at(rect.topRight()) - origin;
-  return {pixels, look_.swapped, origin, {reach.x() / size.width(), reach.y() / size.height()}};
+  return {pixels, display().swapped, origin, {reach.x() / size.width(), reach.y() / size.height()}};
 }
 
 }  // namespace rfiscope::gui

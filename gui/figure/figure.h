@@ -3,7 +3,9 @@
 #include <QFont>
 #include <QRect>
 
-#include "preview/previewer.h"
+#include <map>
+
+#include "preview/frame.h"
 
 namespace rfiscope::gui {
 
@@ -29,8 +31,9 @@ class Figure {
   struct Look {
     QSize size;
     QFont font;
-    bool swapped = false;  ///< Frequency runs right and time up.
     Viewport viewport;
+    std::map<std::string, Range> contrasts;  ///< By quantity: its limits, as shares of the frame's.
+    std::map<int, Range> held_axes;          ///< Of a histogram whose limit is being dragged.
 
     bool operator==(const Look&) const = default;
   };
@@ -40,9 +43,25 @@ class Figure {
 
   const Frame& frame() const { return frame_; }
   const Look& look() const { return look_; }
+  const Display& display() const { return frame_.subject.display; }
+
   int pane_count() const { return static_cast<int>(panes_.size()); }
   QRect pane(int index) const { return panes_[index]; }
+  const Picture& picture(int pane) const { return frame_.panes[pane].picture; }
   std::optional<int> pane_at(QPointF point) const;
+  /// Whether it has axes, unlike the small picture of one patch.
+  bool has_axes(int pane) const;
+  Viewport viewport(int pane) const { return picture(pane).zooms ? look_.viewport : Viewport(); }
+  Range limits(int pane) const;
+
+  // The room around the panes. Each is empty while its plots are off.
+  QRect side_band() const { return side_band_; }
+  QRect top_band() const { return top_band_; }
+  QRect strip() const { return strip_; }
+  /// Of the histograms, or of the occupancies by channel and by antenna.
+  int plot_count() const { return static_cast<int>(plots_.size()); }
+  QRect plot(int index) const { return plots_[index]; }
+
   /// The height of a line of text, which sets the margins.
   int line() const { return line_; }
   /// Whether the rows run against the screen's axis, so that frequency rises along it.
@@ -50,19 +69,27 @@ class Figure {
 
   Spot spot_at(int pane, QPointF point) const;
   QPointF point_of(int pane, Spot spot) const;
-  /// Device pixels along the pictures' rows and columns.
-  Shape pane_pixels(double pixel_ratio) const;
+  /// Device pixels along a picture's rows and columns.
+  Shape pane_pixels(double pixel_ratio, int pane = 0) const;
   TexelMap texel_map(int pane, double pixel_ratio) const;
+  /// Asks for rasters that suit the panes.
+  void suit(FrameRequest& request, double pixel_ratio) const;
 
  private:
-  void lay_out_channels();
-  void lay_out_augmentations();
+  QRect take_plots(QRect room);
+  void lay_out_panes(QRect room, int count, int columns);
+  void lay_out_squares(QRect room, int count, int columns, QSize gap);
+  void lay_out_gallery(QRect room);
 
   const Frame& frame_;
   Look look_;
   int line_;
   bool rows_reversed_ = false;
   std::vector<QRect> panes_;
+  QRect side_band_;
+  QRect top_band_;
+  QRect strip_;
+  std::vector<QRect> plots_;
 };
 
 }  // namespace rfiscope::gui

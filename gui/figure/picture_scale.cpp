@@ -45,6 +45,10 @@ Scale picture_scale(const Picture& picture, const Group& group, int axis, Range 
   const PictureAxis& along = picture.axes.at(axis - kRowAxis);
   const int length = axis == kRowAxis ? picture.shape.rows : picture.shape.cols;
   const Range samples{view.low * length, view.high * length};
+  if (along.names) {
+    const Range readings{along.ruler.at(samples.low - 0.5), along.ruler.at(samples.high - 0.5)};
+    return name_scale(group.baseline.known() ? "baseline" : "image", *along.names, readings, most);
+  }
   if (!along.ruler.measures()) {
     const auto title =
         fmt::format("{}: {}", axis == kRowAxis ? "row" : "column", excuse(picture, along));
@@ -65,11 +69,20 @@ Scale picture_scale(const Picture& picture, const Group& group, int axis, Range 
   return scale;
 }
 
+std::optional<double> share_at_reading(const Picture& picture, int axis, double reading) {
+  const PictureAxis& along = picture.axes.at(axis - kRowAxis);
+  if (!along.ruler.measures() || along.meaning.domain != Domain::stored || along.names)
+    return std::nullopt;
+  return ((reading - along.ruler.first) / along.ruler.step + 0.5) /
+         (axis == kRowAxis ? picture.shape.rows : picture.shape.cols);
+}
+
 std::string place_along(const Picture& picture, const Group& group, int axis, int sample) {
   const PictureAxis& along = picture.axes.at(axis - kRowAxis);
   if (!along.ruler.measures()) return {};
   const Coordinates coordinates(axis, along.meaning, group.axis(axis));
   const double reading = along.ruler.at(sample);
+  if (along.names) return along.names->at(std::min<std::size_t>(reading, along.names->size() - 1));
   const char* about = along.meaning.approximate ? "≈ " : "";
   if (along.meaning.domain != Domain::stored) {
     return fmt::format("{} {}{:.6g} {}", spoken(coordinates.name()), about,

@@ -84,6 +84,15 @@ std::vector<Tick> round_ticks(Range range, int most, double finest) {
   return ticks;
 }
 
+Scale name_scale(const QString& title, std::span<const std::string> names, Range view, int most) {
+  Scale scale{title};
+  for (const double index : multiples(std::ceil(view.width() / std::max(most, 2)), view)) {
+    if (index >= 0 && index < static_cast<double>(names.size()))
+      scale.ticks.push_back({view.share_of(index), qt(names[static_cast<std::size_t>(index)])});
+  }
+  return scale;
+}
+
 Scale index_scale(const QString& title, Range view, int most) {
   return {title, round_ticks({view.low - 0.5, view.high - 0.5}, most, 1)};
 }

@@ -25,6 +25,9 @@ struct Scale {
 /// Round numbers, `most` of them at most, and no closer than `finest`.
 std::vector<Tick> round_ticks(Range range, int most, double finest = 0);
 
+/// `view` is in indices of the names.
+Scale name_scale(const QString& title, std::span<const std::string> names, Range view, int most);
+
 // In these, `view` counts samples, with the first reaching from 0 to 1.
 Scale index_scale(const QString& title, Range view, int most);
 Scale frequency_scale(const Axis& hertz, Range view, int most);

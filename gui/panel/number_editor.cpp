@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <QEvent>
 #include <QHBoxLayout>
+#include <QKeyEvent>
 
 #include <cmath>
 
@@ -25,6 +25,19 @@ class WheelGuard final : public QObject {
   }
 };
 
+/// A box would keep the keys of undo for itself, even once its number has been entered.
+class UndoPasser final : public QObject {
+ public:
+  using QObject::QObject;
+
+  bool eventFilter(QObject* box, QEvent* event) override {
+    if (event->type() != QEvent::ShortcutOverride || qobject_cast<QLineEdit*>(box)->isModified())
+      return false;
+    const auto* key = static_cast<QKeyEvent*>(event);
+    return key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo);
+  }
+};
+
 }  // namespace
 
 void ignore_passing_wheel(QWidget& control) {
@@ -43,6 +56,7 @@ void display_text(QLineEdit& box, const QString& text) {
 }
 
 void on_typed(QLineEdit& box, const std::function<void(const QString&)>& take) {
+  box.installEventFilter(new UndoPasser(&box));
   QObject::connect(&box, &QLineEdit::editingFinished, &box, [&box, take] {
     if (!box.isModified()) return;
     box.setModified(false);

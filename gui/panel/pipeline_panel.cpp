@@ -1,5 +1,10 @@
 #include "gui/panel/pipeline_panel.h"
 
+#include <QEvent>
+#include <QPushButton>
+
+#include <algorithm>
+
 #include "config/values.h"
 #include "gui/panel/number_editor.h"
 #include "gui/panel/stage_card.h"
@@ -14,6 +19,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
   auto* content = new QWidget;
   auto* column = new QVBoxLayout(content);
   column->setContentsMargins(6, 6, 6, 6);
+  column->addWidget(make_label_warning());
   column->addWidget(stages_);
   column->addLayout(make_seed_row());
   column->addStretch();
@@ -26,17 +32,45 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
     workspace_.set_pipeline({workspace_.pipeline().seed, stages});
   });
   connect(&workspace, &Workspace::pipeline_changed, this, &PipelinePanel::refresh);
-  connect(&workspace, &Workspace::frame_ready, this, [this](const Frame& frame) {
-    if (frame.subject.pipeline != workspace_.pipeline()) return;
-    inputs_ = frame.plan.stage_inputs;
-    refresh();
-    show_notices(frame.plan.warnings, warning_colour(palette()));
+  connect(stages_, &StageList::picked, this, [this](std::optional<int> stage) {
+    workspace_.change_request([&](FrameRequest& request) { request.subject.until = stage; });
+  });
+  connect(&workspace, &Workspace::frame_ready, this, &PipelinePanel::show_frame);
+  connect(&workspace, &Workspace::subject_changed, this, [this] {
+    for (int stage = 0; StageCard * card : stages_->cards())
+      card->set_shown(stage++ == workspace_.subject().until);
+  });
+  connect(&workspace, &Workspace::observation_changed, this, &PipelinePanel::show_notices);
+  connect(&workspace.surveys(), &SurveySource::changed, this, &PipelinePanel::show_notices);
+  connect(&workspace.advisor(), &Advisor::advised, this, [this](const Advice& advice) {
+    advice_ = advice;
+    show_notices();
   });
   connect(&workspace, &Workspace::failed, this, [this](const QString& sentence, int stage) {
     if (stage < 0) return;
-    show_notices(std::array{Notice{stage, sentence.toStdString()}}, error_colour(palette()));
+    error_ = {stage, sentence.toStdString()};
+    show_notices();
   });
   refresh();
+}
+
+QWidget* PipelinePanel::make_label_warning() {
+  label_warning_->setObjectName("label warning");
+  label_warning_->setWordWrap(true);
+  auto* mend = new QPushButton("Add blank");
+  mend->setObjectName("add blank");
+  connect(mend, &QPushButton::clicked, this, [this] {
+    Pipeline pipeline = workspace_.pipeline();
+    LabelSources::mend(pipeline);
+    workspace_.set_pipeline(pipeline);
+  });
+  auto* box = new QWidget;
+  auto* column = new QVBoxLayout(box);
+  column->setContentsMargins(8, 0, 8, 4);
+  column->addWidget(label_warning_);
+  column->addWidget(mend, 0, Qt::AlignLeft);
+  box->hide();
+  return box;
 }
 
 QLayout* PipelinePanel::make_seed_row() {
@@ -64,24 +98,65 @@ QLayout* PipelinePanel::make_seed_row() {
 }
 
 QSize PipelinePanel::sizeHint() const {
-  return {fontMetrics().horizontalAdvance('0') * 52, 600};
+  return {fontMetrics().horizontalAdvance('0') * 48, 600};
+}
+
+void PipelinePanel::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange && widget() != nullptr) show_notices();
+  QScrollArea::changeEvent(event);
 }
 
 void PipelinePanel::refresh() {
-  stages_->display(workspace_.pipeline().stages, inputs_);
-  display_text(*seed_, QString::number(workspace_.pipeline().seed));
+  const Pipeline& pipeline = workspace_.pipeline();
+  stages_->display(pipeline.stages, inputs_);
+  display_text(*seed_, QString::number(pipeline.seed));
+  if (std::ranges::equal(pipeline.stages, names_, {}, &Stage::name)) return;
+  names_.clear();
+  std::ranges::transform(pipeline.stages, std::back_inserter(names_), &Stage::name);
+  warnings_.clear();
+  error_.reset();
+  advice_ = {};
 }
 
-void PipelinePanel::show_notices(std::span<const Notice> notices, const QColor& colour) {
+void PipelinePanel::show_frame(const Frame& frame) {
+  if (frame.subject.pipeline != workspace_.pipeline()) return;
+  inputs_ = frame.plan.stage_inputs;
+  warnings_ = frame.plan.warnings;
+  error_.reset();
+  stage_ms_ = frame.stage_ms;
+  refresh();
+  show_notices();
+}
+
+void PipelinePanel::show_notices() {
+  const Subject& subject = workspace_.subject();
+  std::vector<Notice> notices = error_ ? std::vector{*error_} : warnings_;
+  if (!error_) std::ranges::copy(advice_.idle, std::back_inserter(notices));
   for (int stage = 0; StageCard * card : stages_->cards()) {
+    const Stage& settings = subject.pipeline.stages[stage];
     QStringList sentences;
     for (const Notice& notice : notices) {
       // On its own card, a sentence need not name the stage.
-      if (notice.stage == stage) sentences << qt(notice.sentence).section("): ", 1);
+      if (notice.stage == stage && settings.enabled)
+        sentences << qt(notice.sentence).section("): ", 1);
     }
-    card->set_notice(sentences.join('\n'), colour);
+    card->set_notice(sentences.join('\n'),
+                     error_ ? error_colour(palette()) : warning_colour(palette()));
+    const bool rests = std::ranges::count(advice_.placeholders, stage) > 0 && settings.enabled;
+    QString tag = rests ? "changes nothing" : "";
+    if (stage == subject.until && stage_ms_)
+      tag = QString("%1 ms on its own").arg(*stage_ms_, 0, 'f', 2);
+    card->set_tag(tag);
     ++stage;
   }
+  const auto& survey = workspace_.surveys().survey();
+  const auto warning =
+      survey && survey->complete ? survey->sources.warning(subject.pipeline) : std::nullopt;
+  QPalette coloured;
+  coloured.setColor(QPalette::WindowText, warning_colour(palette()));
+  label_warning_->setPalette(coloured);
+  label_warning_->setText(qt(warning.value_or("")));
+  label_warning_->parentWidget()->setVisible(warning.has_value());
 }
 
 }  // namespace rfiscope::gui

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <QLabel>
 #include <QLineEdit>
 #include <QScrollArea>
 
 #include "gui/panel/stage_list.h"
-#include "gui/workspace.h"
+#include "gui/state/workspace.h"
 
 namespace rfiscope::gui {
 
@@ -20,15 +21,26 @@ class PipelinePanel : public QScrollArea {
  signals:
   void refused(const QString& sentence);
 
+ protected:
+  void changeEvent(QEvent* event) override;
+
  private:
   QLayout* make_seed_row();
   void refresh();
-  void show_notices(std::span<const Notice> notices, const QColor& colour);
+  QWidget* make_label_warning();
+  void show_frame(const Frame& frame);
+  void show_notices();
 
   Workspace& workspace_;
   StageList* stages_;
   QLineEdit* seed_ = new QLineEdit;
+  QLabel* label_warning_ = new QLabel;
   std::vector<StageInput> inputs_;
+  std::vector<std::string> names_;  ///< Of the stages that the rest is about.
+  std::vector<Notice> warnings_;
+  std::optional<Notice> error_;
+  Advice advice_;
+  std::optional<double> stage_ms_;
 };
 
 }  // namespace rfiscope::gui

@@ -1,6 +1,6 @@
 #include "gui/panel/stage_card.h"
 
-#include <QToolButton>
+#include <QBoxLayout>
 
 #include "gui/panel/parameter_editor.h"
 #include "gui/panel/stage_list.h"
@@ -34,19 +34,37 @@ StageCard::StageCard(const Stage& stage, const QString& path) : stage_(stage) {
   column->setContentsMargins(is_step ? QMargins() : QMargins(8, 4, 8, 6));
   column->setSpacing(2);
   column->addLayout(make_header(path));
-  column->addWidget(notice_);
   column->addWidget(body_);
+  // Last, so that it moves none of the controls when it comes.
+  column->addWidget(notice_);
 }
 
 QLayout* StageCard::make_header(const QString& path) {
   const Declaration& kind = *stage_.declaration;
-  QFont emphasised = font();
-  emphasised.setBold(kind.apply != nullptr);
-  switch_->setFont(emphasised);
+  const QString name =
+      qt(stage_.name.starts_with(kind.name) ? stage_.name : stage_.name + " (" + kind.name + ")")
+          .replace('&', "&&");
+  const QString help = "<p>" + qt(kind.help).toHtmlEscaped() + "</p>";
+  const bool is_step = kind.apply == nullptr;
   switch_->setObjectName(path + ".enabled");
-  switch_->setText(
-      qt(stage_.name.starts_with(kind.name) ? stage_.name : stage_.name + " (" + kind.name + ")"));
-  switch_->setToolTip("<p>" + qt(kind.help).toHtmlEscaped() + "</p>");
+  switch_->setAccessibleName(name);
+  switch_->setText(is_step ? name : "");
+  switch_->setToolTip(is_step ? help : "Switches it on or off");
+
+  QFont emphasised = font();
+  emphasised.setBold(true);
+  title_->setFont(emphasised);
+  title_->setObjectName(path + ".output");
+  title_->setText(name);
+  title_->setToolTip(help + "<p>A click shows its output and its time.</p>");
+  title_->setAutoRaise(true);
+  title_->setCheckable(true);
+  if (is_step) title_->hide();
+  connect(title_, &QToolButton::clicked, this, &StageCard::picked);
+  tag_->setObjectName(path + ".tag");
+  tag_->setForegroundRole(QPalette::PlaceholderText);
+  tag_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  tag_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   connect(switch_, &QCheckBox::clicked, this, [this](bool on) {
     Stage changed = stage_;
     changed.enabled = on;
@@ -62,7 +80,10 @@ QLayout* StageCard::make_header(const QString& path) {
           [=, this] { menu_->popup(more->mapToGlobal(more->rect().bottomLeft())); });
 
   auto* header = new QHBoxLayout;
-  header->addWidget(switch_, 1);
+  header->setSpacing(0);
+  header->addWidget(switch_);
+  header->addWidget(title_);
+  header->addWidget(tag_, 1);
   header->addWidget(more);
   return header;
 }

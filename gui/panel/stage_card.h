@@ -4,6 +4,7 @@
 #include <QFrame>
 #include <QLabel>
 #include <QMenu>
+#include <QToolButton>
 
 #include "core/declaration.h"
 #include "engine/plan.h"
@@ -20,10 +21,15 @@ class StageCard : public QFrame {
   void display(const Stage& stage, const StageInput& input);
   /// Empty for none.
   void set_notice(const QString& sentence, const QColor& colour);
+  /// A few grey words beside its name.
+  void set_tag(const QString& words) { tag_->setText(words); }
+  void set_shown(bool shown) { title_->setChecked(shown); }
   QMenu& menu() { return *menu_; }
 
  signals:
   void edited(const Stage& stage);
+  /// Its output is to be shown, or no longer.
+  void picked(bool shown);
   void refused(const QString& sentence);
 
  private:
@@ -34,6 +40,8 @@ class StageCard : public QFrame {
   Stage stage_;
   StageInput input_{.layout = {}};
   QCheckBox* switch_ = new QCheckBox;
+  QToolButton* title_ = new QToolButton;
+  QLabel* tag_ = new QLabel;
   QMenu* menu_ = new QMenu(this);
   QLabel* notice_ = new QLabel;
   QWidget* body_ = new QWidget;

@@ -71,6 +71,8 @@ void StageList::rebuild() {
     cards_.push_back(card);
     add_actions(*card, index);
     connect(card, &StageCard::refused, this, &StageList::refused);
+    connect(card, &StageCard::picked, this,
+            [=, this](bool shown) { emit picked(shown ? std::optional(index) : std::nullopt); });
     connect(card, &StageCard::edited, this, [=, this](const Stage& stage) {
       edit([&](std::vector<Stage>& stages) { stages[index] = stage; });
     });

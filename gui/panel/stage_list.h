@@ -26,6 +26,8 @@ class StageList : public QWidget {
 
  signals:
   void edited(const std::vector<Stage>& stages);
+  /// The stage whose output is to be shown.
+  void picked(std::optional<int> stage);
   void refused(const QString& sentence);
 
  private:

@@ -71,7 +71,8 @@ void add_to(Value& value, const std::vector<double>& changes, int axes) {
 }  // namespace
 
 std::optional<DeformHandles> DeformHandles::of(const Frame& frame) {
-  if (frame.subject.page != Page::channels || frame.panes.empty() || frame.one_patch)
+  if (frame.subject.page != Page::channels || frame.panes.empty() || frame.one_patch ||
+      frame.subject.until)
     return std::nullopt;
   DeformHandles handles;
   handles.pipeline_ = frame.subject.pipeline;

@@ -11,7 +11,8 @@ void PaintTool::take(std::optional<Brush> brush) {
 
 bool PaintTool::works_at(const Figure& figure, QPointF point) const {
   const std::optional<int> pane = figure.pane_at(point);
-  return brush_ && pane && figure.frame().panes[*pane].picture.in_place;
+  return brush_ && figure.frame().subject.page == Page::channels && pane &&
+         figure.frame().panes[*pane].picture.in_place;
 }
 
 QRectF PaintTool::square_at(QPointF point) const {

@@ -55,14 +55,15 @@ void PaneRenderer::load(Slot& slot, const Raster& raster) {
   slot.held = raster;
 }
 
-QOpenGLTexture& PaneRenderer::colour_texture(Picture::Tone tone) {
+QOpenGLTexture& PaneRenderer::colour_texture(const QImage& map) {
   const auto [entry, fresh] =
-      colour_textures_.try_emplace(tone, colour_map(tone), QOpenGLTexture::DontGenerateMipMaps);
+      colour_textures_.try_emplace(map.cacheKey(), map, QOpenGLTexture::DontGenerateMipMaps);
   if (fresh) entry->second.setMinMagFilters(QOpenGLTexture::Nearest, QOpenGLTexture::Nearest);
   return entry->second;
 }
 
 void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
+  slots_.erase(slots_.lower_bound(figure.pane_count()), slots_.end());
   // All are loaded first, since mapping a texture waits for what has been drawn.
   for (int i = 0; i < figure.pane_count(); ++i) load(slots_[i], figure.frame().panes[i].raster);
 
@@ -73,22 +74,25 @@ void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
   program_.setUniformValue(
       "invalid_colour",
       QVector3D(kInvalidColour.redF(), kInvalidColour.greenF(), kInvalidColour.blueF()));
-  for (int tint = 0; const QColor& colour : kTintColours)
-    program_.setUniformValue(fmt::format("tint_colours[{}]", tint++).c_str(), colour);
+
   const int height = qRound(figure.look().size.height() * pixel_ratio);
   for (int i = 0; i < figure.pane_count(); ++i) {
     const Pane& pane = figure.frame().panes[i];
     const TexelMap map = figure.texel_map(i, pixel_ratio);
     const QPoint corner(map.pixels.left(), height - 1 - map.pixels.bottom());
     glViewport(corner.x(), corner.y(), map.pixels.width(), map.pixels.height());
-    colour_texture(pane.picture.tone).bind(1);
+    for (int tint = 0; tint < std::ssize(kTintColours); ++tint)
+      program_.setUniformValue(fmt::format("tint_colours[{}]", tint).c_str(),
+                               tint_colour(tint, pane.picture, figure.display()));
+    colour_texture(colour_map(pane.picture.tone, figure.display().colours)).bind(1);
     slots_[i].texture->bind(0);
     program_.setUniformValue("pane_corner", corner);
     program_.setUniformValue("swapped", map.swapped ? 1 : 0);
     program_.setUniformValue("origin", map.origin);
     program_.setUniformValue("per_pixel", map.per_pixel);
     program_.setUniformValue("shrinking", static_cast<int>(pane.shrinking));
-    program_.setUniformValue("limits", QPointF(pane.limits.low, pane.limits.high));
+    program_.setUniformValue("limits", QPointF(figure.limits(i).low, figure.limits(i).high));
+    program_.setUniformValue("composite", pane.picture.tone == Picture::Tone::composite ? 1 : 0);
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
   program_.release();

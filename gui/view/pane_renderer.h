@@ -30,14 +30,14 @@ class PaneRenderer : protected QOpenGLFunctions {
 
   void load(Slot& slot, const Raster& raster);
   void upload(Slot& slot, const Raster& raster);
-  QOpenGLTexture& colour_texture(Picture::Tone tone);
+  QOpenGLTexture& colour_texture(const QImage& map);
 
   const Backend& backend_;
   DisplayPath path_;
   QOpenGLShaderProgram program_;
   QOpenGLVertexArrayObject vertices_;
   std::map<int, Slot> slots_;
-  std::map<Picture::Tone, QOpenGLTexture> colour_textures_;
+  std::map<qint64, QOpenGLTexture> colour_textures_;
 };
 
 }  // namespace rfiscope::gui

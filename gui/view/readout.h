@@ -7,6 +7,6 @@
 namespace rfiscope::gui {
 
 /// Where the cursor is, and what the panes hold there.
-QString readout(const Frame& frame, const Backend& backend, int pane, Spot spot);
+QString readout(const Figure& figure, const Backend& backend, QPointF point);
 
 }  // namespace rfiscope::gui

@@ -6,13 +6,16 @@
 #include <QPainter>
 
 #include "gui/figure/decorations.h"
+#include "gui/figure/overlays.h"
 #include "gui/view/readout.h"
 
 namespace rfiscope::gui {
 namespace {
 
 constexpr double kZoomPerNotch = 1.3;
+constexpr int kNotch = 120;
 constexpr double kFewestSamples = 4;
+constexpr double kLinesPerStretch = 16;
 
 Range moved(Range view, double by) {
   const double low = std::clamp(view.low + by, 0.0, std::max(0.0, 1 - view.width()));
@@ -23,6 +26,13 @@ Range zoomed(Range view, double about, double factor, int samples) {
   const double width =
       std::clamp(view.width() / factor, std::min(1.0, kFewestSamples / samples), 1.0);
   return moved({0, width}, about - view.share_of(about) * width);
+}
+
+/// As in DS9: to the right the limits rise, and upwards they close in.
+Range stretched(Range contrast, QPointF by) {
+  const double width = std::clamp(contrast.width() * std::pow(8, by.y()), 1e-3, 1e3);
+  const double middle = contrast.at(0.5 + by.x());
+  return {middle - width / 2, middle + width / 2};
 }
 
 }  // namespace
@@ -53,26 +63,30 @@ void WaterfallView::release_renderer() {
 }
 
 Figure WaterfallView::figure() const {
-  return {frame_, {size(), font(), swapped_, viewport(frame_.subject.page)}};
+  return {frame_, {size(), font(), viewport(frame_.subject.page), contrasts_, limits_.held_axes()}};
 }
 
 void WaterfallView::show_frame(const Frame& frame) {
   if (!decorated_alike(frame_, frame)) {
-    decorations_ = {};
+    layers_.forget_all();
     if (frame.panes.size() != frame_.panes.size()) grip_.reset();
     if (frame.panes.size() != frame_.panes.size() ||
         frame.subject.waterfall != frame_.subject.waterfall)
       paint_.cancel();
   }
+  if (frame.subject != frame_.subject) layers_.forget(Layer::strip);
   frame_ = frame;
   frame_is_new_ = true;
+  show_profiles(frame.profiles);
   point_at(cursor_);
   emit view_changed();
 }
 
-void WaterfallView::set_swapped(bool swapped) {
-  swapped_ = swapped;
-  set_viewport(viewport(frame_.subject.page));
+void WaterfallView::show_profiles(std::shared_ptr<const Profiles> profiles) {
+  frame_.profiles = std::move(profiles);
+  layers_.forget(Layer::side_profile);
+  layers_.forget(Layer::top_profile);
+  update();
 }
 
 void WaterfallView::show_handles(std::optional<DeformHandles> handles) {
@@ -86,9 +100,18 @@ void WaterfallView::set_brush(std::optional<Brush> brush) {
 }
 
 void WaterfallView::set_viewport(const Viewport& viewport) {
-  viewports_.at(static_cast<std::size_t>(frame_.subject.page)) = viewport;
+  set_viewport(frame_.subject.page, viewport);
+}
+
+void WaterfallView::set_viewport(Page page, const Viewport& viewport) {
+  viewports_.at(zoom_group(page)) = viewport;
   point_at(cursor_);
   emit view_changed();
+}
+
+void WaterfallView::reset_contrast() {
+  contrasts_.clear();
+  update();
 }
 
 void WaterfallView::reset_zoom() {
@@ -104,9 +127,11 @@ void WaterfallView::zoom(double factor) {
 void WaterfallView::zoom_about(Spot spot, double row_factor, double col_factor) {
   if (frame_.panes.empty()) return;
   const Viewport view = viewport(frame_.subject.page);
-  const Shape input = frame_.panes.front().picture.shape;
-  const Shape result = frame_.panes.back().picture.shape;
-  const Shape shape{std::max(input.rows, result.rows), std::max(input.cols, result.cols)};
+  Shape shape;
+  for (const Pane& pane : frame_.panes)
+    shape = {std::max(shape.rows, pane.picture.shape.rows),
+             std::max(shape.cols, pane.picture.shape.cols)};
+
   set_viewport({zoomed(view.rows, spot.row, row_factor, shape.rows),
                 zoomed(view.cols, spot.col, col_factor, shape.cols)});
 }
@@ -114,8 +139,12 @@ void WaterfallView::zoom_about(Spot spot, double row_factor, double col_factor) 
 void WaterfallView::point_at(std::optional<QPointF> point) {
   cursor_ = point;
   const Figure shown = figure();
-  const std::optional<int> pane = point ? shown.pane_at(*point) : std::nullopt;
-  emit pointed(point && pane ? readout(frame_, backend_, *pane, shown.spot_at(*pane, *point)) : "");
+  emit pointed(point ? readout(shown, backend_, *point) : "");
+  if (frame_.profiles) {
+    const std::optional<int> pane = point ? shown.pane_at(*point) : std::nullopt;
+    emit probed(pane ? Probe{*pane, shown.spot_at(*pane, *point).in(shown.picture(*pane).shape)}
+                     : Probe{frame_.profiles->pane});
+  }
   update();
 }
 
@@ -137,18 +166,13 @@ void WaterfallView::paintGL() {
   QElapsedTimer timer;
   timer.start();
   const Figure shown = figure();
-  const double ratio = devicePixelRatioF();
-  if (decorations_.isNull() || decorated_look_ != shown.look() ||
-      decorations_.devicePixelRatio() != ratio) {
-    decorations_ = paint_decorations(shown, palette(), ratio);
-    decorated_look_ = shown.look();
-  }
-
   QPainter painter(this);
-  painter.drawImage(QPoint(), decorations_);
+  layers_.paint(painter, shown, palette());
+
   painter.beginNativePainting();
-  renderer_->draw(shown, ratio);
+  renderer_->draw(shown, devicePixelRatioF());
   painter.endNativePainting();
+  paint_overlays(painter, shown, palette());
   paint_marks(painter, shown);
   painter.end();
 
@@ -158,33 +182,17 @@ void WaterfallView::paintGL() {
              frame_.compute_ms + static_cast<double>(timer.nsecsElapsed()) / 1e6);
 }
 
-/// The shared cursor, the outline of the chosen patch, and the handles.
+/// The shared cursor, and the tools.
 void WaterfallView::paint_marks(QPainter& painter, const Figure& figure) const {
-  const std::optional<int> pointed = cursor_ ? figure.pane_at(*cursor_) : std::nullopt;
-  const std::optional<int> chosen = frame_.chosen_patch();
-  const bool on_channels = frame_.subject.page == Page::channels;
-  if (figure.pane_count() == 0 && frame_.subject.waterfall) {
-    painter.setPen(palette().color(QPalette::Text));
-    painter.drawText(rect(), Qt::AlignCenter, "keep drops every image of this waterfall.");
-  }
-  for (int pane = 0; on_channels && pane < figure.pane_count(); ++pane) {
+  const int pointed = cursor_ ? figure.pane_at(*cursor_).value_or(-1) : -1;
+  for (int pane = 0; pane < figure.pane_count() && figure.has_axes(pane); ++pane) {
     const QRectF rect = figure.pane(pane);
     painter.setClipRect(figure.pane(pane));
-    if (cursor_ && pointed) {
-      const QPointF point = figure.point_of(pane, figure.spot_at(*pointed, *cursor_));
+    if (pointed >= 0 && figure.has_axes(pointed)) {
+      const QPointF point = figure.point_of(pane, figure.spot_at(pointed, *cursor_));
       painter.setPen(QPen(QColor(255, 255, 255, 110), 0));
       painter.drawLine(QPointF(rect.left(), point.y()), QPointF(rect.right(), point.y()));
       painter.drawLine(QPointF(point.x(), rect.top()), QPointF(point.x(), rect.bottom()));
-    }
-    if (chosen && (frame_.one_patch ? pane == 0 : frame_.subject.focus && pane > 0)) {
-      const auto [corner, shape] = frame_.patches[*chosen];
-      const Shape whole = frame_.canvas;
-      const auto point = [&](double row, double col) {
-        return figure.point_of(pane, {row / whole.rows, col / whole.cols});
-      };
-      painter.setPen(QPen(Qt::white, 1.5));
-      painter.drawRect(QRectF(point(corner.row, corner.col),
-                              point(corner.row + shape.rows, corner.col + shape.cols)));
     }
     deform_.paint(painter, figure, pane);
     paint_.paint(painter, figure, pane, cursor_);
@@ -194,59 +202,89 @@ void WaterfallView::paint_marks(QPainter& painter, const Figure& figure) const {
 void WaterfallView::wheelEvent(QWheelEvent* event) {
   const Figure shown = figure();
   const std::optional<int> pane = shown.pane_at(event->position());
+  if (frame_.tiles && pane != 0) {
+    // A touchpad turns by fractions of a notch.
+    wheel_turned_ += event->angleDelta().y();
+    if (std::abs(wheel_turned_) >= kNotch)
+      emit scrolled(std::exchange(wheel_turned_, 0) < 0 ? 1 : -1);
+    return;
+  }
   if (!pane) return;
-  const double factor = std::pow(kZoomPerNotch, event->angleDelta().y() / 120.0);
+  const double factor = std::pow(kZoomPerNotch, 1.0 * event->angleDelta().y() / kNotch);
   zoom_about(shown.spot_at(*pane, event->position()),
              event->modifiers().testFlag(Qt::ShiftModifier) ? 1 : factor,
              event->modifiers().testFlag(Qt::ControlModifier) ? 1 : factor);
 }
 
 void WaterfallView::mousePressEvent(QMouseEvent* event) {
+  if (paint_.painting()) return;
   const Figure shown = figure();
-  const std::optional<int> pane = shown.pane_at(event->position());
-  if (!pane || paint_.painting()) return;
-  const bool middle = event->button() == Qt::MiddleButton;
-  if (!middle && paint_.works_at(shown, event->position())) {
-    paint_.begin(shown, centre_of(*event), event->button() == Qt::RightButton);
+  const QPointF point = event->position();
+  const Qt::MouseButton button = event->button();
+  if (button != Qt::MiddleButton && paint_.works_at(shown, point)) {
+    paint_.begin(shown, centre_of(*event), button == Qt::RightButton);
     update();
     return;
   }
-  if (!middle && event->button() != Qt::LeftButton) return;
-  grip_ = {*pane, event->position(), shown.spot_at(*pane, event->position())};
-  if (!middle) deform_.grab(shown, event->position());
+  grip_ = {shown.pane_at(point), point};
+  if (button == Qt::LeftButton && !stale_) {
+    deform_.grab(shown, point);
+    limits_.grab(shown, point);
+  }
+  if (!grip_->pane) return;
+  grip_->spot = shown.spot_at(*grip_->pane, point);
+  if (button == Qt::RightButton)
+    grip_->contrast =
+        contrasts_.try_emplace(shown.picture(*grip_->pane).quantity, Range{0, 1}).first->second;
+}
+
+void WaterfallView::drag_to(const QMouseEvent& event) {
+  const Figure shown = figure();
+  const QPointF point = event.position();
+  std::optional<Pipeline> pipeline = limits_.drag(point);
+  if (!pipeline)
+    pipeline = deform_.drag(shown, point, event.modifiers().testFlag(Qt::ShiftModifier));
+  if (pipeline) emit edited(*pipeline);
+  if (pipeline || !grip_->pane) return;
+
+  const int pane = *grip_->pane;
+  if (grip_->contrast) {
+    contrasts_[shown.picture(pane).quantity] =
+        stretched(*grip_->contrast, (point - grip_->start) / (kLinesPerStretch * shown.line()));
+    update();
+  } else if (shown.picture(pane).zooms) {
+    setCursor(Qt::ClosedHandCursor);
+    const Spot now = shown.spot_at(pane, point);
+    const Viewport view = viewport(frame_.subject.page);
+    set_viewport(
+        {moved(view.rows, grip_->spot.row - now.row), moved(view.cols, grip_->spot.col - now.col)});
+  }
 }
 
 void WaterfallView::mouseMoveEvent(QMouseEvent* event) {
+  const Figure shown = figure();
+  const QPointF point = event->position();
   cursor_ = centre_of(*event);
-  if (paint_.painting()) paint_.extend(figure(), *cursor_);
-  if (grip_ && (event->position() - grip_->start).manhattanLength() > 3) grip_->dragged = true;
-  if (!grip_ || !grip_->dragged) {
-    setCursor(deform_.cursor_at(figure(), event->position())
-                  .value_or(paint_.works_at(figure(), event->position()) ? Qt::CrossCursor
-                                                                         : Qt::ArrowCursor));
-    point_at(cursor_);
+  if (paint_.painting()) paint_.extend(shown, *cursor_);
+  if (grip_ && (point - grip_->start).manhattanLength() > 3) grip_->dragged = true;
+  if (grip_ && grip_->dragged) {
+    drag_to(*event);
     return;
   }
-  const bool snaps = event->modifiers().testFlag(Qt::ShiftModifier);
-  if (const std::optional<Pipeline> pipeline = deform_.drag(figure(), event->position(), snaps)) {
-    emit deformed(*pipeline);
-    return;
-  }
-  setCursor(Qt::ClosedHandCursor);
-  const Spot now = figure().spot_at(grip_->pane, event->position());
-  const Viewport view = viewport(frame_.subject.page);
-  set_viewport(
-      {moved(view.rows, grip_->spot.row - now.row), moved(view.cols, grip_->spot.col - now.col)});
+  Qt::CursorShape shape = paint_.works_at(shown, point) ? Qt::CrossCursor : Qt::ArrowCursor;
+  if (!stale_ && LimitTool::works_at(shown, point)) shape = Qt::SplitHCursor;
+  setCursor(deform_.cursor_at(shown, point).value_or(shape));
+  point_at(cursor_);
 }
 
-void WaterfallView::mouseReleaseEvent(QMouseEvent* /*event*/) {
+void WaterfallView::mouseReleaseEvent(QMouseEvent* event) {
   unsetCursor();
   deform_.release();
+  limits_.release();
+  update();
   if (paint_.painting()) emit painted(paint_.finish());
   const std::optional<Grip> grip = std::exchange(grip_, std::nullopt);
-  if (!grip || grip->dragged || frame_.subject.page != Page::channels) return;
-  if (!frame_.patches.empty() && (!frame_.one_patch || grip->pane == 0))
-    emit patch_picked(grip->spot.in(frame_.canvas));
+  if (grip && !grip->dragged && event->button() == Qt::LeftButton) emit clicked(grip->start);
 }
 
 void WaterfallView::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -268,7 +306,7 @@ void WaterfallView::leaveEvent(QEvent* /*event*/) {
 }
 
 void WaterfallView::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange) decorations_ = {};
+  if (event->type() == QEvent::PaletteChange) layers_.forget_all();
   QOpenGLWidget::changeEvent(event);
 }
 

@@ -3,6 +3,8 @@
 #include <QOpenGLWidget>
 
 #include "gui/view/deform_tool.h"
+#include "gui/view/layer_cache.h"
+#include "gui/view/limit_tool.h"
 #include "gui/view/paint_tool.h"
 #include "gui/view/pane_renderer.h"
 
@@ -23,26 +25,33 @@ class WaterfallView : public QOpenGLWidget {
   static void prepare_surface_format();
 
   void show_frame(const Frame& frame);
-  void set_swapped(bool swapped);
+  void show_profiles(std::shared_ptr<const Profiles> profiles);
+  /// A drag of a limit starts from the picture's pipeline, and must not while that is out of date.
+  void set_stale(bool stale) { stale_ = stale; }
   /// While there are handles, a drag on a processed pane moves them and not the view.
   void show_handles(std::optional<DeformHandles> handles);
   /// With one, the left and right buttons paint, and the middle one pans.
   void set_brush(std::optional<Brush> brush);
   void reset_zoom();
+  void reset_contrast();
+  void set_viewport(Page page, const Viewport& viewport);
   /// About the middle; more than 1 magnifies.
   void zoom(double factor);
 
   const Frame& frame() const { return frame_; }
   Figure figure() const;
-  Viewport viewport(Page page) const { return viewports_.at(static_cast<std::size_t>(page)); }
+  Viewport viewport(Page page) const { return viewports_.at(zoom_group(page)); }
 
  signals:
   /// The viewport or the panes' size has changed, so that other rasters would suit better.
   void view_changed();
   void pointed(const QString& readout);
-  void patch_picked(Point sample);
+  void probed(const Probe& probe);
+  void clicked(QPointF point);
+  /// Over a pane that does not zoom; a positive number goes on.
+  void scrolled(int by);
   void painted(const PaintTool::Stroke& stroke);
-  void deformed(const Pipeline& pipeline);
+  void edited(const Pipeline& pipeline);
   void drawn(DisplayPath path, double frame_ms);
   void failed(const QString& sentence);
 
@@ -61,17 +70,24 @@ class WaterfallView : public QOpenGLWidget {
 
  private:
   struct Grip {
-    int pane;
+    std::optional<int> pane;
     QPointF start;
     Spot spot;
+    std::optional<Range> contrast;  ///< At the start, if the right button drags it.
     bool dragged = false;
   };
+
+  /// The pages that show the waterfall share their zoom.
+  static int zoom_group(Page page) {
+    return page == Page::augmentations ? 1 : page == Page::overview ? 2 : 0;
+  }
 
   /// Of the pixel under the mouse.
   QPointF centre_of(const QMouseEvent& event) const;
   void release_renderer();
   void set_viewport(const Viewport& viewport);
   void zoom_about(Spot spot, double row_factor, double col_factor);
+  void drag_to(const QMouseEvent& event);
   void point_at(std::optional<QPointF> point);
   void paint_marks(QPainter& painter, const Figure& figure) const;
 
@@ -79,14 +95,16 @@ class WaterfallView : public QOpenGLWidget {
   std::unique_ptr<PaneRenderer> renderer_;
   Frame frame_;
   bool frame_is_new_ = false;
-  bool swapped_ = false;
-  std::array<Viewport, 2> viewports_;
-  QImage decorations_;
-  Figure::Look decorated_look_;
+  bool stale_ = false;
+  int wheel_turned_ = 0;
+  std::array<Viewport, 3> viewports_;
+  std::map<std::string, Range> contrasts_;
+  LayerCache layers_;
   std::optional<QPointF> cursor_;
   std::optional<Grip> grip_;
   DeformTool deform_;
   PaintTool paint_;
+  LimitTool limits_;
 };
 
 }  // namespace rfiscope::gui

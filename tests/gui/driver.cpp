@@ -5,13 +5,14 @@
 #include <QComboBox>
 #include <QDir>
 #include <QLineEdit>
-#include <QMenu>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QScrollArea>
 #include <QStyleOptionSlider>
 #include <QTimer>
 
 #include "config/pipeline_file.h"
+#include "gui/preferences.h"
 #include "io/hdf5/node.h"
 #include "io/simulator/simulation_file.h"
 
@@ -30,21 +31,26 @@ void retype(QWidget& box, const QString& text) {
   QTest::keyClick(&box, Qt::Key_Return);
 }
 
-void drag_over(QWidget& widget, QPoint from, QPoint to) {
+Pipeline start_afresh(const std::string& pipeline) {
+  if (!KeptPreferences::active) gui::Preferences().forget();
+  return load_pipeline(pipeline);
+}
+
+void drag_over(QWidget& widget, QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton) {
   constexpr int kMoves = 8;
-  QTest::mousePress(&widget, Qt::LeftButton, {}, from);
+  QTest::mousePress(&widget, button, {}, from);
   for (int move = 1; move <= kMoves; ++move) {
     QTest::mouseMove(&widget, from + (to - from) * move / kMoves);
     QApplication::processEvents();
   }
-  QTest::mouseRelease(&widget, Qt::LeftButton, {}, to);
+  QTest::mouseRelease(&widget, button, {}, to);
 }
 
 }  // namespace
 
 Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t memory)
-    : workspace_(device(), load_pipeline(pipeline), memory), window_(workspace_) {
-  window_.resize(1500, 900);
+    : workspace_(device(), start_afresh(pipeline), memory), window_(workspace_, pipeline) {
+  if (!KeptPreferences::active) window_.resize(1500, 900);
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_)) throw Error("The window did not appear.");
   workspace_.open(input);
@@ -80,6 +86,59 @@ QImage Driver::pixels() {
 void Driver::press(const QKeySequence& keys) {
   QApplication::setActiveWindow(&window_);  // There is no window manager to do it.
   QTest::keySequence(&window_, keys);
+  settle();
+}
+
+void Driver::rest() {
+  for (int round = 0; round < 2; ++round) {
+    wait_for(
+        [this] {
+          return !workspace_.surveys().worker().busy() && !workspace_.advisor().busy() &&
+                 !window_.errands().busy();
+        },
+        "the background work");
+    settle();
+  }
+}
+
+void Driver::menu(const QStringList& titles) {
+  const auto entry = [](const QWidget& owner, const QString& title) {
+    for (QAction* action : owner.actions()) {
+      if (action->text().remove('&') == title) return action;
+    }
+    throw Error("There is no menu entry '{}'.", title.toStdString());
+  };
+  QApplication::setActiveWindow(&window_);
+  QMenuBar* bar = window_.menuBar();
+  QAction* action = entry(*bar, titles.front());
+  QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(action).center());
+  for (const QString& title : titles.mid(1)) {
+    QMenu* open = action->menu();
+    wait_for([open] { return open->isVisible(); }, "a menu");
+    action = entry(*open, title);
+    QTest::mouseClick(open, Qt::LeftButton, {}, open->actionGeometry(action).center());
+  }
+  settle();
+}
+
+void Driver::tab(const QString& bar, const QString& title) {
+  auto& tabs = control<QTabBar>(bar);
+  for (int index = 0; index < tabs.count(); ++index) {
+    if (tabs.tabText(index) == title)
+      QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(index).center());
+  }
+  settle();
+}
+
+void Driver::click(QPoint point) {
+  QTest::mouseClick(&view(), Qt::LeftButton, {}, point);
+  settle();
+}
+
+void Driver::click_row(const QString& table, int row) {
+  auto& rows = control<QTableView>(table);
+  QTest::mouseClick(rows.viewport(), Qt::LeftButton, {},
+                    rows.visualRect(rows.model()->index(row, 0)).center());
   settle();
 }
 
@@ -134,8 +193,8 @@ void Driver::drag(const QString& slider, int pixels) {
   settle();
 }
 
-void Driver::drag(QPoint from, QPoint to) {
-  drag_over(view(), from, to);
+void Driver::drag(QPoint from, QPoint to, Qt::MouseButton button) {
+  drag_over(view(), from, to, button);
   settle();
 }
 
@@ -200,7 +259,7 @@ void Driver::start_export(const QString& path, bool all) {
 
 void Driver::export_shown(const QString& path) {
   start_export(path, false);
-  wait_for([this] { return !workspace_.exporter().busy(); }, "the export");
+  wait_for([this] { return !window_.errands().exporter().busy(); }, "the export");
   settle();
 }
 

@@ -34,14 +34,22 @@ class Driver {
   void settle();
   QImage pixels();
 
+  /// And until the survey, the advice and the errands are done too.
+  void rest();
+
   void press(const QKeySequence& keys);
+  /// Clicks through the menu bar.
+  void menu(const QStringList& titles);
+  void tab(const QString& bar, const QString& title);
+  void click(QPoint point);
+  void click_row(const QString& table, int row);
+  void drag(QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton);
   void click(const QString& button);
   void type(const QString& box, const QString& text);
   void choose(const QString& combo_box, const QString& entry);
   /// Clicks a button that opens a menu, and then an entry of that.
   void pick(const QString& button, const QString& entry);
   void drag(const QString& slider, int pixels);
-  void drag(QPoint from, QPoint to);
   void hover(QPoint point);
   void turn_wheel(QPoint point, int notches, Qt::KeyboardModifiers modifiers = {});
   void drop(const QString& path);
@@ -59,6 +67,16 @@ class Driver {
 
   gui::Workspace workspace_;
   gui::MainWindow window_;
+};
+
+/// While one lasts, a new window has the preferences that the last one left.
+struct KeptPreferences {
+  static inline bool active = false;
+
+  KeptPreferences() { active = true; }
+  KeptPreferences(const KeptPreferences&) = delete;
+  KeptPreferences& operator=(const KeptPreferences&) = delete;
+  ~KeptPreferences() { active = false; }
 };
 
 /// A directory that lasts as long as a test.

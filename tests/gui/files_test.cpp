@@ -1,9 +1,9 @@
 #include <QAbstractButton>
 #include <QApplication>
 #include <QFileInfo>
-#include <QListView>
 #include <QMessageBox>
 #include <QProgressBar>
+#include <QTableView>
 #include <QTimer>
 
 #include "config/pipeline_file.h"
@@ -23,7 +23,7 @@ Shape shape_shown(Driver& driver) {
 }
 
 void click_baseline(Driver& driver, const QString& name) {
-  auto& list = driver.control<QListView>("baselines");
+  auto& list = driver.control<QTableView>("baselines");
   const QModelIndex row =
       list.model()->match(list.model()->index(0, 0), Qt::DisplayRole, name).at(0);
   QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualRect(row).center());
@@ -100,7 +100,7 @@ class FilesTest : public QObject {
     driver.start_export(scratch.path("large.h5"), true);
     QTRY_VERIFY(driver.window().findChild<QProgressBar*>("export progress")->isVisible());
     driver.click("cancel export");
-    QTRY_VERIFY_WITH_TIMEOUT(!driver.workspace().exporter().busy(), 60'000);
+    QTRY_VERIFY_WITH_TIMEOUT(!driver.window().errands().exporter().busy(), 60'000);
     QCOMPARE(scratch.names(), QStringList());
     QVERIFY(driver.text_of("banner").startsWith("Cancelled"));
     QVERIFY(!driver.window().findChild<QProgressBar*>("export progress")->isVisible());

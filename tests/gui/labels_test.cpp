@@ -35,7 +35,7 @@ std::vector<Mark> saved_flags(Driver& driver, const QString& path) {
 
 void save_flags(Driver& driver, const QString& path) {
   driver.answer_with_path(QKeySequence("Ctrl+Shift+S"), path);
-  if (!QTest::qWaitFor([&] { return !driver.workspace().exporter().busy(); }, 60000))
+  if (!QTest::qWaitFor([&] { return !driver.window().errands().exporter().busy(); }, 60000))
     throw Error("No flags came.");
 }
 

@@ -1,12 +1,15 @@
 #include <QApplication>
-#include <QStandardPaths>
+#include <QTemporaryDir>
 
 #include "gui/theme.h"
 #include "gui/view/waterfall_view.h"
 #include "support/suite.h"
 
 int main(int argc, char** argv) {
-  QStandardPaths::setTestModeEnabled(true);
+  // Suites that run at once must not share their preferences.
+  const QTemporaryDir home;
+  qputenv("XDG_CONFIG_HOME", home.path().toUtf8());
+  qputenv("XDG_DATA_HOME", home.path().toUtf8());
   rfiscope::gui::WaterfallView::prepare_surface_format();
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   const QApplication application(argc, argv);

@@ -222,7 +222,7 @@ class ViewTest : public QObject {
     driver.type("deform.rotate.angle", "25");
     const QImage by_maximum = driver.pixels();
     QVERIFY(share_unlike_render(driver) < kEdgePixels);
-    driver.workspace().set_shrinking(Shrinking::mean);
+    driver.menu({"View", "Show samples that share a pixel by", "Their mean"});
     driver.settle();
     QVERIFY(driver.pixels() != by_maximum);
     QVERIFY(share_unlike_render(driver) < kEdgePixels);

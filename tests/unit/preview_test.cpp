@@ -102,7 +102,8 @@ class PreviewTest : public QObject {
       for (const Shape pixels :
            {Shape{300, 300}, Shape{100, 50}, Shape{20, 50}, Shape{8, 8}, Shape{300, 8}}) {
         const FrameRequest request{
-            .subject = {.waterfall = waterfall}, .pixels = pixels, .shrinking = shrinking};
+            .subject = {.waterfall = waterfall, .display = {.shrinking = shrinking}},
+            .pixels = pixels};
         const Raster raster = previewer.frame(request).panes[1].raster;
         const Image expected = run_on(fmt::format("block_{}: {{factor: [{}, {}]}}",
                                                   shrinking == Shrinking::mean ? "mean" : "max",

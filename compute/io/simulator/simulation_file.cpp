@@ -13,38 +13,24 @@ using hdf5::Dims;
 using hdf5::Node;
 using Position = Simulator::Position;
 
-// A site in the Karoo.
-constexpr double kLatitudeDegrees = -30.72;
-constexpr double kLongitudeDegrees = 21.43;
-constexpr double kAltitudeMetres = 1050;
 constexpr double kStartSiderealRadians = 3.14390583941;  // There, at the first integration.
 constexpr double kSiderealDaySeconds = 86164.0905;
-constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 constexpr hsize_t kBlockSamples = 1U << 21U;
 constexpr hsize_t kFlagChunkSamples = 1U << 15U;
-
-/// From east, north and up to the Earth's axes.
-Position to_earth_axes(const Position& local) {
-  const auto latitude = std::polar(1.0, kLatitudeDegrees * kRadiansPerDegree);
-  const auto longitude = std::polar(1.0, kLongitudeDegrees * kRadiansPerDegree);
-  const double outward = local[2] * latitude.real() - local[1] * latitude.imag();
-  return {outward * longitude.real() - local[0] * longitude.imag(),
-          outward * longitude.imag() + local[0] * longitude.real(),
-          local[2] * latitude.imag() + local[1] * latitude.real()};
-}
 
 /// The header items that do not grow with the rows, which UVH5 and UVFlag share.
 void write_fixed_header(const Node& header, const Simulator& simulator,
                         const Simulation& settings) {
   const Catalogue& catalogue = simulator.catalogue();
+  const Site site = simulator.site().value();
   for (const char* name : {"telescope_name", "instrument"}) {
     header.write_string(name, catalogue.telescope.value_or(""));
   }
   header.write_string("history", fmt::format("Simulated by rfiscope {} with seed {}.",
                                              program_version(), settings.seed));
-  header.write_scalar("latitude", kLatitudeDegrees);
-  header.write_scalar("longitude", kLongitudeDegrees);
-  header.write_scalar("altitude", kAltitudeMetres);
+  header.write_scalar("latitude", site.latitude_degrees);
+  header.write_scalar("longitude", site.longitude_degrees);
+  header.write_scalar("altitude", site.altitude_metres);
 
   std::vector<std::string> names;
   std::vector<int> numbers;
@@ -52,7 +38,7 @@ void write_fixed_header(const Node& header, const Simulator& simulator,
   for (const auto& [number, name] : catalogue.antenna_names) {
     names.push_back(name);
     numbers.push_back(number);
-    for (const double x : to_earth_axes(simulator.positions()[number])) positions.push_back(x);
+    for (const double x : site.antennas.at(number)) positions.push_back(x);
   }
   header.write_strings("antenna_names", names);
   header.write("antenna_numbers", numbers);

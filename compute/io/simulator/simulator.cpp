@@ -50,6 +50,22 @@ void add_wave(double amplitude, double turns, double step,
   }
 }
 
+// A site in the Karoo.
+constexpr double kLatitudeDegrees = -30.72;
+constexpr double kLongitudeDegrees = 21.43;
+constexpr double kAltitudeMetres = 1050;
+constexpr double kRadiansPerDegree = std::numbers::pi / 180;
+
+/// From east, north and up to the Earth's axes.
+Simulator::Position to_earth_axes(const Simulator::Position& local) {
+  const auto latitude = std::polar(1.0, kLatitudeDegrees * kRadiansPerDegree);
+  const auto longitude = std::polar(1.0, kLongitudeDegrees * kRadiansPerDegree);
+  const double outward = local[2] * latitude.real() - local[1] * latitude.imag();
+  return {outward * longitude.real() - local[0] * longitude.imag(),
+          outward * longitude.imag() + local[0] * longitude.real(),
+          local[2] * latitude.imag() + local[1] * latitude.real()};
+}
+
 }  // namespace
 
 Simulator::Simulator(const Simulation& simulation)
@@ -200,6 +216,13 @@ void Simulator::add_strengths(std::span<const Piece> pieces) {
                       store_strengths(strengths_at(piece, time, emissions).data(), 1,
                                       piece.channels.count, piece.spectrum(time));
                     });
+}
+
+std::optional<Site> Simulator::site() const {
+  Site site{kLatitudeDegrees, kLongitudeDegrees, kAltitudeMetres};
+  for (int number = 0; const Position& position : positions_)
+    site.antennas[number++] = to_earth_axes(position);
+  return site;
 }
 
 }  // namespace rfiscope

@@ -34,6 +34,8 @@ class Simulator final : public Reader {
   /// Fills real pieces with the strength of the RFI, in sigma.
   void read_strengths(std::span<const Piece> pieces) const;
 
+  std::optional<Site> site() const override;
+
   const std::vector<Position>& positions() const { return positions_; }
 
  private:

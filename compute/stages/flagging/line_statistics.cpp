@@ -118,7 +118,7 @@ std::vector<float> channel_noise(Flow& flow) {
   // The middle means of a half-normal and of a Rayleigh distribution.
   for (int image = 0; image < batch.count; ++image) {
     const float per_sigma =
-        std::numbers::sqrt2_v<float> * (flow.holds_powers(image) ? 0.693F : 1.189F);
+        std::numbers::sqrt2_v<float> * (flow.holds_powers(image) ? kMiddleMeanPerSigma : 1.189F);
     for (float& sigma : std::span(noise).subspan(grid.row(image, {}), shape.rows))
       sigma /= per_sigma;
   }

@@ -7,6 +7,9 @@
 
 namespace rfiscope::stages {
 
+/// Of the magnitudes of normal noise.
+inline constexpr float kMiddleMeanPerSigma = 0.693F;
+
 /// The job's `grid` and `results` are set here.
 std::vector<float> middle_means(Backend& backend, MiddleMeanJob job);
 

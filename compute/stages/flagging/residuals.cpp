@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "measure/sums.h"
 #include "stages/flagging/line_statistics.h"
 
 namespace rfiscope::stages {
@@ -10,8 +11,6 @@ namespace {
 
 // A change of gain that lasts for over half as many times is no burst.
 constexpr int kGainWidth = 65;
-// Of the magnitudes of normal noise.
-constexpr float kMiddleMeanPerSigma = 0.693F;
 // Data without noise still have rounding errors, as a share of their level.
 constexpr float kLeastNoise = 1e-5F;
 
@@ -137,10 +136,8 @@ void for_each_scan(Flow& flow, const BackgroundSettings& settings,
 void measure_strengths(Flow& flow) {
   Backend& backend = flow.backend();
   const Grid whole{flow.count(), flow.shape()};
-  const auto tallies = backend.upload(std::vector<unsigned long long>(TallyJob::kValues));
-  backend.run(
-      TallyJob{whole.samples(), flow.resolve().marks.get(), flow.notes().get(), tallies.get()});
-  if (backend.download(tallies, TallyJob::kValues)[kTrue] == 0) return;
+  if (tally(backend, flow.resolve().marks.get(), flow.notes().get(), whole.samples())[kTrue] == 0)
+    return;
   const Buffer<Note> notes = backend.duplicate(flow.notes(), whole.samples());
   for_each_scan(flow, {}, [&](Residuals& residuals, std::int64_t start) {
     const Grid grid = residuals.grid();

@@ -1,0 +1,28 @@
+#include "engine/fit.h"
+
+#include "app/commands.h"
+#include "app/console.h"
+#include "config/pipeline_file.h"
+
+namespace rfiscope {
+
+void commands::fit(const Arguments& arguments) {
+  const Pipeline pipeline = arguments.load_pipeline();
+  // The pipeline's own file may be replaced, if that is asked for.
+  require_distinct(arguments.output, arguments.input.paths());
+  require_distinct(arguments.output, std::vector{arguments.edits.value_or("")});
+  Observation observation = open_observation(arguments.input);
+  const Edits edits = open_edits(arguments, observation);
+  PendingFile file(arguments.output, arguments.existing);
+  const std::unique_ptr<Backend> backend = make_backend(arguments.device);
+  const Fit fitted = [&] {
+    ProgressLine line("Fitting with " + backend->name());
+    return fit_to_observation(observation, pipeline, *backend,
+                              Memory::within(arguments.input.memory), edits, std::ref(line));
+  }();
+  file.write(to_yaml(fitted.pipeline));
+  file.commit();
+  fmt::print("{}\nWrote the pipeline to {}.\n", fitted.summary, arguments.output.string());
+}
+
+}  // namespace rfiscope

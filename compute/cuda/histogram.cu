@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "cuda/jobs.h"
+
+namespace rfiscope::cuda {
+namespace {
+
+constexpr int kThreads = 512;
+constexpr int kBatch = 4;
+constexpr int kRun = kBatch * kThreads;
+constexpr int kCounts = 2 * HistogramJob::kBins;
+
+/// A block takes many runs, since clearing and handing in its counts costs as much as several.
+__global__ void __launch_bounds__(kThreads)
+    count_bins(const __grid_constant__ HistogramJob job, std::int64_t runs_per_image) {
+  __shared__ unsigned counts[kCounts];
+  for (int bin = threadIdx.x; bin < kCounts; bin += kThreads) counts[bin] = 0;
+  __syncthreads();
+  const Planes& source = job.source;
+  for (std::int64_t run = blockIdx.x; run < source.count * runs_per_image; run += gridDim.x) {
+    const auto image = static_cast<int>(run / runs_per_image);
+    const std::int64_t first = run % runs_per_image * kRun + threadIdx.x;
+    float values[kBatch];
+    Mark marks[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      const std::int64_t at = first + i * kThreads;
+      const bool inside = at < source.layout.samples();
+      values[i] = inside ? source.plane(image, job.plane)[at] : 0;
+      marks[i] = inside ? source.marks_of(image)[at] : kInvalid;
+    }
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      if (marks[i] < kInvalid) atomicAdd(counts + job.bin_of(values[i], marks[i]), 1);
+    }
+  }
+  __syncthreads();
+  for (int bin = threadIdx.x; bin < kCounts; bin += kThreads) {
+    if (counts[bin] > 0) atomicAdd(job.counts + bin, counts[bin]);
+  }
+}
+
+}  // namespace
+
+void launch(const Context& context, const HistogramJob& job) {
+  const auto runs = divide_up<std::int64_t>(job.source.layout.samples(), kRun);
+  const auto blocks = std::min<std::int64_t>(job.source.count * runs, 3 * context.multiprocessors);
+  count_bins<<<blocks, kThreads, 0, context.stream>>>(job, runs);
+  check(cudaGetLastError());
+}
+
+}  // namespace rfiscope::cuda

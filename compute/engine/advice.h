@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine/plan.h"
+#include "measure/histogram.h"
+
+// The warnings that only data can give.
+
+namespace rfiscope {
+
+/// Whether a stage leaves its images alone, as a preset has it: it is there to be tuned.
+bool is_placeholder(const Pipeline& pipeline, const Plan& plan, int stage);
+
+/// Finds the stages that change nothing, by running the pipeline without each in turn.
+class IdleStages {
+ public:
+  /// Placeholders are not suspected.
+  IdleStages(Pipeline pipeline, const Plan& plan);
+
+  /// Clears the stages that have an effect on these waterfalls.
+  void examine(Flow waterfalls, const Progress& progress);
+
+  bool any() const { return !suspects_.empty(); }
+
+  /// `where` ends the clause, as in " in this waterfall".
+  std::vector<Notice> notices(std::string_view where) const;
+
+ private:
+  Pipeline pipeline_;
+  std::vector<int> suspects_;
+};
+
+/// If most samples of a plane, or most labelled ones, are clipped. The histogram is one from
+/// `histogram_within`.
+std::optional<Notice> clipping_notice(const Pipeline& pipeline, Feature feature,
+                                      const Histogram& histogram);
+
+/// Counts the labels of waterfalls, and those among them that are not RFI.
+class LabelSources {
+ public:
+  /// Of one waterfall in host memory.
+  void add(const Layout& layout, const float* values, const Mark* marks);
+
+  /// If most of them are not, and the pipeline keeps them. `mend` makes it blank them.
+  std::optional<std::string> warning(const Pipeline& pipeline) const;
+  static void mend(Pipeline& pipeline);
+
+ private:
+  std::array<std::array<std::int64_t, 2>, 2> counts_{};  ///< By whether dead, and whether zero.
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,162 @@
+#include "engine/fit.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "engine/passes.h"
+#include "engine/start.h"
+#include "measure/clipping.h"
+#include "measure/sums.h"
+#include "stages/stages.h"
+
+namespace rfiscope {
+namespace {
+
+// The shares that are clipped. It is least at the top of L, where the RFI is.
+constexpr double kBelowLog = 0.001;
+constexpr double kAboveLog = 0.0002;
+constexpr double kAboveGradient = 0.002;
+
+constexpr std::int64_t kSampleSize = 1 << 26;
+constexpr int kFewestGroups = 8;
+
+Pipeline first_stages(Pipeline pipeline, int count) {
+  pipeline.stages.resize(count);
+  return pipeline;
+}
+
+double to_digits(double number, int digits) {
+  return parse_number(fmt::format("{:.{}g}", number, digits)).value_or(number);
+}
+
+bool has_fixed(const Stage& channels, const char* feature, const char* scale) {
+  return std::ranges::count(channels["features"].words, feature) > 0 &&
+         channels.word(scale) == "fixed";
+}
+
+/// Of the non-zero samples that enter a channels stage.
+Histogram measure(const Pipeline& pipeline, int stage, Feature feature, const Trial& trial,
+                  const Progress& progress) {
+  const double floor = pipeline.stages[stage].number("floor");
+  Histogram histogram({least_measurable(feature), feature == Feature::gradient ? 12.0 : 39.0});
+  trial(
+      first_stages(pipeline, stage),
+      [&](Flow& flow) { histogram.add(flow.backend(), unclipped(flow, feature, floor), 0); },
+      progress);
+  histogram.forget_first_bin();
+  return histogram;
+}
+
+void fit_ranges(Pipeline& pipeline, int stage, const Trial& trial, const Progress& progress,
+                std::vector<std::string>& clauses) {
+  Stage& channels = pipeline.stages[stage];
+  if (has_fixed(channels, "log_amplitude", "log_scale")) {
+    const Histogram logs =
+        measure(pipeline, stage, Feature::log_amplitude, trial, part_of(progress, 0, 0.5));
+    if (logs.total() == 0)
+      throw Error("There is nothing to fit to, since no valid sample is other than zero.");
+    // Many samples may share the value at an end, as in data of few bits.
+    const Range bulk{logs.quantile(kBelowLog), logs.quantile(1 - kAboveLog)};
+    const double margin = logs.bin_width() + bulk.width() / 100;
+    fix_log_range(channels, {bulk.low - margin, bulk.high + margin});
+    clauses.push_back(
+        fmt::format("log range {} to {}", channels.number("log_min"), channels.number("log_max")));
+  }
+  if (has_fixed(channels, "gradient", "gradient_scale")) {
+    const Histogram gradients =
+        measure(pipeline, stage, Feature::gradient, trial, part_of(progress, 0.5, 1));
+    if (gradients.total() == 0) return;
+    const double steepest = gradients.quantile(1 - kAboveGradient) + gradients.bin_width();
+    channels["gradient_max"] = of(to_digits(1.01 * steepest, 3));
+    clauses.push_back(fmt::format("gradient up to {}", channels.number("gradient_max")));
+  }
+}
+
+void fit_moments(Pipeline& pipeline, const Trial& trial, const Progress& progress,
+                 std::vector<std::string>& clauses) {
+  if (!last_enabled(pipeline, stages::standardize()))
+    pipeline.stages.push_back(fresh_stage(stages::standardize(), pipeline.stages));
+  const int stage = last_enabled(pipeline, stages::standardize()).value();
+  std::vector<Sums> planes;
+  const auto add = [&](Flow& flow) {
+    if (flow.layout().complex || flow.layout().depth > 0)
+      throw Error(
+          "Only real, flat images can be fitted; add channels or amplitude to the pipeline.");
+    planes.resize(flow.layout().planes);
+    for (int plane = 0; Sums & sums : planes)
+      sums.merge(sum_up(flow.backend(), flow.resolve(), plane++));
+  };
+  trial(first_stages(pipeline, stage), add, progress);
+  if (planes.empty() || planes.front().count == 0)
+    throw Error("There is nothing to fit to, since the pipeline leaves no valid sample.");
+
+  Value means;
+  Value deviations;
+  for (const Sums& sums : planes) {
+    const double variance =
+        sums.squares / static_cast<double>(sums.count) - sums.mean() * sums.mean();
+    const double deviation = sums.greatest > sums.least ? std::sqrt(std::max(variance, 0.0)) : 1;
+    if (deviation < 1e-18 || deviation > 1e18 || std::abs(sums.mean()) > 1e18)
+      throw Error(
+          "A channel's values are too large or small to standardize; normalize or stretch them "
+          "first.");
+    const double decades = std::log10(std::max(1.0, std::abs(sums.mean()) / deviation));
+    means.numbers.push_back(to_digits(sums.mean(), 4 + static_cast<int>(decades)));
+    deviations.numbers.push_back(to_digits(deviation, 4));
+  }
+  pipeline.stages[stage]["mean"] = means;
+  pipeline.stages[stage]["std"] = deviations;
+  clauses.push_back(fmt::format("mean {}; std {}", fmt::join(means.numbers, ", "),
+                                fmt::join(deviations.numbers, ", ")));
+}
+
+/// One from each of equal runs, since a fixed stride might meet only the autocorrelations.
+std::vector<int> sample_of(std::span<const Group> groups) {
+  const std::int64_t all = std::ssize(groups);
+  const std::int64_t wanted =
+      std::max<std::int64_t>(kFewestGroups, all * kSampleSize / samples_of(groups));
+  const std::int64_t count = std::min(all, wanted);
+  Random random(0);
+  std::vector<int> chosen;
+  chosen.reserve(count);
+  for (std::int64_t run = 0; run < count; ++run)
+    chosen.push_back(random.integer(static_cast<int>(run * all / count),
+                                    static_cast<int>((run + 1) * all / count) - 1));
+  return chosen;
+}
+
+}  // namespace
+
+Fit fit_pipeline(Pipeline pipeline, const Trial& trial, const std::string& data,
+                 const Progress& progress) {
+  std::vector<std::string> clauses;
+  if (const std::optional<int> stage = last_enabled(pipeline, stages::channels()))
+    fit_ranges(pipeline, *stage, trial, part_of(progress, 0, 0.67), clauses);
+  fit_moments(pipeline, trial, part_of(progress, 0.67, 1), clauses);
+  return {std::move(pipeline), fmt::format("Fitted to {}: {}.", data, fmt::join(clauses, "; "))};
+}
+
+Fit fit_to_observation(Observation& observation, const Pipeline& pipeline, Backend& backend,
+                       Memory memory, const Edits& edits, const Progress& progress) {
+  const PassSizes sizes = plan_memory(observation, pipeline, backend, memory);
+  const std::vector<int> chosen = sample_of(observation.groups());
+  const Trial trial = [&](const Pipeline& part, const Sink& sink, const Progress& in_trial) {
+    const auto process = [&](std::span<const WaterfallId> waterfalls, const Batch& batch,
+                             const Progress& in_batch) {
+      run_pipeline(part, start_flow(backend, observation, waterfalls, batch, edits, false),
+                   [&](Flow& flow) {
+                     in_batch(0);
+                     sink(flow);
+                   });
+    };
+    for_each_waterfall_of(observation, chosen, sizes, in_trial, process);
+  };
+  std::int64_t waterfalls = 0;
+  for (const int group : chosen) waterfalls += observation.groups()[group].images();
+  const char* sampled = chosen.size() < observation.groups().size() ? "a sample of " : "";
+  return fit_pipeline(pipeline, trial, sampled + count_of(waterfalls, "waterfall"), progress);
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,55 @@
+#include "engine/inspector.h"
+
+#include "core/text.h"
+#include "measure/clipping.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr std::int64_t kThoroughSamples = 1 << 23;
+constexpr int kLaterStride = 32;
+
+}  // namespace
+
+void Inspector::see_input(const Batch& host, const Flow& flow, const Progress& progress) {
+  const Planes planes(host);
+  for (int image = 0; image < host.count; ++image)
+    sources_.add(host.layout, planes.plane(image), planes.marks_of(image));
+
+  ++batches_;
+  waterfalls_ += host.count;
+  const int pols = flow.history().traits.pols;
+  for (int first = 0; first < host.count; first += pols) {
+    const bool due = samples_ < kThoroughSamples || (first == 0 && batches_ % kLaterStride == 0);
+    samples_ += pols * host.layout.samples();
+    if (!due || !idle_.any()) continue;
+    idle_.examine(flow.slice(first, pols), progress);
+    examined_ += pols;
+  }
+}
+
+void Inspector::see_result(Flow& flow) {
+  if (samples_ > kThoroughSamples && batches_ % kLaterStride != 1) return;
+  const History& history = flow.history();
+  for (int plane = 0; plane < std::ssize(history.features); ++plane) {
+    const Feature feature = history.features[plane];
+    if (!is_logarithmic(feature)) continue;
+    channels_.try_emplace(feature, histogram_within(full_range(history, plane).value()))
+        .first->second.add(flow.backend(), flow.resolve(), plane);
+  }
+}
+
+std::vector<std::string> Inspector::warnings() const {
+  std::vector<std::string> all;
+  const std::string where =
+      examined_ < waterfalls_ ? " in a sample of " + count_of(examined_, "waterfall") : "";
+  for (const Notice& notice : idle_.notices(where)) all.push_back(notice.sentence);
+  for (const auto& [feature, histogram] : channels_) {
+    if (const auto notice = clipping_notice(pipeline_, feature, histogram))
+      all.push_back(notice->sentence);
+  }
+  if (const auto warning = sources_.warning(pipeline_)) all.push_back(*warning);
+  return all;
+}
+
+}  // namespace rfiscope

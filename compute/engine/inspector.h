@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "engine/advice.h"
+
+namespace rfiscope {
+
+/// Watches an export's batches for what deserves a warning. Of a large export it takes a sample.
+class Inspector {
+ public:
+  /// The pipeline must outlive the inspector.
+  Inspector(const Pipeline& pipeline, const Plan& plan)
+      : pipeline_(pipeline), idle_(pipeline, plan) {}
+
+  /// `host` has the flow's waterfalls in host memory.
+  void see_input(const Batch& host, const Flow& flow, const Progress& progress);
+  void see_result(Flow& flow);
+
+  std::vector<std::string> warnings() const;
+
+ private:
+  const Pipeline& pipeline_;
+  IdleStages idle_;
+  LabelSources sources_;
+  std::map<Feature, Histogram> channels_;
+  std::int64_t batches_ = 0;
+  std::int64_t samples_ = 0;
+  std::int64_t waterfalls_ = 0;
+  std::int64_t examined_ = 0;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,114 @@
+#include "preview/gallery.h"
+
+#include <algorithm>
+
+#include "preview/pages.h"
+#include "preview/planes.h"
+
+namespace rfiscope {
+namespace {
+
+Picture shown_of(const Frame& frame, std::span<const Picture> planes, Backend& backend) {
+  const int chosen = frame.chosen_channel();
+  Picture picture = frame.subject.display.composite
+                        ? composite_of(planes, frame.plan.history, chosen)
+                        : planes[chosen];
+  picture.tint(backend, picture.marks);
+  if (!picture.components.empty()) picture.components.front().tints = picture.tints;
+  return picture;
+}
+
+std::string heading_of(const Tile& tile) {
+  std::string heading = fmt::format("{:.3g}%", std::round(1000 * tile.labelled) / 10);
+  if (tile.view != 0) heading += fmt::format(" · view {}", tile.view);
+  if (tile.copy != 0) heading += fmt::format(" · copy {}", tile.copy);
+  return heading;
+}
+
+}  // namespace
+
+void Gallery::list(const Frame& frame, Backend& backend, const Progress& progress) {
+  Subject subject;
+  subject.waterfall = frame.subject.waterfall;
+  subject.edits = frame.subject.edits;
+  subject.pipeline = frame.pipeline;
+  if (subject == listed_) return;
+  *this = {};
+  const auto count = [&](Flow& flow) {
+    progress(
+        std::min(1.0, static_cast<double>(tiles_.size()) / static_cast<double>(frame.plan.images)));
+    Batch flat = flow.resolve();
+    flat.layout = {{flat.layout.slices() * flat.layout.shape.rows, flat.layout.shape.cols}};
+    const Buffer<MarkCounts> counted = backend.allocate<MarkCounts>(flow.count());
+    backend.run(CountJob{Source(flat), counted.get()});
+    for (int image = 0; const auto [labelled, invalid] : backend.download(counted, flow.count())) {
+      const Trace& trace = flow.traces()[image++];
+      tiles_.push_back(
+          {static_cast<int>(tiles_.size()),
+           {trace.placed, viewed(flow.shape(), trace.origin.view)},
+           trace.origin.view,
+           trace.copy,
+           labelled / std::max(1.0, static_cast<double>(flat.layout.samples() - invalid))});
+    }
+  };
+  subject.waterfall->run(backend, subject.edits ? *subject.edits : Edits(), subject.pipeline,
+                         count);
+  listed_ = subject;
+}
+
+void Gallery::fetch(const Frame& frame, Results& results, std::span<const Tile> wanted,
+                    const Progress& progress) {
+  std::erase_if(images_, [&](const auto& held) {
+    return std::ranges::count(wanted, held.first, &Tile::index) == 0;
+  });
+  if (images_.size() == wanted.size()) return;
+  Backend& backend = results.backend();
+  int first = 0;
+  const auto pick = [&](Flow& flow) {
+    progress(1.0 * first / static_cast<double>(tiles_.size()));
+    const Span own{std::exchange(first, first + flow.count()), flow.count()};
+    for (const Tile& tile : wanted) {
+      if (!own.contains(tile.index)) continue;
+      flow.resolve();
+      Flow image = flow.slice(tile.index - own.first, 1);
+      results.flatten(image);
+      make_real(image);
+      // A copy, so that its batch can be freed.
+      const Batch& batch = image.resolve();
+      images_[tile.index] = {batch.layout, 1,
+                             backend.duplicate(batch.values, batch.layout.floats()),
+                             backend.duplicate(batch.marks, batch.layout.samples())};
+    }
+  };
+  listed_.waterfall->run(backend, listed_.edits ? *listed_.edits : Edits(), frame.pipeline, pick);
+}
+
+void Gallery::add_to(Frame& frame, Results& results, const Progress& progress) {
+  Backend& backend = results.backend();
+  std::vector<Picture> planes = measured_planes(frame, results, part_of(progress, 0, 0.2));
+  frame.panes = {{shown_of(frame, planes, backend)}};
+
+  list(frame, backend, part_of(progress, 0.2, 0.6));
+  std::vector<Tile> tiles = tiles_;
+  const Browsing& browsing = frame.subject.browsing;
+  if (browsing.by_share) std::ranges::stable_sort(tiles, std::greater(), &Tile::labelled);
+  const auto count = static_cast<int>(tiles.size());
+  frame.first_tile =
+      std::clamp(browsing.first, 0, std::max(0, count - 1)) / Browsing::kTiles * Browsing::kTiles;
+  const auto wanted = std::span(tiles).subspan(
+      frame.first_tile, std::min(Browsing::kTiles, count - frame.first_tile));
+  fetch(frame, results, wanted, part_of(progress, 0.6, 1));
+
+  for (const Tile& tile : wanted) {
+    for (int plane = 0; Picture & picture : planes) {
+      picture = picture.filled(images_.at(tile.index), plane++);
+      picture.in_place = picture.zooms = false;
+      picture.axes[0].ruler = picture.axes[1].ruler = Ruler::none();
+    }
+    frame.panes.push_back({shown_of(frame, planes, backend)});
+    frame.panes.back().picture.heading = heading_of(tile);
+  }
+  frame.tiles = std::make_shared<std::vector<Tile>>(std::move(tiles));
+}
+
+}  // namespace rfiscope

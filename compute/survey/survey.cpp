@@ -1,0 +1,227 @@
+#include "survey/survey.h"
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+#include "engine/passes.h"
+#include "io/transpose.h"
+
+namespace rfiscope {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A cell is held by the pass, by what it told last, and by what is still shown.
+constexpr std::int64_t kBytesPerCell = 3 * sizeof(Cell);
+
+/// Channels are kept apart for as long as that leaves some columns.
+Map map_within(Shape whole, std::int64_t cells) {
+  constexpr int kFewestColumns = 256;
+  Map map{.shape = whole};
+  while (map.shape.samples() > std::max<std::int64_t>(cells, 1024)) {
+    (map.shape.cols > std::min(kFewestColumns, map.shape.rows) ? map.bin.cols : map.bin.rows) *= 2;
+    map.shape = {divide_up(whole.rows, map.bin.rows), divide_up(whole.cols, map.bin.cols)};
+  }
+  map.cells.resize(map.shape.samples());
+  return map;
+}
+
+Group with_all_times(std::span<const Group> all, std::span<const int> members) {
+  const auto length = [&](int group) { return all[group].times_jd.size(); };
+  Group whole = all[std::ranges::max(members, {}, length)];
+  if (!whole.times_jd.known()) return whole;
+  std::set<double> missing;
+  const Axis* previous = &whole.times_jd;
+  for (const int member : members) {
+    const Axis& own = all[member].times_jd;
+    for (int time = 0; time < own.size() && own != *previous; ++time) {
+      if (times_between(whole.times_jd, {own[time], own[time]}).count == 0)
+        missing.insert(own[time]);
+    }
+    previous = &own;
+  }
+  if (missing.empty()) return whole;
+  for (int time = 0; time < whole.times_jd.size(); ++time) missing.insert(whole.times_jd[time]);
+  const Axis times({missing.begin(), missing.end()});
+  if (whole.scan_starts) {
+    std::vector<int> starts = *whole.scan_starts;
+    for (int& start : starts)
+      start = times_between(times, {whole.times_jd[start], times.back()}).first;
+    whole.scan_starts = std::make_shared<const std::vector<int>>(starts);
+  }
+  whole.times_jd = times;
+  return whole;
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Observation& observation, const Edits& edits, std::int64_t cells)
+      : groups_(observation.groups()), edits_(edits), files_(base_names(observation)) {
+    survey_.groups.resize(groups_.size());
+    sort_into_windows();
+    for (WindowSurvey& window : windows_) lay_out(window, cells / std::ssize(windows_));
+    survey_.windows.resize(windows_.size());
+  }
+
+  void add(PartPlace place, const Group& part, Destination spectra) {
+    const int index = survey_.window_of_group[place.group];
+    survey_.windows[index].reset();
+    const Layout layout = part.layout();
+    if (image_.layout != layout) image_ = Image(layout);
+    notes_.resize(edits_.empty() ? 0 : layout.samples());
+    find_columns(windows_[index], place, part);
+    for (int pol = 0; pol < std::ssize(part.pols); ++pol) {
+      transpose_spectra(spectra.from(pol * layout.samples()), layout.shape, 1,
+                        {image_.values.data(), image_.marks.data(), layout.complex});
+      paint(edits_, files_, part, pol, image_.marks.data(), notes_.data());
+      survey_.sources.add(layout, image_.values.data(), image_.marks.data());
+      add_image(index, place, pol);
+    }
+  }
+
+  Survey so_far() {
+    for (std::size_t i = 0; i < windows_.size(); ++i) {
+      if (!survey_.windows[i]) survey_.windows[i] = std::make_shared<WindowSurvey>(windows_[i]);
+    }
+    return survey_;
+  }
+
+ private:
+  void sort_into_windows() {
+    std::map<std::tuple<int, int, int, std::string>, int> known;
+    for (int index = 0; const Group& group : groups_) {
+      std::string pols;
+      for (const Group::Pol& pol : group.pols) pols += pol.name + ' ';
+      const auto [entry, fresh] =
+          known.try_emplace({group.series, group.spw, group.channels.count, pols}, windows_.size());
+      if (fresh) windows_.emplace_back();
+      WindowSurvey& window = windows_[entry->second];
+      survey_.window_of_group.push_back(entry->second);
+      column_of_group_.push_back(static_cast<int>(window.groups.size()));
+      window.groups.push_back(index++);
+      window.names.push_back(name_of(group));
+    }
+  }
+
+  void lay_out(WindowSurvey& window, std::int64_t cells) {
+    window.whole = with_all_times(groups_, window.groups);
+    const bool crosses = std::ranges::any_of(
+        window.groups, [&](int group) { return groups_[group].baseline.is_cross(); });
+    has_crosses_.push_back(crosses);
+    const Shape shape = window.whole.layout().shape;
+    window.channels.resize(shape.rows);
+    cells /= std::ssize(window.whole.pols);
+    for (const Group::Pol& pol : window.whole.pols) {
+      const bool parallel = window.whole.baseline.is_auto() && !pol.name.empty() &&
+                            pol.name.front() == pol.name.back();
+      window.pols.push_back(
+          {map_within(shape, cells * 3 / 4),
+           map_within({shape.rows, static_cast<int>(window.groups.size())}, cells / 4),
+           !window.whole.complex || (!crosses && parallel)});
+    }
+  }
+
+  /// Where each of a part's times lies among all, and whether the next follows it without a gap.
+  void find_columns(const WindowSurvey& window, PartPlace place, const Group& part) {
+    const Axis& own = part.times_jd;
+    const Axis& all = window.whole.times_jd;
+    const bool same = !all.known() || all.size() == groups_[place.group].times_jd.size();
+    columns_.resize(own.size());
+    for (int time = 0; time < own.size(); ++time) {
+      const int column =
+          same ? place.corner.col + time : times_between(all, {own[time], all.back()}).first;
+      columns_[time] = column / window.pols.front().by_time.bin.cols;
+    }
+    continues_.assign(own.size(), 1);
+    continues_.back() = 0;
+    for (const Break& pause : part.breaks()) continues_[pause.time - 1] = 0;
+  }
+
+  double magnitude(std::int64_t at, bool of_change) const {
+    const int parts = image_.layout.complex ? 2 : 1;
+    double squared = 0;
+    for (std::int64_t i = parts * at; i < parts * (at + 1); ++i) {
+      const double part = image_.values[i] - (of_change ? double{image_.values[i + parts]} : 0);
+      squared += part * part;
+    }
+    return std::sqrt(squared);
+  }
+
+  void add_image(int index, PartPlace place, int pol) {
+    WindowSurvey& window = windows_[index];
+    const Baseline baseline = groups_[place.group].baseline;
+    const bool measured = baseline.is_cross() || !has_crosses_[index];
+    auto& [by_time, by_baseline, powers] = window.pols[pol];
+    const Shape shape = image_.layout.shape;
+    Occupancy all;
+    for (int row = 0; row < shape.rows; ++row) {
+      const int channel = place.corner.row + row;
+      Cell* cells = &by_time.cells[by_time.shape.offset({channel / by_time.bin.rows, 0})];
+      Occupancy own;
+      double amplitudes = 0;
+      for (int time = 0; time < shape.cols; ++time) {
+        const std::int64_t at = shape.offset({row, time});
+        if (image_.marks[at] >= kInvalid) continue;
+        const double amplitude = magnitude(at, false);
+        amplitudes += amplitude;
+        own.merge({image_.marks[at], 1});
+        Cell& cell = cells[columns_[time]];
+        cell.labelled += image_.marks[at];
+        ++cell.samples;
+        if (!measured) continue;
+        cell.amplitudes += amplitude;
+        ++cell.amplitude_count;
+        if (continues_[time] == 0 || image_.marks[at + 1] >= kInvalid) continue;
+        cell.changes += magnitude(at, true);
+        ++cell.change_count;
+      }
+      window.channels[channel].merge(own);
+      all.merge(own);
+      if (!measured) continue;
+      Cell& cell = by_baseline.cells[by_baseline.shape.offset(
+          {channel / by_baseline.bin.rows, column_of_group_[place.group] / by_baseline.bin.cols})];
+      cell.amplitudes += amplitudes;
+      cell.amplitude_count += own.samples;
+    }
+    survey_.groups[place.group].merge(all);
+    for (const int antenna : std::set{baseline.ant1, baseline.ant2}) {
+      if (antenna >= 0) window.antennas[antenna].merge(all);
+    }
+  }
+
+  std::span<const Group> groups_;
+  const Edits& edits_;
+  std::vector<std::string> files_;
+  Survey survey_;  ///< A window is null there while it has changed since it was told.
+  std::vector<WindowSurvey> windows_;
+  std::vector<bool> has_crosses_;
+  std::vector<int> column_of_group_;
+  Image image_;
+  std::vector<Note> notes_;
+  std::vector<int> columns_;
+  std::vector<std::uint8_t> continues_;
+};
+
+}  // namespace
+
+Survey survey_observation(Observation& observation, const Edits& edits, std::int64_t memory,
+                          const Progress& progress, const std::function<void(Survey)>& tell) {
+  using namespace std::chrono_literals;
+  Surveyor surveyor(observation, edits, memory / 2 / kBytesPerCell);
+  Clock::time_point due = Clock::now() + 200ms;
+  for_each_part(observation, memory / 4, progress,
+                [&](PartPlace place, const Group& part, Destination spectra) {
+                  surveyor.add(place, part, spectra);
+                  const Clock::time_point start = Clock::now();
+                  if (!tell || start < due) return;
+                  tell(surveyor.so_far());
+                  due =
+                      Clock::now() + std::max<Clock::duration>(300ms, 10 * (Clock::now() - start));
+                });
+  Survey survey = surveyor.so_far();
+  survey.complete = true;
+  return survey;
+}
+
+}  // namespace rfiscope

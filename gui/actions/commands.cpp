@@ -1,0 +1,78 @@
+#include "gui/actions/commands.h"
+
+#include "config/command_line.h"
+#include "gui/preferences.h"
+
+namespace rfiscope::gui {
+namespace {
+
+CommandLine processing(const char* name, const Workspace& workspace, const std::string& origin) {
+  CommandLine line(name);
+  line.add_input(workspace.observation()->input());
+  line.add_pipeline(workspace.pipeline(), origin);
+  if (!workspace.edits().edits()->empty())
+    line.add("--edits", std::filesystem::absolute(workspace.edits().path()).string());
+  return line;
+}
+
+void add_display(CommandLine& line, const Display& display, const Frame& frame) {
+  const auto add_choice = [&](const char* option, const auto& words, auto chosen) {
+    if (static_cast<int>(chosen) != 0) line.add(option, words.at(static_cast<int>(chosen)));
+  };
+  add_choice("--part", Display::kParts, display.part);
+  add_choice("--colours", Display::kColours, display.colours);
+  add_choice("--limits", Display::kCuts, display.cut);
+  if (display.shrinking)
+    line.add("--shrink", display.shrinking == Shrinking::mean ? "mean" : "max");
+  if (display.opacity != Display::kUsualOpacity)
+    line.add("--opacity", std::to_string(display.opacity));
+  if (std::ranges::count(frame.channels, display.channel) > 0)
+    line.add("--channel", display.channel);
+  std::string shown;
+  for (const auto& [name, on] : kDisplaySwitches) {
+    if (display.*on) shown += (shown.empty() ? "" : ",") + std::string(name);
+  }
+  if (!shown.empty()) line.add("--show", shown);
+  if (const std::optional<Path> table = Preferences().transmitters())
+    line.add("--bands", table->string());
+}
+
+}  // namespace
+
+std::string export_command(const Workspace& workspace, const std::string& origin) {
+  CommandLine line = processing("export", workspace, origin);
+  line.add("-o", "patches.h5");
+  return line.text();
+}
+
+std::string render_command(const Workspace& workspace, const std::string& origin,
+                           const Figure& figure) {
+  CommandLine line = processing("render", workspace, origin);
+  const Subject& subject = workspace.subject();
+  const auto [group, pol] = workspace.chosen();
+  std::size_t number = pol;
+  for (const Group& earlier : std::span(workspace.observation()->groups()).first(group))
+    number += earlier.pols.size();
+  line.add("--waterfall", std::to_string(number));
+  if (subject.page != Page::channels) line.add("--page", kPages.at(static_cast<int>(subject.page)));
+  if (subject.page == Page::compare) line.add_document("--compare", subject.pinned.value());
+  if (subject.page == Page::overview) line.add("--threshold", fmt::to_string(subject.noise_limit));
+  if (subject.page == Page::patches)
+    line.add("--first-patch", std::to_string(subject.browsing.first));
+  if (subject.page == Page::patches && subject.browsing.by_share) line.add("--by-share");
+  if (subject.until) line.add("--until", subject.pipeline.stages[*subject.until].name);
+  if (subject.focus)
+    line.add("--patch", fmt::format("{},{}", subject.focus->row, subject.focus->col));
+  if (const auto [rows, cols] = figure.look().viewport; figure.look().viewport != Viewport()) {
+    const auto share = [](double end) { return fmt::format("{:.9g}", std::clamp(end, 0.0, 1.0)); };
+    line.add("--zoom", share(rows.low) + ',' + share(rows.high) + ',' + share(cols.low) + ',' +
+                           share(cols.high));
+  }
+  add_display(line, subject.display, figure.frame());
+  line.add("--width", std::to_string(figure.look().size.width()));
+  line.add("--height", std::to_string(figure.look().size.height()));
+  line.add("-o", "figure.png");
+  return line.text();
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,66 @@
+#include "gui/actions/edit_actions.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QKeyEvent>
+
+#include "gui/actions/commands.h"
+#include "gui/figure/still.h"
+#include "gui/text.h"
+#include "gui/theme.h"
+
+namespace rfiscope::gui {
+
+EditActions::EditActions(Workspace& workspace, Errands& errands, PageArea& pages,
+                         const PipelineActions& pipelines, const QAction& painting, QMenu& menu)
+    : QObject(&menu),
+      workspace_(workspace),
+      undo_(menu.addAction("&Undo", QKeySequence("Ctrl+Z"), &workspace, &Workspace::undo)),
+      redo_(menu.addAction("&Redo", QKeySequence("Ctrl+Shift+Z"), &workspace, &Workspace::redo)) {
+  const auto refresh = [this, &painting] {
+    undo_->setEnabled(workspace_.can_undo(painting.isChecked()));
+    redo_->setEnabled(workspace_.can_redo());
+  };
+  connect(&workspace, &Workspace::pipeline_changed, this, refresh);
+  connect(&workspace, &Workspace::edits_changed, this, refresh);
+  connect(&painting, &QAction::toggled, this, refresh);
+  refresh();
+  qApp->installEventFilter(this);
+
+  menu.addSeparator();
+  menu.addAction("Copy the &figure", QKeySequence("Ctrl+Shift+C"), this, [&] {
+    if (pages.view().frame().panes.empty()) return;
+    errands.start_copying([frame = pages.view().frame(), look = pages.view().figure().look(),
+                           &backend = workspace.backend()] {
+      return paint_still({frame, look}, backend, palette_of(Theme::light), kPrintRatio);
+    });
+  });
+  const auto copy = [&pages](const std::string& command) {
+    QGuiApplication::clipboard()->setText(qt(command));
+    pages.banner().say("Copied the command line.", Banner::Kind::news);
+  };
+  menu.addAction("Copy the command that &exports", QKeySequence("Ctrl+Alt+E"), this, [&, copy] {
+    if (workspace.observation()) copy(export_command(workspace, pipelines.origin()));
+  });
+  menu.addAction("Copy the command that &draws this", QKeySequence("Ctrl+Alt+C"), this, [&, copy] {
+    if (workspace.observation())
+      copy(render_command(workspace, pipelines.origin(), pages.view().figure()));
+  });
+}
+
+bool EditActions::eventFilter(QObject* /*watched*/, QEvent* event) {
+  const QEvent::Type type = event->type();
+  // A key that is held down counts as a drag, and Shift may be pressed in the middle of one.
+  const bool key = (type == QEvent::KeyPress || type == QEvent::ShortcutOverride) &&
+                   !static_cast<QKeyEvent*>(event)->isAutoRepeat() &&
+                   QGuiApplication::mouseButtons() == Qt::NoButton;
+  const bool gesture = key || type == QEvent::MouseButtonPress ||
+                       type == QEvent::MouseButtonDblClick || type == QEvent::Drop;
+  if (gesture || (type == QEvent::Wheel && !wheeling_)) {
+    wheeling_ = !gesture;
+    workspace_.close_step();
+  }
+  return false;
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "gui/actions/pipeline_actions.h"
+#include "gui/input_dialog.h"
+
+namespace rfiscope::gui {
+
+/// The File menu.
+class FileActions : public QObject {
+  Q_OBJECT
+
+ public:
+  FileActions(Workspace& workspace, Errands& errands, PageArea& pages, PipelineActions& pipelines,
+              QMenu& menu);
+
+  QAction& selecting() { return *select_; }
+  QAction& exporting() { return *export_; }
+
+  /// Observations, pipelines, or both.
+  void open_paths(const QStringList& paths);
+  bool may_leave_edits();
+
+ private:
+  void list_recent(QMenu& menu);
+  void ask_and_open(InputDialog* dialog);
+  void show_export_dialog();
+  void save_figure();
+
+  Workspace& workspace_;
+  Errands& errands_;
+  PageArea& pages_;
+  PipelineActions& pipelines_;
+  QAction* select_ = nullptr;
+  QAction* export_ = nullptr;
+};
+
+}  // namespace rfiscope::gui

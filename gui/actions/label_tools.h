@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QComboBox>
+#include <QMenu>
+#include <QSpinBox>
+#include <QToolBar>
+
+#include "gui/page_area.h"
+#include "gui/state/errands.h"
+
+namespace rfiscope::gui {
+
+/// The Labels menu, and the bar of painting tools that shows while one paints.
+class LabelTools : public QToolBar {
+  Q_OBJECT
+
+ public:
+  LabelTools(Workspace& workspace, Errands& errands, PageArea& pages, QMenu& menu);
+
+  /// Checked while one paints.
+  QAction& painting() { return *painting_; }
+
+ private:
+  void add_brush_controls();
+  void hand_over_brush();
+  void take_stroke(const PaintTool::Stroke& stroke);
+  void choose_edits_file();
+  void save_flags();
+
+  Workspace& workspace_;
+  Errands& errands_;
+  PageArea& pages_;
+  QAction* painting_;
+  QAction* erase_ = nullptr;
+  QComboBox* form_ = new QComboBox;
+  QSpinBox* size_ = new QSpinBox;
+  QComboBox* reach_ = new QComboBox;
+};
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,124 @@
+#include "gui/actions/pipeline_actions.h"
+
+#include <QMessageBox>
+
+#include "config/pipeline_file.h"
+#include "gui/ask_where.h"
+
+namespace rfiscope::gui {
+namespace {
+
+constexpr auto kPipelineFilter = "Pipelines (*.yaml *.yml);;All files (*)";
+
+void add_menu_button(QToolBar& bar, const QString& text, QMenu* menu, const QString& tip) {
+  auto* button = new QToolButton;
+  button->setObjectName(text);
+  button->setText(text + "  ");
+  button->setToolTip(tip);
+  button->setMenu(menu);
+  button->setPopupMode(QToolButton::InstantPopup);
+  bar.addWidget(button);
+}
+
+}  // namespace
+
+PipelineActions::PipelineActions(Workspace& workspace, Errands& errands, PageArea& pages,
+                                 QMenu& menu, std::string origin)
+    : QObject(&menu),
+      workspace_(workspace),
+      pages_(pages),
+      origin_(std::move(origin)),
+      saved_(workspace.pipeline()) {
+  menu.addAction("&Load…", QKeySequence("Ctrl+Shift+O"), this, [this] {
+    const QString path =
+        QFileDialog::getOpenFileName(pages_.window(), "Load a pipeline", {}, kPipelineFilter);
+    if (!path.isEmpty()) load(path);
+  });
+  save_ = menu.addAction("&Save…", QKeySequence("Ctrl+S"), this, &PipelineActions::save_as);
+  save_->setIconText("Save pipeline…");
+  presets_ = menu.addMenu("&Presets");
+  for (const std::string& name : preset_names())
+    presets_->addAction(qt(name), this, [=, this] { load(qt(name)); });
+  menu.addSeparator();
+
+  fit_ = menu.addMenu("&Fit");
+  const auto add_fit = [&](const char* text, const char* keys, Errands::FitTo scope) {
+    fit_->addAction(text, QKeySequence(keys), this, [this, &errands, scope] {
+      if (workspace_.observation()) errands.start_fit(scope);
+    });
+  };
+  add_fit("Fit to this &waterfall", "Ctrl+F", Errands::FitTo::waterfall);
+  add_fit("Fit to the whole &observation", "Ctrl+Shift+F", Errands::FitTo::observation);
+  menu.addAction("Pin as &A", QKeySequence("Ctrl+K"), this, [this] {
+    workspace_.change_request(
+        [](FrameRequest& request) { request.subject.pinned = request.subject.pipeline; });
+    pages_.banner().say(
+        "Pinned the pipeline as A; the Compare page shows how your changes differ from it.",
+        Banner::Kind::news);
+  });
+  menu.addAction("Go &back to A", this, [this] {
+    workspace_.set_pipeline(Pipeline(workspace_.subject().pinned.value_or(workspace_.pipeline())));
+  });
+  menu.addSeparator();
+
+  deform_ = menu.addAction("&Deform by hand", QKeySequence("Ctrl+H"));
+  connect(deform_, &QAction::toggled, &pages, &PageArea::set_deforming);
+  deform_->setCheckable(true);
+  deform_->setToolTip(
+      "Drag a channel to translate it, the knob to rotate it (with Shift by 15°), and the ring to "
+      "move the centre (Ctrl+H).");
+  roll_ = menu.addAction("&Roll the dice", QKeySequence("Ctrl+R"), &pages, &PageArea::roll_dice);
+  roll_->setToolTip("Shows other draws, by going on to the next seed (Ctrl+R).");
+}
+
+void PipelineActions::add_tools(QToolBar& bar) {
+  add_menu_button(
+      bar, "Fit", fit_,
+      "Sets the ranges of channels, and the mean and std of standardize, from the data");
+  bar.addActions({deform_, roll_});
+}
+
+void PipelineActions::add_files(QToolBar& bar) {
+  add_menu_button(bar, "Presets", presets_, "Replaces the pipeline; Ctrl+Z brings it back");
+  bar.addAction(save_);
+}
+
+void PipelineActions::load(const QString& preset_or_path) {
+  try {
+    saved_ = load_pipeline(preset_or_path.toStdString());
+    origin_ = preset_or_path.toStdString();
+    workspace_.replace_pipeline(saved_);
+    pages_.banner().hide();
+  } catch (const std::exception& problem) {
+    pages_.banner().say(problem.what(), Banner::Kind::error);
+  }
+}
+
+bool PipelineActions::save_as() {
+  const bool from_file = origin_.ends_with(".yaml") || origin_.ends_with(".yml");
+  const Path path = ask_where(pages_.window(), "Save the pipeline",
+                              from_file ? origin_ : "pipeline.yaml", kPipelineFilter);
+  if (path.empty()) return false;
+  try {
+    if (const auto open = workspace_.observation()) require_distinct(path, open->input().paths());
+    require_distinct(path, {&workspace_.edits().path(), 1});
+    save_pipeline(workspace_.pipeline(), path, Existing::replace);
+  } catch (const std::exception& problem) {
+    pages_.banner().say(problem.what(), Banner::Kind::error);
+    return false;
+  }
+  origin_ = path.string();
+  saved_ = workspace_.pipeline();
+  pages_.banner().say(qt("Saved the pipeline to " + origin_ + "."), Banner::Kind::news);
+  return true;
+}
+
+bool PipelineActions::may_leave() {
+  if (!unsaved()) return true;
+  const auto answer = QMessageBox::question(
+      pages_.window(), "rfiscope", "The pipeline has changes that are not saved.",
+      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save_as());
+}
+
+}  // namespace rfiscope::gui

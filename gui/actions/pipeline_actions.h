@@ -1,0 +1,45 @@
+#pragma once
+
+#include <QMenu>
+#include <QToolBar>
+
+#include "gui/page_area.h"
+#include "gui/state/errands.h"
+
+namespace rfiscope::gui {
+
+/// The Pipeline menu, and where the pipeline came from.
+class PipelineActions : public QObject {
+  Q_OBJECT
+
+ public:
+  /// `origin` is the preset or file that the workspace's pipeline was loaded from.
+  PipelineActions(Workspace& workspace, Errands& errands, PageArea& pages, QMenu& menu,
+                  std::string origin);
+
+  const std::string& origin() const { return origin_; }
+  bool unsaved() const { return workspace_.pipeline() != saved_; }
+  /// Checked while the handles are shown.
+  QAction& deforming() { return *deform_; }
+
+  void add_tools(QToolBar& bar);
+  void add_files(QToolBar& bar);
+  void load(const QString& preset_or_path);
+  /// Asks what is to become of an unsaved pipeline. False if the user would rather stay.
+  bool may_leave();
+
+ private:
+  bool save_as();
+
+  Workspace& workspace_;
+  PageArea& pages_;
+  std::string origin_;
+  Pipeline saved_;
+  QMenu* presets_ = nullptr;
+  QMenu* fit_ = nullptr;
+  QAction* save_ = nullptr;
+  QAction* deform_ = nullptr;
+  QAction* roll_ = nullptr;
+};
+
+}  // namespace rfiscope::gui

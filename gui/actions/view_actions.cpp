@@ -1,0 +1,74 @@
+#include "gui/actions/view_actions.h"
+
+#include "core/resources.h"
+#include "gui/ask_where.h"
+#include "gui/preferences.h"
+
+namespace rfiscope::gui {
+
+ViewActions::ViewActions(Workspace& workspace, PageArea& pages, WaterfallChooser& chooser,
+                         QMenu& menu)
+    : QObject(&menu), workspace_(workspace), pages_(pages) {
+  for (int index = 0; index < std::ssize(kPages); ++index) {
+    menu.addAction(capitalised(kPages.at(index)), QKeySequence(QString("Ctrl+%1").arg(index + 1)),
+                   this, [=, this] { pages_.show_page(static_cast<Page>(index)); });
+  }
+  menu.addSeparator();
+  previous_ = menu.addAction("Pre&vious baseline", QKeySequence("Alt+Left"), this,
+                             [&] { chooser.step(-1); });
+  next_ =
+      menu.addAction("&Next baseline", QKeySequence("Alt+Right"), this, [&] { chooser.step(1); });
+  previous_->setIconText("◀");
+  next_->setIconText("▶");
+  menu.addAction("Previous patch", QKeySequence("PgUp"), this, [&] { pages.page_bar().step(-1); });
+  menu.addAction("Next patch", QKeySequence("PgDown"), this, [&] { pages.page_bar().step(1); });
+  menu.addSeparator();
+  WaterfallView& view = pages.view();
+  menu.addAction("Zoom &in", QKeySequence::ZoomIn, this, [&] { view.zoom(2); });
+  menu.addAction("Zoom &out", QKeySequence::ZoomOut, this, [&] { view.zoom(0.5); });
+  menu.addAction("Show &everything", QKeySequence("Ctrl+0"), &view, &WaterfallView::reset_zoom);
+  menu.addSeparator();
+  pages.display_bar().add_to(menu);
+  add_transmitter_menu(menu);
+  menu.addSeparator();
+  QAction* light = menu.addAction("&Light theme", this,
+                                  [](bool on) { apply_theme(on ? Theme::light : Theme::dark); });
+  light->setCheckable(true);
+  light->setChecked(theme_of(pages.palette()) == Theme::light);
+}
+
+void ViewActions::use_transmitters(const std::optional<Path>& table) {
+  const auto loaded = load_transmitters(table);
+  workspace_.change_request([&](FrameRequest& request) { request.subject.transmitters = loaded; });
+  Preferences().set_transmitters(table);
+}
+
+void ViewActions::add_transmitter_menu(QMenu& view_menu) {
+  QMenu& menu = *view_menu.addMenu("&Transmitters");
+  const auto add = [&](const char* text, const std::function<void()>& action) {
+    menu.addAction(text, this, [=, this] {
+      try {
+        action();
+      } catch (const Error& problem) {
+        pages_.banner().say(problem.what(), Banner::Kind::error);
+      }
+    });
+  };
+  add("&Load a table…", [this] {
+    const QString path = QFileDialog::getOpenFileName(
+        pages_.window(), "Load a table of transmitters", {}, "CSV (*.csv);;All files (*)");
+    if (!path.isEmpty()) use_transmitters(path.toStdString());
+  });
+  add("Use the &built-in table", [this] { use_transmitters(std::nullopt); });
+  add("&Save the built-in table…", [this] {
+    const Path path =
+        ask_where(pages_.window(), "Save the built-in table", "transmitters.csv", "CSV (*.csv)");
+    if (path.empty()) return;
+    if (const auto open = workspace_.observation()) require_distinct(path, open->input().paths());
+    PendingFile file(path, Existing::replace);
+    file.write(resource("tables/transmitters.csv"));
+    file.commit();
+  });
+}
+
+}  // namespace rfiscope::gui

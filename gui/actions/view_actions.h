@@ -1,0 +1,28 @@
+#pragma once
+
+#include "gui/page_area.h"
+#include "gui/waterfall_chooser.h"
+
+namespace rfiscope::gui {
+
+/// The View menu.
+class ViewActions : public QObject {
+  Q_OBJECT
+
+ public:
+  ViewActions(Workspace& workspace, PageArea& pages, WaterfallChooser& chooser, QMenu& menu);
+
+  void add_to(QToolBar& bar) { bar.addActions({previous_, next_}); }
+  /// None for the built-in one. Throws an Error if it cannot be read.
+  void use_transmitters(const std::optional<Path>& table);
+
+ private:
+  void add_transmitter_menu(QMenu& view_menu);
+
+  Workspace& workspace_;
+  PageArea& pages_;
+  QAction* previous_ = nullptr;
+  QAction* next_ = nullptr;
+};
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QPainter>
+#include <QPalette>
+
+#include "gui/figure/figure.h"
+#include "gui/figure/ticks.h"
+
+namespace rfiscope::gui {
+
+/// Draws the outlines, ticks and text that all the parts of a figure have.
+class Annotator {
+ public:
+  static constexpr int kTickLength = 4;
+
+  /// The font is the figure's, times `scale`.
+  Annotator(QPainter& painter, const Figure& figure, const QPalette& palette, double scale = 1);
+
+  QPainter& painter() const { return painter_; }
+  QColor colour(QPalette::ColorRole role) const { return palette_.color(role); }
+  int line() const { return painter_.fontMetrics().height(); }
+  int width_of(const QString& words) const {
+    return painter_.fontMetrics().horizontalAdvance(words);
+  }
+
+  /// Just outside the rectangle.
+  void outline(QRect rect) const;
+  /// `side` is that of the text at which the anchor is. By default it is grey.
+  void text(QPointF anchor, Qt::Alignment side, const QString& words, QColor colour = {}) const;
+  /// Over the rectangle, and no wider than `room`.
+  void title(QRect rect, const QString& words, int room) const;
+  void side_title(QRect rect, int x, const QString& words) const;
+  void bottom_ticks(QRect rect, std::vector<Tick> ticks) const;
+  void bottom_scale(QRect rect, const Scale& scale) const;
+  /// Left of the rectangle if the labels are aligned right. Returns the widest's width.
+  int side_ticks(QRect rect, std::vector<Tick> ticks, Qt::Alignment alignment) const;
+
+ private:
+  QPainter& painter_;
+  const QPalette& palette_;
+};
+
+}  // namespace rfiscope::gui

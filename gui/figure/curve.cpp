@@ -1,0 +1,40 @@
+#include "gui/figure/curve.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rfiscope::gui {
+
+void paint_curve(QPainter& painter, const CurveFrame& frame, std::span<const float> values,
+                 const QColor& colour, bool filled) {
+  const QRect& rect = frame.rect;
+  const Span along =
+      frame.upright ? Span{rect.top(), rect.height()} : Span{rect.left(), rect.width()};
+  const int depth = (frame.upright ? rect.width() : rect.height()) - 1;
+  const auto count = static_cast<double>(values.size());
+  const auto index_at = [&](int pixel) {
+    return std::clamp(frame.pixels.share_of(pixel), 0.0, 1.0) * count;
+  };
+  const auto level_of = [&](double value) {
+    return qRound(std::clamp(frame.values.share_of(value), 0.0, 1.0) * depth);
+  };
+
+  Range before{NAN, NAN};
+  for (int pixel = along.first; pixel < along.end(); ++pixel) {
+    const auto [from, to] = std::minmax({index_at(pixel), index_at(pixel + 1)});
+    Range own{NAN, NAN};
+    for (auto i = static_cast<std::size_t>(from); static_cast<double>(i) < to; ++i) {
+      if (std::isfinite(values[i]))
+        own = {std::fmin(own.low, values[i]), std::fmax(own.high, values[i])};
+    }
+    const Range neighbour = std::exchange(before, own);
+    if (std::isnan(own.low) || (filled && own.high <= frame.values.low)) continue;
+    const int low = filled ? 0 : level_of(std::fmin(own.low, neighbour.high));
+    const int high = level_of(filled ? own.high : std::fmax(own.high, neighbour.low));
+    painter.fillRect(frame.upright ? QRect(rect.left() + low, pixel, high - low + 1, 1)
+                                   : QRect(pixel, rect.bottom() - high, 1, high - low + 1),
+                     colour);
+  }
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,135 @@
+#include "gui/figure/histogram_plots.h"
+
+#include <algorithm>
+
+#include "gui/figure/annotator.h"
+#include "gui/figure/curve.h"
+#include "gui/text.h"
+#include "gui/theme.h"
+
+namespace rfiscope::gui {
+namespace {
+
+using Of = Histogram::Of;
+
+constexpr int kBarPixels = 2;
+
+/// As log10. The end bins, whose samples may be anywhere beyond, go to the ends.
+std::vector<float> bars_of(const Histogram& histogram, Of which, Range axis, int count) {
+  std::vector<float> bars(count);
+  for (int bin = 1; bin + 1 < Histogram::kBins; ++bin) {
+    const double share = axis.share_of(histogram.edge(bin) + histogram.bin_width() / 2);
+    if (share >= 0 && share < 1)
+      bars[static_cast<int>(share * count)] += static_cast<float>(histogram.count(which, bin));
+  }
+  bars.front() += static_cast<float>(histogram.count(which, 0));
+  bars.back() += static_cast<float>(histogram.count(which, Histogram::kBins - 1));
+  for (float& bar : bars) bar = std::log10(bar);
+  return bars;
+}
+
+std::vector<Tick> decade_ticks(Range logs, int most) {
+  std::vector<Tick> ticks = round_ticks(logs, most, 1);
+  for (Tick& tick : ticks) {
+    QString power = "10";
+    for (const QChar digit : tick.label) power += QString("⁰¹²³⁴⁵⁶⁷⁸⁹").at(digit.digitValue());
+    tick.label = tick.label == "0" ? "1" : power;
+  }
+  return ticks;
+}
+
+void paint_heading(const Annotator& annotator, QRect rect, const Census& census) {
+  QStringList figures;
+  if (census.roc_area) figures << "ROC " + QString::number(*census.roc_area, 'f', 3);
+  if (census.used) figures << "uses " + percent_in_words(*census.used);
+  const QString words = figures.join(" · ");
+  const int lead = 2 * annotator.line();
+  annotator.title(rect.translated(-lead, 0), qt(census.title),
+                  rect.width() + lead - annotator.width_of(words + ' '));
+  annotator.title(rect.translated(rect.width() - annotator.width_of(words), 0), words, INT_MAX);
+}
+
+void paint_limits(const Annotator& annotator, const Figure& figure, int plot,
+                  const QPalette& palette) {
+  constexpr double kNoteworthy = 0.05;
+  const Census& census = figure.frame().censuses[plot];
+  const QRect rect = figure.plot(plot);
+  QPainter& painter = annotator.painter();
+  for (const bool upper : {false, true}) {
+    const std::optional<double> place = limit_x(figure, plot, upper);
+    if (!place) continue;
+    const int x = std::clamp(qRound(*place), rect.left(), rect.right());
+    QColor veil = palette.color(QPalette::Base);
+    veil.setAlpha(130);
+    painter.fillRect(QRect(QPoint(upper ? x : rect.left(), rect.top()),
+                           QPoint(upper ? rect.right() : x, rect.bottom())),
+                     veil);
+    painter.fillRect(x, rect.top(), 1, rect.height(), palette.color(QPalette::Text));
+    painter.fillRect(x - 2, rect.center().y() - annotator.line() / 2, 5, annotator.line(),
+                     palette.color(QPalette::Text));
+
+    const double share = upper ? census.clipped->high : census.clipped->low;
+    const QPoint anchor(upper ? rect.right() : rect.left(),
+                        rect.bottom() + Annotator::kTickLength + annotator.line() + 1);
+    annotator.text(anchor, Qt::AlignTop | (upper ? Qt::AlignRight : Qt::AlignLeft),
+                   percent_in_words(share) + " clipped",
+                   share > kNoteworthy ? warning_colour(palette) : QColor());
+  }
+}
+
+QString axis_title(const Census& census) {
+  if (!census.lever) return "value";
+  return census.lever->feature == Feature::gradient ? "decades" : "log₁₀|z|";
+}
+
+}  // namespace
+
+Range histogram_axis(const Figure& figure, int plot) {
+  if (const auto held = figure.look().held_axes.find(plot); held != figure.look().held_axes.end())
+    return held->second;
+  const Census& census = figure.frame().censuses[plot];
+  const Range data = census.histogram->range();
+  if (!census.lever) return data;
+  const Range all{std::min(data.low, census.lever->limits.low),
+                  std::max(data.high, census.lever->limits.high)};
+  return {census.lever->feature == Feature::gradient ? 0 : all.at(-0.06), all.at(1.06)};
+}
+
+std::optional<double> limit_x(const Figure& figure, int plot, bool upper) {
+  const std::optional<Census::Lever>& lever = figure.frame().censuses[plot].lever;
+  if (!lever || (!upper && lever->feature == Feature::gradient)) return std::nullopt;
+  const QRect rect = figure.plot(plot);
+  return rect.left() +
+         rect.width() *
+             histogram_axis(figure, plot).share_of(upper ? lever->limits.high : lever->limits.low);
+}
+
+void paint_histograms(QPainter& painter, const Figure& figure, const QPalette& palette) {
+  const Annotator annotator(painter, figure, palette, 0.85);
+  for (int plot = 0; plot < figure.plot_count(); ++plot) {
+    const Census& census = figure.frame().censuses[plot];
+    const QRect rect = figure.plot(plot);
+    const Range axis = histogram_axis(figure, plot);
+    const auto bars = [&](Of which) {
+      return bars_of(*census.histogram, which, axis, rect.width() / kBarPixels);
+    };
+    const Range logs{-0.3, std::max(1.0, 1.08 * std::ranges::max(bars(Of::all)))};
+    const CurveFrame frame{rect, logs, {1.0 * rect.left(), rect.right() + 1.0}};
+    for (auto [which, colour] : {std::pair(Of::clean, clean_colour(palette)),
+                                 std::pair(Of::labelled, labelled_colour(palette))}) {
+      colour.setAlpha(which == Of::clean ? 200 : 150);
+      paint_curve(painter, frame, bars(which), colour, true);
+    }
+    annotator.outline(rect);
+    annotator.side_ticks(rect, decade_ticks(logs, rect.height() / annotator.line()),
+                         Qt::AlignRight);
+    const bool crowded =
+        census.lever && rect.width() < annotator.width_of("<0.1% clipped  log₁₀|z|  <0.1% clipped");
+    annotator.bottom_scale(rect, {crowded ? "" : axis_title(census),
+                                  round_ticks(axis, rect.width() / (5 * annotator.line() / 2))});
+    paint_heading(annotator, rect, census);
+    paint_limits(annotator, figure, plot, palette);
+  }
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,17 @@
+#include "gui/figure/layers.h"
+
+#include "gui/figure/decorations.h"
+#include "gui/figure/histogram_plots.h"
+#include "gui/figure/occupancy_plots.h"
+#include "gui/figure/profile_plots.h"
+
+namespace rfiscope::gui {
+
+std::array<Layer, 4> layers_of(const Figure& figure) {
+  return {{{{{}, figure.look().size}, paint_decorations},
+           {figure.strip(), figure.frame().findings ? paint_occupancies : paint_histograms},
+           {figure.side_band(), paint_side_profile},
+           {figure.top_band(), paint_top_profile}}};
+}
+
+}  // namespace rfiscope::gui

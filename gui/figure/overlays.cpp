@@ -1,0 +1,181 @@
+#include "gui/figure/overlays.h"
+
+#include <algorithm>
+#include <set>
+
+#include "gui/figure/annotator.h"
+#include "gui/figure/picture_scale.h"
+#include "gui/text.h"
+
+namespace rfiscope::gui {
+namespace {
+
+constexpr QColor kShade(0, 0, 0, 150);
+constexpr double kClosestLines = 4;
+
+class Overlayer {
+ public:
+  Overlayer(const Annotator& annotator, const Figure& figure, int pane)
+      : annotator_(annotator),
+        painter_(annotator.painter()),
+        figure_(figure),
+        frame_(figure.frame()),
+        pane_(pane) {}
+
+  void breaks() {
+    for (double last = -INFINITY; const auto [time, new_scan] : frame_.breaks) {
+      const std::optional<double> share =
+          share_at_reading(figure_.picture(pane_), kColAxis, time - 0.5);
+      if (!share) return;
+      const QLineF line = across(kColAxis, *share);
+      if (std::abs(line.x1() + line.y1() - last) < kClosestLines || !in_view(line)) continue;
+      last = line.x1() + line.y1();
+      for (const QPen& pen :
+           {QPen(kShade, 1), QPen(Qt::white, 1, new_scan ? Qt::DashLine : Qt::DotLine)}) {
+        painter_.setPen(pen);
+        painter_.drawLine(line);
+      }
+      tag(line, new_scan ? "scan" : "gap");
+    }
+  }
+
+  void bands() {
+    for (const Transmitter& transmitter : *frame_.subject.transmitters) {
+      const Span channels = transmitter.channels_in(frame_.group().frequencies_hz);
+      const auto edge = [&](int channel) {
+        return share_at_reading(figure_.picture(pane_), kRowAxis, channel - 0.5);
+      };
+      if (channels.count == 0 || !edge(0)) continue;
+      const std::array edges{across(kRowAxis, *edge(channels.first)),
+                             across(kRowAxis, *edge(channels.end()))};
+      const QRectF band =
+          QRectF(edges[0].p1(), edges[1].p2()).normalized() & QRectF(figure_.pane(pane_));
+      if (band.isEmpty()) continue;
+      painter_.fillRect(band, QColor(255, 255, 255, 26));
+      painter_.setPen(QPen(QColor(255, 255, 255, 90), 0));
+      painter_.drawLines(edges.data(), 2);
+      tag({band.topLeft(), band.topLeft()}, qt(transmitter.name));
+    }
+  }
+
+  void grid() {
+    std::array<std::set<int>, 2> edges;
+    const auto add = [&](const Footprint& place) {
+      edges[0].insert({place.corner.row, place.corner.row + place.shape.rows});
+      edges[1].insert({place.corner.col, place.corner.col + place.shape.cols});
+    };
+    if (frame_.tiles) std::ranges::for_each(*frame_.tiles, add, &Tile::place);
+    if (!frame_.tiles) std::ranges::for_each(frame_.patches, add);
+    painter_.setPen(QPen(QColor(255, 255, 255, 130), 0));
+    for (const int axis : {kRowAxis, kColAxis}) {
+      const double length = axis == kRowAxis ? frame_.canvas.rows : frame_.canvas.cols;
+      for (double last = -INFINITY; const int edge : edges.at(axis - kRowAxis)) {
+        const QLineF line = across(axis, edge / length);
+        if (std::abs(line.x1() + line.y1() - last) < kClosestLines || !in_view(line)) continue;
+        last = line.x1() + line.y1();
+        painter_.drawLine(line);
+      }
+    }
+  }
+
+  void outline(const Footprint& place) const {
+    const auto point = [&](double row, double col) {
+      return figure_.point_of(pane_, {row / frame_.canvas.rows, col / frame_.canvas.cols});
+    };
+    const auto [corner, shape] = place;
+    const QRectF rect = QRectF(point(corner.row, corner.col),
+                               point(corner.row + shape.rows, corner.col + shape.cols))
+                            .normalized();
+    for (const QPen& pen : {QPen(kShade, 4), QPen(Qt::white, 2)}) {
+      painter_.setPen(pen);
+      painter_.drawRect(rect & QRectF(figure_.pane(pane_)).adjusted(-9, -9, 9, 9));
+    }
+  }
+
+ private:
+  /// The line through the pane at a share of one of its picture's axes.
+  QLineF across(int axis, double share) const {
+    const QRectF rect = figure_.pane(pane_);
+    const QPointF point = figure_.point_of(pane_, {share, share});
+    if ((axis == kRowAxis) != figure_.display().swapped)
+      return {rect.left(), point.y(), rect.right(), point.y()};
+    return {point.x(), rect.top(), point.x(), rect.bottom()};
+  }
+
+  bool in_view(const QLineF& line) const {
+    return QRectF(figure_.pane(pane_)).contains(line.center());
+  }
+
+  /// Only the first pane has words, and only where they cover no others.
+  void tag(const QLineF& line, const QString& words) {
+    QRect box(line.p1().toPoint() + QPoint(2, 1),
+              QSize(annotator_.width_of(words) + 6, annotator_.line()));
+    box.moveBottom(std::min(box.bottom(), figure_.pane(pane_).bottom()));
+    box.moveRight(std::min(box.right(), figure_.pane(pane_).right()));
+    if (pane_ != 0 || tagged_.intersects(box)) return;
+    tagged_ += box;
+    painter_.fillRect(box, kShade);
+    annotator_.text(QRectF(box).center(), Qt::AlignCenter, words, Qt::white);
+  }
+
+  const Annotator& annotator_;
+  QPainter& painter_;
+  const Figure& figure_;
+  const Frame& frame_;
+  int pane_;
+  QRegion tagged_;
+};
+
+std::optional<Footprint> chosen_place(const Frame& frame) {
+  if (frame.tiles && frame.subject.browsing.chosen) {
+    const auto tile = std::ranges::find(*frame.tiles, *frame.subject.browsing.chosen, &Tile::index);
+    if (tile != frame.tiles->end()) return tile->place;
+  }
+  const std::optional<int> patch = frame.chosen_patch();
+  return patch && (frame.subject.focus || frame.one_patch) ? std::optional(frame.patches[*patch])
+                                                           : std::nullopt;
+}
+
+bool shows_canvas(const Frame& frame, int pane) {
+  if (frame.patches.empty()) return false;
+  if (frame.subject.page == Page::channels) return frame.one_patch == (pane == 0);
+  return !frame.one_patch &&
+         (frame.subject.page == Page::patches ||
+          (frame.subject.page == Page::compare && frame.panes[pane].picture.shape == frame.canvas));
+}
+
+}  // namespace
+
+void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& palette) {
+  const Frame& frame = figure.frame();
+  const Page page = frame.subject.page;
+  if (figure.pane_count() == 0 && frame.subject.waterfall) {
+    Annotator(painter, figure, palette)
+        .text(QRect({}, figure.look().size).center(), Qt::AlignCenter,
+              page == Page::overview ? "The observation has not been surveyed yet."
+                                     : "keep drops every image of this waterfall.");
+  }
+  const Annotator annotator(painter, figure, palette, 0.85);
+  const std::optional<Footprint> chosen = chosen_place(frame);
+  for (int pane = 0; pane < figure.pane_count(); ++pane) {
+    if (!figure.has_axes(pane)) {
+      if (!frame.tiles ||
+          frame.tiles->at(frame.first_tile + pane - 1).index != frame.subject.browsing.chosen)
+        continue;
+      painter.setPen(QPen(palette.color(QPalette::Text), 2));
+      painter.drawRect(figure.pane(pane).adjusted(-2, -2, 2, 2));
+      continue;
+    }
+    painter.save();
+    painter.setClipRect(figure.pane(pane));
+    Overlayer overlayer(annotator, figure, pane);
+    if (figure.display().bands) overlayer.bands();
+    overlayer.breaks();
+    if (shows_canvas(frame, pane) && (figure.display().grid || page == Page::patches))
+      overlayer.grid();
+    if (shows_canvas(frame, pane) && chosen && page != Page::compare) overlayer.outline(*chosen);
+    painter.restore();
+  }
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,98 @@
+#include "gui/state/errands.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+#include "engine/fit.h"
+#include "engine/flagging.h"
+#include "gui/text.h"
+
+namespace rfiscope::gui {
+
+Errands::Errands(Workspace& workspace) : workspace_(workspace) {
+  for (const Worker* worker : {&exporter_, &fitter_, &clerk_})
+    connect(worker, &Worker::failed, this, &Errands::failed);
+}
+
+void Errands::start_export(const Selection& selection, ExportOptions options) {
+  Input input = workspace_.observation()->input();
+  input.selection = selection;
+  options.memory = {input.memory};
+  options.edits = *workspace_.edits().edits();
+  exporter_.submit(
+      [=, this, pipeline = workspace_.pipeline()](const Progress& progress) -> Worker::Sequel {
+        Observation observation(input, part_of(progress, 0, 0));
+        const ExportReport report = export_dataset(
+            observation, pipeline, *make_backend(workspace_.device()), options, progress);
+        return [=, this] { emit done(qt(report.summary(options.output)), report.warnings); };
+      });
+}
+
+void Errands::start_saving_flags(const Path& output) {
+  const Input& input = workspace_.observation()->input();
+  const FlagOptions options{.output = output,
+                            .existing = Existing::replace,
+                            .memory = {input.memory},
+                            .edits = *workspace_.edits().edits()};
+  exporter_.submit([=, this, pipeline = workspace_.pipeline(),
+                    kept = workspace_.edits().path()](const Progress& progress) -> Worker::Sequel {
+    require_distinct(output, {&kept, 1});
+    Observation observation(input, part_of(progress, 0, 0));
+    const FlagReport report = flag_observation(
+        observation, pipeline, *make_backend(workspace_.device()), options, progress);
+    return [=, this] { emit done(qt(report.summary(options)), report.warnings); };
+  });
+}
+
+void Errands::start_fit(FitTo scope) {
+  fitter_.submit([this, scope, input = workspace_.observation()->input(),
+                  subject = workspace_.subject()](const Progress& progress) -> Worker::Sequel {
+    const std::unique_ptr<Backend> backend = make_backend(workspace_.device());
+    Fit fit;
+    if (scope == FitTo::observation) {
+      Observation observation(input, part_of(progress, 0, 0));
+      fit = fit_to_observation(observation, subject.pipeline, *backend, {input.memory},
+                               *subject.edits, progress);
+    } else {
+      const Trial trial = [&](const Pipeline& pipeline, const Sink& sink,
+                              const Progress& in_trial) {
+        subject.waterfall->run(*backend, *subject.edits, pipeline, [&](Flow& flow) {
+          in_trial(0);
+          sink(flow);
+        });
+      };
+      fit = fit_pipeline(subject.pipeline, trial, subject.waterfall->name(), progress);
+    }
+    return [this, fit, before = subject.pipeline] {
+      if (workspace_.pipeline() != before) {
+        emit failed("The pipeline was changed while it was being fitted; fit it again.", -1);
+        return;
+      }
+      workspace_.replace_pipeline(fit.pipeline);
+      emit done(qt(fit.summary));
+    };
+  });
+}
+
+void Errands::start_saving(const Path& output, const char* noun,
+                           std::function<void(PendingFile&)> write) {
+  std::vector<Path> precious = workspace_.observation()->input().paths();
+  precious.push_back(workspace_.edits().path());
+  clerk_.submit([=, this, write = std::move(write)](const Progress&) -> Worker::Sequel {
+    require_distinct(output, precious);
+    PendingFile file(output, Existing::replace);
+    write(file);
+    return [=, this] { emit done(qt(fmt::format("Saved the {} to {}.", noun, output.string()))); };
+  });
+}
+
+void Errands::start_copying(std::function<QImage()> paint) {
+  clerk_.submit([this, paint = std::move(paint)](const Progress&) -> Worker::Sequel {
+    return [this, image = paint()] {
+      QGuiApplication::clipboard()->setImage(image);
+      emit done("Copied the figure.");
+    };
+  });
+}
+
+}  // namespace rfiscope::gui

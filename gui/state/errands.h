@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QImage>
+
+#include "engine/export.h"
+#include "gui/state/workspace.h"
+
+namespace rfiscope::gui {
+
+/// The long jobs that the user starts. Each works on a copy of the workspace's state, with files,
+/// a back end and memory of its own, so that tuning can go on meanwhile.
+class Errands : public QObject {
+  Q_OBJECT
+
+ public:
+  enum class FitTo : bool { waterfall, observation };
+
+  /// The workspace must outlive them, and have an observation when one is started.
+  explicit Errands(Workspace& workspace);
+
+  void start_export(const Selection& selection, ExportOptions options);
+  /// For the whole selection.
+  void start_saving_flags(const Path& output);
+  void start_fit(FitTo scope);
+  /// For a file that `write` must commit. `noun` names it in the message.
+  void start_saving(const Path& output, const char* noun, std::function<void(PendingFile&)> write);
+  void start_copying(std::function<QImage()> paint);
+
+  Worker& exporter() { return exporter_; }
+  Worker& fitter() { return fitter_; }
+  bool busy() const { return exporter_.busy() || fitter_.busy() || clerk_.busy(); }
+
+ signals:
+  void done(const QString& summary, const std::vector<std::string>& warnings = {});
+  void failed(const QString& sentence, int stage);
+
+ private:
+  Workspace& workspace_;
+  Worker exporter_;
+  Worker fitter_;
+  Worker clerk_;
+};
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,60 @@
+#include "gui/state/survey_source.h"
+
+#include "engine/passes.h"
+
+namespace rfiscope::gui {
+namespace {
+
+// In samples: what is read unasked on opening, and after each stroke.
+constexpr std::int64_t kSmall = 1 << 27;
+constexpr std::int64_t kTiny = 1 << 23;
+
+}  // namespace
+
+SurveySource::SurveySource() {
+  connect(&worker_, &Worker::failed, this, [this](const QString& sentence) {
+    if (wanted_) emit failed(sentence, -1);
+  });
+}
+
+void SurveySource::start(const Observation& observation, std::shared_ptr<const Edits> edits) {
+  input_ = observation.input();
+  samples_ = samples_of(observation.groups());
+  edits_ = std::move(edits);
+  survey_.reset();
+  stale_ = true;
+  ++runs_;
+  wanted_ || samples_ <= kSmall ? run() : worker_.cancel();
+}
+
+void SurveySource::set_edits(std::shared_ptr<const Edits> edits) {
+  if (std::exchange(edits_, std::move(edits)) == edits_) return;
+  stale_ = true;
+  if (wanted_ || samples_ <= kTiny || worker_.busy()) run();
+}
+
+void SurveySource::set_wanted(bool wanted) {
+  if (std::exchange(wanted_, wanted) != wanted && wanted && stale_ && !worker_.busy()) run();
+}
+
+void SurveySource::run() {
+  worker_.submit([this, number = ++runs_, input = input_,
+                  edits = edits_](const Progress& progress) -> Worker::Sequel {
+    const auto tell = [=, this](const Survey& survey) {
+      QMetaObject::invokeMethod(this, [=, this] { take(number, survey); }, Qt::QueuedConnection);
+    };
+    Observation observation(input, part_of(progress, 0, 0));
+    tell(
+        survey_observation(observation, *edits, survey_bytes_within(input.memory), progress, tell));
+    return {};
+  });
+}
+
+void SurveySource::take(int number, Survey survey) {
+  if (number != runs_ || (survey_ && survey_->complete && !survey.complete)) return;
+  stale_ = !survey.complete;
+  survey_ = std::make_shared<Survey>(std::move(survey));
+  emit changed();
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,216 @@
+#include "gui/state/workspace.h"
+
+#include <QDir>
+#include <QStandardPaths>
+
+#include <algorithm>
+
+#include "config/edits_file.h"
+
+namespace rfiscope::gui {
+namespace {
+
+Path usual_edits_path(const Input& input) {
+  if (!input.files.empty()) return sidecar_of(input);
+  const QString directory =
+      QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/rfiscope";
+  QDir().mkpath(directory);
+  return Path(directory.toStdString()) / "built-in.edits.yaml";
+}
+
+}  // namespace
+
+Workspace::Workspace(Device device, Pipeline pipeline, std::int64_t memory)
+    : device_(device),
+      memory_(memory),
+      backend_(make_backend(device)),
+      preview_memory_(prepare_preview(*backend_, memory)),
+      previewer_(*backend_, canvas_bytes_within(*backend_, preview_memory_)),
+      advisor_(device),
+      source_(*backend_, preview_memory_) {
+  request_.subject.pipeline = std::move(pipeline);
+  for (const Worker* worker : {&opener_, &painter_})
+    connect(worker, &Worker::failed, this, &Workspace::failed);
+  connect(&surveys_, &SurveySource::failed, this, &Workspace::failed);
+  connect(&surveys_, &SurveySource::changed, this,
+          [this] { change_request([](FrameRequest&) {}); });
+  connect(&opener_, &Worker::progressed, this, &Workspace::reading);
+  connect(&opener_, &Worker::finished, this, [this] { emit reading(100); });
+  connect(&source_, &WaterfallSource::progressed, this, &Workspace::reading);
+  connect(&source_, &WaterfallSource::arrived, this,
+          [this](const WaterfallSource::Loaded& waterfall) {
+            emit reading(100);
+            change_request([&](FrameRequest& request) { request.subject.waterfall = waterfall; });
+          });
+  connect(&source_, &WaterfallSource::failed, this, [this](const QString& sentence) {
+    emit reading(100);
+    emit choice_changed();
+    emit failed(sentence, -1);
+  });
+}
+
+void Workspace::change_request(const std::function<void(FrameRequest&)>& change) {
+  const FrameRequest before = request_;
+  change(request_);
+  Subject& subject = request_.subject;
+  // A survey that fills in must not make the other pages be computed anew.
+  surveys_.set_wanted(subject.page == Page::overview);
+  subject.survey = subject.page == Page::overview ? surveys_.survey() : nullptr;
+  if (subject.page == Page::compare && !subject.pinned) subject.pinned = subject.pipeline;
+  if (subject.page != Page::compare) request_.hidden.reset();
+  if (request_ == before) return;
+
+  answered_ = false;
+  // Siblings that it lacks are then on their way.
+  if (subject.waterfall && (!subject.needs_siblings() || subject.waterfall->has_siblings()))
+    submit(false);
+  source_.need_siblings(subject.needs_siblings());
+  if (subject != before.subject) emit subject_changed();
+}
+
+void Workspace::submit(bool only_probe) {
+  painter_.submit(
+      [this, only_probe, request = request_](const Progress& progress) -> Worker::Sequel {
+        return [=, this, frame = previewer_.frame(request, progress)] {
+          FrameRequest wanted = request_;
+          wanted.probe = request.probe;
+          answered_ = wanted == request;
+          if (answered_) advisor_.consider(frame.subject);
+          if (answered_ && request_ != request) submit(true);
+          only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
+        };
+      });
+}
+
+// The cursor must neither restart a slow frame nor retry one that has failed.
+void Workspace::set_probe(const Probe& probe) {
+  if (std::exchange(request_.probe, probe) != probe && answered_ && !painter_.busy()) submit(true);
+}
+
+void Workspace::refit_limits() {
+  change_request([](FrameRequest& request) { ++request.limits_epoch; });
+  emit limits_refitted();
+}
+
+void Workspace::open(Input input, const std::optional<Path>& edits) {
+  input.memory = memory_;
+  opener_.submit(
+      [=, this, siblings = subject().needs_siblings()](const Progress& progress) -> Worker::Sequel {
+        Opened opened;
+        try {
+          opened.observation = std::make_shared<Observation>(input, part_of(progress, 0, 0.5));
+        } catch (const ArrayUnnamed& problem) {
+          return [=, this, offers = problem.offers] { emit array_needed(input, offers); };
+        }
+        opened.lengths = opened.observation->baseline_lengths();
+        opened.id = opened.observation->first_to_show();
+        opened.waterfall =
+            source_.read(*opened.observation, opened.id, siblings, part_of(progress, 0.5, 1));
+        return [=, this] { take_opened(opened, edits); };
+      });
+}
+
+void Workspace::take_opened(const Opened& opened, const std::optional<Path>& edits_path) {
+  const Path usual = usual_edits_path(opened.observation->input());
+  const bool same = !edits_path && observation_ && usual == usual_edits_path(observation_->input());
+  observation_ = opened.observation;
+  lengths_ = opened.lengths;
+  warnings_ = observation_->warnings();
+  if (!same || !edits_.unsaved()) {
+    edits_ = {same ? edits_.path() : edits_path.value_or(usual), observation_, warnings_};
+    undo_.forget_strokes();
+  }
+  surveys_.start(*observation_, edits_.edits());
+  source_.start(observation_, opened.id, opened.waterfall);
+  change_request([&](FrameRequest& request) {
+    request.subject.waterfall = opened.waterfall;
+    request.subject.edits = edits_.edits();
+    request.subject.focus.reset();
+    request.subject.browsing = {request.subject.browsing.by_share};
+    request.viewport = {};
+    ++request.limits_epoch;
+  });
+  emit edits_changed();
+  emit observation_changed();
+  emit choice_changed();
+  emit limits_refitted();
+}
+
+void Workspace::choose(WaterfallId id) {
+  if (id == chosen()) return;
+  source_.choose(id);
+  emit choice_changed();
+  if (!source_.waiting()) emit reading(100);
+}
+
+void Workspace::cancel_reading() {
+  opener_.cancel();
+  source_.cancel();
+  if (observation_) emit choice_changed();
+}
+
+void Workspace::apply_pipeline(const Pipeline& pipeline) {
+  if (pipeline != subject().pipeline) advisor_.stop();
+  change_request([&](FrameRequest& request) {
+    Subject& subject = request.subject;
+    if (!std::ranges::equal(pipeline.stages, subject.pipeline.stages, {}, &Stage::name,
+                            &Stage::name))
+      subject.until.reset();
+    subject.pipeline = pipeline;
+  });
+  emit pipeline_changed();
+}
+
+void Workspace::set_pipeline(const Pipeline& pipeline) {
+  undo_.note_change(subject().pipeline, pipeline);
+  apply_pipeline(pipeline);
+}
+
+void Workspace::replace_pipeline(const Pipeline& pipeline) {
+  close_step();
+  set_pipeline(pipeline);
+  close_step();
+  refit_limits();
+}
+
+void Workspace::undo() {
+  if (!undo_.can_undo()) {
+    undo_.note_undone_stroke();
+    change_edits(&EditBook::undo);
+    return;
+  }
+  const UndoStack::Step step = undo_.undo(pipeline());
+  step ? apply_pipeline(*step) : change_edits(&EditBook::undo);
+}
+
+void Workspace::redo() {
+  const UndoStack::Step step = undo_.redo(pipeline());
+  step ? apply_pipeline(*step) : change_edits(&EditBook::redo);
+}
+
+void Workspace::add_stroke(const Edits& stroke) {
+  if (!observation_->groups().front().cube) undo_.note_stroke();
+  change_edits([&](EditBook& book) { book.add(stroke); });
+}
+
+void Workspace::keep_edits_in(const Path& path) {
+  change_edits([&](EditBook& book) { book.keep_in(path); });
+}
+
+void Workspace::change_edits(const std::function<void(EditBook&)>& change) {
+  if (!observation_) return;
+  try {
+    change(edits_);
+  } catch (const Error& problem) {
+    const char* mend =
+        edits_.unsaved()
+            ? " The edits are not saved; Labels ▸ Keep the edits in… chooses another file."
+            : "";
+    emit failed(QString(problem.what()) + mend, -1);
+  }
+  surveys_.set_edits(edits_.edits());
+  change_request([&](FrameRequest& request) { request.subject.edits = edits_.edits(); });
+  emit edits_changed();
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "engine/device.h"
+#include "gui/state/advisor.h"
+#include "gui/state/edit_book.h"
+#include "gui/state/survey_source.h"
+#include "gui/state/undo_stack.h"
+#include "gui/state/waterfall_source.h"
+#include "preview/previewer.h"
+
+namespace rfiscope::gui {
+
+/// The window's state, and the threads that make its frames. Whatever fails leaves it as it was.
+class Workspace : public QObject {
+  Q_OBJECT
+
+ public:
+  Workspace(Device device, Pipeline pipeline, std::int64_t memory = kDefaultMemory);
+
+  Device device() const { return device_; }
+  const Backend& backend() const { return *backend_; }
+  /// Null until the first has been opened.
+  std::shared_ptr<const Observation> observation() const { return observation_; }
+  /// One for each of its groups, in metres.
+  const std::vector<double>& baseline_lengths() const { return lengths_; }
+  WaterfallId chosen() const { return source_.chosen(); }
+  const Subject& subject() const { return request_.subject; }
+  const Pipeline& pipeline() const { return subject().pipeline; }
+  const EditBook& edits() const { return edits_; }
+  /// About the files and their edits.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Whether a file or a frame is on its way.
+  bool busy() const { return opener_.busy() || source_.busy() || painter_.busy(); }
+
+  SurveySource& surveys() { return surveys_; }
+  Advisor& advisor() { return advisor_; }
+  Worker& painter() { return painter_; }
+
+  /// Unless `edits` is given, they are where they were for the same files, or else in the sidecar.
+  void open(Input input, const std::optional<Path>& edits = {});
+  void choose(WaterfallId id);
+  void cancel_reading();
+
+  /// Until `close_step`, further changes join this one's step of undo.
+  void set_pipeline(const Pipeline& pipeline);
+  /// As a step of its own, and with colours to suit.
+  void replace_pipeline(const Pipeline& pipeline);
+  void close_step() { undo_.close_step(); }
+  /// With `older_edits` it goes on into the strokes that were painted before the window opened.
+  bool can_undo(bool older_edits) const {
+    return undo_.can_undo() || (older_edits && edits_.can_undo());
+  }
+  bool can_redo() const { return undo_.can_redo(); }
+  void undo();
+  void redo();
+
+  void add_stroke(const Edits& stroke);
+  void keep_edits_in(const Path& path);
+
+  /// For what is shown, and how. The waterfall, pipeline, edits and survey have ways of their own.
+  void change_request(const std::function<void(FrameRequest&)>& change);
+  void set_probe(const Probe& probe);
+  void refit_limits();
+
+ signals:
+  void observation_changed();
+  /// In place of `failed`, for an HDF5 file that needs an array to be named.
+  void array_needed(const Input& input, const std::vector<ArrayUnnamed::Offer>& offers);
+  void choice_changed();
+  /// While a file or a waterfall is awaited; 100 when it is no longer.
+  void reading(int percent);
+  void subject_changed();
+  void pipeline_changed();
+  void edits_changed();
+  void limits_refitted();
+  void frame_ready(const Frame& frame);
+  void profiles_ready(const std::shared_ptr<const Profiles>& profiles);
+  void failed(const QString& sentence, int stage);
+
+ private:
+  struct Opened {
+    std::shared_ptr<Observation> observation;
+    std::vector<double> lengths;
+    WaterfallId id;
+    WaterfallSource::Loaded waterfall;
+  };
+
+  void take_opened(const Opened& opened, const std::optional<Path>& edits_path);
+  void apply_pipeline(const Pipeline& pipeline);
+  void change_edits(const std::function<void(EditBook&)>& change);
+  void submit(bool only_probe);
+
+  Device device_;
+  std::int64_t memory_;
+  std::unique_ptr<Backend> backend_;
+  Memory preview_memory_;
+  Previewer previewer_;
+  std::shared_ptr<Observation> observation_;
+  std::vector<double> lengths_;
+  EditBook edits_;
+  UndoStack undo_;
+  std::vector<std::string> warnings_;
+  FrameRequest request_;
+  bool answered_ = false;  ///< Whether the request has had its frame.
+
+  // Last, so that they stop before what they use is gone.
+  Advisor advisor_;
+  SurveySource surveys_;
+  WaterfallSource source_;
+  Worker opener_;
+  Worker painter_{std::chrono::milliseconds(250)};
+};
+
+}  // namespace rfiscope::gui
