@@ -25,20 +25,24 @@ endfunction()
 file(GLOB compute_sources CONFIGURE_DEPENDS unit/*.cpp reference/*.cpp)
 add_executable(compute-tests compute_tests.cpp ${compute_sources})
 target_link_libraries(compute-tests PRIVATE rfiscope_test_support OpenMP::OpenMP_CXX)
-add_suites(DEVICES cpu COMMAND compute-tests SUITES config)
+add_suites(DEVICES cpu COMMAND compute-tests SUITES config survey)
 add_suites(DEVICES cpu cuda COMMAND compute-tests
-  SUITES transforms operations stages deform resample fft flagging fusion preview)
+  SUITES transforms operations stages deform resample fft flagging fusion preview measure)
 
 if(RFISCOPE_GUI)
+  add_library(rfiscope_monkey OBJECT monkey/monkey.cpp)
+  target_include_directories(rfiscope_monkey PUBLIC .)
+  target_link_libraries(rfiscope_monkey PUBLIC rfiscope_gui Qt6::Test)
+
   file(GLOB window_sources CONFIGURE_DEPENDS gui/*.cpp)
   add_executable(window-tests ${window_sources})
-  target_link_libraries(window-tests PRIVATE rfiscope_test_support rfiscope_gui)
+  target_link_libraries(window-tests PRIVATE rfiscope_test_support rfiscope_monkey)
+  add_dependencies(window-tests rfiscope rfiscope-gui)  # It runs the commands that the window copies.
   add_suites(DEVICES cpu cuda
     COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24" $<TARGET_FILE:window-tests>
-    SUITES view panel handles labels files input)
+    SUITES view panel handles labels files input tuning inspection habits)
 
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(rfiscope-bench ${bench_sources})
-  target_include_directories(rfiscope-bench PRIVATE .)
-  target_link_libraries(rfiscope-bench PRIVATE rfiscope_gui Qt6::Test)
+  target_link_libraries(rfiscope-bench PRIVATE rfiscope_monkey)
 endif()

@@ -151,10 +151,13 @@ std::optional<std::string> LabelSources::warning(const Pipeline& pipeline) const
   if (blanks(pipeline, "zeros")) live[1] = dead[1] = 0;
   const std::int64_t false_ones = live[1] + dead[0] + dead[1];
   if (false_ones <= live[0]) return std::nullopt;
+  const auto percent = [all = static_cast<double>(false_ones + live[0])](std::int64_t count) {
+    return 100 * static_cast<double>(count) / all;
+  };
   return fmt::format(
-      "{:.0f}% of the labels are on wholly labelled waterfalls or on zeros, which come from dead "
-      "antennas and blanked channels, not from RFI; add blank with samples: [zeros, dead].",
-      100.0 * static_cast<double>(false_ones) / static_cast<double>(false_ones + live[0]));
+      "{:.0f}% of the labels are on wholly labelled waterfalls, as a dead antenna's are, and "
+      "{:.0f}% more on zeros. That is not RFI; add blank with samples: [zeros, dead].",
+      percent(dead[0] + dead[1]), percent(live[1]));
 }
 
 void LabelSources::mend(Pipeline& pipeline) {

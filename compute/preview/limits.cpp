@@ -50,8 +50,7 @@ Range zscale(std::span<const float> sorted) {
       }
       ++x;
     }
-    if (xs.count < 2 || static_cast<double>(xs.count) < count / 2)
-      return {sorted.front(), sorted.back()};
+    if (xs.count < 2 || static_cast<double>(xs.count) < count / 2) break;
     const double covariance = products - xs.total * ys.mean();
     slope = covariance / (xs.squares - xs.total * xs.mean());
     intercept = ys.mean() - slope * xs.mean();

@@ -59,6 +59,7 @@ class Surveyor {
   Surveyor(const Observation& observation, const Edits& edits, std::int64_t cells)
       : groups_(observation.groups()), edits_(edits), files_(base_names(observation)) {
     survey_.groups.resize(groups_.size());
+    column_of_group_.resize(groups_.size(), -1);
     sort_into_windows();
     for (WindowSurvey& window : windows_) lay_out(window, cells / std::ssize(windows_));
     survey_.windows.resize(windows_.size());
@@ -96,11 +97,8 @@ class Surveyor {
       const auto [entry, fresh] =
           known.try_emplace({group.series, group.spw, group.channels.count, pols}, windows_.size());
       if (fresh) windows_.emplace_back();
-      WindowSurvey& window = windows_[entry->second];
       survey_.window_of_group.push_back(entry->second);
-      column_of_group_.push_back(static_cast<int>(window.groups.size()));
-      window.groups.push_back(index++);
-      window.names.push_back(name_of(group));
+      windows_[entry->second].groups.push_back(index++);
     }
   }
 
@@ -108,7 +106,12 @@ class Surveyor {
     window.whole = with_all_times(groups_, window.groups);
     const bool crosses = std::ranges::any_of(
         window.groups, [&](int group) { return groups_[group].baseline.is_cross(); });
-    has_crosses_.push_back(crosses);
+    std::erase_if(window.groups,
+                  [&](int group) { return crosses && !groups_[group].baseline.is_cross(); });
+    for (const int group : window.groups) {
+      column_of_group_[group] = static_cast<int>(window.names.size());
+      window.names.push_back(name_of(groups_[group]));
+    }
     const Shape shape = window.whole.layout().shape;
     window.channels.resize(shape.rows);
     cells /= std::ssize(window.whole.pols);
@@ -151,7 +154,7 @@ class Surveyor {
   void add_image(int index, PartPlace place, int pol) {
     WindowSurvey& window = windows_[index];
     const Baseline baseline = groups_[place.group].baseline;
-    const bool measured = baseline.is_cross() || !has_crosses_[index];
+    const bool measured = column_of_group_[place.group] >= 0;
     auto& [by_time, by_baseline, powers] = window.pols[pol];
     const Shape shape = image_.layout.shape;
     Occupancy all;
@@ -195,8 +198,8 @@ class Surveyor {
   std::vector<std::string> files_;
   Survey survey_;  ///< A window is null there while it has changed since it was told.
   std::vector<WindowSurvey> windows_;
-  std::vector<bool> has_crosses_;
-  std::vector<int> column_of_group_;
+
+  std::vector<int> column_of_group_;  ///< -1 for one of which only the labels count.
   Image image_;
   std::vector<Note> notes_;
   std::vector<int> columns_;

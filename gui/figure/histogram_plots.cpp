@@ -46,7 +46,8 @@ void paint_heading(const Annotator& annotator, QRect rect, const Census& census)
   const int lead = 2 * annotator.line();
   annotator.title(rect.translated(-lead, 0), qt(census.title),
                   rect.width() + lead - annotator.width_of(words + ' '));
-  annotator.title(rect.translated(rect.width() - annotator.width_of(words), 0), words, INT_MAX);
+  annotator.title(rect.translated(rect.width() - annotator.width_of(words), 0), words,
+                  rect.width() + lead);
 }
 
 void paint_limits(const Annotator& annotator, const Figure& figure, int plot,

@@ -82,8 +82,12 @@ void paint_top_profile(QPainter& painter, const Figure& figure, const QPalette& 
   if (!figure.frame().profiles) return;
   const Annotator annotator(painter, figure, palette, kSmall);
   const QRect rect = top_profile_rect(figure);
-  annotator.side_ticks(rect, round_ticks(paint_profile(annotator, figure, palette, rect, false), 4),
-                       Qt::AlignRight);
+  const int widest = annotator.side_ticks(
+      rect, round_ticks(paint_profile(annotator, figure, palette, rect, false), 4), Qt::AlignRight);
+  annotator.text(QPoint(rect.left() - widest - figure.line(), rect.center().y()),
+                 Qt::AlignRight | Qt::AlignVCenter,
+                 figure.display().swapped ? "spectrum" : "time profile",
+                 palette.color(QPalette::Text));
 
   // The key stands over the column of panes that the profile does not.
   const int other = figure.pane(0).left() == rect.left() && figure.pane_count() > 1 ? 1 : 0;

@@ -44,7 +44,8 @@ FindingsPanel::FindingsPanel(Workspace& workspace, Errands& errands)
   make_plain(*table_, 4);
   table_->setTextElideMode(Qt::ElideRight);
   for (int column = 0; column < 4; ++column)
-    table_->setColumnWidth(column, fontMetrics().horizontalAdvance("0000.000") + 6);
+    table_->setColumnWidth(
+        column, fontMetrics().horizontalAdvance(column == 1 ? "0000.0000" : "labelled") + 10);
 
   auto* buttons = new QHBoxLayout;
   buttons->addWidget(label_);

@@ -1,6 +1,7 @@
 // Times one thing and prints the milliseconds. The Python scripts run it beside the peers.
 
 #include <QApplication>
+#include <QTemporaryDir>
 
 #include "bench/bench.h"
 #include "config/pipeline_file.h"
@@ -21,7 +22,8 @@ int main(int argc, char** argv) try {
   }
   if (words.size() < 4) {
     throw UsageError(
-        "Usage: rfiscope-bench slider DEVICE REPEATS SIDE\n"
+        "Usage: rfiscope-bench slider DEVICE REPEATS SIDE [KEY]\n"
+        "       rfiscope-bench endure DEVICE SECONDS SEED\n"
         "       rfiscope-bench engine DEVICE REPEATS SIDE IMAGES PIPELINE [SETTING...]\n"
         "       rfiscope-bench stages DEVICE REPEATS SIDE IMAGES real|complex|cube marks|bare "
         "YAML\n"
@@ -29,12 +31,23 @@ int main(int argc, char** argv) try {
         "       rfiscope-bench pass FILE");
   }
   const Device device = words[1] == "cuda" ? Device::cuda : Device::cpu;
-  if (words[0] == "slider") {
+  if (words[0] == "slider" || words[0] == "endure") {
+    const QTemporaryDir home;  // The user's preferences must neither count nor change.
+    for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"})
+      qputenv(name, home.path().toUtf8());
     gui::WaterfallView::prepare_surface_format();
+    QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const QApplication application(argc, argv);
-    const auto [whole_ms, own_ms, status] = bench::slider_ms(device, number(3), number(2));
-    fmt::print("{:.2f} ms, or {:.2f} ms with the X server's copy; the status bar says {}\n", own_ms,
-               whole_ms, status);
+    if (words[0] == "endure") {
+      bench::endure(device, number(2), number(3));
+      return 0;
+    }
+    const auto [whole_ms, own_ms, compute_ms, status] = bench::slider_ms(
+        device, number(3), number(2), words.size() > 4 ? words[4] : "deform.rotate.angle");
+    fmt::print(
+        "computed in {:.2f} ms, drawn in {:.2f} ms, or {:.2f} ms with the X server's copy; the "
+        "status bar says {}\n",
+        compute_ms, own_ms, whole_ms, status);
     return 0;
   }
   bench::Images images{{{number(3), number(3)}, 1, true}, number(4)};

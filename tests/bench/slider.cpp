@@ -7,11 +7,12 @@
 #include "bench/bench.h"
 #include "config/pipeline_file.h"
 #include "gui/main_window.h"
+#include "gui/theme.h"
 #include "io/simulator/simulation_file.h"
 
 namespace rfiscope::bench {
 
-SliderTimes slider_ms(Device device, int side, int repeats) {
+SliderTimes slider_ms(Device device, int side, int repeats, const std::string& key) {
   const QTemporaryDir directory;
   const Path file = directory.filePath("slider.uvh5").toStdString();
   write_simulation({2, side, side, 1}, file, std::nullopt, Existing::keep, ignore_progress);
@@ -44,11 +45,13 @@ SliderTimes slider_ms(Device device, int side, int repeats) {
   };
   wait_until_drawn(std::chrono::steady_clock::now());
 
-  auto* slider = window.findChild<QSlider*>("deform.rotate.angle");
+  auto* slider = window.findChild<QSlider*>(QString::fromStdString(key));
+  while (workspace.surveys().worker().busy() || workspace.advisor().busy()) QTest::qWait(30);
   const auto move_slider = [&] {
     handed_over_ms = 0;
     const auto start = std::chrono::steady_clock::now();
-    slider->triggerAction(QSlider::SliderSingleStepAdd);
+    slider->triggerAction(slider->value() < slider->maximum() ? QSlider::SliderSingleStepAdd
+                                                              : QSlider::SliderPageStepSub);
     wait_until_drawn(start);
     return std::chrono::duration<double, std::milli>(drawn - start).count();
   };
@@ -58,6 +61,7 @@ SliderTimes slider_ms(Device device, int side, int repeats) {
                       const double whole_ms = move_slider();
                       return whole_ms - before_drawn_ms;
                     }),
+          median_of(repeats, [&] { return move_slider(), window.view().frame().compute_ms; }),
           window.findChild<QLabel*>("engine")->text().toStdString()};
 }
 

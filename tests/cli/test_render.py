@@ -29,3 +29,51 @@ def test_nothing_is_replaced_unasked():
     Path("a.png").write_text("precious")
     assert "a.png exists" in refusal("render", "-o", "a.png")
     assert Path("a.png").read_text() == "precious"
+
+
+def test_each_page_and_display_setting_gives_another_picture():
+    Path("bands.csv").write_text("name,low_mhz,high_mhz\nOurs,150,160\n")
+    ways = [
+        "",
+        "--page=augmentations",
+        "--page=patches",
+        "--page=patches --by-share",
+        "--page=compare --compare=sam-rfi",
+        "--page=overview",
+        "--page=overview --threshold=50",
+        "--until=normalize",
+        "--zoom=0,0.5,0.2,0.4",
+        "--waterfall=1",
+        "--part=phase",
+        "--colours=grey",
+        "--limits=zscale",
+        "--opacity=0",
+        *(
+            f"--show={what}"
+            for what in ("rgb", "histograms", "profiles", "grid", "bands", "swapped")
+        ),
+        "--show=bands --bands=bands.csv",
+    ]
+    small = ["--width=700", "--height=500", "--baseline=0-1,0-2", "--time=0-199int"]
+    assert len({render(*small, *way.split()).tobytes() for way in ways}) == len(ways)
+
+
+def test_a_pdf_has_text_and_the_picture_s_size():
+    run("render", "-o", "a.pdf", "--width=960", "--height=480", env={})
+    contents = Path("a.pdf").read_bytes()
+    assert b"/MediaBox [0 0 720.000000 360.000000]" in contents
+    assert b"/Type /Font" in contents
+    assert b"DCTDecode" not in contents
+
+
+def test_wrong_options_are_named():
+    for option, expected in [
+        ("--page=compare", "need each other"),
+        ("--until=normalise", "did you mean 'normalize'"),
+        ("--channel=phaze", "did you mean 'phase'"),
+        ("--zoom=0.5,0.1,0,1", "each end must exceed its start"),
+        ("--show=histogram", "expected rgb, histograms"),
+    ]:
+        assert expected in refusal("render", "-o", "a.png", option, status=2)
+    assert "the last of the selection is 19" in refusal("render", "-o", "a.png", "--waterfall=20")
+    assert ".png or .pdf" in refusal("render", "-o", "a.jpg", status=2)

@@ -243,11 +243,7 @@ void Driver::answer(const std::function<void()>& ask, const std::function<void(Q
 }
 
 void Driver::answer_with_path(const QKeySequence& keys, const QString& path) {
-  answer(keys, [&](QWidget& dialog) {
-    auto* box = dialog.findChild<QLineEdit*>("fileNameEdit");
-    box->setText(path);  // Typing would open the completer's list, which takes the keys.
-    QTest::keyClick(box, Qt::Key_Return);
-  });
+  answer(keys, [&](QWidget& dialog) { enter_path(dialog, path); });
 }
 
 void Driver::start_export(const QString& path, bool all) {
@@ -288,6 +284,12 @@ QString Scratch::simulate(const QString& name, const Simulation& simulation) con
   write_simulation(simulation, path(name).toStdString(), std::nullopt, Existing::keep,
                    ignore_progress);
   return path(name);
+}
+
+void enter_path(QWidget& dialog, const QString& path) {
+  auto* box = dialog.findChild<QLineEdit*>("fileNameEdit");
+  box->setText(path);  // Typing would open the completer's list, which takes the keys.
+  QTest::keyClick(box, Qt::Key_Return);
 }
 
 Input input_of(const QString& path) {

@@ -93,6 +93,9 @@ class Scratch {
   QTemporaryDir directory_;
 };
 
+/// In a dialog that asks for a file.
+void enter_path(QWidget& dialog, const QString& path);
+
 Input input_of(const QString& path);
 QByteArray contents_of(const QString& path);
 

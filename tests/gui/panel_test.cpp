@@ -1,4 +1,5 @@
 #include <QLineEdit>
+#include <QScrollArea>
 #include <QSignalSpy>
 
 #include "config/pipeline_file.h"
@@ -77,7 +78,8 @@ class PanelTest : public QObject {
         QVERIFY2(driver.window().findChild<QWidget*>(name) != nullptr, qPrintable(name));
       }
     }
-    for (const QSlider* slider : driver.window().findChildren<QSlider*>()) {
+    for (const QSlider* slider :
+         driver.window().findChild<QScrollArea*>()->findChildren<QSlider*>()) {
       QVERIFY(driver.window().findChild<QLineEdit*>(slider->objectName()) != nullptr);
     }
     QCOMPARE(driver.text_of("banner"), "");

@@ -8,7 +8,8 @@ namespace rfiscope::test {
 namespace {
 
 std::shared_ptr<const Waterfall> waterfall_of(const Image& image) {
-  return std::make_shared<Waterfall>(Waterfall{.image = image, .largest = image.layout.shape});
+  return std::make_shared<Waterfall>(
+      Waterfall{.image = image, .group = {.pols = {{}}}, .largest = image.layout.shape});
 }
 
 std::vector<float> values_of(const Picture& picture) {

@@ -1,0 +1,74 @@
+#include <fmt/ranges.h>
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QTest>
+#include <QTimer>
+
+#include <algorithm>
+#include <ctime>
+
+#include "bench/bench.h"
+#include "config/pipeline_file.h"
+#include "core/host_memory.h"
+#include "gui/theme.h"
+#include "monkey/monkey.h"
+
+namespace rfiscope::bench {
+
+void endure(Device device, int seconds, int seed) {
+  constexpr double kNoticeableMs = 50;
+  constexpr int kReadings = 10;
+  gui::apply_theme(gui::Theme::dark);
+  gui::Workspace workspace(device, load_pipeline("default"));
+  gui::MainWindow window(workspace);
+  window.show();
+  workspace.open({});
+  test::Monkey monkey(window, workspace, seed);
+
+  // A timer that is always due runs late by as long as the thread is held.
+  QString action = "the start";
+  std::map<QString, std::vector<double>> holds;
+  QElapsedTimer since_beat;
+  QTimer heart;
+  QObject::connect(&heart, &QTimer::timeout, [&] {
+    const double held_ms = static_cast<double>(since_beat.nsecsElapsed()) / 1e6;
+    if (held_ms > kNoticeableMs) holds[action].push_back(held_ms);
+    since_beat.start();
+  });
+  QTest::qWait(3000);
+  since_beat.start();
+  heart.start(2);
+
+  int actions = 0;
+  int frames = 0;
+  QObject::connect(&workspace, &gui::Workspace::frame_ready, &heart, [&] { ++frames; });
+  std::vector<std::int64_t> megabytes;
+  QElapsedTimer clock;
+  clock.start();
+  monkey.play([&](const QString& next) {
+    action = next;
+    ++actions;
+    if (clock.elapsed() * kReadings >= 1000 * seconds * (std::ssize(megabytes) + 1))
+      megabytes.push_back(resident_bytes() / 1'000'000);
+    return clock.elapsed() >= 1000 * seconds;
+  });
+  heart.stop();
+  fmt::print("{} actions and {} frames; resident MB at each tenth: {}\n", actions, frames,
+             fmt::join(megabytes, " "));
+  for (const auto& [name, lengths] : holds)
+    fmt::print("held over {} ms {} times, at most {:.0f} ms, after {}\n", kNoticeableMs,
+               lengths.size(), std::ranges::max(lengths), name.toStdString());
+
+  workspace.change_request([](FrameRequest& request) { request.subject.page = Page::channels; });
+  workspace.replace_pipeline(load_pipeline("default"));
+  QTest::qWait(5000);
+  QEventLoop idle;
+  QTimer::singleShot(5000, &idle, &QEventLoop::quit);
+  const std::clock_t before = std::clock();
+  idle.exec();
+  fmt::print("CPU time in 5 idle seconds: {:.1f} ms\n",
+             1e3 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC);
+}
+
+}  // namespace rfiscope::bench

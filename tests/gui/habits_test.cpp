@@ -1,0 +1,235 @@
+// What the window remembers, asks, saves and copies, and what it endures.
+
+#include <QApplication>
+#include <QClipboard>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QProcess>
+#include <QProgressBar>
+#include <QTextBrowser>
+#include <QThread>
+
+#include "config/pipeline_file.h"
+#include "gui/preferences.h"
+#include "monkey/monkey.h"
+#include "pixels.h"
+#include "support/images.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr Simulation kSmall{.antennas = 3, .channels = 96, .times = 64};
+
+/// Pastes the clipboard into a shell.
+bool run_copied_command(const Scratch& scratch) {
+  QProcess shell;
+  shell.setWorkingDirectory(scratch.path("."));
+  shell.setProcessChannelMode(QProcess::ForwardedErrorChannel);
+  const QString start = QString("PATH='%1':$PATH\n").arg(QCoreApplication::applicationDirPath());
+  shell.start("sh", {"-c", start + QGuiApplication::clipboard()->text()});
+  return shell.waitForFinished(60000) && shell.exitCode() == 0;
+}
+
+void close_and_answer(Driver& driver, QMessageBox::StandardButton button) {
+  driver.answer([&] { driver.press(QKeySequence("Ctrl+Q")); },
+                [&](QWidget& box) {
+                  QTest::mouseClick(qobject_cast<QMessageBox*>(&box)->button(button),
+                                    Qt::LeftButton);
+                });
+}
+
+}  // namespace
+
+class HabitsTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  static void zoom_limits_and_pipeline_persist_while_the_arrow_keys_step() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
+    driver.choose("stretch.function", "sqrt");
+    const QPoint middle = driver.view().figure().pane(2).center();
+    driver.turn_wheel(middle, 3);
+    driver.drag(middle, middle + QPoint(20, 20), Qt::RightButton);
+    const auto state = [&] {
+      return std::tuple(driver.view().viewport(Page::channels), driver.view().figure().limits(2),
+                        driver.view().frame().pipeline);
+    };
+    const auto before = state();
+    for (const auto& [key, name] :
+         {std::pair(Qt::Key_Right, "0-2 XX"), std::pair(Qt::Key_Down, "1-1 XX"),
+          std::pair(Qt::Key_Left, "0-2 XX")}) {
+      QTest::keyClick(&driver.view(), key);
+      driver.settle();
+      QCOMPARE(driver.view().frame().subject.waterfall->name(), name);
+      QVERIFY(state() == before);
+    }
+  }
+
+  static void the_layout_the_display_and_recent_files_are_remembered() {
+    const Scratch scratch;
+    const QString path = scratch.simulate("R&D é.uvh5", kSmall);
+    {
+      Driver driver(input_of(path));
+      driver.window().resize(1400, 800);
+      driver.choose("colours", "cubehelix");
+      driver.click("Plots");
+      driver.press(QKeySequence("Ctrl+Q"));
+      QVERIFY(!driver.window().isVisible());
+    }
+    const KeptPreferences kept;
+    Driver driver;
+    QCOMPARE(driver.window().size(), QSize(1400, 800));
+    QCOMPARE(driver.control<QComboBox>("colours").currentText(), "cubehelix");
+    QVERIFY(!driver.view().frame().profiles);
+    driver.menu({"File", "Open recent", QString(path).remove('&')});
+    QCOMPARE(driver.window().windowTitle(), "R&D é.uvh5 – rfiscope");
+  }
+
+  static void an_unsaved_pipeline_is_not_lost_unasked() {
+    const Scratch scratch;
+    Driver driver;
+    driver.choose("stretch.function", "sqrt");
+    close_and_answer(driver, QMessageBox::Cancel);
+    QVERIFY(driver.window().isVisible());
+    driver.answer_with_path(QKeySequence("Ctrl+S"), scratch.path("tuned"));
+    QVERIFY(load_pipeline(scratch.path("tuned.yaml").toStdString()) ==
+            driver.workspace().pipeline());
+    driver.choose("stretch.function", "asinh");
+    close_and_answer(driver, QMessageBox::Discard);
+    QVERIFY(!driver.window().isVisible());
+  }
+
+  static void the_keys_are_listed_and_none_has_two_meanings() {
+    Driver driver;
+    QString list;
+    driver.answer(QKeySequence("F1"), [&](QWidget& dialog) {
+      list = dialog.findChild<QTextBrowser*>()->toPlainText();
+      keep_picture(dialog, "keys");
+      QTest::keyClick(&dialog, Qt::Key_Escape);
+    });
+    QSet<QKeySequence> seen;
+    for (const QAction* action : driver.window().findChildren<QAction*>()) {
+      const QKeySequence keys = action->menu() != nullptr && action->associatedObjects().contains(
+                                                                 driver.window().menuBar())
+                                    ? QKeySequence::mnemonic(action->text())
+                                    : action->shortcut();
+      if (keys.isEmpty()) continue;
+      QVERIFY2(!seen.contains(keys), qPrintable(keys.toString()));
+      QVERIFY2(action->menu() != nullptr || list.contains(keys.toString()),
+               qPrintable(keys.toString()));
+      seen << keys;
+    }
+    QVERIFY(seen.size() > 30);
+  }
+
+  static void every_page_is_saved_as_the_figure_that_render_draws() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("it's $mall.uvh5", kSmall)));
+    driver.press(QKeySequence("Ctrl+K"));
+    driver.type("patches.size.0", "32");
+    driver.type("deform.rotate.angle", "-12");
+    driver.choose("colours", "magma");
+    driver.choose("polarisation", "YY");
+    driver.click("Bands");
+    driver.turn_wheel(driver.view().figure().pane(0).center(), 2);
+    for (int page = 1; page <= 5; ++page) {
+      driver.press(QKeySequence(QString("Ctrl+%1").arg(page)));
+      driver.rest();
+      driver.press(QKeySequence("Ctrl+L"));
+      driver.answer_with_path(QKeySequence("Ctrl+Shift+E"),
+                              scratch.path(QString("page%1").arg(page)));
+      driver.rest();
+      const QImage saved(scratch.path(QString("page%1.png").arg(page)));
+      driver.press(QKeySequence("Ctrl+Alt+C"));
+      QFile::remove(scratch.path("figure.png"));
+      QVERIFY(run_copied_command(scratch));
+      const QImage rendered(scratch.path("figure.png"));
+      QCOMPARE(saved.size(), 2 * rendered.size());
+
+      // The fonts may differ, and with them the margins; the colours inside the panes may not.
+      const auto mean_colour = [](const QImage& image) {
+        std::array<double, 4> sums{};
+        for (int i = 0; i < image.width() * image.height(); ++i) {
+          const QColor colour = image.pixelColor(i % image.width(), i / image.width());
+          if (colour.hsvSaturation() > 60)
+            sums = {sums[0] + colour.red(), sums[1] + colour.green(), sums[2] + colour.blue(),
+                    sums[3] + 1};
+        }
+        return qRgb(qRound(sums[0] / sums[3]), qRound(sums[1] / sums[3]),
+                    qRound(sums[2] / sums[3]));
+      };
+      QVERIFY2(distance(mean_colour(saved), mean_colour(rendered)) < 6, kPages.at(page - 1));
+    }
+    driver.answer_with_path(QKeySequence("Ctrl+Shift+E"), scratch.path("page.pdf"));
+    driver.rest();
+    QVERIFY(contents_of(scratch.path("page.pdf")).startsWith("%PDF"));
+    driver.press(QKeySequence("Ctrl+Shift+C"));
+    driver.rest();
+    QCOMPARE(QGuiApplication::clipboard()->image().size(), 2 * driver.view().size());
+  }
+
+  static void the_copied_command_exports_what_the_window_does() {
+    const Scratch scratch;
+    Input input = input_of(scratch.simulate("a 'b'.uvh5", kSmall));
+    input.selection.freq = "120-180";
+    Driver driver(input);
+    driver.type("deform.translate.shift.0", "-7");
+    driver.press(QKeySequence("Ctrl+P"));
+    driver.click(driver.view().figure().pane(0).center());
+    for (const bool restructured : {false, true}) {
+      if (restructured) driver.pick("add", "flag_mad");
+      driver.press(QKeySequence("Ctrl+Alt+E"));
+      QCOMPARE(
+          QGuiApplication::clipboard()->text().contains("--set 'deform.translate.shift=[-7, 0]'"),
+          !restructured);
+      QVERIFY(run_copied_command(scratch));
+      driver.start_export(scratch.path("window.h5"), true);
+      driver.rest();
+      VERIFY_NO_FAULT(difference(Exported(scratch.path("patches.h5")).images,
+                                 Exported(scratch.path("window.h5")).images, {}));
+      for (const char* name : {"patches.h5", "window.h5"}) QFile::remove(scratch.path(name));
+    }
+  }
+
+  static void a_long_job_shows_its_progress_and_can_be_cancelled() {
+    Driver driver;
+    gui::Worker& fitter = driver.window().errands().fitter();
+    fitter.submit([](const Progress& progress) -> gui::Worker::Sequel {
+      for (double share = 0;; share = std::fmod(share + 0.01, 1)) {
+        progress(share);
+        QThread::msleep(5);
+      }
+    });
+    const auto* bar = driver.window().findChild<QProgressBar*>("fit progress");
+    QTRY_VERIFY(bar->isVisible() && bar->value() > 0);
+    driver.click("cancel fit");
+    QTRY_VERIFY(!fitter.busy() && !bar->isVisible());
+    QVERIFY(driver.text_of("banner").startsWith("Cancelled"));
+  }
+
+  static void after_random_clicks_the_window_still_follows_its_state() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
+    Monkey(driver.window(), driver.workspace(), 1).play([left = 300](const QString&) mutable {
+      return --left <= 0;
+    });
+    gui::apply_theme(gui::Theme::dark);
+    driver.workspace().replace_pipeline(load_pipeline("default"));
+    driver.workspace().open(input_of(scratch.simulate("other.uvh5", kSmall)));
+    driver.workspace().change_request([](FrameRequest& request) {
+      request.subject.page = Page::channels;
+      request.subject.display = {};
+      request.subject.until.reset();
+    });
+    driver.rest();
+    QVERIFY(driver.view().frame().subject == driver.workspace().subject());
+    QCOMPARE(driver.view().figure().pane_count(), 4);
+  }
+};
+
+const bool kHabitsEnlisted = enlist<HabitsTest>("habits", Needs::device);
+
+}  // namespace rfiscope::test
+
+#include "habits_test.moc"
