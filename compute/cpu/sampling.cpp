@@ -133,8 +133,24 @@ void run(const BlankJob& job) {
 }
 
 void run(const PasteJob& job) {
-  for_each_sample(job.count, job.reach,
-                  [job](int index, Point p) { job.sample(job.placements[index], p); });
+  for_each_run(job.count, job.reach, kLevelTile, [job](int index, int row, Span cols) {
+    const Placement& placement = job.placements[index];
+    const auto& [window, visible] = placement;
+    if (window.view != 0) {
+      for (int col = cols.first; col < cols.end(); ++col) job.sample(placement, {row, col});
+      return;
+    }
+    const Shape canvas = job.canvas.layout.shape;
+    cols = cols.within({0, visible.cols}).within({-window.corner.col, canvas.cols});
+    const Point start{window.corner.row + row, window.corner.col + cols.first};
+    if (row >= visible.rows || !canvas.contains(start)) return;
+    const std::int64_t from = job.source.layout.shape.offset({row, cols.first});
+    std::copy_n(job.source.marks_of(window.image) + from, cols.count,
+                job.canvas.marks + canvas.offset(start));
+    for (int plane = 0; plane < job.source.layout.planes; ++plane)
+      std::copy_n(job.source.plane(window.image, plane) + from, cols.count,
+                  job.canvas.plane(0, plane) + canvas.offset(start));
+  });
 }
 
 void run(const TexelJob& job) {

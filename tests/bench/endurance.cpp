@@ -28,12 +28,12 @@ void endure(Device device, int seconds, int seed) {
 
   // A timer that is always due runs late by as long as the thread is held.
   QString action = "the start";
-  std::map<QString, std::vector<double>> holds;
+  std::multimap<double, QString, std::greater<>> holds;
   QElapsedTimer since_beat;
   QTimer heart;
   QObject::connect(&heart, &QTimer::timeout, [&] {
     const double held_ms = static_cast<double>(since_beat.nsecsElapsed()) / 1e6;
-    if (held_ms > kNoticeableMs) holds[action].push_back(held_ms);
+    if (held_ms > kNoticeableMs) holds.emplace(held_ms, action);
     since_beat.start();
   });
   QTest::qWait(3000);
@@ -56,9 +56,10 @@ void endure(Device device, int seconds, int seed) {
   heart.stop();
   fmt::print("{} actions and {} frames; resident MB at each tenth: {}\n", actions, frames,
              fmt::join(megabytes, " "));
-  for (const auto& [name, lengths] : holds)
-    fmt::print("held over {} ms {} times, at most {:.0f} ms, after {}\n", kNoticeableMs,
-               lengths.size(), std::ranges::max(lengths), name.toStdString());
+  fmt::print("the GUI thread was held over {} ms {} times\n", kNoticeableMs, holds.size());
+  for (int listed = 0; const auto& [held_ms, name] : holds) {
+    if (listed++ < 2 * kReadings) fmt::print("  {:.0f} ms after {}\n", held_ms, name.toStdString());
+  }
 
   workspace.change_request([](FrameRequest& request) { request.subject.page = Page::channels; });
   workspace.replace_pipeline(load_pipeline("default"));

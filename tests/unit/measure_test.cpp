@@ -253,7 +253,8 @@ class MeasureTest : public QObject {
     const Image image = with_rfi({50, 70});
     FrameRequest request{subject_of(
         image,
-        pipeline_of("flag_mad: {combine: replace, sigma: 2}, stretch: {function: sqrt}, channels"),
+        pipeline_of(
+            "flag_mad: {combine: replace, sigma: 100}, stretch: {function: sqrt}, channels"),
         Page::compare)};
     request.subject.pinned = pipeline_of("channels: {features: [log_amplitude]}");
     const Image a = run(backend(), *request.subject.pinned, {&image, 1}).images[0];
@@ -266,7 +267,8 @@ class MeasureTest : public QObject {
       QCOMPARE(difference[i], b.values[3500 + i] - a.values[i]);
       if (a.marks[i] != b.marks[i] && a.marks[i] < kInvalid) ++only.at(b.marks[i]);
     }
-    QVERIFY(only[0] > 0 && only[1] > 0);
+    QVERIFY(only[0] > 0);
+    QVERIFY(only[1] > 0);
     QCOMPARE(frame.panes.at(3).picture.heading,
              fmt::format("labels: {} only A (red), {} only B (amber)", only[0], only[1]));
   }
