@@ -116,6 +116,7 @@ void PipelinePanel::refresh() {
   warnings_.clear();
   error_.reset();
   advice_ = {};
+  show_notices();
 }
 
 void PipelinePanel::show_frame(const Frame& frame) {

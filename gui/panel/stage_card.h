@@ -24,6 +24,7 @@ class StageCard : public QFrame {
   /// A few grey words beside its name.
   void set_tag(const QString& words) { tag_->setText(words); }
   void set_shown(bool shown) { title_->setChecked(shown); }
+  const Stage& stage() const { return stage_; }
   QMenu& menu() { return *menu_; }
 
  signals:

@@ -8,6 +8,13 @@
 #include "stages/stages.h"
 
 namespace rfiscope::gui {
+namespace {
+
+bool alike(const Stage& a, const Stage& b) {
+  return a.declaration == b.declaration && a.name == b.name;
+}
+
+}  // namespace
 
 StageList::StageList(std::span<const Declaration* const> kinds, QString path)
     : kinds_(kinds), path_(std::move(path)) {
@@ -41,50 +48,62 @@ void StageList::insert(const Declaration& kind) {
   });
 }
 
-void StageList::add_actions(StageCard& card, int index) {
-  QMenu& menu = card.menu();
-  const auto add = [&](const char* text, const std::function<void(std::vector<Stage>&)>& change) {
-    return menu.addAction(text, this, [=, this] { edit(change); });
-  };
-  add("Move up", [=](auto& stages) {
-    std::swap(stages[index], stages[index - 1]);
-  })->setEnabled(index > 0);
-  add("Move down", [=](auto& stages) {
-    std::swap(stages[index], stages[index + 1]);
-  })->setEnabled(index + 1 < std::ssize(stages_));
-  add("Reset",
-      [=](auto& stages) { stages[index].values = Stage(*stages[index].declaration).values; });
-  add("Remove", [=](auto& stages) { stages.erase(stages.begin() + index); });
+int StageList::index_of(const StageCard* card) const {
+  return static_cast<int>(std::ranges::find(cards_, card) - cards_.begin());
 }
 
-void StageList::rebuild() {
-  for (StageCard* card : std::exchange(cards_, {})) {
+StageCard* StageList::make_card(const Stage& stage) {
+  auto* card = new StageCard(stage, path_ + qt(stage.name));
+  QMenu& menu = card->menu();
+  const auto add = [&](const char* text, void (*change)(std::vector<Stage>&, int)) {
+    return menu.addAction(text, this, [=, this] {
+      edit([&](std::vector<Stage>& stages) { change(stages, index_of(card)); });
+    });
+  };
+  QAction* up = add("Move up", [](auto& stages, int i) { std::swap(stages[i], stages[i - 1]); });
+  QAction* down =
+      add("Move down", [](auto& stages, int i) { std::swap(stages[i], stages[i + 1]); });
+  add("Reset",
+      [](auto& stages, int i) { stages[i].values = Stage(*stages[i].declaration).values; });
+  add("Remove", [](auto& stages, int i) { stages.erase(stages.begin() + i); });
+  connect(&menu, &QMenu::aboutToShow, this, [=, this] {
+    up->setEnabled(card != cards_.front());
+    down->setEnabled(card != cards_.back());
+  });
+  connect(card, &StageCard::refused, this, &StageList::refused);
+  connect(card, &StageCard::picked, this, [=, this](bool shown) {
+    emit picked(shown ? std::optional(index_of(card)) : std::nullopt);
+  });
+  connect(card, &StageCard::edited, this, [=, this](const Stage& changed) {
+    edit([&](std::vector<Stage>& stages) { stages[index_of(card)] = changed; });
+  });
+  return card;
+}
+
+/// Cards are kept where they can be, since making them all takes a noticeable time.
+void StageList::rearrange() {
+  std::vector<StageCard*> spare = std::exchange(cards_, {});
+  for (StageCard* card : spare) column_->removeWidget(card);
+  for (const Stage& stage : stages_) {
+    const auto kept = std::ranges::find_if(
+        spare, [&](const StageCard* card) { return alike(card->stage(), stage); });
+    cards_.push_back(kept != spare.end() ? *kept : make_card(stage));
+    std::erase(spare, cards_.back());
+    column_->insertWidget(static_cast<int>(cards_.size()) - 1, cards_.back());
+  }
+  for (StageCard* card : spare) {
     // One of its own controls may be what asked for this.
     card->disconnect(this);
+    card->menu().close();
     card->hide();
-    column_->removeWidget(card);
     card->deleteLater();
-  }
-  for (int index = 0; index < std::ssize(stages_); ++index) {
-    auto* card = new StageCard(stages_[index], path_ + qt(stages_[index].name));
-    column_->insertWidget(index, card);
-    cards_.push_back(card);
-    add_actions(*card, index);
-    connect(card, &StageCard::refused, this, &StageList::refused);
-    connect(card, &StageCard::picked, this,
-            [=, this](bool shown) { emit picked(shown ? std::optional(index) : std::nullopt); });
-    connect(card, &StageCard::edited, this, [=, this](const Stage& stage) {
-      edit([&](std::vector<Stage>& stages) { stages[index] = stage; });
-    });
   }
 }
 
 void StageList::display(const std::vector<Stage>& stages, std::span<const StageInput> inputs) {
-  const bool same_cards = std::ranges::equal(stages, stages_, [](const Stage& a, const Stage& b) {
-    return a.declaration == b.declaration && a.name == b.name;
-  });
+  const bool same_cards = std::ranges::equal(stages, stages_, alike);
   stages_ = stages;
-  if (!same_cards) rebuild();
+  if (!same_cards) rearrange();
   for (std::size_t i = 0; i < cards_.size(); ++i) {
     cards_[i]->display(stages_[i],
                        inputs.empty() ? StageInput{} : inputs[std::min(i, inputs.size() - 1)]);

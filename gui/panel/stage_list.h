@@ -31,8 +31,9 @@ class StageList : public QWidget {
   void refused(const QString& sentence);
 
  private:
-  void rebuild();
-  void add_actions(StageCard& card, int index);
+  void rearrange();
+  StageCard* make_card(const Stage& stage);
+  int index_of(const StageCard* card) const;
   void insert(const Declaration& kind);
   void edit(const std::function<void(std::vector<Stage>&)>& change);
 
