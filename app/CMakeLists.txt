@@ -1,11 +1,12 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(rfiscope_console STATIC arguments.cpp console.cpp)
+add_library(rfiscope_console STATIC arguments.cpp cluster.cpp console.cpp)
 target_include_directories(rfiscope_console PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(rfiscope_console PUBLIC rfiscope_compute PRIVATE CLI11::CLI11)
 
-add_executable(rfiscope main.cpp export.cpp fit.cpp flag.cpp info.cpp simulate.cpp stages.cpp)
+add_executable(rfiscope main.cpp export.cpp fit.cpp flag.cpp info.cpp merge.cpp
+  pipeline.cpp simulate.cpp stages.cpp)
 target_link_libraries(rfiscope PRIVATE rfiscope_console nlohmann_json::nlohmann_json)
 
 # Optimising these parser libraries takes long and gains nothing.

@@ -1,6 +1,9 @@
 #include "app/arguments.h"
 
+#include "app/cluster.h"
+#include "app/console.h"
 #include "app/options.h"
+#include "stages/stages.h"
 
 namespace rfiscope {
 namespace {
@@ -93,6 +96,59 @@ void declare_render(Options options, Arguments& to) {
   declare_display(options, to.display);
 }
 
+void declare_export(Options options, Arguments& to) {
+  Recipe& recipe = to.recipe;
+  options.output("The dataset to write: a file for hdf5, and otherwise a directory");
+  options.choice("--format", recipe.storage.format, Storage::kFormats, "The dataset's format");
+  options.flag("--gzip", recipe.storage.gzip, "Compresses an HDF5 dataset");
+  options.flag("--float16", recipe.storage.half, "Stores the images in half precision");
+  options.number("--samples-per-batch", recipe.storage.samples_per_batch, 1, INT32_MAX,
+                 "Of each file in the torch format");
+  options.value(
+      "--split", "train=0.8,val=0.1,test=0.1", "Divides the data among splits",
+      [&](const std::string& text) { recipe.splitting.shares = Splitting::parse_shares(text); });
+  options.choice("--split-by", recipe.splitting.by, Splitting::kWays,
+                 "What the splits have no share of in common");
+  options.value("--split-gap", "N",
+                "The times left out between splits (a hundredth of all, and 1 at least)",
+                [&](const std::string& text) {
+                  recipe.splitting.gap = whole_number("--split-gap", text, 0, 1 << 30);
+                });
+  options.needs({"--split-by", "--split-gap"}, "--split");
+  options.flag("--shuffle", recipe.shuffle,
+               "Puts the images in an order drawn from the pipeline's seed");
+  options.value("--max-patches", "N", "Keeps so many images at most, drawn from all",
+                [&](const std::string& text) {
+                  recipe.most = whole_number("--max-patches", text, 1, INT32_MAX);
+                });
+  options.flag("--resume", to.resume, "Goes on from where the same export was stopped");
+  options.value("--shard", "I/N|auto",
+                "Does only this share of the work, counted from 0; auto asks Slurm or MPI",
+                [&](const std::string& text) {
+                  recipe.shard = parse_shard(text);
+                  to.gpu = rank_on_node();
+                });
+}
+
+void declare_predictions(Options options, Arguments& to) {
+  const auto files = [&to]() -> PredictionFiles& {
+    return to.predictions ? *to.predictions : to.predictions.emplace();
+  };
+  options.value("--predictions", "FILE",
+                "A network's output for each image of a dataset: .npy, .pt or HDF5",
+                [=](const std::string& name) { files().predictions = name; });
+  options.value("--from", "DATASET", "That dataset, or a split of it as in data.h5/test",
+                [=](const std::string& name) { files().dataset = name; });
+  options.value("--threshold", "X", "The least prediction that is RFI (0.5)",
+                [=](const std::string& text) {
+                  if (!parse_number(text))
+                    throw UsageError("--threshold is '{}'; expected a number.", text);
+                  files().threshold = parse_number(text).value();
+                });
+  options.needs({"--from", "--threshold"}, "--predictions");
+  options.needs({"--predictions"}, "--from");
+}
+
 void declare_commands(CLI::App& app, Arguments& to) {
   const auto command = [&](Command which, const char* name, const char* help) {
     CLI::App& sub = *app.add_subcommand(name, help)->group("Commands");
@@ -108,19 +164,31 @@ void declare_commands(CLI::App& app, Arguments& to) {
     options.selection();
     return options;
   };
-  processing({app, to}, "Where to keep painted labels, if not beside the file").bands();
+  Options window = processing({app, to}, "Where to keep painted labels, if not beside the file");
+  window.bands();
+  declare_predictions(window, to);
 
   Options info = command(Command::info, "info", "Say what files hold");
   info.files("Observations", true);
   info.flag("--json", to.json, "Prints JSON: an object for one file, a list for several");
   info.flag("--flags", to.flags, "Adds the flagged share, which takes a read of the whole file");
 
-  Options exporting = processing(
-      command(Command::export_dataset, "export", "Run the pipeline and write a dataset"));
-  exporting.output("The dataset to write");
-  exporting.value("--format", "hdf5", "The dataset's format", [](const std::string& text) {
-    if (lower_case(text) != "hdf5") throw UsageError("--format is '{}'; expected hdf5.", text);
-  });
+  declare_export(processing(command(Command::export_dataset, "export",
+                                    "Run the pipeline and write a dataset")),
+                 to);
+
+  Options merge = command(Command::merge, "merge", "Join the shards of an export");
+  merge.paths("SHARD", "The shards; with none, those that lie beside the output");
+  merge.output("The dataset to write, as the export named it");
+  merge.flag("--copy", to.copy, "Copies the images into an HDF5 result, which then needs no shard");
+
+  Options pipeline =
+      command(Command::pipeline, "pipeline", "Print or save a pipeline, also as SAM-RFI's config");
+  pipeline.pipeline_source();
+  pipeline.output("The file to write; with none, it is printed", false);
+  pipeline.flag(
+      "--processing", to.processing,
+      "Writes the processing section of SAM-RFI and rfi_toolbox, and keeps the rest of the file");
 
   declare_render(processing(command(Command::render, "render",
                                     "Draw a page of the window, without a display")),
@@ -137,6 +205,7 @@ void declare_commands(CLI::App& app, Arguments& to) {
   flag.flag("--restore", to.restore, "Undoes the last --in-place");
   flag.flag("--score", to.score, "Compares what the flaggers find with the true labels");
   flag.flag("--json", to.json, "Prints JSON");
+  declare_predictions(flag, to);
 
   declare_simulate(command(Command::simulate, "simulate", "Write an observation with known RFI"),
                    to);
@@ -159,17 +228,19 @@ void refuse_unknown_command(const CLI::App& app, const std::string& word) {
 
 std::string Arguments::pipeline_name() const {
   const char* usual = input.format.cube ? "cube" : "default";
-  return pipeline.value_or(command == Command::flag ? "flag" : usual);
+  return pipeline.value_or(command != Command::flag ? usual : predictions ? "raw" : "flag");
 }
 
 Pipeline Arguments::load_pipeline() const {
-  Pipeline loaded = rfiscope::load_pipeline(pipeline_name());
+  std::vector<std::string> notes;
+  Pipeline loaded = rfiscope::load_pipeline(pipeline_name(), &notes);
+  std::ranges::for_each(notes, warn);
   try {
     for (const std::string& setting : settings) apply_setting(loaded, setting);
   } catch (const Error& problem) {
     throw UsageError("{}", problem.what());
   }
-  return loaded;
+  return inference ? for_inference(loaded) : loaded;
 }
 
 void Arguments::require_distinct_output() const {

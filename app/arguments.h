@@ -4,7 +4,9 @@
 
 #include "core/pipeline.h"
 #include "engine/device.h"
+#include "engine/export_plan.h"
 #include "engine/memory.h"
+#include "io/dataset/predictions.h"
 #include "io/simulator/simulator.h"
 #include "preview/frame.h"
 
@@ -17,6 +19,8 @@ enum class Command : std::uint8_t {
   render,
   fit,
   flag,
+  merge,
+  pipeline,
   simulate,
   stages
 };
@@ -32,6 +36,13 @@ struct Arguments {
   Path output;
   Existing existing = Existing::keep;
   std::optional<Path> edits;
+  Recipe recipe;
+  int gpu = 0;
+  bool resume = false;
+  bool inference = false;
+  bool copy = false;
+  bool processing = false;
+  std::optional<PredictionFiles> predictions;
   bool in_place = false;
   bool restore = false;
   bool score = false;
@@ -54,7 +65,7 @@ struct Arguments {
 
   /// Its preset or file.
   std::string pipeline_name() const;
-  /// The pipeline, with the settings applied.
+  /// The pipeline, with the settings applied. It warns of what there is to note.
   Pipeline load_pipeline() const;
   /// Throws an Error if the output would destroy the pipeline's file or the edits.
   void require_distinct_output() const;

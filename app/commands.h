@@ -8,6 +8,8 @@ void info(const Arguments& arguments);
 void export_dataset(const Arguments& arguments);
 void fit(const Arguments& arguments);
 void flag(const Arguments& arguments);
+void merge(const Arguments& arguments);
+void pipeline(const Arguments& arguments);
 void simulate(const Arguments& arguments);
 void stages(const Arguments& arguments);
 

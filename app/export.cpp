@@ -10,16 +10,17 @@ void commands::export_dataset(const Arguments& arguments) {
   arguments.require_distinct_output();
   Observation observation = open_observation(arguments.input);
   const Edits edits = open_edits(arguments, observation);
-  const std::unique_ptr<Backend> backend = make_backend(arguments.device);
+  const std::unique_ptr<Backend> backend = make_backend(arguments.device, arguments.gpu);
   const ExportReport report = [&] {
     ProgressLine line("Exporting with " + backend->name());
     return rfiscope::export_dataset(
         observation, pipeline, *backend,
-        {arguments.output, arguments.existing, Memory::within(arguments.input.memory), edits},
+        {arguments.output, arguments.existing, Memory::within(arguments.input.memory), edits,
+         arguments.recipe, arguments.resume},
         std::ref(line));
   }();
   for (const std::string& warning : report.warnings) warn(warning);
-  fmt::print("{}\n", report.summary(arguments.output));
+  fmt::print("{}\n", report.summary());
 }
 
 }  // namespace rfiscope

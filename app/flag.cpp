@@ -17,7 +17,7 @@ void check_usage(const Arguments& arguments) {
   if ((arguments.in_place || arguments.restore) && arguments.input.files.empty())
     throw UsageError("--in-place and --restore need a file.");
   const bool says_more = arguments.score || arguments.json || arguments.pipeline ||
-                         arguments.edits || !arguments.settings.empty() ||
+                         arguments.edits || arguments.predictions || !arguments.settings.empty() ||
                          !arguments.input.labels.empty() ||
                          arguments.input.selection != Selection();
   if (arguments.restore && says_more)
@@ -66,8 +66,10 @@ void commands::flag(const Arguments& arguments) {
     return;
   }
   const Pipeline pipeline = arguments.load_pipeline();
-  FlagOptions options{
-      .existing = arguments.existing, .in_place = arguments.in_place, .scored = arguments.score};
+  FlagOptions options{.existing = arguments.existing,
+                      .in_place = arguments.in_place,
+                      .scored = arguments.score,
+                      .predictions = arguments.predictions};
   if (!arguments.output.empty()) {
     arguments.require_distinct_output();
     options.output = arguments.output;

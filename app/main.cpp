@@ -35,6 +35,12 @@ int main(int argc, char** argv) {
       case Command::flag:
         commands::flag(arguments);
         break;
+      case Command::merge:
+        commands::merge(arguments);
+        break;
+      case Command::pipeline:
+        commands::pipeline(arguments);
+        break;
       case Command::simulate:
         commands::simulate(arguments);
         break;

@@ -87,14 +87,22 @@ class Options {
           [&to = to_](const std::string& name) { to.bands = name; });
   }
 
-  void files(const char* help, bool required = false) {
-    Input& input = to_.input;
-    const auto take = [&](const std::vector<std::string>& names) {
+  void needs(std::initializer_list<const char*> names, const char* other) {
+    for (const char* name : names) app_.get_option(name)->needs(other);
+  }
+
+  void paths(const char* name, const char* help, bool required = false) {
+    const auto take = [&input = to_.input](const std::vector<std::string>& names) {
       input.files.insert(input.files.end(), names.begin(), names.end());
     };
-    app_.add_option_function<std::vector<std::string>>("FILE", take, help)
+    app_.add_option_function<std::vector<std::string>>(name, take, help)
         ->type_name("")
         ->required(required);
+  }
+
+  void files(const char* help, bool required = false) {
+    Input& input = to_.input;
+    paths("FILE", help, required);
     const auto text = [&](const char* name, const char* form, const char* meaning,
                           std::string& target) {
       app_.add_option(name, target, meaning)->type_name(form)->group("Reading");
@@ -141,12 +149,18 @@ class Options {
         ->excludes(choose("--no-autos", Correlations::crosses, "No autocorrelations"));
   }
 
-  void pipeline() {
+  void pipeline_source() {
     value("--pipeline", "FILE|PRESET",
-          "A YAML file, or the preset " + list_of(preset_names(), "or"),
+          "A YAML file, a config of SAM-RFI's, a dataset, or the preset " +
+              list_of(preset_names(), "or"),
           [&to = to_](const std::string& text) { to.pipeline = text; });
     values("--set", "STAGE.KEY=VALUE", "Changes one key of the pipeline; may be repeated",
            [&to = to_](const std::string& text) { to.settings.push_back(text); });
+    flag("--inference", to_.inference, "Leaves out deform, inject, augment, keep and the flaggers");
+  }
+
+  void pipeline() {
+    pipeline_source();
     choice("--device", to_.device, std::array{"auto", "cuda", "cpu"},
            "Where to compute; auto takes a GPU if there is one");
   }

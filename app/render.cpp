@@ -102,7 +102,8 @@ void commands::render(const Arguments& arguments) {
   ++request.limits_epoch;
   frame = previewer.frame(request, std::ref(line));
 
-  gui::save_figure({frame, look}, *backend, ratio, file);
+  const auto [printed, captioned] = gui::Figure::for_print(frame, look);
+  gui::save_figure({printed, captioned}, *backend, ratio, file);
   for (const Notice& warning : frame.plan.warnings) warn(warning.sentence);
   fmt::print("Drew {} in {}.\n", frame.findings ? "the overview" : subject.waterfall->name(),
              arguments.output.string());

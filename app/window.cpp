@@ -23,8 +23,11 @@ void explain_missing_display(QtMsgType type, const QMessageLogContext& /*context
 
 void commands::window(const Arguments& arguments) {
   const Pipeline pipeline = arguments.load_pipeline();
+  const bool shows_dataset = arguments.input.files.size() == 1 &&
+                             arguments.input.format.dataset.empty() &&
+                             Dataset::is_at(arguments.input.files.front());
   for (const Path& path : arguments.input.paths()) {
-    if (!std::filesystem::is_directory(path)) require_readable(path);
+    if (!shows_dataset && !std::filesystem::is_directory(path)) require_readable(path);
   }
 
   QtArguments none;
@@ -41,7 +44,9 @@ void commands::window(const Arguments& arguments) {
   gui::Workspace workspace(arguments.device, pipeline, arguments.input.memory);
   gui::MainWindow window(workspace, arguments.pipeline_name());
   if (arguments.bands) window.view_actions().use_transmitters(arguments.bands);
-  workspace.open(arguments.input, arguments.edits);
+  Input input = arguments.input;
+  if (shows_dataset) workspace.open_dataset(std::exchange(input.files, {}).front());
+  workspace.open(input, arguments.edits, arguments.predictions);
   window.show();
   QApplication::exec();
 }

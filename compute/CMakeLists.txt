@@ -1,11 +1,13 @@
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 find_package(xsimd REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3f)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
+pkg_check_modules(packing REQUIRED IMPORTED_TARGET libdeflate libzip zlib)
 pkg_check_modules(cfitsio REQUIRED IMPORTED_TARGET cfitsio)
 find_library(CASA_CASA casa_casa REQUIRED)
 find_library(CASA_TABLES casa_tables REQUIRED)
@@ -18,12 +20,16 @@ target_include_directories(rfiscope_compute PUBLIC .)
 target_link_libraries(rfiscope_compute
   PUBLIC fmt::fmt HDF5::HDF5
   PRIVATE OpenMP::OpenMP_CXX PkgConfig::cfitsio PkgConfig::fftw PkgConfig::lzf yaml-cpp
+          PkgConfig::packing nlohmann_json::nlohmann_json
           ${CASA_TABLES} ${CASA_CASA})
 # Neither changes a result; both let comparisons and square roots be vectorised.
 set(vector_maths -fno-math-errno -fno-trapping-math)
 # Without contraction, elastic fields have the same bits as on the GPU.
 target_compile_options(rfiscope_compute
   PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${vector_maths};-ffp-contract=off>")
+
+# Optimising the JSON library takes long and gains nothing.
+set_source_files_properties(io/dataset/header.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # casacore 3.5's headers do not compile as C++20.
 add_library(rfiscope_casacore OBJECT io/formats/ms/table.cpp)

@@ -25,7 +25,13 @@ Banner::Banner() {
   hide();
 }
 
+void Banner::report(QString summary, const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) summary += "\n" + QString::fromStdString(warning);
+  say(summary, warnings.empty() ? Kind::news : Kind::warning);
+}
+
 void Banner::say(const QString& text, Kind kind) {
+  kind_ = kind;
   QPalette coloured;
   if (kind == Kind::error) coloured.setColor(QPalette::WindowText, error_colour(palette()));
   if (kind == Kind::warning) coloured.setColor(QPalette::WindowText, warning_colour(palette()));

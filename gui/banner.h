@@ -15,12 +15,18 @@ class Banner : public QFrame {
   Banner();
 
   void say(const QString& text, Kind kind);
+  void report(QString summary, const std::vector<std::string>& warnings);
   /// Unless it has gone on to say something else.
   void retract(const QString& text) {
     if (text_->text() == text) hide();
   }
 
+  void retract_news() {
+    if (kind_ == Kind::news) hide();
+  }
+
  private:
+  Kind kind_ = Kind::news;
   QLabel* text_ = new QLabel;
 };
 

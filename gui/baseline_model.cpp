@@ -26,6 +26,9 @@ void BaselineModel::list(const Observation& observation, std::span<const double>
   beginResetModel();
   shown_.clear();
   entries_.clear();
+  antennas_.clear();
+  for (const auto& [number, text] : observation.files().front()->antenna_names)
+    antennas_[qt(text).toLower()] = number;
   entry_of_group_.resize(groups.size());
   for (auto& [key, members] : rows) {
     for (const int group : members) entry_of_group_[group] = static_cast<int>(entries_.size());
@@ -76,7 +79,11 @@ void BaselineModel::arrange() {
     const double bound = match.captured(3).toDouble() * (unit == "km" ? 1000 : 1);
     const bool inclusive = match.capturedLength(2) > 0;
     bool is_number = false;
-    const int antenna = word.toInt(&is_number);
+    int antenna = word.toInt(&is_number);
+    if (const auto named = antennas_.find(word.toLower()); !is_number && named != antennas_.end()) {
+      antenna = named->second;
+      is_number = true;
+    }
     std::erase_if(shown_, [&](int index) {
       const Entry& entry = entries_[index];
       if (is_number && entry.baseline.known())

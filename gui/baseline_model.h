@@ -47,6 +47,7 @@ class BaselineModel : public QAbstractTableModel {
   void arrange();
 
   std::vector<Entry> entries_;
+  std::map<QString, int> antennas_;
   std::vector<int> entry_of_group_;
   std::vector<int> shown_;
   QString filter_;

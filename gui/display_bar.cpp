@@ -26,9 +26,9 @@ DisplayBar::DisplayBar(Workspace& workspace) : workspace_(workspace) {
   add_choice("limits",
              "How the colour bars' ends are found: auto is the 1st and the 99.9th percentile",
              Display::kCuts, &Display::cut);
-  QAction* refit =
-      addAction("Re&fit colours", QKeySequence("Ctrl+L"), &workspace, &Workspace::refit_limits);
-  refit->setIconText("Refit");
+  QAction* refit = addAction("&Autoscale the colours", QKeySequence("Ctrl+L"), &workspace,
+                             &Workspace::refit_limits);
+  refit->setIconText("Autoscale");
   refit->setToolTip("Sets the colour bars to suit what is shown (Ctrl+L)");
   switches_ << refit;
   add_opacity();

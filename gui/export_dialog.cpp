@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "gui/text.h"
+#include "io/dataset/scaffold.h"
 #include "stages/stages.h"
 
 namespace rfiscope::gui {
@@ -33,12 +34,23 @@ ExportDialog::ExportDialog(Workspace& workspace, Errands& errands, QWidget* pare
 
   auto* form = new QFormLayout(this);
   form->addRow("Waterfalls", scope_);
-  form->addRow("HDF5 file", where);
+  add_storage(*form);
+  add_sampling(*form);
+  form->addRow("Output", where);
+  resume_->setObjectName("resume");
+  resume_->setChecked(true);
+  form->addRow("", resume_);
   form->addRow(forecast_);
   form->addRow(buttons);
   start_->setDefault(true);  // Only now can it tell the dialog.
   connect(browser, &QPushButton::clicked, this, &ExportDialog::browse);
-  connect(scope_, &QComboBox::currentIndexChanged, this, &ExportDialog::show_forecast);
+  for (QComboBox* box : {scope_, format_, split_by_})
+    connect(box, &QComboBox::currentIndexChanged, this, &ExportDialog::show_forecast);
+  for (QCheckBox* box : {gzip_, half_, inference_})
+    connect(box, &QCheckBox::toggled, this, &ExportDialog::show_forecast);
+  for (QLineEdit* box : {split_, output_})
+    connect(box, &QLineEdit::textChanged, this, &ExportDialog::show_forecast);
+  connect(most_, &QSpinBox::valueChanged, this, &ExportDialog::show_forecast);
   connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
   show_forecast();
@@ -73,33 +85,114 @@ void ExportDialog::add_scopes() {
   add(fmt::format("Baseline {}, {}, window {}", name_of(shown.baseline), pol, shown.spw));
 }
 
+void ExportDialog::add_storage(QFormLayout& form) {
+  format_->setObjectName("format");
+  format_->addItems(
+      {"hdf5: one file", "torch: a directory, as SAM-RFI trains on", "npy: a directory of arrays"});
+  gzip_->setObjectName("gzip");
+  half_->setObjectName("float16");
+  connect(format_, &QComboBox::currentIndexChanged, this, [this](int index) {
+    const auto format = static_cast<Storage::Format>(index);
+    gzip_->setEnabled(format == Storage::Format::hdf5);
+    half_->setEnabled(format != Storage::Format::torch);
+    QString path = output_->text();
+    if (path.endsWith(".h5")) path.chop(3);
+    output_->setText(format == Storage::Format::hdf5 ? path + ".h5" : path);
+  });
+  auto* row = new QHBoxLayout;
+  row->addWidget(format_, 1);
+  row->addWidget(gzip_);
+  row->addWidget(half_);
+  form.addRow("Format", row);
+}
+
+void ExportDialog::add_sampling(QFormLayout& form) {
+  split_->setObjectName("splits");
+  split_->setPlaceholderText("none; or such as train=0.8,val=0.1,test=0.1");
+  split_by_->setObjectName("split by");
+  for (const char* way : Splitting::kWays) split_by_->addItem(QString("by ") + way);
+  auto* splitting = new QHBoxLayout;
+  splitting->addWidget(split_, 1);
+  splitting->addWidget(split_by_);
+  form.addRow("Split", splitting);
+
+  most_->setObjectName("most");
+  most_->setRange(0, INT32_MAX);
+  most_->setSpecialValueText("all");
+  shuffle_->setObjectName("shuffle");
+  auto* drawing = new QHBoxLayout;
+  drawing->addWidget(most_);
+  drawing->addWidget(shuffle_, 1);
+  form.addRow("Images", drawing);
+  inference_->setObjectName("inference");
+  form.addRow("", inference_);
+}
+
+Recipe ExportDialog::recipe() const {
+  Recipe recipe{.storage = {static_cast<Storage::Format>(format_->currentIndex()),
+                            gzip_->isEnabled() && gzip_->isChecked(),
+                            half_->isEnabled() && half_->isChecked()},
+                .shuffle = shuffle_->isChecked()};
+  if (!split_->text().trimmed().isEmpty())
+    recipe.splitting = {Splitting::parse_shares(split_->text().toStdString()),
+                        static_cast<Splitting::By>(split_by_->currentIndex())};
+  if (most_->value() > 0) recipe.most = most_->value();
+  return recipe;
+}
+
+Pipeline ExportDialog::pipeline() const {
+  return inference_->isChecked() ? for_inference(workspace_.pipeline()) : workspace_.pipeline();
+}
+
+Path ExportDialog::output() const {
+  QString path = output_->text();
+  if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
+  return path.toStdString();
+}
+
 void ExportDialog::browse() {
   const QString path =
-      QFileDialog::getSaveFileName(this, windowTitle(), output_->text(), "HDF5 (*.h5 *.hdf5)",
+      QFileDialog::getSaveFileName(this, windowTitle(), output_->text(),
+                                   format_->currentIndex() == 0 ? "HDF5 (*.h5 *.hdf5)" : "",
                                    nullptr, QFileDialog::DontConfirmOverwrite);
   if (!path.isEmpty()) output_->setText(path);
 }
 
 void ExportDialog::show_forecast() {
+  std::error_code unknown;
+  resume_->setVisible(std::filesystem::exists(Scaffold::directory_for(output()), unknown));
   try {
-    const Plan plan =
-        plan_dataset(workspace_.pipeline(), scopes_[scope_->currentIndex()].groups,
-                     workspace_.observation()->largest(), !workspace_.edits().edits()->empty());
-    forecast_->setText(qt(fmt::format(
-        "{}{} of {}, {}.", plan.history.may_drop ? "At most " : "", count_of(plan.images, "image"),
-        describe(plan.layouts.front()), size_in_words(dataset_bytes(plan)))));
+    const Recipe wanted = recipe();
+    const ExportPlan plan =
+        plan_export(*workspace_.observation(), scopes_[scope_->currentIndex()].groups, pipeline(),
+                    wanted, *workspace_.edits().edits());
+    std::vector<std::string> counts;
+    counts.reserve(plan.header.parts.size());
+    for (const DatasetHeader::Part& part : plan.header.parts)
+      counts.push_back(count_of(part.images, "image") +
+                       (part.name.empty() ? "" : " in " + part.name));
+    std::string text =
+        fmt::format("{}{} of {}, {}{}.", plan.plan.history.may_drop ? "At most " : "",
+                    list_of(counts, "and"), describe(plan.plan.layouts.front()),
+                    size_in_words(plan.header.bytes()), wanted.storage.gzip ? " before gzip" : "");
+    const auto room = std::filesystem::space(
+        std::filesystem::absolute(Scaffold::directory_for(output())).parent_path(), unknown);
+    text += unknown ? " There is no such directory."
+                    : fmt::format(" The disk has {} free.",
+                                  size_in_words(static_cast<double>(room.available)));
+    for (const std::string& warning : plan.warnings) text += "\n" + warning;
+    forecast_->setText(qt(text));
     start_->setEnabled(true);
-  } catch (const Error& problem) {
+  } catch (const std::exception& problem) {
     forecast_->setText(problem.what());
-    if (isVisible()) forecast_->setMinimumHeight(forecast_->heightForWidth(forecast_->width()));
     start_->setEnabled(false);
   }
+  if (isVisible()) forecast_->setMinimumHeight(forecast_->heightForWidth(forecast_->width()));
 }
 
 void ExportDialog::accept() {
-  QString path = output_->text();
-  if (path.startsWith("~/")) path.replace(0, 1, QDir::homePath());
-  const bool exists = QFileInfo(path).isFile();
+  const QString path = qt(output().string());
+  const bool exists = QFileInfo::exists(path);
   if (exists) {
     QMessageBox question(QMessageBox::Question, windowTitle(), path + " exists. Replace it?",
                          QMessageBox::Yes | QMessageBox::No, this);
@@ -107,8 +200,11 @@ void ExportDialog::accept() {
     question.setDefaultButton(QMessageBox::No);
     if (question.exec() != QMessageBox::Yes) return;
   }
-  errands_.start_export(scopes_[scope_->currentIndex()].selection,
-                        {path.toStdString(), exists ? Existing::replace : Existing::keep});
+  errands_.start_export(scopes_[scope_->currentIndex()].selection, pipeline(),
+                        {.output = output(),
+                         .existing = exists ? Existing::replace : Existing::keep,
+                         .recipe = recipe(),
+                         .resume = resume_->isVisible() && resume_->isChecked()});
   QDialog::accept();
 }
 

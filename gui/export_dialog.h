@@ -1,9 +1,12 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
+#include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QSpinBox>
 
 #include "gui/state/errands.h"
 
@@ -25,6 +28,12 @@ class ExportDialog : public QDialog {
   };
 
   void add_scopes();
+  void add_storage(QFormLayout& form);
+  void add_sampling(QFormLayout& form);
+  /// Throws an Error for what is typed wrongly.
+  Recipe recipe() const;
+  Pipeline pipeline() const;
+  Path output() const;
   void browse();
   void show_forecast();
 
@@ -33,6 +42,16 @@ class ExportDialog : public QDialog {
   std::vector<Scope> scopes_;
   QComboBox* scope_ = new QComboBox;
   QLineEdit* output_ = new QLineEdit;
+  QComboBox* format_ = new QComboBox;
+  QCheckBox* gzip_ = new QCheckBox("gzip");
+  QCheckBox* half_ = new QCheckBox("float16");
+  QLineEdit* split_ = new QLineEdit;
+  QComboBox* split_by_ = new QComboBox;
+  QCheckBox* shuffle_ = new QCheckBox("Shuffle");
+  QSpinBox* most_ = new QSpinBox;
+  QCheckBox* inference_ =
+      new QCheckBox("For inference: no deform, inject, augment, keep or flagger");
+  QCheckBox* resume_ = new QCheckBox("Go on from the unfinished export of that name");
   QLabel* forecast_ = new QLabel;
   QPushButton* start_ = nullptr;
 };

@@ -56,6 +56,8 @@ void MainWindow::add_docks() {
   panels->setDocumentMode(true);
   panels->tabBar()->setObjectName("panels");
   panels->tabBar()->setFocusPolicy(Qt::NoFocus);
+  panels->setCornerWidget(stages->alarm());
+  connect(stages->alarm(), &QToolButton::pressed, panels, [panels] { panels->setCurrentIndex(0); });
   panels->addTab(stages, "Pipeline");
   panels->addTab(new YamlPanel(workspace_), "YAML");
   const int findings_tab = panels->addTab(findings, "Worst channels");
@@ -135,11 +137,7 @@ void MainWindow::connect_messages() {
           [&](const QString& sentence) { banner.say(sentence, Banner::Kind::news); });
   connect(&view(), &WaterfallView::failed, this, &MainWindow::show_error);
   connect(&errands_, &Errands::failed, this, &MainWindow::show_error);
-  connect(&errands_, &Errands::done, this,
-          [&](QString summary, const std::vector<std::string>& warnings) {
-            for (const std::string& warning : warnings) summary += "\n" + qt(warning);
-            banner.say(summary, warnings.empty() ? Banner::Kind::news : Banner::Kind::warning);
-          });
+  connect(&errands_, &Errands::done, &banner, &Banner::report);
   connect(&workspace_, &Workspace::failed, this, [this](const QString& sentence, int stage) {
     show_error(sentence);
     if (stage >= 0) stage_error_ = sentence;

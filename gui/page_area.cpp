@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gui/figure/occupancy_plots.h"
+#include "gui/source_bar.h"
 
 namespace rfiscope::gui {
 namespace {
@@ -29,6 +30,7 @@ PageArea::PageArea(Workspace& workspace)
   column->setSpacing(0);
   column->addWidget(page_bar_);
   column->addWidget(display_bar_);
+  column->addWidget(new SourceBar(workspace));
   column->addWidget(view_, 1);
   column->addWidget(score_);
   column->addWidget(banner_);
@@ -64,6 +66,7 @@ void PageArea::go_to(int channel, std::optional<int> time) {
   const Shape shape =
       shown.whole == shown.image.layout.shape ? group.layout().shape : shown.image.layout.shape;
   show_page(Page::channels);
+  view_->mark_channel(channel);
   view_->set_viewport(Page::channels, {around(channel, shape.rows),
                                        time ? around(*time, shape.cols) : Range{0, 1}});
 }
@@ -87,6 +90,13 @@ void PageArea::take_click(QPointF point) {
 
 void PageArea::take_patch_click(int pane, Spot spot) {
   const Frame& frame = view_->frame();
+  if (frame.subject.dataset) {
+    if (pane == 0) return;
+    workspace_.change_request([&](FrameRequest& request) {
+      request.subject.browsing.chosen = frame.tiles->at(frame.first_tile + pane - 1).index;
+    });
+    return;
+  }
   const bool on_canvas =
       frame.tiles ? pane == 0 && !frame.one_patch
                   : frame.subject.page == Page::channels && (!frame.one_patch || pane == 0);

@@ -105,7 +105,7 @@ void PageBar::show_frame(const Frame& frame) {
   if (frame.tiles)
     text = fmt::format("{}–{} of {}", chosen_ + 1, std::min(chosen_ + Browsing::kTiles, tiles_),
                        tiles_);
-  if (patches_.empty()) text = "no patch";
+  if (patches_.empty() && !subject.dataset) text = "no patch";
   if (subject.page == Page::compare)
     text = subject.pinned == subject.pipeline ? "A is pinned; now tune B" : "";
   if (subject.page == Page::overview) text = "A click goes to the place";

@@ -21,7 +21,8 @@ ScoreStrip::ScoreStrip() {
   setContentsMargins(10, 4, 10, 4);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   setToolTip(
-      "<p>What the flaggers alone find in this waterfall, against the file's labels and any "
+      "<p>What the flaggers alone, or the predictions, find in this waterfall, against the file's "
+      "labels and any "
       "injected RFI. "
       "Painted samples are left out.</p>");
   hide();
@@ -33,8 +34,10 @@ void ScoreStrip::show_frame(const Frame& frame) {
   const Score& score = *frame.score;
   if (score.hits + score.misses == 0) {
     setText(qt(fmt::format(
-        "The flaggers find {:.2f}% of this waterfall.<br>It has no true labels to score them "
+        "{} {:.2f}% of this waterfall.<br>It has no true labels to score them "
         "against; an inject stage adds some.",
+        frame.subject.waterfall->predictions.empty() ? "The flaggers find"
+                                                     : "The predictions, in amber, cover",
         score.clean + score.false_flags > 0 ? 100 * score.false_flag_rate() : 0)));
     return;
   }

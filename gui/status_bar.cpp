@@ -29,7 +29,9 @@ StatusBar::StatusBar(Workspace& workspace, Errands& errands, const WaterfallView
   add_meter(workspace.surveys().worker(), "survey", "Surveying",
             "Cancelled; the survey starts again when the Overview is next opened.");
   add_meter(errands.fitter(), "fit", "Fitting", "Cancelled; the pipeline is as it was.");
-  add_meter(errands.exporter(), "export", "Exporting", Cancelled().what());
+  add_meter(errands.exporter(), "export", "Exporting",
+            "Cancelled. The dataset was not written; exporting to the same name again can go on "
+            "from what is done.");
 
   const Backend& backend = workspace.backend();
   const QString machine = qt(backend.name() + " · " + backend.hardware());

@@ -18,8 +18,10 @@ constexpr int kGroupRole = Qt::UserRole + 1;
 WaterfallChooser::WaterfallChooser(Workspace& workspace) : workspace_(workspace) {
   set_up_list();
   filter_->setObjectName("filter");
-  filter_->setPlaceholderText("24  >100m  <5%");
-  filter_->setToolTip("Filters the baselines: by an antenna's number, by length, and by RFI share");
+  filter_->setPlaceholderText("Filter, such as >100m");
+  filter_->setToolTip(
+      "<p>Keeps the baselines that fit all the words: an antenna's number or name, a length such "
+      "as &gt;100m or &lt;2km, and an RFI share such as &gt;5%.</p>");
   filter_->setClearButtonEnabled(true);
   connect(filter_, &QLineEdit::textChanged, &model_, &BaselineModel::set_filter);
   auto* column = new QVBoxLayout(this);
@@ -47,7 +49,7 @@ void WaterfallChooser::set_up_list() {
   list_->setObjectName("baselines");
   list_->setModel(&model_);
   make_plain(*list_, BaselineModel::name);
-  list_->setColumnWidth(BaselineModel::length, fontMetrics().horizontalAdvance("0000 km") + 4);
+  list_->setColumnWidth(BaselineModel::length, fontMetrics().horizontalAdvance("0000 km") + 10);
   list_->setColumnWidth(BaselineModel::share, fontMetrics().horizontalAdvance("<0.1%") + 8);
   list_->horizontalHeader()->setSortIndicator(BaselineModel::name, Qt::AscendingOrder);
   list_->setSortingEnabled(true);
@@ -69,7 +71,7 @@ bool WaterfallChooser::eventFilter(QObject* /*watched*/, QEvent* event) {
 }
 
 QSize WaterfallChooser::sizeHint() const {
-  return {fontMetrics().horizontalAdvance('0') * 23, 400};
+  return {fontMetrics().horizontalAdvance('0') * 24, 400};
 }
 
 void WaterfallChooser::add_controls(QToolBar& bar) {

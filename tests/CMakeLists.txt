@@ -40,7 +40,7 @@ if(RFISCOPE_GUI)
   add_dependencies(window-tests rfiscope rfiscope-gui)  # It runs the commands that the window copies.
   add_suites(DEVICES cpu cuda
     COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24" $<TARGET_FILE:window-tests>
-    SUITES view panel handles labels files input tuning inspection habits)
+    SUITES view panel handles labels files input tuning inspection habits datasets)
 
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(rfiscope-bench ${bench_sources})

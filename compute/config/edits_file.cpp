@@ -167,14 +167,18 @@ Edits load_edits(const Path& path, const Observation& observation,
   return edits;
 }
 
-void save_edits(const Edits& edits, const Path& path) {
+std::string to_yaml(const Edits& edits) {
   YAML::Emitter out;
   out << YAML::BeginMap << "version" << kEditsVersion << "edits"
       << (edits.empty() ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
   for (const Edit& edit : edits) emit_edit(out, edit);
   out << YAML::EndSeq << YAML::EndMap;
+  return std::string(out.c_str()) + "\n";
+}
+
+void save_edits(const Edits& edits, const Path& path) {
   PendingFile file(path, Existing::replace);
-  file.write(std::string(out.c_str()) + "\n");
+  file.write(to_yaml(edits));
   sync_to_disk(file.temporary());
   file.commit();
 }

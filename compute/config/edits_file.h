@@ -11,6 +11,8 @@ Path sidecar_of(const Input& input);
 Edits load_edits(const Path& path, const Observation& observation,
                  std::vector<std::string>& warnings);
 
+std::string to_yaml(const Edits& edits);
+
 /// All at once, and to the disk, so that a crash leaves the old edits or the new.
 void save_edits(const Edits& edits, const Path& path);
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "config/processing.h"
 #include "config/values.h"
 #include "config/yaml_reader.h"
 #include "core/error.h"
 #include "core/resources.h"
 #include "core/text.h"
+#include "io/dataset/dataset.h"
 
 namespace rfiscope {
 namespace {
@@ -49,6 +51,10 @@ void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages) {
   out << YAML::EndSeq;
 }
 
+bool has_processing(const YAML::Node& root) {
+  return root.IsMap() && !root["stages"] && root["processing"];
+}
+
 }  // namespace
 
 const std::vector<std::string>& preset_names() {
@@ -57,12 +63,17 @@ const std::vector<std::string>& preset_names() {
   return names;
 }
 
-Pipeline parse_pipeline(const std::string& yaml, const std::string& source) {
+Pipeline parse_pipeline(const std::string& yaml, const std::string& source,
+                        std::vector<std::string>* notes) {
   const YamlReader reader(source, true);
-  return reader.pipeline(reader.parse(yaml));
+  const YAML::Node root = reader.parse(yaml);
+  if (!has_processing(root)) return reader.pipeline(root);
+  std::vector<std::string> unheard;
+  reader.require_unique_keys(root);
+  return pipeline_of_processing(reader, root["processing"], notes != nullptr ? *notes : unheard);
 }
 
-Pipeline load_pipeline(const std::string& preset_or_path) {
+Pipeline load_pipeline(const std::string& preset_or_path, std::vector<std::string>* notes) {
   if (std::ranges::count(preset_names(), preset_or_path) > 0) {
     return parse_pipeline(std::string(resource("presets/" + preset_or_path + ".yaml")),
                           preset_or_path);
@@ -72,7 +83,12 @@ Pipeline load_pipeline(const std::string& preset_or_path) {
     throw Error("There is no file or preset '{}'; {}", preset_or_path,
                 suggest(preset_or_path, preset_names()));
   }
-  return parse_pipeline(read_text(preset_or_path, "pipeline", "YAML"), preset_or_path);
+  if (!Dataset::is_at(preset_or_path))
+    return parse_pipeline(read_text(preset_or_path, "pipeline", "YAML"), preset_or_path, notes);
+  const std::string yaml = Dataset::header_at(preset_or_path).pipeline;
+  if (yaml.empty())
+    throw Error("{} records no pipeline; give the config that it was made with.", preset_or_path);
+  return parse_pipeline(yaml, preset_or_path);
 }
 
 std::string to_yaml(const Pipeline& pipeline) {
@@ -81,6 +97,25 @@ std::string to_yaml(const Pipeline& pipeline) {
   emit_stages(out, pipeline.stages);
   out << YAML::EndMap;
   return std::string(out.c_str()) + "\n";
+}
+
+bool is_config(const Path& path) {
+  try {
+    return has_processing(YamlReader("", false).parse(read_text(path, "config", "YAML")));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::vector<std::string> save_processing(const Pipeline& pipeline, const Path& path,
+                                         Existing existing) {
+  PendingFile file(path, existing);
+  const bool has_text = std::filesystem::exists(path) && !std::filesystem::is_empty(path);
+  const Processing made =
+      with_processing(has_text ? read_text(path, "config", "YAML") : "", path.string(), pipeline);
+  file.write(made.yaml);
+  file.commit();
+  return made.losses;
 }
 
 void save_pipeline(const Pipeline& pipeline, const Path& path, Existing existing) {

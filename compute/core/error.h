@@ -24,7 +24,8 @@ class UsageError : public Error {
 /// Unwinds a job that the user has stopped.
 class Cancelled : public Error {
  public:
-  Cancelled() : Error("Cancelled; nothing was written.") {}
+  explicit Cancelled(std::string_view sentence = "Cancelled; nothing was written.")
+      : Error("{}", sentence) {}
 };
 
 }  // namespace rfiscope

@@ -117,10 +117,10 @@ void PendingFile::refuse_existing() const {
   }
 }
 
-void PendingFile::require_room(double bytes) const {
-  const auto free = static_cast<double>(fs::space(temporary_).available);
+void require_room(const Path& place, const Path& target, double bytes) {
+  const auto free = static_cast<double>(fs::space(place).available);
   if (bytes > free) {
-    throw Error("{} would take {}, and its disk has {} free.", target_.string(),
+    throw Error("{} would take {}, and its disk has {} free.", target.string(),
                 size_in_words(bytes), size_in_words(free));
   }
 }

@@ -22,6 +22,9 @@ std::string read_text(const Path& path, std::string_view kind, std::string_view 
 /// Throws an Error if writing `output` would destroy one of `inputs`, or a part of one.
 void require_distinct(const Path& output, std::span<const Path> inputs);
 
+/// Fails unless the disk that has `place` has room for so many bytes of `target`.
+void require_room(const Path& place, const Path& target, double bytes);
+
 /// Returns when the file, or the directory's list, is on the disk.
 void sync_to_disk(const Path& path);
 
@@ -58,7 +61,7 @@ class PendingFile {
   const Path& temporary() const { return temporary_; }
 
   /// Fails unless the disk has room for so many bytes.
-  void require_room(double bytes) const;
+  void require_room(double bytes) const { rfiscope::require_room(temporary_, target_, bytes); }
   void write(std::string_view contents) const;
   void commit();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 namespace rfiscope::cpu {
 
@@ -17,6 +18,18 @@ Tile Tiling::operator[](std::int64_t index) const {
 Shape strip_shape(Shape image) {
   const int cols = std::min(round_up(image.cols, kRowPadding), 512);
   return {8192 / cols, cols};
+}
+
+/// Whether checking the samples would change none.
+bool Strip::in_order(int rows) const {
+  const int parts = source_.stored.parts();
+  int faults = 0;
+  for (int row = 0; row < rows; ++row) {
+    for (const float value : std::span(values_ + row * pitch_ * parts, length_ * parts))
+      faults |= std::abs(value) <= FLT_MAX ? 0 : 1;
+    for (const Mark mark : std::span(marks_ + row * pitch_, length_)) faults |= mark & ~kLabelled;
+  }
+  return faults == 0;
 }
 
 void Strip::load(int image, const Tile& tile, int plane) {
@@ -37,7 +50,7 @@ void Strip::load(int image, const Tile& tile, int plane) {
     values_ = stored.plane(window.image, plane) + whole.offset(start) * stored.parts();
     marks_ = stored.marks_of(window.image) + whole.offset(start);
     pitch_ = window.view == kReversesRows ? -whole.cols : whole.cols;
-    return;
+    if (!source_.unchecked || in_order(tile.shape.rows)) return;
   }
 
   pitch_ = round_up(length_, kRowPadding);
@@ -47,7 +60,7 @@ void Strip::load(int image, const Tile& tile, int plane) {
   marks_ = mark_copies_.data();
   if (inside) {
     stored.layout.complex ? copy<2>(window, tile, plane) : copy<1>(window, tile, plane);
-    return;
+    if (!source_.unchecked || in_order(tile.shape.rows)) return;
   }
   for (int row = 0; row < tile.shape.rows; ++row) {
     for (int col = 0; col < length_; ++col) {

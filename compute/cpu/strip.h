@@ -48,6 +48,8 @@ class Strip {
   template <int kParts>
   void copy(const Window& window, const Tile& tile, int plane);
 
+  bool in_order(int rows) const;
+
   const Source& source_;
   Chain chain_;
   const float* values_ = nullptr;

@@ -23,11 +23,15 @@ struct Queue {
   cudaStream_t stream = nullptr;
   cudaMemPool_t pool = nullptr;
 
-  explicit Queue(std::uint64_t kept_bytes) {
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  bool borrowed = false;
+
+  Queue(std::uint64_t kept_bytes, std::optional<cudaStream_t> lent)
+      : stream(lent.value_or(nullptr)), borrowed(lent.has_value()) {
+    if (!borrowed) check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location.type = cudaMemLocationTypeDevice;
+    check(cudaGetDevice(&properties.location.id));
     check(cudaMemPoolCreate(&pool, &properties));
     check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes));
   }
@@ -36,16 +40,17 @@ struct Queue {
   ~Queue() {
     cudaStreamSynchronize(stream);
     cudaMemPoolDestroy(pool);
-    cudaStreamDestroy(stream);
+    if (!borrowed) cudaStreamDestroy(stream);
   }
 };
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(const cudaDeviceProp& device)
+  // A guest keeps little of the memory, which its host needs for training.
+  explicit CudaBackend(const cudaDeviceProp& device, std::optional<cudaStream_t> lent = {})
       : Backend(std::int64_t{4} << 30U),
         device_(device),
-        queue_(std::make_shared<Queue>(device.totalGlobalMem / 2)) {
+        queue_(std::make_shared<Queue>(device.totalGlobalMem / (lent ? 32 : 2), lent)) {
     std::size_t total = 0;
     check(cudaMemGetInfo(&free_bytes_, &total));
     Backend::set_batch_bytes(
@@ -113,9 +118,28 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend() {
+int use_gpu(int gpu) {
+  int before = 0;
+  check(cudaGetDevice(&before));
+  if (gpu != before) check(cudaSetDevice(gpu));
+  return before;
+}
+
+std::unique_ptr<Backend> make_cuda_backend_on(void* stream) {
+  int gpu = 0;
   cudaDeviceProp device{};
-  cudaError_t status = cudaGetDeviceProperties(&device, 0);
+  check(cudaGetDevice(&gpu));
+  check(cudaGetDeviceProperties(&device, gpu));
+  check(cuda::probe_kernels());
+  return std::make_unique<CudaBackend>(device, static_cast<cudaStream_t>(stream));
+}
+
+std::unique_ptr<Backend> make_cuda_backend(int gpu) {
+  cudaDeviceProp device{};
+  int gpus = 0;
+  cudaError_t status = cudaGetDeviceCount(&gpus);
+  if (status == cudaSuccess) status = cudaSetDevice(gpu % std::max(gpus, 1));
+  if (status == cudaSuccess) status = cudaGetDeviceProperties(&device, gpu % gpus);
   if (status == cudaSuccess) status = cuda::probe_kernels();
   if (status != cudaSuccess) {
     int driver = 0;

@@ -89,6 +89,9 @@ class ImageReader {
         quads[row] = whole ? load_strided(start) : load_one_by_one(start);
       }
     }
+    if (!source_.unchecked || !whole) return;
+#pragma unroll
+    for (SampleQuad& quad : quads) check(quad);
   }
 
   __device__ __forceinline__ SampleQuad load(Point p) const {
@@ -101,8 +104,10 @@ class ImageReader {
     if (!source_.shape.contains(p)) return {};
     if (!inside_) return source_.fetch(source_.window(image_), p, plane_);
     const std::int64_t offset = p.row * down_ + p.col * across_;
-    if (!source_.stored.layout.complex) return {values_[offset], 0, marks_[offset]};
-    return {values_[2 * offset], values_[2 * offset + 1], marks_[offset]};
+    const Sample sample = source_.stored.layout.complex
+                              ? Sample{values_[2 * offset], values_[2 * offset + 1], marks_[offset]}
+                              : Sample{values_[offset], 0, marks_[offset]};
+    return source_.unchecked ? sample.checked() : sample;
   }
 
   /// Takes stored samples through the source's amplitude operations.
@@ -157,6 +162,23 @@ class ImageReader {
     if (least > 0x1p-98F && most < 0x1p100F) return;
 #pragma unroll
     for (int i = 0; i < kCount; ++i) samples[i] = lanes::polar_of_complex(re[i], im[i]);
+  }
+
+  /// The sum shows at little cost that nearly every quad is in order.
+  __device__ __forceinline__ static void check(SampleQuad& quad) {
+    float sum = 0;
+#pragma unroll
+    for (int i = 0; i < kQuad; ++i) sum += quad.re[i] + quad.im[i];
+    if (fabsf(sum) <= FLT_MAX && (quad.marks & 0xFEFEFEFEU) == 0) return;
+    std::uint32_t marks = 0;
+#pragma unroll
+    for (int i = 0; i < kQuad; ++i) {
+      const Sample sample = Sample{quad.re[i], quad.im[i], quad.mark(i)}.checked();
+      quad.re[i] = sample.re;
+      quad.im[i] = sample.im;
+      marks |= std::uint32_t{sample.mark} << (8 * i);
+    }
+    quad.marks = marks;
   }
 
   __device__ std::uint32_t marks_at(std::int64_t offset) const {

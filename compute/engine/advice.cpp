@@ -97,10 +97,14 @@ void IdleStages::examine(Flow waterfalls, const Progress& progress) {
     take_prints(*without, shorter, waterfalls, progress);
     return !std::ranges::equal(with.prints, without->prints, within_rounding);
   });
+  saw_data_ = saw_data_ || std::ranges::any_of(with.prints, [](const Fingerprint& print) {
+                return print.magnitude > 0;
+              });
 }
 
 std::vector<Notice> IdleStages::notices(std::string_view where) const {
   std::vector<Notice> all;
+  if (!saw_data_) return all;
   all.reserve(suspects_.size());
   for (const int stage : suspects_) {
     all.push_back(
@@ -111,10 +115,10 @@ std::vector<Notice> IdleStages::notices(std::string_view where) const {
 }
 
 std::optional<Notice> clipping_notice(const Pipeline& pipeline, Feature feature,
-                                      const Histogram& histogram) {
+                                      const Histogram& histogram, double zeros) {
   const std::optional<int> stage = last_enabled(pipeline, stages::channels());
-  const auto [low, high] = clipped_shares(feature, histogram);
-  const double labelled = clipped_shares(feature, histogram, Histogram::Of::labelled).high;
+  const auto [low, high] = clipped_shares(feature, histogram, zeros);
+  const double labelled = histogram.share(Histogram::Of::labelled, Histogram::kBins - 1);
   const bool mostly = low + high > 0.5;
   if (!stage || (!mostly && (feature == Feature::gradient || labelled <= 0.5))) return std::nullopt;
   return notice_on(
@@ -156,7 +160,8 @@ std::optional<std::string> LabelSources::warning(const Pipeline& pipeline) const
   };
   return fmt::format(
       "{:.0f}% of the labels are on wholly labelled waterfalls, as a dead antenna's are, and "
-      "{:.0f}% more on zeros. That is not RFI; add blank with samples: [zeros, dead].",
+      "{:.0f}% more on zeros. That is not RFI; add blank with samples: [zeros, dead], and keep "
+      "with max_invalid: 0.99.",
       percent(dead[0] + dead[1]), percent(live[1]));
 }
 
@@ -165,6 +170,11 @@ void LabelSources::mend(Pipeline& pipeline) {
   blank["samples"].words = {"zeros", "dead"};
   // First, while a zero is still the file's and an image still a waterfall.
   pipeline.stages.insert(pipeline.stages.begin(), blank);
+  if (last_enabled(pipeline, stages::keep())) return;
+  Stage keep = fresh_stage(stages::keep(), pipeline.stages);
+  keep["max_invalid"] = of(0.99);
+  pipeline.stages.insert(pipeline.stages.begin() + usual_place(pipeline.stages, stages::keep()),
+                         keep);
 }
 
 }  // namespace rfiscope

@@ -27,12 +27,13 @@ class IdleStages {
  private:
   Pipeline pipeline_;
   std::vector<int> suspects_;
+  bool saw_data_ = false;  ///< Nothing has an effect on a result that is all blank.
 };
 
 /// If most samples of a plane, or most labelled ones, are clipped. The histogram is one from
 /// `histogram_within`.
 std::optional<Notice> clipping_notice(const Pipeline& pipeline, Feature feature,
-                                      const Histogram& histogram);
+                                      const Histogram& histogram, double zeros);
 
 /// Counts the labels of waterfalls, and those among them that are not RFI.
 class LabelSources {

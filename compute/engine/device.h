@@ -9,6 +9,6 @@ namespace rfiscope {
 enum class Device : std::uint8_t { automatic, cuda, cpu };
 
 /// Only `automatic` settles for the CPU where there is no usable GPU.
-std::unique_ptr<Backend> make_backend(Device device);
+std::unique_ptr<Backend> make_backend(Device device, int gpu = 0);
 
 }  // namespace rfiscope

@@ -1,29 +1,31 @@
 #pragma once
 
-#include "engine/passes.h"
-#include "engine/plan.h"
-#include "io/edits.h"
+#include "engine/export_plan.h"
+#include "engine/memory.h"
 
 namespace rfiscope {
 
 struct ExportOptions {
-  Path output;
+  Path output;  ///< A shard gets a name of its own beside it.
   Existing existing = Existing::keep;
   Memory memory;
   Edits edits;
+  Recipe recipe;
+  bool resume = false;
 };
 
 struct ExportReport {
-  Layout layout;
-  std::int64_t images = 0;
-  double labelled_share = 0;
+  Path output;
+  std::vector<DatasetHeader::Part> parts;
+  std::vector<Statistics> statistics;  ///< Empty if the dataset was complete already.
   std::vector<std::string> warnings;
 
   /// "Wrote 48 images of 3 x 128 x 12 to patches.h5; 3.1% of the samples are labelled."
-  std::string summary(const Path& output) const;
+  std::string summary() const;
 };
 
-/// Runs the pipeline on every waterfall and writes the dataset, completely or not at all.
+/// Runs the pipeline on every waterfall and writes the dataset, which takes its name only when it
+/// is complete.
 ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, Backend& backend,
                             const ExportOptions& options, const Progress& progress);
 

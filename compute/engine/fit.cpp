@@ -19,6 +19,10 @@ constexpr double kBelowLog = 0.001;
 constexpr double kAboveLog = 0.0002;
 constexpr double kAboveGradient = 0.002;
 
+// So large a share may be garbage, if it lies so many decades above the rest.
+constexpr double kMostlyWild = 0.006;
+constexpr double kFarthestRfi = 5;
+
 constexpr std::int64_t kSampleSize = 1 << 26;
 constexpr int kFewestGroups = 8;
 
@@ -58,7 +62,9 @@ void fit_ranges(Pipeline& pipeline, int stage, const Trial& trial, const Progres
     if (logs.total() == 0)
       throw Error("There is nothing to fit to, since no valid sample is other than zero.");
     // Many samples may share the value at an end, as in data of few bits.
-    const Range bulk{logs.quantile(kBelowLog), logs.quantile(1 - kAboveLog)};
+    const double plausible = logs.share_below(logs.quantile(1 - kMostlyWild) + kFarthestRfi);
+    const Range bulk{logs.quantile(kBelowLog),
+                     logs.quantile(std::min(1 - kAboveLog, plausible - 1e-9))};
     const double margin = logs.bin_width() + bulk.width() / 100;
     fix_log_range(channels, {bulk.low - margin, bulk.high + margin});
     clauses.push_back(
@@ -83,7 +89,7 @@ void fit_moments(Pipeline& pipeline, const Trial& trial, const Progress& progres
   const auto add = [&](Flow& flow) {
     if (flow.layout().complex || flow.layout().depth > 0)
       throw Error(
-          "Only real, flat images can be fitted; add channels or amplitude to the pipeline.");
+          "Complex images and cubes cannot be fitted; add channels or amplitude to the pipeline.");
     planes.resize(flow.layout().planes);
     for (int plane = 0; Sums & sums : planes)
       sums.merge(sum_up(flow.backend(), flow.resolve(), plane++));
@@ -113,17 +119,17 @@ void fit_moments(Pipeline& pipeline, const Trial& trial, const Progress& progres
 }
 
 /// One from each of equal runs, since a fixed stride might meet only the autocorrelations.
-std::vector<int> sample_of(std::span<const Group> groups) {
+std::vector<Group> sample_of(std::span<const Group> groups) {
   const std::int64_t all = std::ssize(groups);
   const std::int64_t wanted =
       std::max<std::int64_t>(kFewestGroups, all * kSampleSize / samples_of(groups));
   const std::int64_t count = std::min(all, wanted);
   Random random(0);
-  std::vector<int> chosen;
+  std::vector<Group> chosen;
   chosen.reserve(count);
   for (std::int64_t run = 0; run < count; ++run)
-    chosen.push_back(random.integer(static_cast<int>(run * all / count),
-                                    static_cast<int>((run + 1) * all / count) - 1));
+    chosen.push_back(groups[random.integer(static_cast<int>(run * all / count),
+                                           static_cast<int>((run + 1) * all / count) - 1)]);
   return chosen;
 }
 
@@ -141,21 +147,23 @@ Fit fit_pipeline(Pipeline pipeline, const Trial& trial, const std::string& data,
 Fit fit_to_observation(Observation& observation, const Pipeline& pipeline, Backend& backend,
                        Memory memory, const Edits& edits, const Progress& progress) {
   const PassSizes sizes = plan_memory(observation, pipeline, backend, memory);
-  const std::vector<int> chosen = sample_of(observation.groups());
+  const std::size_t all = observation.groups().size();
+  const Observation::Narrowing sample(observation, sample_of(observation.groups()),
+                                      observation.largest());
   const Trial trial = [&](const Pipeline& part, const Sink& sink, const Progress& in_trial) {
     const auto process = [&](std::span<const WaterfallId> waterfalls, const Batch& batch,
                              const Progress& in_batch) {
-      run_pipeline(part, start_flow(backend, observation, waterfalls, batch, edits, false),
+      run_pipeline(part, start_flow(backend, observation, waterfalls, batch, {edits}),
                    [&](Flow& flow) {
                      in_batch(0);
                      sink(flow);
                    });
     };
-    for_each_waterfall_of(observation, chosen, sizes, in_trial, process);
+    for_each_waterfall(observation, sizes, in_trial, process);
   };
   std::int64_t waterfalls = 0;
-  for (const int group : chosen) waterfalls += observation.groups()[group].images();
-  const char* sampled = chosen.size() < observation.groups().size() ? "a sample of " : "";
+  for (const Group& group : observation.groups()) waterfalls += group.images();
+  const char* sampled = observation.groups().size() < all ? "a sample of " : "";
   return fit_pipeline(pipeline, trial, sampled + count_of(waterfalls, "waterfall"), progress);
 }
 

@@ -40,7 +40,7 @@ void require_labels_in_place(const Pipeline& pipeline, const Observation& observ
                                    "switch it off, or only score them."));
       }
     }
-    if (options.scored && !flow.history().flagged)
+    if (options.scored && !flow.history().flagged && !options.predictions)
       throw Error("The pipeline has no flagger to score; add one, or use the flag preset.");
   }
 }
@@ -100,6 +100,14 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
   pipeline.stages.resize(labelling_stages(pipeline));
   require_labels_in_place(pipeline, observation, options);
   const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory);
+  std::optional<Predictions> predictions;
+  if (options.predictions) {
+    predictions.emplace(*options.predictions, observation);
+    if (options.output)
+      require_distinct(*options.output,
+                       std::array{options.predictions->predictions, options.predictions->dataset});
+  }
+  std::int64_t unpredicted = 0;
   Saver saver(observation, options);
   FlagReport report;
   if (options.scored) report.score.emplace();
@@ -119,18 +127,31 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
       report.waterfalls += flow.count();
     };
     in_batch(0);
-    Flow flow = start_flow(backend, observation, waterfalls, batch, options.edits, options.scored);
+    Flow flow =
+        start_flow(backend, observation, waterfalls, batch,
+                   {options.edits, options.scored, predictions ? &*predictions : nullptr,
+                    options.predictions.value_or(PredictionFiles()).threshold, &unpredicted});
     if (options.scored) stages::measure_strengths(flow);
     run_pipeline(pipeline, flow, take, Fusion::on, &warnings);
   };
   for_each_waterfall(observation, sizes, part_of(progress, 0, 1 - kWritingShare), process,
                      options.scored);
   saver.write(
-      fmt::format("Flagged by rfiscope {} with {} and this pipeline:\n{}", program_version(),
+      fmt::format("Flagged by rfiscope {} with {}{} and this pipeline:\n{}", program_version(),
+                  options.predictions ? fmt::format("the predictions {} from {} on, ",
+                                                    options.predictions->predictions.string(),
+                                                    options.predictions->threshold)
+                                      : "",
                   count_of(std::ssize(options.edits), "edit"), to_yaml(pipeline)),
       part_of(progress, 1 - kWritingShare, 1));
   report.flagged_share = static_cast<double>(flagged) / static_cast<double>(samples);
   for (const Notice& warning : warnings) report.warnings.push_back(warning.sentence);
+  if (unpredicted > 0) {
+    report.warnings.push_back(
+        fmt::format("The dataset does not cover {:.3g}% of the selected samples, which count as "
+                    "not predicted; one exported with --inference covers all.",
+                    100 * static_cast<double>(unpredicted) / static_cast<double>(samples)));
+  }
   return report;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/memory.h"
 #include "engine/score.h"
+#include "io/dataset/predictions.h"
 #include "io/edits.h"
 
 namespace rfiscope {
@@ -13,6 +14,7 @@ struct FlagOptions {
   bool scored = false;
   Memory memory;
   Edits edits;
+  std::optional<PredictionFiles> predictions;
 };
 
 struct FlagReport {

@@ -11,6 +11,10 @@ constexpr int kLaterStride = 32;
 
 }  // namespace
 
+bool Inspector::is_sampled() const {
+  return samples_ <= kThoroughSamples || batches_ % kLaterStride == 1;
+}
+
 void Inspector::see_input(const Batch& host, const Flow& flow, const Progress& progress) {
   const Planes planes(host);
   for (int image = 0; image < host.count; ++image)
@@ -26,10 +30,16 @@ void Inspector::see_input(const Batch& host, const Flow& flow, const Progress& p
     idle_.examine(flow.slice(first, pols), progress);
     examined_ += pols;
   }
+  if (!is_sampled()) return;
+  const int last = planes.parts() - 1;
+  for (std::int64_t i = 0; i < host.count * host.layout.samples(); ++i) {
+    const float* sample = planes.values + i * planes.parts();
+    if (planes.marks[i] < kInvalid) ++zeros_.at(sample[0] == 0 && sample[last] == 0 ? 1 : 0);
+  }
 }
 
 void Inspector::see_result(Flow& flow) {
-  if (samples_ > kThoroughSamples && batches_ % kLaterStride != 1) return;
+  if (!is_sampled()) return;
   const History& history = flow.history();
   for (int plane = 0; plane < std::ssize(history.features); ++plane) {
     const Feature feature = history.features[plane];
@@ -41,11 +51,13 @@ void Inspector::see_result(Flow& flow) {
 
 std::vector<std::string> Inspector::warnings() const {
   std::vector<std::string> all;
+  if (waterfalls_ == 0) return all;
   const std::string where =
       examined_ < waterfalls_ ? " in a sample of " + count_of(examined_, "waterfall") : "";
   for (const Notice& notice : idle_.notices(where)) all.push_back(notice.sentence);
   for (const auto& [feature, histogram] : channels_) {
-    if (const auto notice = clipping_notice(pipeline_, feature, histogram))
+    if (const auto notice = clipping_notice(pipeline_, feature, histogram,
+                                            zeros_[1] / std::max(1.0, zeros_[0] + zeros_[1])))
       all.push_back(notice->sentence);
   }
   if (const auto warning = sources_.warning(pipeline_)) all.push_back(*warning);

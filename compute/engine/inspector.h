@@ -20,7 +20,10 @@ class Inspector {
   std::vector<std::string> warnings() const;
 
  private:
+  bool is_sampled() const;
+
   const Pipeline& pipeline_;
+  std::array<double, 2> zeros_{};  ///< The valid samples that are not, and that are.
   IdleStages idle_;
   LabelSources sources_;
   std::map<Feature, Histogram> channels_;

@@ -81,7 +81,7 @@ std::string how_to_select_less(const Group& group) {
 }
 
 PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, Backend& backend,
-                      Memory memory) {
+                      Memory memory, int images_held) {
   const auto samples_of = [](const Group& group) { return group.image_layout().samples(); };
   const auto weight_of = [](const Group& group) {
     return static_cast<double>(group.layout().shape.samples()) *
@@ -106,8 +106,10 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
   const std::int64_t made =
       plan.history.made_bytes + plan.layouts.front().bytes() + 4 * samples_of(widest) +
       (combining_stages(pipeline) > 0 ? batch * (1 + combining_stages(pipeline)) : 0);
-  const std::int64_t working = batch + kBytesPerImage * plan.images * heaviest.images() +
-                               (backend.uses_host_memory() ? made : plan.layouts.front().bytes());
+  const std::int64_t working =
+      batch + kBytesPerImage * plan.images * heaviest.images() +
+      (backend.uses_host_memory() ? made : plan.layouts.front().bytes()) +
+      images_held * (plan.layouts.front().bytes() + plan.layouts.front().samples());
   const std::int64_t shortfall =
       bytes_in_pass(heaviest) + working + reserve_for(memory) - memory.left;
   if (shortfall > 0) {

@@ -30,8 +30,9 @@ std::int64_t bytes_in_pass(const Group& group);
 
 /// Also sets the back end's batches to suit. Throws an Error that says how to select less, if a
 /// group cannot be read and put through the pipeline within the memory or the GPU's.
+/// `images_held` counts the copies of a finished image that the job keeps on the host.
 PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, Backend& backend,
-                      Memory memory);
+                      Memory memory, int images_held = 0);
 
 /// Sets the back end's batches to suit, and returns what is then left for waterfalls.
 Memory prepare_preview(Backend& backend, std::int64_t limit);

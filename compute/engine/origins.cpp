@@ -27,6 +27,21 @@ std::vector<Coordinates> coordinates_of(const Group& group, const AxisMeanings& 
   return axes;
 }
 
+Placing placing_of(const Flow& flow, const Trace& trace, Point corner, Shape waterfall) {
+  const History& history = flow.history();
+  const auto stored = [](const AxisMeaning& axis) {
+    return axis.domain == AxisMeaning::Domain::stored;
+  };
+  const bool traceable =
+      !history.deformed && flow.layout().depth == 0 && std::ranges::all_of(history.axes, stored);
+  const Ruler rows = traceable ? trace.rulers[kRowAxis] : Ruler::none();
+  const Ruler cols = traceable ? trace.rulers[kColAxis] : Ruler::none();
+  return {{corner.row + rows.first, corner.col + cols.first},
+          {rows.step, cols.step},
+          {corner.row, corner.col},
+          {corner.row + waterfall.rows, corner.col + waterfall.cols}};
+}
+
 Origin origin_of(const Group& group, int pol, const Flow& flow, int image,
                  std::span<const Coordinates> axes) {
   const Trace& trace = flow.traces()[image];
@@ -43,14 +58,19 @@ Origin origin_of(const Group& group, int pol, const Flow& flow, int image,
     time -= segment->times.count;
   }
   Origin origin{.file = segment->file,
-                .baseline = group.baseline,
+                .ant1 = group.baseline.ant1,
+                .ant2 = group.baseline.ant2,
                 .index = group.index,
-                .pol = group.cube ? "" : group.pols[pol].name,
                 .spw = group.spw,
-                .corner = {channel ? group.channels.first + *channel : trace.origin.corner.row,
-                           stored_time ? segment->times.first + time : trace.origin.corner.col},
+                .channel = channel ? group.channels.first + *channel : trace.origin.corner.row,
+                .time = stored_time ? segment->times.first + time : trace.origin.corner.col,
                 .view = trace.origin.view,
-                .copy = trace.copy};
+                .copy = trace.copy,
+                .placing = placing_of(
+                    flow, trace,
+                    {group.channels.first, segment->times.first + time - stored_time.value_or(0)},
+                    group.layout().shape)};
+  if (!group.cube) group.pols[pol].name.copy(origin.pol.data(), origin.pol.size());
 
   for (int i = 0; i < unturned.rank(); ++i) {
     const int axis = unturned.first_axis() + i;

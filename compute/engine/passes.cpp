@@ -1,7 +1,9 @@
 #include "engine/passes.h"
 
 #include <algorithm>
+#include <future>
 
+#include "io/hdf5/node.h"
 #include "io/transpose.h"
 
 namespace rfiscope {
@@ -51,27 +53,72 @@ class Room {
   std::int64_t samples_ = 0;
 };
 
-/// Calls `use(groups, their spectra, progress)` for each pass.
+Destination read_pass(Observation& observation, std::span<const Group> members, Room& room,
+                      const Progress& progress, bool with_strengths) {
+  hdf5::prepare_library();
+  const Destination start = room.for_groups(members).start();
+  std::vector<ReadRequest> requests;
+  Destination target = start;
+  for (const Group& group : members) {
+    for (int pol = 0; pol < std::ssize(group.pols); ++pol) {
+      requests.push_back({&group, pol, target});
+      target = target.from(group.layout().shape.samples());
+    }
+  }
+  observation.read(requests, progress, with_strengths);
+  return start;
+}
+
+/// Reads a pass on a thread of its own, and stops that if it is not waited for.
+class ReadAhead {
+ public:
+  ReadAhead(Observation& observation, std::span<const Group> members, Room& room,
+            bool with_strengths)
+      : spectra_(std::async(std::launch::async, [=, this, &observation, &room] {
+          const Progress heed = [this](double) {
+            if (abandoned_) throw Cancelled();
+          };
+          return read_pass(observation, members, room, heed, with_strengths);
+        })) {}
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead() { abandoned_ = true; }
+
+  Destination wait(const Progress& progress) {
+    while (spectra_.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
+      progress(0);
+    return spectra_.get();
+  }
+
+ private:
+  std::atomic<bool> abandoned_ = false;
+  std::future<Destination> spectra_;
+};
+
+/// Calls `use(groups, their spectra, progress)` for each pass. Where two passes fit, the next is
+/// read meanwhile.
 template <class Use>
 void for_each_pass(Observation& observation, std::span<const Group> groups, std::int64_t pass_bytes,
                    double reading_share, const Progress& progress, Use use,
                    bool with_strengths = false) {
-  Room room;
   const Span all{0, static_cast<int>(groups.size())};
-  for (const Span pass : runs_of(groups, all, pass_bytes, false)) {
-    const std::span<const Group> members = groups.subspan(pass.first, pass.count);
-    const Destination start = room.for_groups(members).start();
-    std::vector<ReadRequest> requests;
-    Destination target = start;
-    for (const Group& group : members) {
-      for (int pol = 0; pol < std::ssize(group.pols); ++pol) {
-        requests.push_back({&group, pol, target});
-        target = target.from(group.layout().shape.samples());
-      }
-    }
-    const Progress in_pass = share_of(progress, pass, all);
-    observation.read(requests, part_of(in_pass, 0, reading_share), with_strengths);
-    use(pass, start, part_of(in_pass, reading_share, 1));
+  const auto members = [&](Span pass) { return groups.subspan(pass.first, pass.count); };
+  const bool overlaps = std::ranges::all_of(
+      groups, [&](const Group& group) { return bytes_in_pass(group) <= pass_bytes / 2; });
+  const std::vector<Span> passes =
+      runs_of(groups, all, overlaps ? pass_bytes / 2 : pass_bytes, false);
+  std::array<Room, 2> rooms;
+  std::optional<ReadAhead> ahead;
+  for (std::size_t index = 0; index < passes.size(); ++index) {
+    const Progress in_pass = share_of(progress, passes[index], all);
+    const double waited = ahead ? 0 : reading_share;
+    const Destination spectra = ahead ? ahead->wait(in_pass)
+                                      : read_pass(observation, members(passes[index]), rooms[0],
+                                                  part_of(in_pass, 0, waited), with_strengths);
+    if (overlaps && index + 1 < passes.size())
+      ahead.emplace(observation, members(passes[index + 1]), rooms.at(1 - index % 2),
+                    with_strengths);
+    use(passes[index], spectra, part_of(in_pass, waited, 1));
   }
   progress(1);
 }
@@ -106,8 +153,18 @@ Portions::Portions(std::span<const Group> groups, std::int64_t pass_bytes) : all
   }
 }
 
-void for_each_batch(Observation& observation, std::span<const Group> groups, PassSizes sizes,
-                    const Progress& progress, const WaterfallSink& sink, bool with_strengths) {
+}  // namespace
+
+std::int64_t samples_of(std::span<const Group> groups) {
+  std::int64_t samples = 0;
+  for (const Group& group : groups)
+    samples += group.layout().shape.samples() * std::ssize(group.pols);
+  return samples;
+}
+
+void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
+                        const WaterfallSink& sink, bool with_strengths) {
+  const std::span<const Group> groups = observation.groups();
   Room room;
   const auto hand_on = [&](Span pass, Destination spectra, const Progress& in_work) {
     for (const Span batch : runs_of(groups, pass, sizes.batch_bytes, true)) {
@@ -126,33 +183,6 @@ void for_each_batch(Observation& observation, std::span<const Group> groups, Pas
   };
   for_each_pass(observation, groups, sizes.pass_bytes, kReadingShare, progress, hand_on,
                 with_strengths);
-}
-
-}  // namespace
-
-std::int64_t samples_of(std::span<const Group> groups) {
-  std::int64_t samples = 0;
-  for (const Group& group : groups)
-    samples += group.layout().shape.samples() * std::ssize(group.pols);
-  return samples;
-}
-
-void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
-                        const WaterfallSink& sink, bool with_strengths) {
-  for_each_batch(observation, observation.groups(), sizes, progress, sink, with_strengths);
-}
-
-void for_each_waterfall_of(Observation& observation, std::span<const int> groups, PassSizes sizes,
-                           const Progress& progress, const WaterfallSink& sink) {
-  std::vector<Group> chosen;
-  for (const int group : groups) chosen.push_back(observation.groups()[group]);
-  const auto renumber = [&](std::span<const WaterfallId> among_chosen, const Batch& batch,
-                            const Progress& in_batch) {
-    std::vector<WaterfallId> waterfalls;
-    for (const auto [group, pol] : among_chosen) waterfalls.push_back({groups[group], pol});
-    sink(waterfalls, batch, in_batch);
-  };
-  for_each_batch(observation, chosen, sizes, progress, renumber, false);
 }
 
 void for_each_part(Observation& observation, std::int64_t pass_bytes, const Progress& progress,

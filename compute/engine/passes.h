@@ -15,10 +15,6 @@ using WaterfallSink =
 void for_each_waterfall(Observation& observation, PassSizes sizes, const Progress& progress,
                         const WaterfallSink& sink, bool with_strengths = false);
 
-/// Likewise, but only these groups, which ascend.
-void for_each_waterfall_of(Observation& observation, std::span<const int> groups, PassSizes sizes,
-                           const Progress& progress, const WaterfallSink& sink);
-
 struct PartPlace {
   int group = 0;
   Point corner;

@@ -114,9 +114,4 @@ Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape
   return all;
 }
 
-double dataset_bytes(const Plan& plan) {
-  const Layout& layout = plan.layouts.front();
-  return static_cast<double>(plan.images) * static_cast<double>(layout.bytes() + layout.samples());
-}
-
 }  // namespace rfiscope

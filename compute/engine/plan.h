@@ -32,9 +32,6 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
 Plan plan_dataset(const Pipeline& pipeline, std::span<const Group> groups, Shape largest,
                   bool painted = false);
 
-/// Of the images with their labels and valid planes.
-double dataset_bytes(const Plan& plan);
-
 /// "3 x 128 x 128", "1024 x 12 complex", or "48 x 240 x 240" for a cube.
 std::string describe(const Layout& layout);
 

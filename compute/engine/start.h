@@ -1,14 +1,24 @@
 #pragma once
 
 #include "fusion/flow.h"
+#include "io/dataset/predictions.h"
 #include "io/edits.h"
 
 namespace rfiscope {
 
+/// What changes the labels of waterfalls before a pipeline has them.
+struct Relabelling {
+  const Edits& edits;
+  bool scored = false;
+  const Predictions* predictions = nullptr;  ///< They count as a flagger's finds.
+  double threshold = 0;
+  std::int64_t* unpredicted = nullptr;  ///< Counts the samples that they do not cover.
+};
+
 /// The flow with which a batch of a pass enters a pipeline. Its marks are edited in place. It has
-/// notes if there are edits, or if it is to be `scored`.
+/// notes if there are edits or predictions, or if it is to be scored.
 Flow start_flow(Backend& backend, const Observation& observation,
-                std::span<const WaterfallId> waterfalls, const Batch& batch, const Edits& edits,
-                bool scored);
+                std::span<const WaterfallId> waterfalls, const Batch& batch,
+                const Relabelling& relabelling);
 
 }  // namespace rfiscope

@@ -84,7 +84,7 @@ Layout Flow::layout() const {
 }
 
 bool Flow::owes_work() const {
-  return !windows_.empty() || !common_.ops.empty() || common_.channels ||
+  return common_.unchecked || !windows_.empty() || !common_.ops.empty() || common_.channels ||
          common_.standardization.active;
 }
 
@@ -95,13 +95,17 @@ bool Flow::ops_keep_zero() const {
 const Batch& Flow::resolve() {
   if (!owes_work()) return common_.stored;
   Batch target = backend().allocate_batch(layout(), count());
+  resolve_into(target);
+  replace(std::move(target));
+  return common_.stored;
+}
+
+void Flow::resolve_into(const Batch& target) {
   if (common_.channels) {
     resolve_channels(target);
   } else {
     backend().run(GatherJob{source_before_channels(), common_.standardization, Planes(target)});
   }
-  replace(std::move(target));
-  return common_.stored;
 }
 
 void Flow::resolve_channels(const Batch& target) {
@@ -126,7 +130,7 @@ void Flow::replace(Batch batch) {
   history().made_bytes += batch.layout.bytes();
   common_.window_shape = batch.layout.shape;
   common_.stored = std::move(batch);
-  common_.windows_are_crops = false;
+  common_.windows_are_crops = common_.unchecked = false;
   common_.ops.clear();
   common_.channels.reset();
   common_.standardization = {};
@@ -142,6 +146,7 @@ Source Flow::source() {
 
 Source Flow::source_before_channels() {
   Source source(common_.stored);
+  source.unchecked = common_.unchecked;
   if (!windows_.empty()) {
     if (!window_table_) window_table_ = backend().upload(windows_);
     source.windows = window_table_.get();

@@ -73,6 +73,8 @@ class Flow {
   /// each, and of patches that overlap the fewest that leave no gap.
   void cover_once() { common_.covers_once = true; }
 
+  /// Its batch is a caller's, whose samples are checked as they are first read.
+  void distrust() { common_.unchecked = true; }
   /// Of one image: makes it all that there is of the canvas.
   void fill_canvas();
 
@@ -103,6 +105,8 @@ class Flow {
 
   /// Does all the work owed.
   const Batch& resolve();
+  /// The same, but into a batch of the caller's. The flow is then spent.
+  void resolve_into(const Batch& target);
   /// A way for a kernel to read the images, good until the flow next changes.
   Source source();
   Buffer<float> quantile(const Quantile& quantile);
@@ -175,6 +179,7 @@ class Flow {
     Shape canvas;
     History history;
     bool covers_once = false;
+    bool unchecked = false;
     std::shared_ptr<const std::vector<Identity>> identities;
     Random draws{0};
     Buffer<Note> notes;

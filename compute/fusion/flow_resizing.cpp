@@ -40,7 +40,7 @@ void Flow::warp(WarpJob job, std::vector<Warp> warps, const Triple& extents) {
   const bool whole =
       !common_.windows_are_crops &&
       std::ranges::all_of(windows_, [](const Window& window) { return window.view == 0; });
-  if (!whole || (!common_.ops.empty() && !commutes) || common_.channels ||
+  if (!whole || common_.unchecked || (!common_.ops.empty() && !commutes) || common_.channels ||
       common_.standardization.active) {
     resolve();
   }

@@ -42,6 +42,21 @@ class Observation {
   explicit Observation(const Input& input, const Progress& progress = ignore_progress);
   explicit Observation(std::unique_ptr<Reader> reader);
 
+  /// While it lasts, the observation has other groups: some of its own, or parts of them.
+  class Narrowing {
+   public:
+    Narrowing(Observation& observation, std::vector<Group> groups, Shape largest)
+        : observation_(observation),
+          whole_(std::exchange(observation.selected_, {std::move(groups), largest})) {}
+    Narrowing(const Narrowing&) = delete;
+    Narrowing& operator=(const Narrowing&) = delete;
+    ~Narrowing() { observation_.selected_ = std::move(whole_); }
+
+   private:
+    Observation& observation_;
+    SelectedGroups whole_;
+  };
+
   const Input& input() const { return input_; }
   const std::vector<const Catalogue*>& files() const { return files_; }
   const std::vector<Series>& series() const { return series_; }

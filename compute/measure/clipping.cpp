@@ -49,10 +49,11 @@ Histogram histogram_within(Range full) {
   return Histogram({full.at(kRounding), full.at(1 - kRounding)});
 }
 
-Range clipped_shares(Feature feature, const Histogram& histogram, Histogram::Of which) {
+Range clipped_shares(Feature feature, const Histogram& histogram, double zeros) {
+  constexpr auto kAll = Histogram::Of::all;
   // A gradient of 0 is a true one, and a phase wraps.
-  return {feature == Feature::log_amplitude ? histogram.share(which, 0) : 0,
-          is_logarithmic(feature) ? histogram.share(which, Histogram::kBins - 1) : 0};
+  return {feature == Feature::log_amplitude ? std::max(0.0, histogram.share(kAll, 0) - zeros) : 0,
+          is_logarithmic(feature) ? histogram.share(kAll, Histogram::kBins - 1) : 0};
 }
 
 Batch unclipped(Flow amplitudes, Feature feature, double floor) {

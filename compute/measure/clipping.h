@@ -17,9 +17,9 @@ std::optional<Range> full_range(const History& history, int plane);
 /// For a plane of that range. Its end bins take the samples that are at the ends.
 Histogram histogram_within(Range full);
 
-/// The shares of such a histogram's samples that were clipped at each end.
-Range clipped_shares(Feature feature, const Histogram& histogram,
-                     Histogram::Of which = Histogram::Of::all);
+/// The shares of such a histogram's samples that were clipped at each end. No range would hold a
+/// zero amplitude, so the share of `zeros` does not count.
+Range clipped_shares(Feature feature, const Histogram& histogram, double zeros);
 
 /// L or the gradient in decades, before they are scaled and clipped. L ignores the floor.
 Batch unclipped(Flow amplitudes, Feature feature, double floor);

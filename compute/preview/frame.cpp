@@ -16,6 +16,23 @@ std::optional<int> Frame::chosen_patch() const {
   return index_at(patches, subject.focus.value_or(Point{}));
 }
 
+std::string Tile::heading() const {
+  std::string text =
+      fmt::format("{:.1f}% · {}, {}", 100 * labelled, place.corner.row, place.corner.col);
+  if (view != 0) text += fmt::format(" · v{}", view);
+  if (copy != 0) text += fmt::format(" · c{}", copy);
+  return text;
+}
+
+std::span<const Tile> Frame::browse(std::vector<Tile> all) {
+  if (subject.browsing.by_share) std::ranges::stable_sort(all, std::greater(), &Tile::labelled);
+  const auto count = static_cast<int>(all.size());
+  first_tile = std::clamp(subject.browsing.first, 0, std::max(0, count - 1)) / Browsing::kTiles *
+               Browsing::kTiles;
+  tiles = std::make_shared<std::vector<Tile>>(std::move(all));
+  return std::span(*tiles).subspan(first_tile, std::min(Browsing::kTiles, count - first_tile));
+}
+
 int Frame::chosen_channel() const {
   for (const std::string& title : {subject.display.channel, name_of(Feature::log_amplitude)}) {
     const auto found = std::ranges::find(channels, title);

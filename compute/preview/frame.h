@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/score.h"
+#include "io/dataset/dataset.h"
 #include "preview/mosaic.h"
 #include "preview/profiles.h"
 #include "preview/waterfall.h"
@@ -33,6 +34,9 @@ struct Subject {
   std::optional<Pipeline> pinned;
   std::shared_ptr<const Survey> survey;
   double noise_limit = kUsualNoiseLimit;
+  std::shared_ptr<const Dataset>
+      dataset;             ///< The Patches page shows it, in place of the waterfall.
+  double threshold = 0.5;  ///< Of the waterfall's predictions, if it has any.
   std::shared_ptr<const Transmitters> transmitters = built_in_transmitters();
 
   /// Whether the waterfall must come with the baseline's other polarisations.
@@ -93,6 +97,9 @@ struct Tile {
   int view = 0;
   int copy = 0;
   double labelled = 0;
+
+  /// Its RFI share, its corner, and its view and copy: "3.2% · 128, 0 · v2".
+  std::string heading() const;
 };
 
 /// What the window or a rendered figure shows.
@@ -119,6 +126,8 @@ struct Frame {
   std::optional<int> chosen_patch() const;
   /// The plane that the display asks for.
   int chosen_channel() const;
+  /// The tiles of the page that the subject asks for, once they are in its order.
+  std::span<const Tile> browse(std::vector<Tile> all);
   /// Whose frequencies and times the pictures' axes refer to.
   const Group& group() const {
     return findings ? findings->window->whole : subject.waterfall->group;

@@ -6,9 +6,7 @@
 #include "preview/planes.h"
 
 namespace rfiscope {
-namespace {
-
-Picture shown_of(const Frame& frame, std::span<const Picture> planes, Backend& backend) {
+Picture gallery_picture(const Frame& frame, std::span<const Picture> planes, Backend& backend) {
   const int chosen = frame.chosen_channel();
   Picture picture = frame.subject.display.composite
                         ? composite_of(planes, frame.plan.history, chosen)
@@ -18,14 +16,17 @@ Picture shown_of(const Frame& frame, std::span<const Picture> planes, Backend& b
   return picture;
 }
 
-std::string heading_of(const Tile& tile) {
-  std::string heading = fmt::format("{:.3g}%", std::round(1000 * tile.labelled) / 10);
-  if (tile.view != 0) heading += fmt::format(" · view {}", tile.view);
-  if (tile.copy != 0) heading += fmt::format(" · copy {}", tile.copy);
-  return heading;
+Picture tile_picture(const Frame& frame, std::vector<Picture> planes, const Batch& image,
+                     const Tile& tile, Backend& backend) {
+  for (int plane = 0; Picture & picture : planes) {
+    picture = picture.filled(image, plane++);
+    picture.in_place = picture.zooms = false;
+    picture.axes[0].ruler = picture.axes[1].ruler = Ruler::none();
+  }
+  Picture picture = gallery_picture(frame, planes, backend);
+  picture.heading = tile.heading();
+  return picture;
 }
-
-}  // namespace
 
 void Gallery::list(const Frame& frame, Backend& backend, const Progress& progress) {
   Subject subject;
@@ -85,30 +86,14 @@ void Gallery::fetch(const Frame& frame, Results& results, std::span<const Tile> 
 
 void Gallery::add_to(Frame& frame, Results& results, const Progress& progress) {
   Backend& backend = results.backend();
-  std::vector<Picture> planes = measured_planes(frame, results, part_of(progress, 0, 0.2));
-  frame.panes = {{shown_of(frame, planes, backend)}};
+  const std::vector<Picture> planes = measured_planes(frame, results, part_of(progress, 0, 0.2));
+  frame.panes = {{gallery_picture(frame, planes, backend)}};
 
   list(frame, backend, part_of(progress, 0.2, 0.6));
-  std::vector<Tile> tiles = tiles_;
-  const Browsing& browsing = frame.subject.browsing;
-  if (browsing.by_share) std::ranges::stable_sort(tiles, std::greater(), &Tile::labelled);
-  const auto count = static_cast<int>(tiles.size());
-  frame.first_tile =
-      std::clamp(browsing.first, 0, std::max(0, count - 1)) / Browsing::kTiles * Browsing::kTiles;
-  const auto wanted = std::span(tiles).subspan(
-      frame.first_tile, std::min(Browsing::kTiles, count - frame.first_tile));
+  const std::span<const Tile> wanted = frame.browse(tiles_);
   fetch(frame, results, wanted, part_of(progress, 0.6, 1));
-
-  for (const Tile& tile : wanted) {
-    for (int plane = 0; Picture & picture : planes) {
-      picture = picture.filled(images_.at(tile.index), plane++);
-      picture.in_place = picture.zooms = false;
-      picture.axes[0].ruler = picture.axes[1].ruler = Ruler::none();
-    }
-    frame.panes.push_back({shown_of(frame, planes, backend)});
-    frame.panes.back().picture.heading = heading_of(tile);
-  }
-  frame.tiles = std::make_shared<std::vector<Tile>>(std::move(tiles));
+  for (const Tile& tile : wanted)
+    frame.panes.push_back({tile_picture(frame, planes, images_.at(tile.index), tile, backend)});
 }
 
 }  // namespace rfiscope

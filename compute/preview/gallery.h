@@ -4,6 +4,11 @@
 
 namespace rfiscope {
 
+/// The chosen one of an image's planes, or their composite, with its labels.
+Picture gallery_picture(const Frame& frame, std::span<const Picture> planes, Backend& backend);
+Picture tile_picture(const Frame& frame, std::vector<Picture> planes, const Batch& image,
+                     const Tile& tile, Backend& backend);
+
 /// Makes the Patches page. Its images are those of an export: every overlap, view and copy.
 class Gallery {
  public:

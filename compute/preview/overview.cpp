@@ -1,5 +1,7 @@
 #include "preview/overview.h"
 
+#include <algorithm>
+
 namespace rfiscope {
 namespace {
 
@@ -71,6 +73,9 @@ void Overview::add_to(Frame& frame, Backend& backend, const Progress& progress) 
     blank.axes[1].names = {window, &window->names};
     add(blank, by_baseline, mean_amplitude);
   }
+  if (std::ranges::none_of(window->channels,
+                           [](const Occupancy& channel) { return channel.labelled > 0; }))
+    return;
   add({.title = "labelled (%)",
        .heading = "baselines labelled (%)",
        .tone = Picture::Tone::change,

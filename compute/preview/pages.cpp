@@ -50,11 +50,15 @@ Census census_of(Frame& frame, Results& results, const Picture& picture, int pla
   if (!clips) return census;
 
   const Feature feature = history.features[plane];
-  census.clipped = clipped_shares(feature, result);
-  if (const auto notice = clipping_notice(frame.pipeline, feature, result))
-    frame.plan.warnings.push_back(*notice);
   const int stage = last_enabled(frame.pipeline, stages::channels()).value();
-  if (const auto before = shown ? results.unclipped_histogram(frame, stage, feature) : nullptr) {
+  const auto before = shown || feature == Feature::log_amplitude
+                          ? results.unclipped_histogram(frame, stage, feature)
+                          : nullptr;
+  const double zeros = before ? before->share(Histogram::Of::all, 0) : 0;
+  census.clipped = clipped_shares(feature, result, zeros);
+  if (const auto notice = clipping_notice(frame.pipeline, feature, result, zeros))
+    frame.plan.warnings.push_back(*notice);
+  if (before) {
     census.lever = {feature, stage, limits_of(frame.pipeline.stages[stage], feature, *before)};
     census.histogram = before;
   }
@@ -86,7 +90,11 @@ void add_differences(Frame& frame, Backend& backend, const Picture& a, const Pic
   const double reach =
       rms > 0 ? std::min<double>(4 * rms, std::max(-sums.least, sums.greatest)) : 1;
   values.full_range = {-reach, reach};
-  values.heading = rms > 0 ? fmt::format("B − A, rms {:.3g}", rms) : "B − A: no difference";
+  const std::int64_t lone =
+      sum_up(backend, a.batch(), 0).count + sum_up(backend, b.batch(), 0).count - 2 * sums.count;
+  values.heading =
+      rms > 0 || lone > 0 ? fmt::format("B − A, rms {:.3g}", rms) : "B − A: no difference";
+  if (lone > 0) values.heading += fmt::format("; {} valid in only one", lone);
 
   Picture labels = b;
   labels.quantity = labels.title = "labels";

@@ -15,6 +15,7 @@ struct PictureAxis {
   Ruler ruler;
   bool by_patch = false;  ///< Whether each patch has a ruler of its own, and so the picture none.
 
+  bool bare = false;  ///< Whether it is an exported image's, and just counted.
   std::shared_ptr<const std::vector<std::string>> names;  ///< If its readings count baselines.
 
   bool operator==(const PictureAxis&) const = default;

@@ -38,6 +38,7 @@ std::vector<Picture> blank_pictures(const Plan& plan) {
     Picture& picture = pictures[plane];
     picture.title = name_of(feature);
     if (feature == Feature::gradient) picture.tone = Tone::change;
+    picture.logarithmic = flat.complex && feature == Feature::amplitude;
     if (feature == Feature::phase) {
       picture.tone = Tone::phase;
       picture.full_range = full_range(history, static_cast<int>(plane));
@@ -52,6 +53,7 @@ std::vector<Picture> blank_pictures(const Plan& plan) {
       picture.quantity += ", by " + Coordinates(axis, history.axes[axis], {}).name();
     }
     std::ranges::replace(picture.quantity, '_', ' ');
+    if (picture.logarithmic) picture.quantity.insert(0, "log₁₀ ");
     picture.heading = picture.quantity;
   }
   return pictures;

@@ -20,6 +20,7 @@ Shrinking shrinking_of(const Picture& picture, const Subject& subject) {
 }  // namespace
 
 Frame Previewer::pictures_of(const Subject& subject, const Progress& progress) {
+  if (subject.dataset) return dataset_gallery_.frame_of(subject, backend_, progress);
   if (subject.page != Page::patches) gallery_ = {};
   if (subject.page != Page::compare) pinned_results_.reset();
   if (subject.page == Page::compare && !pinned_results_)

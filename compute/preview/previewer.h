@@ -1,5 +1,6 @@
 #pragma once
 
+#include "preview/dataset_gallery.h"
 #include "preview/gallery.h"
 #include "preview/overview.h"
 #include "preview/pyramid.h"
@@ -25,6 +26,7 @@ class Previewer {
   Results results_;
   std::optional<Results> pinned_results_;
   Gallery gallery_;
+  DatasetGallery dataset_gallery_;
   Overview overview_;
   Profiler profiler_;
   Frame pictures_;

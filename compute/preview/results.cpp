@@ -20,7 +20,7 @@ Frame Results::begin(const Subject& subject) {
                               waterfall.group.traits(subject.edits && !subject.edits->empty()));
   for (const Picture& picture : blank_pictures(frame.plan)) frame.channels.push_back(picture.title);
   load({subject.waterfall, subject.edits, combining_stages(frame.pipeline),
-        frame.plan.history.flagged, subject.display.part});
+        frame.plan.history.flagged || !waterfall.predictions.empty(), subject.display.part});
   return frame;
 }
 
@@ -40,6 +40,8 @@ void Results::load(const Start& start) {
   if (flow.layout().depth > 0) flow.take_slice(waterfall.pol);
   input_ = input_picture(flow, start.part);
   input_.tint(backend_, flow.resolve().marks);
+  predictions_ = backend_.upload(waterfall.predictions);
+  notes_ = flow.notes();
   start_ = start;
 }
 
@@ -125,11 +127,25 @@ std::vector<Picture> Results::planes(Frame& frame, const Progress& progress) {
   return pictures;
 }
 
+/// They are judged by themselves, as a flagger's finds are, and change no label that is exported.
+void Results::overlay_predictions(Frame& frame, Picture& input) {
+  const Buffer<Note> notes = backend_.allocate<Note>(input.shape.samples());
+  backend_.run(PredictedJob{
+      {1, input.shape}, predictions_.get(), frame.subject.threshold, notes_.get(), notes.get()});
+  Flow flow(backend_, input.batch(), input.shape);
+  flow.set_notes(notes);
+  frame.score.emplace().add(flow);
+  input.tint(backend_, input.marks, frame.subject.judged ? notes : nullptr);
+}
+
 Picture Results::input(Frame& frame, const Picture& result) {
   Picture input = input_;
   bool judged = false;
   const int labelling = labelling_stages(frame.pipeline);
-  if (labelling > 0 && holds_input_of(frame, labelling)) {
+  if (predictions_) {
+    overlay_predictions(frame, input);
+    judged = true;
+  } else if (labelling > 0 && holds_input_of(frame, labelling)) {
     Flow flow = stages_->after(labelling).front();
     const History history = flow.history();
     if (history.moved && result.in_place) input.tint(backend_, result.marks);

@@ -59,6 +59,7 @@ class Results {
 
   void load(const Start& start);
   std::optional<int> oversized_stage(const Frame& frame) const;
+  void overlay_predictions(Frame& frame, Picture& input);
   bool holds_input_of(const Frame& frame, int stage) const;
 
   Backend& backend_;
@@ -66,6 +67,8 @@ class Results {
   Start start_;
   std::optional<StageCache> stages_;
   Picture input_;
+  Buffer<float> predictions_;
+  Buffer<Note> notes_;  ///< Of the input.
   std::map<Feature, Counted> unclipped_;
 };
 

@@ -19,6 +19,8 @@ struct Waterfall {
   std::vector<std::string> files;   ///< The observation's base names.
   std::vector<Waterfall> siblings;  ///< The baseline's other polarisations, if they were asked for.
 
+  std::vector<float> predictions;  ///< Empty, or one for each sample.
+
   /// "24-25 XX".
   std::string name() const;
   bool has_siblings() const { return std::ssize(siblings) + 1 >= group.images(); }

@@ -19,10 +19,10 @@
 namespace rfiscope {
 
 /// Those whose whole work is a function of one sample of their Grid.
-using GridJob =
-    std::variant<CutJob, MiddleMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob, MaskLinesJob,
-                 RelabelJob, NotedJob, ShareLabelsJob, InjectJob, StrengthJob, TintJob,
-                 ShrinkTintsJob, ComposeJob, DifferenceJob, SumJob, FingerprintJob>;
+using GridJob = std::variant<CutJob, MiddleMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob,
+                             MaskLinesJob, RelabelJob, NotedJob, ShareLabelsJob, InjectJob,
+                             StrengthJob, TintJob, ShrinkTintsJob, ComposeJob, DifferenceJob,
+                             SumJob, FingerprintJob, PartMarksJob, PredictedJob>;
 
 using Job =
     std::variant<GatherJob, ChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob, WarpJob,

@@ -47,6 +47,20 @@ struct NotedJob {
   }
 };
 
+/// Notes as found what a network has predicted, from a threshold on.
+struct PredictedJob {
+  Grid grid;
+  const float* predictions = nullptr;
+  double threshold = 0;
+  const Note* notes = nullptr;
+  Note* new_notes = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point p) const {
+    const std::int64_t at = grid.at(image, p);
+    new_notes[at] = notes[at] | (predictions[at] >= threshold ? kFound : 0);
+  }
+};
+
 /// Gives each image of a group the labels of all, in place.
 struct ShareLabelsJob {
   Grid grid;  ///< Its images count groups.
@@ -136,6 +150,42 @@ struct StrengthJob {
     const Level level = levels[grid.at(image, p)];
     if ((note & (kTrue | kStrengthBits)) != kTrue || level == kNoLevel) return;
     note |= strength_note((lanes::abs(1.F * level) + 0.5F) / kLevelsPerSigma);
+  }
+};
+
+/// Parts marks into labels, in place, and planes that are 1 where a sample is valid.
+struct PartMarksJob {
+  /// As many marks as a GPU's thread moves at once.
+  struct alignas(16) Run {
+    std::array<std::uint32_t, 4> words;
+  };
+
+  Grid grid;  ///< Of one row of runs, the last of which may be short. The arrays are aligned as
+              ///< runs.
+  std::int64_t samples = 0;
+  Mark* marks = nullptr;
+  std::uint8_t* valid = nullptr;
+
+  RFISCOPE_SHARED void operator()(int /*image*/, Point p) const {
+    constexpr std::uint32_t kOnes = 0x01010101;
+    const std::int64_t first = std::int64_t{p.col} * sizeof(Run);
+    if (samples - first < static_cast<std::int64_t>(sizeof(Run))) {
+      for (std::int64_t at = first; at < samples; ++at) {
+        valid[at] = marks[at] < kInvalid ? 1 : 0;
+        marks[at] &= kLabelled;
+      }
+      return;
+    }
+    Run labels = reinterpret_cast<const Run*>(marks)[p.col];
+    Run good{};
+    std::uint32_t any = 0;
+    for (int i = 0; i < 4; ++i) {
+      any |= labels.words[i];
+      good.words[i] = ~labels.words[i] >> 1U & kOnes;
+      labels.words[i] &= kOnes;
+    }
+    reinterpret_cast<Run*>(valid)[p.col] = good;
+    if ((any & ~kOnes) != 0) reinterpret_cast<Run*>(marks)[p.col] = labels;
   }
 };
 

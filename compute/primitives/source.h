@@ -67,6 +67,13 @@ struct Sample {
   float re = 0;
   float im = 0;
   Mark mark = kInvalid;
+
+  /// Of a caller's array, where a value may be NaN or infinite, and any byte but 0 is a label.
+  RFISCOPE_SHARED Sample checked() const {
+    const bool finite = lanes::abs(re) <= FLT_MAX && lanes::abs(im) <= FLT_MAX;
+    const Mark label = mark != 0 ? kLabelled : 0;
+    return finite ? Sample{re, im, label} : Sample{0, 0, static_cast<Mark>(label | kInvalid)};
+  }
 };
 
 /// Images that exist only as a way to read stored ones: through windows, then through a chain of
@@ -79,6 +86,7 @@ struct Source {
   Shape shape;
   const Window* windows = nullptr;  ///< One for each image; null if they are the stored images.
   Padding padding;                  ///< Along the stored images' axes.
+  bool unchecked = false;           ///< Whether each stored sample is to be read as `checked`.
   int op_count = 0;
   std::array<AmplitudeOp, kLongestChain> ops;
 
@@ -110,7 +118,9 @@ struct Source {
     }
     const std::int64_t offset = whole.offset({row, col});
     const float* value = stored.plane(window.image, plane) + offset * stored.parts();
-    return {value[0], stored.layout.complex ? value[1] : 0, stored.marks_of(window.image)[offset]};
+    const Sample sample{value[0], stored.layout.complex ? value[1] : 0,
+                        stored.marks_of(window.image)[offset]};
+    return unchecked ? sample.checked() : sample;
   }
 };
 

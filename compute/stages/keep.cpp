@@ -4,13 +4,15 @@ namespace rfiscope::stages {
 namespace {
 
 void apply(const Stage& stage, Flow& flow) {
-  const bool needs_label = stage.word("unlabelled") == "drop";
+  const double unlabelled =
+      stage.word("unlabelled") == "drop" ? 0 : stage.number("unlabelled_share");
   const double least = stage.number("min_labelled");
   const double most = stage.number("max_labelled");
   const double most_invalid = stage.number("max_invalid");
   if (least > most) throw Error("min_labelled ({}) exceeds max_labelled ({}).", least, most);
-  if (!needs_label && least == 0 && most == 1 && most_invalid == 1) return;
+  if (unlabelled == 1 && least == 0 && most == 1 && most_invalid == 1) return;
   flow.history().may_drop = true;
+  if (unlabelled > 0 && unlabelled < 1) flow.history().drawn = true;
   if (flow.rehearsing()) return;
 
   const Buffer<MarkCounts> counted = flow.backend().allocate<MarkCounts>(flow.count());
@@ -23,7 +25,7 @@ void apply(const Stage& stage, Flow& flow) {
     const auto [labelled, invalid] = counts[i];
     const double share = labelled == 0 ? 0 : labelled / (samples - invalid);
     const bool wanted = share >= least && share <= most && invalid / samples <= most_invalid;
-    if (wanted && (labelled > 0 || !needs_label)) kept.push_back(i);
+    if (wanted && (labelled > 0 || flow.draws_for(i).uniform() < unlabelled)) kept.push_back(i);
   }
   flow.keep(kept);
 }
@@ -39,6 +41,12 @@ const Declaration& keep() {
                       .initial = of("keep"),
                       .help = "What becomes of an image without a single label.",
                       .choices = {"keep", "drop"}},
+                     {.key = "unlabelled_share",
+                      .initial = of(1.0),
+                      .help = "The share of such images that is kept, drawn at random. Less than 1 "
+                              "balances a dataset in which RFI is rare.",
+                      .range = {0, 1},
+                      .used_when = {{"unlabelled", {"keep"}}}},
                      {.key = "min_labelled",
                       .initial = of(0.0),
                       .help = "The least share of an image's valid samples that is labelled.",

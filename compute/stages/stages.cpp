@@ -57,6 +57,14 @@ std::optional<int> last_enabled(const Pipeline& pipeline, const Declaration& kin
   return std::nullopt;
 }
 
+Pipeline for_inference(Pipeline pipeline) {
+  const std::array for_training{&stages::deform(), &stages::augment(), &stages::keep()};
+  std::erase_if(pipeline.stages, [&](const Stage& stage) {
+    return stage.declaration->labels || std::ranges::count(for_training, stage.declaration) > 0;
+  });
+  return pipeline;
+}
+
 void stages::require_amplitudes(const Flow& flow) {
   if (!flow.history().features.empty()) {
     throw Error("it works on amplitudes, which channels has replaced; move it before channels.");

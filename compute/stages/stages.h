@@ -22,6 +22,9 @@ int combining_stages(const Pipeline& pipeline);
 /// The index of the last stage of a kind that is enabled.
 std::optional<int> last_enabled(const Pipeline& pipeline, const Declaration& kind);
 
+/// Without what only training wants: deform, inject, augment, keep and the flaggers.
+Pipeline for_inference(Pipeline pipeline);
+
 namespace stages {
 
 using Type = Parameter::Type;

@@ -7,7 +7,8 @@ namespace rfiscope {
 struct RankedChannel {
   int channel = 0;  ///< Among the selected ones.
   double labelled = 0;
-  double noisy = 0;  ///< The share of its times that the noise spectrum masks.
+  double noisy = 0;      ///< The share of its times that the noise spectrum masks.
+  double excess_db = 0;  ///< Of its mean amplitude over its neighbours'.
 };
 
 /// What follows from a window's survey and a threshold.
@@ -23,8 +24,9 @@ struct Findings {
   std::shared_ptr<const WindowSurvey> window;
   std::shared_ptr<const Transmitters> transmitters;
   NoiseSpectrum noise;
-  std::vector<Rectangle> rectangles;    ///< Of the mask.
-  std::vector<RankedChannel> channels;  ///< The worst first, by the greater of their shares.
+  std::vector<Rectangle> rectangles;  ///< Of the mask.
+  std::vector<RankedChannel>
+      channels;  ///< The worst first, by the greater share and then the excess.
 };
 
 }  // namespace rfiscope

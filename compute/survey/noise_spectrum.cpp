@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 namespace rfiscope {
 namespace {
@@ -35,6 +36,10 @@ void NoiseSpectrum::score_row(int row) {
       changes += mask_[first + col] != 0 ? 0 : cells[col].changes;
       count += mask_[first + col] != 0 ? 0 : cells[col].change_count;
     }
+    // Where only what is masked changes, that must still be shown.
+    if (changes == 0)
+      changes = std::transform_reduce(cells, cells + shape_.cols, 0.0, std::plus(),
+                                      [](const Cell& cell) { return cell.changes; });
     const double per_mean = changes > 0 ? count / changes : NAN;
     const double variance = relative_variance(window_.pols[pol].powers);
     for (int col = 0; col < shape_.cols; ++col) {

@@ -14,6 +14,7 @@ using Clock = std::chrono::steady_clock;
 
 // A cell is held by the pass, by what it told last, and by what is still shown.
 constexpr std::int64_t kBytesPerCell = 3 * sizeof(Cell);
+constexpr double kQuorum = 0.75;
 
 /// Channels are kept apart for as long as that leaves some columns.
 Map map_within(Shape whole, std::int64_t cells) {
@@ -25,33 +26,6 @@ Map map_within(Shape whole, std::int64_t cells) {
   }
   map.cells.resize(map.shape.samples());
   return map;
-}
-
-Group with_all_times(std::span<const Group> all, std::span<const int> members) {
-  const auto length = [&](int group) { return all[group].times_jd.size(); };
-  Group whole = all[std::ranges::max(members, {}, length)];
-  if (!whole.times_jd.known()) return whole;
-  std::set<double> missing;
-  const Axis* previous = &whole.times_jd;
-  for (const int member : members) {
-    const Axis& own = all[member].times_jd;
-    for (int time = 0; time < own.size() && own != *previous; ++time) {
-      if (times_between(whole.times_jd, {own[time], own[time]}).count == 0)
-        missing.insert(own[time]);
-    }
-    previous = &own;
-  }
-  if (missing.empty()) return whole;
-  for (int time = 0; time < whole.times_jd.size(); ++time) missing.insert(whole.times_jd[time]);
-  const Axis times({missing.begin(), missing.end()});
-  if (whole.scan_starts) {
-    std::vector<int> starts = *whole.scan_starts;
-    for (int& start : starts)
-      start = times_between(times, {whole.times_jd[start], times.back()}).first;
-    whole.scan_starts = std::make_shared<const std::vector<int>>(starts);
-  }
-  whole.times_jd = times;
-  return whole;
 }
 
 class Surveyor {
@@ -102,6 +76,22 @@ class Surveyor {
     }
   }
 
+  /// How many of the baselines have each time; empty if all have all.
+  std::vector<int> presence_in(const WindowSurvey& window) const {
+    const Axis& all = window.whole.times_jd;
+    const auto has_all = [&](int group) {
+      return !all.known() || groups_[group].times_jd.size() == all.size();
+    };
+    if (std::ranges::all_of(window.groups, has_all)) return {};
+    std::vector<int> present(all.size());
+    for (const int group : window.groups) {
+      const Axis& own = groups_[group].times_jd;
+      for (int time = 0; time < own.size(); ++time)
+        ++present[times_between(all, {own[time], all.back()}).first];
+    }
+    return present;
+  }
+
   void lay_out(WindowSurvey& window, std::int64_t cells) {
     window.whole = with_all_times(groups_, window.groups);
     const bool crosses = std::ranges::any_of(
@@ -112,6 +102,7 @@ class Surveyor {
       column_of_group_[group] = static_cast<int>(window.names.size());
       window.names.push_back(name_of(groups_[group]));
     }
+    presence_.push_back(presence_in(window));
     const Shape shape = window.whole.layout().shape;
     window.channels.resize(shape.rows);
     cells /= std::ssize(window.whole.pols);
@@ -132,13 +123,21 @@ class Surveyor {
     const bool same = !all.known() || all.size() == groups_[place.group].times_jd.size();
     columns_.resize(own.size());
     for (int time = 0; time < own.size(); ++time) {
-      const int column =
+      columns_[time] =
           same ? place.corner.col + time : times_between(all, {own[time], all.back()}).first;
-      columns_[time] = column / window.pols.front().by_time.bin.cols;
     }
     continues_.assign(own.size(), 1);
     continues_.back() = 0;
     for (const Break& pause : part.breaks()) continues_[pause.time - 1] = 0;
+    // Baselines differ in their noise, so that a change which only a few of them have would stand
+    // out.
+    const std::vector<int>& present = presence_[survey_.window_of_group[place.group]];
+    for (int time = 0; time + 1 < own.size() && !present.empty(); ++time) {
+      if (std::min(present[columns_[time]], present[columns_[time + 1]]) <
+          kQuorum * static_cast<double>(window.groups.size()))
+        continues_[time] = 0;
+    }
+    for (int& column : columns_) column /= window.pols.front().by_time.bin.cols;
   }
 
   double magnitude(std::int64_t at, bool of_change) const {
@@ -198,6 +197,7 @@ class Surveyor {
   std::vector<std::string> files_;
   Survey survey_;  ///< A window is null there while it has changed since it was told.
   std::vector<WindowSurvey> windows_;
+  std::vector<std::vector<int>> presence_;
 
   std::vector<int> column_of_group_;  ///< -1 for one of which only the labels count.
   Image image_;

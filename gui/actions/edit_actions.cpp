@@ -26,14 +26,19 @@ EditActions::EditActions(Workspace& workspace, Errands& errands, PageArea& pages
   connect(&painting, &QAction::toggled, this, refresh);
   refresh();
   qApp->installEventFilter(this);
+  // What it says of the step no longer holds.
+  for (const QAction* action : {undo_, redo_})
+    connect(action, &QAction::triggered, &pages.banner(), &Banner::retract_news);
 
   menu.addSeparator();
   menu.addAction("Copy the &figure", QKeySequence("Ctrl+Shift+C"), this, [&] {
     if (pages.view().frame().panes.empty()) return;
-    errands.start_copying([frame = pages.view().frame(), look = pages.view().figure().look(),
-                           &backend = workspace.backend()] {
-      return paint_still({frame, look}, backend, palette_of(Theme::light), kPrintRatio);
-    });
+    errands.start_copying(
+        [print = Figure::for_print(pages.view().frame(), pages.view().figure().look()),
+         &backend = workspace.backend()] {
+          return paint_still({print.first, print.second}, backend, palette_of(Theme::light),
+                             kPrintRatio);
+        });
   });
   const auto copy = [&pages](const std::string& command) {
     QGuiApplication::clipboard()->setText(qt(command));

@@ -1,5 +1,6 @@
 #include "gui/actions/file_actions.h"
 
+#include <QInputDialog>
 #include <QMessageBox>
 
 #include "gui/ask_where.h"
@@ -8,6 +9,16 @@
 #include "gui/preferences.h"
 
 namespace rfiscope::gui {
+
+namespace {
+
+/// A file dialog cannot choose a directory, but can the metadata.json in it.
+Path dataset_path(const QString& chosen) {
+  const Path path = chosen.toStdString();
+  return path.filename() == "metadata.json" ? path.parent_path() : path;
+}
+
+}  // namespace
 
 FileActions::FileActions(Workspace& workspace, Errands& errands, PageArea& pages,
                          PipelineActions& pipelines, QMenu& menu)
@@ -24,6 +35,12 @@ FileActions::FileActions(Workspace& workspace, Errands& errands, PageArea& pages
         QFileDialog::getExistingDirectory(pages_.window(), "Open a Measurement Set");
     if (!path.isEmpty()) open_paths({path});
   });
+  menu.addAction("Open a &dataset's directory…", this, [this] {
+    const QString path = QFileDialog::getExistingDirectory(
+        pages_.window(), "Open a dataset of the torch or npy format");
+    if (!path.isEmpty()) workspace_.open_dataset(path.toStdString());
+  });
+  menu.addAction("Open &predictions…", this, &FileActions::open_predictions);
   QMenu* recent = menu.addMenu("Open &recent");
   connect(&menu, &QMenu::aboutToShow, this, [=, this] { list_recent(*recent); });
   menu.addAction("Open the &built-in observation", this, [this] {
@@ -70,11 +87,43 @@ void FileActions::open_paths(const QStringList& paths) {
   for (const QString& path : paths) {
     if (path.endsWith(".yaml", Qt::CaseInsensitive) || path.endsWith(".yml", Qt::CaseInsensitive)) {
       pipelines_.load(path);
+    } else if (Dataset::is_at(dataset_path(path))) {
+      workspace_.open_dataset(dataset_path(path));
     } else {
       input.files.emplace_back(path.toStdString());
     }
   }
   if (!input.files.empty() && may_leave_edits()) workspace_.open(input);
+}
+
+void FileActions::open_predictions() {
+  if (!workspace_.observation()) return;
+  const QString predictions =
+      QFileDialog::getOpenFileName(pages_.window(), "Open a network's predictions", {},
+                                   "Predictions (*.npy *.pt *.h5 *.hdf5);;All files (*)");
+  if (predictions.isEmpty()) return;
+  Path dataset = dataset_path(
+      QFileDialog::getOpenFileName(pages_.window(), "Open the dataset that they are for", {},
+                                   "Datasets (*.h5 *.hdf5 metadata.json);;All files (*)"));
+  if (dataset.empty()) return;
+  try {
+    const Dataset first(dataset);
+    QStringList splits;
+    for (const DatasetHeader::Part& part : first.header().parts) splits << qt(part.name);
+    if (bool chosen = false; splits.size() > 1 && first.root() == dataset) {
+      dataset /=
+          QInputDialog::getItem(pages_.window(), "Open predictions", "They are for the split",
+                                splits, static_cast<int>(splits.size()) - 1, false, &chosen)
+              .toStdString();
+      if (!chosen) return;
+    }
+  } catch (const Error& problem) {
+    pages_.banner().say(problem.what(), Banner::Kind::error);
+    return;
+  }
+  pages_.show_page(Page::channels);
+  workspace_.open(workspace_.observation()->input(), {},
+                  PredictionFiles{predictions.toStdString(), dataset});
 }
 
 bool FileActions::may_leave_edits() {
@@ -102,16 +151,15 @@ void FileActions::show_export_dialog() {
 }
 
 void FileActions::save_figure() {
-  const Frame frame = pages_.view().frame();
-  const Figure::Look look = pages_.view().figure().look();
-  if (frame.panes.empty()) return;
+  if (pages_.view().frame().panes.empty()) return;
+  const auto print = Figure::for_print(pages_.view().frame(), pages_.view().figure().look());
   const Path path =
       ask_where(pages_.window(), "Save the figure", "figure.png", "Figures (*.png *.pdf)");
   if (path.empty()) return;
   errands_.start_saving(path, "figure",
-                        [frame, look, &backend = workspace_.backend()](PendingFile& file) {
+                        [print, &backend = workspace_.backend()](PendingFile& file) {
                           require_figure_name(file.target());
-                          gui::save_figure({frame, look}, backend, kPrintRatio, file);
+                          gui::save_figure({print.first, print.second}, backend, kPrintRatio, file);
                         });
 }
 

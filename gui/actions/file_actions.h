@@ -23,6 +23,7 @@ class FileActions : public QObject {
  private:
   void list_recent(QMenu& menu);
   void ask_and_open(InputDialog* dialog);
+  void open_predictions();
   void show_export_dialog();
   void save_figure();
 

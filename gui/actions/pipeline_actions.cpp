@@ -36,6 +36,10 @@ PipelineActions::PipelineActions(Workspace& workspace, Errands& errands, PageAre
   });
   save_ = menu.addAction("&Save…", QKeySequence("Ctrl+S"), this, &PipelineActions::save_as);
   save_->setIconText("Save pipeline…");
+  menu.addAction("Save as SAM-RFI's &config…", this, &PipelineActions::save_config);
+  menu.addAction("&Use the shown dataset's", this, [this] {
+    if (const auto dataset = workspace_.subject().dataset) load(qt(dataset->root().string()));
+  });
   presets_ = menu.addMenu("&Presets");
   for (const std::string& name : preset_names())
     presets_->addAction(qt(name), this, [=, this] { load(qt(name)); });
@@ -85,17 +89,22 @@ void PipelineActions::add_files(QToolBar& bar) {
 
 void PipelineActions::load(const QString& preset_or_path) {
   try {
-    saved_ = load_pipeline(preset_or_path.toStdString());
+    std::vector<std::string> notes;
+    saved_ = load_pipeline(preset_or_path.toStdString(), &notes);
     origin_ = preset_or_path.toStdString();
     workspace_.replace_pipeline(saved_);
-    pages_.banner().hide();
+    notes.empty()
+        ? pages_.banner().hide()
+        : pages_.banner().report("Built the stages from the config's processing section.", notes);
   } catch (const std::exception& problem) {
     pages_.banner().say(problem.what(), Banner::Kind::error);
   }
 }
 
 bool PipelineActions::save_as() {
-  const bool from_file = origin_.ends_with(".yaml") || origin_.ends_with(".yml");
+  // A config of SAM-RFI's has other sections, and is not offered to be replaced.
+  const bool from_file =
+      (origin_.ends_with(".yaml") || origin_.ends_with(".yml")) && !is_config(origin_);
   const Path path = ask_where(pages_.window(), "Save the pipeline",
                               from_file ? origin_ : "pipeline.yaml", kPipelineFilter);
   if (path.empty()) return false;
@@ -111,6 +120,19 @@ bool PipelineActions::save_as() {
   saved_ = workspace_.pipeline();
   pages_.banner().say(qt("Saved the pipeline to " + origin_ + "."), Banner::Kind::news);
   return true;
+}
+
+void PipelineActions::save_config() {
+  const Path path =
+      ask_where(pages_.window(), "Write the processing section of a config, and keep the rest",
+                "config.yaml", kPipelineFilter);
+  if (path.empty()) return;
+  try {
+    pages_.banner().report(qt("Wrote the processing section to " + path.string() + "."),
+                           save_processing(workspace_.pipeline(), path, Existing::replace));
+  } catch (const Error& problem) {
+    pages_.banner().say(problem.what(), Banner::Kind::error);
+  }
 }
 
 bool PipelineActions::may_leave() {

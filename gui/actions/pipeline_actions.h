@@ -30,6 +30,7 @@ class PipelineActions : public QObject {
 
  private:
   bool save_as();
+  void save_config();
 
   Workspace& workspace_;
   PageArea& pages_;

@@ -31,7 +31,8 @@ void paint_axes(const Annotator& annotator, const Figure& figure, int pane) {
                        left.title);
 }
 
-void paint_colour_bar(const Annotator& annotator, const Figure& figure, int pane) {
+void paint_colour_bar(QPainter& painter, const Figure& figure, const QPalette& palette, int pane) {
+  const Annotator annotator(painter, figure, palette, 0.85);
   const Picture::Tone tone = figure.picture(pane).tone;
   if (tone == Picture::Tone::mask || tone == Picture::Tone::composite) return;
   const QRect rect = figure.pane(pane);
@@ -59,13 +60,13 @@ void paint_decorations(QPainter& painter, const Figure& figure, const QPalette& 
       const int lead = std::clamp(annotator.width_of(qt(picture.heading)) - room + 1, 0, 4 * line);
       annotator.title(rect.translated(-lead, 0), qt(picture.heading), room + lead);
       paint_axes(annotator, figure, pane);
-      paint_colour_bar(annotator, figure, pane);
+      paint_colour_bar(painter, figure, palette, pane);
       continue;
     }
     annotator.title(rect, qt(picture.heading), rect.width() + line / 2);
     if (figure.frame().subject.page != Page::augmentations) continue;
     if (pane % 4 == 0) annotator.side_title(rect, rect.left() - line, qt(picture.title));
-    if (pane % 4 == 3) paint_colour_bar(annotator, figure, pane);
+    if (pane % 4 == 3) paint_colour_bar(painter, figure, palette, pane);
   }
 }
 

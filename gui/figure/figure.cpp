@@ -26,8 +26,8 @@ Point Spot::in(Shape shape) const {
 Figure::Figure(const Frame& frame, Look look)
     : frame_(frame), look_(std::move(look)), line_(QFontMetrics(look_.font).height()) {
   if (frame.panes.empty()) return;
-  rows_reversed_ = frame.group().frequencies_hz.descends();
-  const QRect room({}, look_.size - QSize(0, line_ / 4));
+  rows_reversed_ = !frame.subject.dataset && frame.group().frequencies_hz.descends();
+  const QRect room({}, look_.size - QSize(0, look_.caption.isEmpty() ? line_ / 4 : line_));
   const auto count = static_cast<int>(frame.panes.size());
   if (frame.subject.page == Page::augmentations) {
     lay_out_squares(room.marginsRemoved({2 * line_, line_, 4 * line_, 0}), count, 4,
@@ -37,6 +37,21 @@ Figure::Figure(const Frame& frame, Look look)
   } else {
     lay_out_panes(take_plots(room), count, count <= 4 ? 2 : 3);
   }
+}
+
+std::pair<Frame, Figure::Look> Figure::for_print(Frame frame, Look look) {
+  const Subject& subject = frame.subject;
+  std::string caption =
+      subject.dataset ? subject.dataset->path().string() : base_name(subject.waterfall->file);
+  if (!subject.dataset && !frame.findings) caption += ", " + subject.waterfall->name();
+  if (subject.until) caption += ", after " + subject.pipeline.stages[*subject.until].name;
+  look.caption = QString::fromStdString(caption);
+  if (frame.profiles) {
+    Profiles means = *frame.profiles;
+    means.spectrum.at_cursor = means.time.at_cursor = {};
+    frame.profiles = std::make_shared<Profiles>(std::move(means));
+  }
+  return {std::move(frame), std::move(look)};
 }
 
 /// Returns what is left.
@@ -66,8 +81,13 @@ QRect Figure::take_plots(QRect room) {
 
 void Figure::lay_out_panes(QRect room, int count, int columns) {
   const QSize cell(room.width() / columns, room.height() / divide_up(count, columns));
-  const int left = line_ * (display().swapped ? 11 : 9) / 2;
-  const QMargins margins(left, line_ * 3 / 2, line_ * 4, line_ * 5 / 2);
+  // One channel is labelled with all its digits, and a narrow band with many.
+  const Axis& hertz = frame_.group().frequencies_hz;
+  const bool long_labels =
+      hertz.size() > 0 && hertz.known() &&
+      (hertz.size() == 1 || std::abs(hertz.back() - hertz.front()) < hertz.front() / 500);
+  const int left = line_ * (long_labels ? 13 : display().swapped ? 11 : 9) / 2;
+  const QMargins margins(left, line_ * 3 / 2, line_ * 17 / 4, line_ * 5 / 2);
   for (int i = 0; i < count; ++i) {
     const QPoint corner(i % columns * cell.width(), i / columns * cell.height());
     const QRect pane = QRect(room.topLeft() + corner, cell).marginsRemoved(margins);

@@ -34,12 +34,17 @@ class Figure {
     Viewport viewport;
     std::map<std::string, Range> contrasts;  ///< By quantity: its limits, as shares of the frame's.
     std::map<int, Range> held_axes;          ///< Of a histogram whose limit is being dragged.
+    std::optional<int> marked_channel;
+    QString caption;
 
     bool operator==(const Look&) const = default;
   };
 
   /// The frame must outlive the figure.
   Figure(const Frame& frame, Look look);
+
+  /// As it is saved: with a caption that names the data, and without the cursor's profiles.
+  static std::pair<Frame, Look> for_print(Frame frame, Look look);
 
   const Frame& frame() const { return frame_; }
   const Look& look() const { return look_; }

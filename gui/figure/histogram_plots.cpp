@@ -30,6 +30,7 @@ std::vector<float> bars_of(const Histogram& histogram, Of which, Range axis, int
 
 std::vector<Tick> decade_ticks(Range logs, int most) {
   std::vector<Tick> ticks = round_ticks(logs, most, 1);
+  std::erase_if(ticks, [](const Tick& tick) { return tick.share > 0.9; });
   for (Tick& tick : ticks) {
     QString power = "10";
     for (const QChar digit : tick.label) power += QString("⁰¹²³⁴⁵⁶⁷⁸⁹").at(digit.digitValue());
@@ -79,7 +80,7 @@ void paint_limits(const Annotator& annotator, const Figure& figure, int plot,
 }
 
 QString axis_title(const Census& census) {
-  if (!census.lever) return "value";
+  if (!census.lever) return "as exported";
   return census.lever->feature == Feature::gradient ? "decades" : "log₁₀|z|";
 }
 
@@ -131,6 +132,12 @@ void paint_histograms(QPainter& painter, const Figure& figure, const QPalette& p
     paint_heading(annotator, rect, census);
     paint_limits(annotator, figure, plot, palette);
   }
+  if (figure.plot_count() == 0) return;
+  const QRect first = figure.plot(0);
+  annotator.text(first.topRight() + QPoint(-4, 1), Qt::AlignRight | Qt::AlignTop, "clean",
+                 clean_colour(palette));
+  annotator.text(first.topRight() + QPoint(-4, annotator.line()), Qt::AlignRight | Qt::AlignTop,
+                 "labelled", labelled_colour(palette));
 }
 
 }  // namespace rfiscope::gui

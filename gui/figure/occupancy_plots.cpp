@@ -15,8 +15,10 @@ constexpr int kByAntenna = 1;
 
 void paint_shares(const Annotator& annotator, QRect rect, std::span<const float> percents,
                   bool reversed, const QColor& colour) {
-  double most = 1;
+  double most = 0;
   for (const float percent : percents) most = std::fmax(most, percent);
+  if (most == 0) annotator.text(rect.center(), Qt::AlignCenter, "no labels");
+  most = std::max(most, 1.0);
   CurveFrame frame{rect, {0, 1.05 * most}, {1.0 * rect.left(), rect.right() + 1.0}};
   if (reversed) std::swap(frame.pixels.low, frame.pixels.high);
   paint_curve(annotator.painter(), frame, percents, colour, true);

@@ -40,7 +40,11 @@ class Overlayer {
   }
 
   void bands() {
-    for (const Transmitter& transmitter : *frame_.subject.transmitters) {
+    // A narrow band's name comes first, or a wide neighbour's would seem to be its own.
+    Transmitters all = *frame_.subject.transmitters;
+    std::ranges::stable_sort(all, {},
+                             [](const Transmitter& each) { return each.frequencies_hz.width(); });
+    for (const Transmitter& transmitter : all) {
       const Span channels = transmitter.channels_in(frame_.group().frequencies_hz);
       const auto edge = [&](int channel) {
         return share_at_reading(figure_.picture(pane_), kRowAxis, channel - 0.5);
@@ -54,7 +58,11 @@ class Overlayer {
       painter_.fillRect(band, QColor(255, 255, 255, 26));
       painter_.setPen(QPen(QColor(255, 255, 255, 90), 0));
       painter_.drawLines(edges.data(), 2);
-      tag({band.topLeft(), band.topLeft()}, qt(transmitter.name));
+      const QPointF corner =
+          figure_.display().swapped
+              ? band.topLeft()
+              : QPointF(band.left(), band.center().y() - annotator_.line() / 2.0);
+      tag({corner, corner}, qt(transmitter.name));
     }
   }
 
@@ -66,16 +74,33 @@ class Overlayer {
     };
     if (frame_.tiles) std::ranges::for_each(*frame_.tiles, add, &Tile::place);
     if (!frame_.tiles) std::ranges::for_each(frame_.patches, add);
-    painter_.setPen(QPen(QColor(255, 255, 255, 130), 0));
     for (const int axis : {kRowAxis, kColAxis}) {
       const double length = axis == kRowAxis ? frame_.canvas.rows : frame_.canvas.cols;
       for (double last = -INFINITY; const int edge : edges.at(axis - kRowAxis)) {
         const QLineF line = across(axis, edge / length);
         if (std::abs(line.x1() + line.y1() - last) < kClosestLines || !in_view(line)) continue;
         last = line.x1() + line.y1();
-        painter_.drawLine(line);
+        // Broken and in two colours, as no RFI is.
+        for (const QPen& pen : {QPen(kShade, 1), QPen(Qt::white, 1, Qt::DashDotLine)}) {
+          painter_.setPen(pen);
+          painter_.drawLine(line);
+        }
       }
     }
+  }
+
+  /// With a pointer at each end, which leaves the channel itself to be seen.
+  void mark(int channel) const {
+    const std::optional<double> share = share_at_reading(figure_.picture(pane_), kRowAxis, channel);
+    if (!share) return;
+    const QLineF line = across(kRowAxis, *share);
+    const QPointF along = (line.p2() - line.p1()) / line.length() * annotator_.line() * 0.6;
+    painter_.setPen(kShade);
+    painter_.setBrush(Qt::white);
+    for (const auto& [end, inward] : {std::pair(line.p1(), along), std::pair(line.p2(), -along)})
+      painter_.drawPolygon(
+          QPolygonF({end + inward.transposed() / 2, end + inward, end - inward.transposed() / 2}));
+    painter_.setBrush(Qt::NoBrush);
   }
 
   void outline(const Footprint& place) const {
@@ -111,6 +136,7 @@ class Overlayer {
     QRect box(line.p1().toPoint() + QPoint(2, 1),
               QSize(annotator_.width_of(words) + 6, annotator_.line()));
     box.moveBottom(std::min(box.bottom(), figure_.pane(pane_).bottom()));
+    box.moveTop(std::max(box.top(), figure_.pane(pane_).top()));
     box.moveRight(std::min(box.right(), figure_.pane(pane_).right()));
     if (pane_ != 0 || tagged_.intersects(box)) return;
     tagged_ += box;
@@ -127,7 +153,7 @@ class Overlayer {
 };
 
 std::optional<Footprint> chosen_place(const Frame& frame) {
-  if (frame.tiles && frame.subject.browsing.chosen) {
+  if (frame.tiles && frame.subject.browsing.chosen && !frame.subject.dataset) {
     const auto tile = std::ranges::find(*frame.tiles, *frame.subject.browsing.chosen, &Tile::index);
     if (tile != frame.tiles->end()) return tile->place;
   }
@@ -156,6 +182,8 @@ void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& pal
                                      : "keep drops every image of this waterfall.");
   }
   const Annotator annotator(painter, figure, palette, 0.85);
+  annotator.text(QPoint(figure.line() / 2, figure.look().size.height() - 2), Qt::AlignBottom,
+                 figure.look().caption);
   const std::optional<Footprint> chosen = chosen_place(frame);
   for (int pane = 0; pane < figure.pane_count(); ++pane) {
     if (!figure.has_axes(pane)) {
@@ -169,8 +197,13 @@ void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& pal
     painter.save();
     painter.setClipRect(figure.pane(pane));
     Overlayer overlayer(annotator, figure, pane);
+    if (pane > 0 && !frame.censuses.empty() && page == Page::channels &&
+        frame.censuses.front().histogram && frame.censuses.front().histogram->total() == 0)
+      annotator.text(figure.pane(pane).center(), Qt::AlignCenter, "no valid sample", Qt::white);
     if (figure.display().bands) overlayer.bands();
     overlayer.breaks();
+    if (figure.look().marked_channel && page == Page::channels)
+      overlayer.mark(*figure.look().marked_channel);
     if (shows_canvas(frame, pane) && (figure.display().grid || page == Page::patches))
       overlayer.grid();
     if (shows_canvas(frame, pane) && chosen && page != Page::compare) overlayer.outline(*chosen);

@@ -45,6 +45,7 @@ Scale picture_scale(const Picture& picture, const Group& group, int axis, Range 
   const PictureAxis& along = picture.axes.at(axis - kRowAxis);
   const int length = axis == kRowAxis ? picture.shape.rows : picture.shape.cols;
   const Range samples{view.low * length, view.high * length};
+  if (along.bare) return index_scale(axis == kRowAxis ? "row" : "column", samples, most);
   if (along.names) {
     const Range readings{along.ruler.at(samples.low - 0.5), along.ruler.at(samples.high - 0.5)};
     return name_scale(group.baseline.known() ? "baseline" : "image", *along.names, readings, most);

@@ -91,15 +91,17 @@ void paint_top_profile(QPainter& painter, const Figure& figure, const QPalette& 
 
   // The key stands over the column of panes that the profile does not.
   const int other = figure.pane(0).left() == rect.left() && figure.pane_count() > 1 ? 1 : 0;
+  const Picture& picture = figure.picture(figure.frame().profiles->pane);
+  const std::string title = picture.logarithmic ? "amplitude, drawn as log₁₀" : picture.title;
   QPoint place(figure.pane(other).left(), rect.center().y() - annotator.line());
   annotator.text(place - QPoint(0, annotator.line() / 4), Qt::AlignVCenter,
-                 qt("Profiles of " + figure.picture(figure.frame().profiles->pane).title),
-                 palette.color(QPalette::Text));
+                 qt("Profiles of " + title), palette.color(QPalette::Text));
   const std::array entries{std::pair("mean in view", labelled_colour(palette)),
                            std::pair("at the cursor", cursor_colour(palette)),
                            std::pair("the mean without labelled samples", clean_colour(palette))};
   for (int index = 0; const auto& [name, colour] : entries) {
-    if (index++ != 1) place = {figure.pane(other).left(), place.y() + annotator.line()};
+    if (index++ == 1 && !figure.look().caption.isEmpty()) continue;
+    if (index != 2) place = {figure.pane(other).left(), place.y() + annotator.line()};
     painter.fillRect(place.x(), place.y() - 1, annotator.line(), 2, colour);
     annotator.text(place + QPoint(annotator.line() * 4 / 3, 0), Qt::AlignVCenter, name);
     place.rx() += annotator.width_of(name) + 2 * annotator.line();

@@ -37,9 +37,10 @@ std::vector<double> multiples(double step, Range range) {
 }
 
 QString number_label(double value, double step) {
-  const bool extreme = step >= 1e6 || (step < 1e-4 && std::abs(value) < 1e-2);
+  const bool extreme = step >= 1e5 || (step < 1e-4 && std::abs(value) < 1e-2);
   const int decimals = std::max(0, -static_cast<int>(std::floor(std::log10(step) + 1e-9)));
   QString label = QString::number(value, extreme ? 'g' : 'f', extreme ? 3 : decimals);
+  label.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-");
   return label.startsWith('-') ? label.replace(0, 1, QChar(0x2212)) : label;
 }
 
@@ -130,7 +131,15 @@ Scale time_scale(const Axis& jd, Range view, int most) {
     if (step >= 60 && step < 86400) label.chop(3);
     scale.ticks.push_back({share_of(jd, view, time), label});
   }
-  return scale.ticks.empty() ? index_scale("time step", view, most) : scale;
+  if (scale.ticks.size() > 1) return scale;
+  // Among many gaps, round times are nearly all in one.
+  scale.ticks.clear();
+  for (const double index :
+       multiples(std::ceil(view.width() / std::max(most, 2)), {view.low - 0.5, view.high - 0.5})) {
+    scale.ticks.push_back(
+        {view.share_of(index + 0.5), qt(utc_clock(jd.at(index), clock_decimals(step)))});
+  }
+  return scale;
 }
 
 }  // namespace rfiscope::gui

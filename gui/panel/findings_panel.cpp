@@ -40,12 +40,15 @@ FindingsPanel::FindingsPanel(Workspace& workspace, Errands& errands)
   save_->setObjectName("save table");
   save_->setToolTip("Saves all the channels, the worst first");
   table_->setObjectName("worst channels");
-  table_->setHorizontalHeaderLabels({"channel", "MHz", "labelled", "masked", "transmitter"});
-  make_plain(*table_, 4);
+  table_->setHorizontalHeaderLabels({"channel", "MHz", "labelled", "masked", "dB", "transmitter"});
+  table_->horizontalHeaderItem(4)->setToolTip("How far its mean amplitude exceeds its neighbours'");
+  make_plain(*table_, 5);
   table_->setTextElideMode(Qt::ElideRight);
-  for (int column = 0; column < 4; ++column)
-    table_->setColumnWidth(
-        column, fontMetrics().horizontalAdvance(column == 1 ? "0000.0000" : "labelled") + 10);
+  for (int column = 0; column < 5; ++column)
+    table_->setColumnWidth(column, fontMetrics().horizontalAdvance(column == 1   ? "0000.000"
+                                                                   : column == 4 ? "00.0"
+                                                                                 : "labelled") +
+                                       10);
 
   auto* buttons = new QHBoxLayout;
   buttons->addWidget(label_);
@@ -56,6 +59,10 @@ FindingsPanel::FindingsPanel(Workspace& workspace, Errands& errands)
   column->addWidget(summary_);
   column->addLayout(buttons);
   column->addWidget(table_, 1);
+  auto* scope = new QLabel("Labels here are the file's and the painted ones, before the pipeline.");
+  scope->setWordWrap(true);
+  scope->setForegroundRole(QPalette::PlaceholderText);
+  column->addWidget(scope);
 
   connect(label_, &QPushButton::clicked, this, &FindingsPanel::label_the_mask);
   connect(save_, &QPushButton::clicked, this, &FindingsPanel::save_table);
@@ -101,16 +108,19 @@ void FindingsPanel::show_frame(const Frame& frame) {
     summary_->setText("It masks " + percent_in_words(masked) + " of the noise spectrum.");
   if (whole.times_jd.size() < 3) summary_->setText("A noise spectrum needs three times or more.");
   for (int row = 0; row < table_->rowCount(); ++row) {
-    const auto [channel, labelled, noisy] = findings_->channels[row];
+    const auto [channel, labelled, noisy, excess_db] = findings_->channels[row];
     const QStringList cells{QString::number(whole.channels.first + channel),
                             whole.frequencies_hz.known()
                                 ? QString::number(whole.frequencies_hz[channel] / 1e6, 'g', 7)
                                 : "",
-                            percent_in_words(labelled), percent_in_words(noisy),
+                            percent_in_words(labelled),
+                            whole.times_jd.size() < 3 ? "" : percent_in_words(noisy),
+                            QString::number(excess_db, 'f', 1),
                             qt(findings_->transmitters_in(channel))};
     for (int column = 0; column < cells.size(); ++column) {
       auto* item = new QTableWidgetItem(cells[column]);
-      item->setTextAlignment(Qt::AlignVCenter | (column < 4 ? Qt::AlignRight : Qt::AlignLeft));
+      item->setTextAlignment(Qt::AlignVCenter | (column < 5 ? Qt::AlignRight : Qt::AlignLeft));
+      if (column == 5) item->setToolTip("<p>" + cells[column].toHtmlEscaped() + "</p>");
       table_->setItem(row, column, item);
     }
   }

@@ -31,7 +31,7 @@ class FindingsPanel : public QWidget {
   QLabel* summary_ = new QLabel;
   QPushButton* label_ = new QPushButton("Label on every baseline");
   QPushButton* save_ = new QPushButton("Save as CSV…");
-  QTableWidget* table_ = new QTableWidget(0, 5);
+  QTableWidget* table_ = new QTableWidget(0, 6);
 };
 
 }  // namespace rfiscope::gui

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "config/values.h"
+#include "core/text.h"
 #include "gui/panel/number_editor.h"
 #include "gui/panel/stage_card.h"
 #include "gui/text.h"
@@ -27,6 +28,14 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
   setWidgetResizable(true);
   setFrameShape(QFrame::NoFrame);
 
+  alarm_->setObjectName("alarm");
+  alarm_->setAutoRaise(true);
+  alarm_->setFixedWidth(fontMetrics().horizontalAdvance("⚠ 00 warnings") + 8);
+  connect(alarm_, &QToolButton::clicked, this, [this] {
+    const auto warned = std::ranges::find_if(
+        stages_->cards(), [](const StageCard* card) { return !card->notice().text().isEmpty(); });
+    ensureWidgetVisible(warned != stages_->cards().end() ? &(*warned)->notice() : label_warning_);
+  });
   connect(stages_, &StageList::refused, this, &PipelinePanel::refused);
   connect(stages_, &StageList::edited, this, [this](const std::vector<Stage>& stages) {
     workspace_.set_pipeline({workspace_.pipeline().seed, stages});
@@ -120,7 +129,7 @@ void PipelinePanel::refresh() {
 }
 
 void PipelinePanel::show_frame(const Frame& frame) {
-  if (frame.subject.pipeline != workspace_.pipeline()) return;
+  if (frame.subject.pipeline != workspace_.pipeline() || frame.subject.dataset) return;
   inputs_ = frame.plan.stage_inputs;
   warnings_ = frame.plan.warnings;
   error_.reset();
@@ -133,6 +142,7 @@ void PipelinePanel::show_notices() {
   const Subject& subject = workspace_.subject();
   std::vector<Notice> notices = error_ ? std::vector{*error_} : warnings_;
   if (!error_) std::ranges::copy(advice_.idle, std::back_inserter(notices));
+  QStringList all;
   for (int stage = 0; StageCard * card : stages_->cards()) {
     const Stage& settings = subject.pipeline.stages[stage];
     QStringList sentences;
@@ -143,6 +153,8 @@ void PipelinePanel::show_notices() {
     }
     card->set_notice(sentences.join('\n'),
                      error_ ? error_colour(palette()) : warning_colour(palette()));
+    for (const QString& sentence : sentences)
+      all << (qt(settings.name) + ": " + sentence).toHtmlEscaped();
     const bool rests = std::ranges::count(advice_.placeholders, stage) > 0 && settings.enabled;
     QString tag = rests ? "changes nothing" : "";
     if (stage == subject.until && stage_ms_)
@@ -158,6 +170,12 @@ void PipelinePanel::show_notices() {
   label_warning_->setPalette(coloured);
   label_warning_->setText(qt(warning.value_or("")));
   label_warning_->parentWidget()->setVisible(warning.has_value());
+  if (warning) all << qt(*warning);
+  coloured.setColor(QPalette::ButtonText, warning_colour(palette()));
+  alarm_->setPalette(coloured);
+  alarm_->setText(all.empty() ? "" : qt("⚠ " + count_of(all.size(), "warning")));
+  alarm_->setToolTip("<p>" + all.join("</p><p>") + "</p>");
+  alarm_->setEnabled(!all.empty());
 }
 
 }  // namespace rfiscope::gui

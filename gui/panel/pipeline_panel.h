@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollArea>
+#include <QToolButton>
 
 #include "gui/panel/stage_list.h"
 #include "gui/state/workspace.h"
@@ -17,6 +18,9 @@ class PipelinePanel : public QScrollArea {
   explicit PipelinePanel(Workspace& workspace);
 
   QSize sizeHint() const override;
+  /// Counts the warnings, which may be out of sight, and scrolls to the first. The caller places
+  /// it.
+  QToolButton* alarm() const { return alarm_; }
 
  signals:
   void refused(const QString& sentence);
@@ -34,6 +38,7 @@ class PipelinePanel : public QScrollArea {
   Workspace& workspace_;
   StageList* stages_;
   QLineEdit* seed_ = new QLineEdit;
+  QToolButton* alarm_ = new QToolButton;
   QLabel* label_warning_ = new QLabel;
   std::vector<StageInput> inputs_;
   std::vector<std::string> names_;  ///< Of the stages that the rest is about.

@@ -25,6 +25,7 @@ class StageCard : public QFrame {
   void set_tag(const QString& words) { tag_->setText(words); }
   void set_shown(bool shown) { title_->setChecked(shown); }
   const Stage& stage() const { return stage_; }
+  QLabel& notice() const { return *notice_; }
   QMenu& menu() { return *menu_; }
 
  signals:

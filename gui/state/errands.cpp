@@ -14,18 +14,18 @@ Errands::Errands(Workspace& workspace) : workspace_(workspace) {
     connect(worker, &Worker::failed, this, &Errands::failed);
 }
 
-void Errands::start_export(const Selection& selection, ExportOptions options) {
+void Errands::start_export(const Selection& selection, const Pipeline& pipeline,
+                           ExportOptions options) {
   Input input = workspace_.observation()->input();
   input.selection = selection;
   options.memory = {input.memory};
   options.edits = *workspace_.edits().edits();
-  exporter_.submit(
-      [=, this, pipeline = workspace_.pipeline()](const Progress& progress) -> Worker::Sequel {
-        Observation observation(input, part_of(progress, 0, 0));
-        const ExportReport report = export_dataset(
-            observation, pipeline, *make_backend(workspace_.device()), options, progress);
-        return [=, this] { emit done(qt(report.summary(options.output)), report.warnings); };
-      });
+  exporter_.submit([=, this](const Progress& progress) -> Worker::Sequel {
+    Observation observation(input, part_of(progress, 0, 0));
+    const ExportReport report = export_dataset(
+        observation, pipeline, *make_backend(workspace_.device()), options, progress);
+    return [=, this] { emit done(qt(report.summary()), report.warnings); };
+  });
 }
 
 void Errands::start_saving_flags(const Path& output) {
@@ -33,7 +33,8 @@ void Errands::start_saving_flags(const Path& output) {
   const FlagOptions options{.output = output,
                             .existing = Existing::replace,
                             .memory = {input.memory},
-                            .edits = *workspace_.edits().edits()};
+                            .edits = *workspace_.edits().edits(),
+                            .predictions = workspace_.predictions()};
   exporter_.submit([=, this, pipeline = workspace_.pipeline(),
                     kept = workspace_.edits().path()](const Progress& progress) -> Worker::Sequel {
     require_distinct(output, {&kept, 1});

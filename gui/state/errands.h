@@ -18,7 +18,7 @@ class Errands : public QObject {
   /// The workspace must outlive them, and have an observation when one is started.
   explicit Errands(Workspace& workspace);
 
-  void start_export(const Selection& selection, ExportOptions options);
+  void start_export(const Selection& selection, const Pipeline& pipeline, ExportOptions options);
   /// For the whole selection.
   void start_saving_flags(const Path& output);
   void start_fit(FitTo scope);

@@ -12,19 +12,23 @@ WaterfallSource::WaterfallSource(const Backend& backend, Memory memory)
   });
 }
 
-auto WaterfallSource::read(Observation& observation, WaterfallId id, bool with_siblings,
-                           const Progress& progress) const -> Loaded {
+auto WaterfallSource::read(Observation& observation, const Predictions* predictions, WaterfallId id,
+                           bool with_siblings, const Progress& progress) const -> Loaded {
   const Shape shape =
       previewable_shape(observation.groups()[id.group], backend_, memory_, with_siblings);
-  return std::make_shared<Waterfall>(
-      read_waterfall(observation, id, shape, with_siblings, progress));
+  auto waterfall =
+      std::make_shared<Waterfall>(read_waterfall(observation, id, shape, with_siblings, progress));
+  if (predictions != nullptr) waterfall->predictions = predictions->of(waterfall->group, id.pol);
+  return waterfall;
 }
 
-void WaterfallSource::start(std::shared_ptr<Observation> observation, WaterfallId id,
+void WaterfallSource::start(std::shared_ptr<Observation> observation,
+                            std::shared_ptr<const Predictions> predictions, WaterfallId id,
                             Loaded waterfall) {
   reader_.cancel();
   reading_.reset();
   observation_ = std::move(observation);
+  predictions_ = std::move(predictions);
   chosen_ = shown_ = id;
   shown_has_siblings_ = waterfall->has_siblings();
   at_hand_ = {{id, std::move(waterfall)}};
@@ -75,9 +79,9 @@ void WaterfallSource::advance() {
       std::ranges::find_if(ids, [&](WaterfallId id) { return !at_hand_.contains(id); });
   if (next == ids.end() || reading_ == *next) return;
   reading_ = *next;
-  reader_.submit([this, id = *next, observation = observation_,
+  reader_.submit([this, id = *next, observation = observation_, predictions = predictions_,
                   siblings = needs_siblings_](const Progress& progress) -> Worker::Sequel {
-    return [=, this, waterfall = read(*observation, id, siblings, progress)] {
+    return [=, this, waterfall = read(*observation, predictions.get(), id, siblings, progress)] {
       if (observation != observation_) return;
       if (reading_ == id) reading_.reset();
       at_hand_[id] = waterfall;

@@ -4,6 +4,7 @@
 
 #include "engine/memory.h"
 #include "gui/state/worker.h"
+#include "io/dataset/predictions.h"
 #include "preview/waterfall.h"
 
 namespace rfiscope::gui {
@@ -18,11 +19,12 @@ class WaterfallSource : public QObject {
   WaterfallSource(const Backend& backend, Memory memory);
 
   /// As much of it as fits. Any thread may call this, for an observation that no other is reading.
-  Loaded read(Observation& observation, WaterfallId id, bool with_siblings,
-              const Progress& progress) const;
+  Loaded read(Observation& observation, const Predictions* predictions, WaterfallId id,
+              bool with_siblings, const Progress& progress) const;
 
   /// Goes on from a waterfall that has been read already.
-  void start(std::shared_ptr<Observation> observation, WaterfallId id, Loaded waterfall);
+  void start(std::shared_ptr<Observation> observation,
+             std::shared_ptr<const Predictions> predictions, WaterfallId id, Loaded waterfall);
   /// `arrived` follows at once if it is at hand.
   void choose(WaterfallId id);
   /// If they are needed and the shown waterfall lacks them, it arrives again with them.
@@ -48,6 +50,7 @@ class WaterfallSource : public QObject {
   const Backend& backend_;
   Memory memory_;
   std::shared_ptr<Observation> observation_;
+  std::shared_ptr<const Predictions> predictions_;
   WaterfallId chosen_;
   WaterfallId shown_;
   bool needs_siblings_ = false;

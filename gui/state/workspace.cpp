@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "config/edits_file.h"
+#include "stages/stages.h"
 
 namespace rfiscope::gui {
 namespace {
@@ -29,7 +30,7 @@ Workspace::Workspace(Device device, Pipeline pipeline, std::int64_t memory)
       advisor_(device),
       source_(*backend_, preview_memory_) {
   request_.subject.pipeline = std::move(pipeline);
-  for (const Worker* worker : {&opener_, &painter_})
+  for (const Worker* worker : {&opener_, &dataset_opener_, &painter_})
     connect(worker, &Worker::failed, this, &Workspace::failed);
   connect(&surveys_, &SurveySource::failed, this, &Workspace::failed);
   connect(&surveys_, &SurveySource::changed, this,
@@ -58,6 +59,8 @@ void Workspace::change_request(const std::function<void(FrameRequest&)>& change)
   subject.survey = subject.page == Page::overview ? surveys_.survey() : nullptr;
   if (subject.page == Page::compare && !subject.pinned) subject.pinned = subject.pipeline;
   if (subject.page != Page::compare) request_.hidden.reset();
+  if (subject.page != Page::patches && std::exchange(subject.dataset, nullptr))
+    subject.browsing = {subject.browsing.by_share};
   if (request_ == before) return;
 
   answered_ = false;
@@ -75,7 +78,7 @@ void Workspace::submit(bool only_probe) {
           FrameRequest wanted = request_;
           wanted.probe = request.probe;
           answered_ = wanted == request;
-          if (answered_) advisor_.consider(frame.subject);
+          if (answered_ && !frame.subject.dataset) advisor_.consider(frame.subject);
           if (answered_ && request_ != request) submit(true);
           only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
         };
@@ -92,7 +95,26 @@ void Workspace::refit_limits() {
   emit limits_refitted();
 }
 
-void Workspace::open(Input input, const std::optional<Path>& edits) {
+std::optional<PredictionFiles> Workspace::predictions() const {
+  std::optional<PredictionFiles> files = predictions_;
+  if (files) files->threshold = subject().threshold;
+  return files;
+}
+
+void Workspace::open_dataset(const Path& path) {
+  dataset_opener_.submit([this, path](const Progress&) -> Worker::Sequel {
+    return [this, dataset = std::make_shared<const Dataset>(path)] {
+      change_request([&](FrameRequest& request) {
+        request.subject.dataset = dataset;
+        request.subject.page = Page::patches;
+        request.subject.browsing = {request.subject.browsing.by_share};
+      });
+    };
+  });
+}
+
+void Workspace::open(Input input, const std::optional<Path>& edits,
+                     const std::optional<PredictionFiles>& predictions) {
   input.memory = memory_;
   opener_.submit(
       [=, this, siblings = subject().needs_siblings()](const Progress& progress) -> Worker::Sequel {
@@ -102,10 +124,13 @@ void Workspace::open(Input input, const std::optional<Path>& edits) {
         } catch (const ArrayUnnamed& problem) {
           return [=, this, offers = problem.offers] { emit array_needed(input, offers); };
         }
+        opened.prediction_files = predictions;
+        if (predictions)
+          opened.predictions = std::make_shared<Predictions>(*predictions, *opened.observation);
         opened.lengths = opened.observation->baseline_lengths();
         opened.id = opened.observation->first_to_show();
-        opened.waterfall =
-            source_.read(*opened.observation, opened.id, siblings, part_of(progress, 0.5, 1));
+        opened.waterfall = source_.read(*opened.observation, opened.predictions.get(), opened.id,
+                                        siblings, part_of(progress, 0.5, 1));
         return [=, this] { take_opened(opened, edits); };
       });
 }
@@ -113,7 +138,9 @@ void Workspace::open(Input input, const std::optional<Path>& edits) {
 void Workspace::take_opened(const Opened& opened, const std::optional<Path>& edits_path) {
   const Path usual = usual_edits_path(opened.observation->input());
   const bool same = !edits_path && observation_ && usual == usual_edits_path(observation_->input());
-  observation_ = opened.observation;
+  // The first observation may come after a dataset that was asked for with it.
+  const bool first = !std::exchange(observation_, opened.observation);
+  predictions_ = opened.prediction_files;
   lengths_ = opened.lengths;
   warnings_ = observation_->warnings();
   if (!same || !edits_.unsaved()) {
@@ -121,11 +148,13 @@ void Workspace::take_opened(const Opened& opened, const std::optional<Path>& edi
     undo_.forget_strokes();
   }
   surveys_.start(*observation_, edits_.edits());
-  source_.start(observation_, opened.id, opened.waterfall);
+  source_.start(observation_, opened.predictions, opened.id, opened.waterfall);
   change_request([&](FrameRequest& request) {
     request.subject.waterfall = opened.waterfall;
     request.subject.edits = edits_.edits();
     request.subject.focus.reset();
+    if (!first) request.subject.dataset.reset();
+    if (predictions_) request.subject.threshold = predictions_->threshold;
     request.subject.browsing = {request.subject.browsing.by_share};
     request.viewport = {};
     ++request.limits_epoch;
@@ -173,6 +202,16 @@ void Workspace::replace_pipeline(const Pipeline& pipeline) {
   refit_limits();
 }
 
+void Workspace::return_to(const Pipeline& pipeline) {
+  const auto scaling = [](const Pipeline& of) {
+    const std::optional<int> stage = last_enabled(of, stages::standardize());
+    return stage ? of.stages[*stage] : Stage();
+  };
+  const bool rescaled = scaling(pipeline) != scaling(subject().pipeline);
+  apply_pipeline(pipeline);
+  if (rescaled) refit_limits();
+}
+
 void Workspace::undo() {
   if (!undo_.can_undo()) {
     undo_.note_undone_stroke();
@@ -180,12 +219,12 @@ void Workspace::undo() {
     return;
   }
   const UndoStack::Step step = undo_.undo(pipeline());
-  step ? apply_pipeline(*step) : change_edits(&EditBook::undo);
+  step ? return_to(*step) : change_edits(&EditBook::undo);
 }
 
 void Workspace::redo() {
   const UndoStack::Step step = undo_.redo(pipeline());
-  step ? apply_pipeline(*step) : change_edits(&EditBook::redo);
+  step ? return_to(*step) : change_edits(&EditBook::redo);
 }
 
 void Workspace::add_stroke(const Edits& stroke) {

@@ -27,17 +27,24 @@ class Workspace : public QObject {
   const Subject& subject() const { return request_.subject; }
   const Pipeline& pipeline() const { return subject().pipeline; }
   const EditBook& edits() const { return edits_; }
+  /// With the threshold as it is now.
+  std::optional<PredictionFiles> predictions() const;
   /// About the files and their edits.
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Whether a file or a frame is on its way.
-  bool busy() const { return opener_.busy() || source_.busy() || painter_.busy(); }
+  bool busy() const {
+    return opener_.busy() || dataset_opener_.busy() || source_.busy() || painter_.busy();
+  }
 
   SurveySource& surveys() { return surveys_; }
   Advisor& advisor() { return advisor_; }
   Worker& painter() { return painter_; }
 
   /// Unless `edits` is given, they are where they were for the same files, or else in the sidecar.
-  void open(Input input, const std::optional<Path>& edits = {});
+  void open(Input input, const std::optional<Path>& edits = {},
+            const std::optional<PredictionFiles>& predictions = {});
+  /// In the gallery, until another page is chosen.
+  void open_dataset(const Path& path);
   void choose(WaterfallId id);
   void cancel_reading();
 
@@ -80,6 +87,8 @@ class Workspace : public QObject {
  private:
   struct Opened {
     std::shared_ptr<Observation> observation;
+    std::optional<PredictionFiles> prediction_files;
+    std::shared_ptr<const Predictions> predictions;
     std::vector<double> lengths;
     WaterfallId id;
     WaterfallSource::Loaded waterfall;
@@ -87,6 +96,7 @@ class Workspace : public QObject {
 
   void take_opened(const Opened& opened, const std::optional<Path>& edits_path);
   void apply_pipeline(const Pipeline& pipeline);
+  void return_to(const Pipeline& pipeline);
   void change_edits(const std::function<void(EditBook&)>& change);
   void submit(bool only_probe);
 
@@ -97,6 +107,7 @@ class Workspace : public QObject {
   Previewer previewer_;
   std::shared_ptr<Observation> observation_;
   std::vector<double> lengths_;
+  std::optional<PredictionFiles> predictions_;
   EditBook edits_;
   UndoStack undo_;
   std::vector<std::string> warnings_;
@@ -108,6 +119,7 @@ class Workspace : public QObject {
   SurveySource surveys_;
   WaterfallSource source_;
   Worker opener_;
+  Worker dataset_opener_;
   Worker painter_{std::chrono::milliseconds(250)};
 };
 

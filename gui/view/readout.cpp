@@ -80,8 +80,8 @@ QString plot_readout(const Figure& figure, QPointF point) {
     return qt(fmt::format("antenna {}  ·  {}", *antenna,
                           percent(findings->window->antennas.at(*antenna))));
   if (findings || !figure.strip().contains(point.toPoint())) return {};
-  return "Clean samples are blue, labelled ones red. ROC is 1 if all labelled ones are greater, "
-         "and 0.5 if the channel cannot tell. Dragging a limit edits the pipeline.";
+  return "ROC is 1 if all labelled samples are greater than the clean ones, 0 if all are less, and "
+         "0.5 if the channel cannot tell. Dragging a limit edits the pipeline.";
 }
 
 }  // namespace

@@ -63,7 +63,9 @@ void WaterfallView::release_renderer() {
 }
 
 Figure WaterfallView::figure() const {
-  return {frame_, {size(), font(), viewport(frame_.subject.page), contrasts_, limits_.held_axes()}};
+  return {frame_,
+          {size(), font(), viewport(frame_.subject.page), contrasts_, limits_.held_axes(),
+           marked_channel_}};
 }
 
 void WaterfallView::show_frame(const Frame& frame) {
@@ -116,6 +118,7 @@ void WaterfallView::reset_contrast() {
 
 void WaterfallView::reset_zoom() {
   viewports_ = {};
+  marked_channel_.reset();
   set_viewport({});
 }
 

@@ -34,6 +34,8 @@ class WaterfallView : public QOpenGLWidget {
   void set_brush(std::optional<Brush> brush);
   void reset_zoom();
   void reset_contrast();
+  /// Until everything is shown again.
+  void mark_channel(int channel) { marked_channel_ = channel; }
   void set_viewport(Page page, const Viewport& viewport);
   /// About the middle; more than 1 magnifies.
   void zoom(double factor);
@@ -97,6 +99,7 @@ class WaterfallView : public QOpenGLWidget {
   bool frame_is_new_ = false;
   bool stale_ = false;
   int wheel_turned_ = 0;
+  std::optional<int> marked_channel_;
   std::array<Viewport, 3> viewports_;
   std::map<std::string, Range> contrasts_;
   LayerCache layers_;

@@ -91,7 +91,7 @@ class FilesTest : public QObject {
     QCOMPARE(driver.control<QSlider>("deform.rotate.angle").value(), -33);
   }
 
-  static void an_export_shows_progress_and_a_cancelled_one_leaves_nothing() {
+  static void an_export_shows_progress_and_a_cancelled_one_leaves_no_dataset() {
     const Scratch scratch;
     Driver driver;
     driver.type("patches.size.0", "256");

@@ -134,6 +134,7 @@ class TuningTest : public QObject {
 
     driver.type("channels.log_min", "1");
     QVERIFY(driver.text_of("channels.notice").startsWith("log amplitude is clipped in 9"));
+    QCOMPARE(driver.control<QToolButton>("alarm").text(), "⚠ 1 warning");
     driver.choose("channels.log_scale", "minmax");
     driver.type("channels.floor", "0");
     driver.rest();

@@ -1,4 +1,5 @@
 // Preloaded, it kills a program just before the write to a file that KILL_AT_WRITE counts.
+// KILL_WITH may give another signal's number.
 
 #define _GNU_SOURCE
 #include <signal.h>
@@ -7,8 +8,9 @@
 #include <unistd.h>
 
 static void count(int file) {
-  static int writes = 0;
-  if (file > STDERR_FILENO && ++writes == atoi(getenv("KILL_AT_WRITE"))) raise(SIGKILL);
+  static _Atomic int writes = 0;
+  if (file > STDERR_FILENO && ++writes == atoi(getenv("KILL_AT_WRITE"))) 
+    kill(getpid(), getenv("KILL_WITH") ? atoi(getenv("KILL_WITH")) : SIGKILL);
 }
 
 ssize_t write(int file, const void* bytes, size_t size) {

@@ -123,7 +123,8 @@ class MeasureTest : public QObject {
     for (Point p; p.row < 120; ++p.row) {
       for (p.col = 0; p.col < 150; ++p.col) {
         const double log = std::log10(std::abs(image.at(p)));
-        if (image.mark(p) < kInvalid) ++counts.at(log < -0.5 ? 0 : log > 1 ? 1 : 2);
+        if (image.mark(p) < kInvalid)
+          ++counts.at(log < -0.5 && std::isfinite(log) ? 0 : log > 1 ? 1 : 2);
       }
     }
     const Census& census = frame.censuses[1];
@@ -131,7 +132,8 @@ class MeasureTest : public QObject {
     QVERIFY(counts[0] > 100 && counts[1] > 100);
     QVERIFY(std::abs(census.clipped->low - counts[0] / valid) < 2e-4);
     QVERIFY(std::abs(census.clipped->high - counts[1] / valid) < 2e-4);
-    QVERIFY(std::abs(census.histogram->share_below(-0.5) - counts[0] / valid) < 1e-3);
+    QVERIFY(std::abs(census.histogram->share_below(-0.5) - census.histogram->share(Of::all, 0) -
+                     counts[0] / valid) < 1e-3);
   }
 
   static void a_dragged_limit_stays_in_order_and_keeps_its_kind_of_scale() {

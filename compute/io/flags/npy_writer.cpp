@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "io/array/npy_header.h"
+
 namespace rfiscope {
 namespace {
 
@@ -29,13 +31,7 @@ ArrayPlaces places_for_npy(Observation& observation) {
 
 void write_npy_flags(const PendingFile& file, const ArrayPlaces& places,
                      std::span<const Group> groups, const Spool& spool) {
-  constexpr std::size_t kPrefix = 10;
-  std::string header = fmt::format("{{'descr': '|b1', 'fortran_order': {}, 'shape': {}}}",
-                                   places.fortran_order ? "True" : "False", text_of(places.shape));
-  header.resize(round_up<std::size_t>(kPrefix + header.size() + 1, 64) - kPrefix, ' ');
-  header.back() = '\n';
-  header.insert(0, {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, static_cast<char>(header.size() % 256),
-                    static_cast<char>(header.size() / 256)});
+  const std::string header = NpyHeader{"|b1", places.fortran_order, places.shape}.text();
   const MappedFile bytes(file, std::ssize(header) + samples_in(places));
   std::uint8_t* flags = std::ranges::copy(header, bytes.data()).out;
   for (int index = 0; const Group& group : groups) {

@@ -1,39 +1,13 @@
-#include <yaml-cpp/yaml.h>
-
 #include <algorithm>
 
 #include "core/text.h"
+#include "io/array/npy_header.h"
 #include "io/array/raw_array.h"
 #include "io/formats/array_reader.h"
 #include "io/formats/readers.h"
 
 namespace rfiscope {
 namespace {
-
-constexpr std::int64_t kLongestHeader = 1 << 16;
-constexpr std::size_t kMostAxes = 64;
-
-struct Header {
-  std::string type;
-  bool fortran_order = false;
-  Extents shape;
-};
-
-/// The header is a Python dictionary, which is YAML once its tuples are lists.
-std::optional<Header> parse_header(std::string text) {
-  std::ranges::replace(text, '(', '[');
-  std::ranges::replace(text, ')', ']');
-  std::erase(text, 'L');  // Python 2's mark of a long integer.
-  try {
-    const YAML::Node root = YAML::Load(text);
-    Header header{root["descr"].as<std::string>("of records"), root["fortran_order"].as<bool>(),
-                  root["shape"].as<Extents>()};
-    if (header.shape.size() <= kMostAxes) return header;
-    return std::nullopt;
-  } catch (const YAML::Exception&) {
-    return std::nullopt;
-  }
-}
 
 /// From NumPy's "<c8".
 Encoding encoding_of(const std::string& type, const std::string& file) {
@@ -58,24 +32,17 @@ Encoding encoding_of(const std::string& type, const std::string& file) {
 
 std::unique_ptr<Reader> open_npy(const std::shared_ptr<const RawFile>& file,
                                  const FormatOptions& options) {
-  const int length_bytes = file->read(6, 1) == "\x01" ? 2 : 4;
-  std::int64_t length = 0;
-  file->read(8, length_bytes, &length);
-  std::optional<Header> header;
-  if (length <= kLongestHeader) header = parse_header(file->read(8 + length_bytes, length));
-  if (!header) throw Error("Cannot read {}: its .npy header is damaged.", file->name());
-
-  auto order = ArrayAxes::parse(options, {.name = file->name(), .shape = header->shape});
-  const int last = static_cast<int>(header->shape.size()) - 1;
-  if (header->fortran_order) {
-    std::ranges::reverse(header->shape);
+  NpyHeader header = read_npy_header(*file);
+  auto order = ArrayAxes::parse(options, {.name = file->name(), .shape = header.shape});
+  const int last = static_cast<int>(header.shape.size()) - 1;
+  if (header.fortran_order) {
+    std::ranges::reverse(header.shape);
     order = {last - order.time, last - order.channel,
              order.pol ? std::optional(last - *order.pol) : std::nullopt, true, order.cube};
   }
   return std::make_unique<ArrayReader>(
       Catalogue{.name = file->name(), .format = "npy"}, order,
-      open_raw_array(file, 8 + length_bytes + length, header->shape,
-                     encoding_of(header->type, file->name())));
+      open_raw_array(file, header.bytes, header.shape, encoding_of(header.type, file->name())));
 }
 
 }  // namespace rfiscope

@@ -106,7 +106,7 @@ void Node::fail() const {
 }
 
 Node Node::child(const std::string& name) const {
-  return {file_, name.starts_with('/') ? name : path_ + "/" + name, writing_};
+  return {file_, name.starts_with('/') ? name : (path_ == "/" ? "" : path_) + "/" + name, writing_};
 }
 
 std::string Node::holding_file() const {

@@ -64,7 +64,11 @@ class Node {
  public:
   static bool is_hdf5(const Path& path);
   static Node open_file(const Path& path);
-  static Node create_file(const PendingFile& file);
+  static Node create_file(const PendingFile& file) {
+    return create_file(file.temporary(), file.target().string());
+  }
+  /// `name` stands for it in messages.
+  static Node create_file(const Path& path, std::string name);
   /// With `after_crash`, ignores the mark that a writer which never finished has left in the file.
   static Node open_for_update(const Path& path, bool after_crash = false);
   /// Of a file being written, once all its other nodes are gone. Reports what a destructor cannot.
@@ -119,8 +123,10 @@ class Node {
   /// These have a fixed length, and so read as bytes in h5py.
   void write_string(const std::string& name, const std::string& text) const;
   void write_strings(const std::string& name, std::span<const std::string> texts) const;
+  /// One that exists is rewritten in its place, and must be of the same kind and size.
   void set_attribute(const std::string& name, const std::string& text) const;
   void set_attribute(const std::string& name, std::int32_t number) const;
+  void set_attribute(const std::string& name, std::span<const double> numbers, bool is_list) const;
 
   /// Passes on what a library call returned, unless that reports a failure.
   template <class Status>
@@ -139,7 +145,8 @@ class Node {
   std::size_t plausible_count(std::size_t element_bytes) const;
   void read_all(hid_t type, void* elements) const;
   void write_all(const std::string& name, hid_t type, const Dims& shape, const void* data) const;
-  void write_attribute(const std::string& name, hid_t type, const void* value) const;
+  void write_attribute(const std::string& name, hid_t type, const void* value,
+                       const Dims& shape = {}) const;
   Handle select(const Dims& corner, const Dims& box) const;
 
   Handle handle_;

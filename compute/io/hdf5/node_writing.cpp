@@ -48,13 +48,13 @@ std::string packed(std::span<const std::string> texts, std::size_t length) {
   return all;
 }
 
-Node Node::create_file(const PendingFile& file) {
+Node Node::create_file(const Path& path, std::string name) {
   prepare_library();
-  Node node(file.target().string(), "", true);
+  Node node(std::move(name), "", true);
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_cache(access, 0, 0, 0, 0);  // Then a full disk fails the write that meets it.
-  node.handle_ = Handle(node.check(
-      H5Fcreate(file.temporary().c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access)));
+  node.handle_ =
+      Handle(node.check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE), access)));
   return node;
 }
 
@@ -137,9 +137,12 @@ void Node::write_strings(const std::string& name, std::span<const std::string> t
   write_all(name, string_type(length), {texts.size()}, packed(texts, length).data());
 }
 
-void Node::write_attribute(const std::string& name, hid_t type, const void* value) const {
+void Node::write_attribute(const std::string& name, hid_t type, const void* value,
+                           const Dims& shape) const {
   const Handle attribute(
-      check(H5Acreate2(id(), name.c_str(), type, space_of({}), H5P_DEFAULT, H5P_DEFAULT)));
+      check(H5Aexists(id(), name.c_str()) > 0
+                ? H5Aopen(id(), name.c_str(), H5P_DEFAULT)
+                : H5Acreate2(id(), name.c_str(), type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT)));
   check(H5Awrite(attribute, type, value));
 }
 
@@ -153,6 +156,11 @@ void Node::set_attribute(const std::string& name, const std::string& text) const
 
 void Node::set_attribute(const std::string& name, std::int32_t number) const {
   write_attribute(name, H5T_NATIVE_INT32, &number);
+}
+
+void Node::set_attribute(const std::string& name, std::span<const double> numbers,
+                         bool is_list) const {
+  write_attribute(name, H5T_NATIVE_DOUBLE, numbers.data(), is_list ? Dims{numbers.size()} : Dims());
 }
 
 }  // namespace rfiscope::hdf5

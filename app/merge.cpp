@@ -1,0 +1,19 @@
+#include "engine/merge.h"
+
+#include "app/commands.h"
+#include "app/console.h"
+
+namespace rfiscope {
+
+void commands::merge(const Arguments& arguments) {
+  const ExportReport report = [&] {
+    ProgressLine line("Merging");
+    return merge_shards(
+        {arguments.output, arguments.existing, arguments.input.files, arguments.copy},
+        std::ref(line));
+  }();
+  for (const std::string& warning : report.warnings) warn(warning);
+  fmt::print("{}\n", report.summary());
+}
+
+}  // namespace rfiscope

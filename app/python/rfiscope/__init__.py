@@ -1,0 +1,8 @@
+"""rfiscope's engine for training and inference: the pipeline that the window tunes."""
+
+from rfiscope._engine import Error
+from rfiscope._engine import version as __version__
+from rfiscope.observation import Observation, Waterfall, open
+from rfiscope.pipeline import Output, Pipeline
+
+__all__ = ["Error", "Observation", "Output", "Pipeline", "Waterfall", "__version__", "open"]

@@ -1,0 +1,38 @@
+# Arrays are DLPack capsules of contiguous arrays. Lists of strings are notes or warnings.
+
+from typing import Any
+
+class Error(ValueError): ...
+
+version: str
+
+def load(name: bytes, /) -> tuple[object, list[str]]: ...
+def from_yaml(text: str, /) -> tuple[object, list[str]]: ...
+def to_yaml(pipeline: object, /) -> str: ...
+def derive(pipeline: object, settings: list[bytes], inference: bool, /) -> object: ...
+def plan(
+    pipeline: object, rows: int, columns: int, is_complex: bool, /
+) -> tuple[int, int, int, int, bool, list[str]]:
+    """The most images of a waterfall; their channels or 0, rows and columns; whether complex."""
+
+def run(
+    pipeline: object,
+    data: object,
+    labels: object | None,
+    images: object,
+    image_labels: object,
+    valid: object,
+    origin: Any,
+    key: int,
+    stream: int,
+    /,
+) -> int:
+    """Returns how many images it has filled."""
+
+def restore(predictions: object, origin: bytes, target: object, /) -> None: ...
+def open(
+    files: list[bytes], options: list[bytes], /
+) -> tuple[object, list[tuple[int, int, int, list[str], int, int, bool]], list[str]]:
+    """Of each group: its antennas, window, polarisations, rows, columns and whether complex."""
+
+def read(observation: object, group: int, pol: int, data: object, labels: object, /) -> None: ...

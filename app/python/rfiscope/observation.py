@@ -1,0 +1,101 @@
+"""Waterfalls from any file that rfiscope reads."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rfiscope import _engine
+
+OPTIONS = (
+    *("baseline", "antenna", "pol", "spw", "scan", "field", "freq", "time"),
+    *("column", "dataset", "label_dataset", "axes"),
+)
+FileName = str | os.PathLike[str]
+Arrays = tuple[NDArray[Any], NDArray[np.uint8]]
+
+
+class Waterfall(NamedTuple):
+    """The antennas are as stored, and -1 in data without baselines."""
+
+    ant1: int
+    ant2: int
+    pol: str
+    spw: int
+    shape: tuple[int, int]
+
+
+class Observation:
+    """A sequence of (data, labels), in the order of `waterfalls` and of an export.
+
+    The data are (channel, time) as stored, complex64 or float32, and NaN where invalid.
+    """
+
+    def __init__(self, files: list[bytes], options: list[bytes]) -> None:
+        """Not for users: see `rfiscope.open`."""
+        self._source = files, options
+        self._handle, groups, self._warnings = _engine.open(files, options)
+        self._process = os.getpid()
+        self.waterfalls: list[Waterfall] = []
+        self._places: list[tuple[int, int, bool]] = []
+        for group, (ant1, ant2, spw, pols, rows, columns, is_complex) in enumerate(groups):
+            self.waterfalls += [Waterfall(ant1, ant2, pol, spw, (rows, columns)) for pol in pols]
+            self._places += [(group, pol, is_complex) for pol in range(len(pols))]
+
+    def __len__(self) -> int:
+        return len(self.waterfalls)
+
+    def __getitem__(self, index: int) -> Arrays:
+        group, pol, is_complex = self._places[index]
+        if self._process != os.getpid():  # A forked worker must not share its parent's files.
+            self._handle, self._process = _engine.open(*self._source)[0], os.getpid()
+        data = np.empty(self.waterfalls[index].shape, np.complex64 if is_complex else np.float32)
+        labels = np.empty(data.shape, np.uint8)
+        _engine.read(self._handle, group, pol, data.__dlpack__(), labels.__dlpack__())
+        return data, labels
+
+    def waterfall(self, ant1: int, ant2: int, pol: str, spw: int | None = None) -> Arrays:
+        """The antennas may be either way round; the values are not conjugated for that."""
+        fitting = [
+            (index, each)
+            for index, each in enumerate(self.waterfalls)
+            if each.pol.lower() == pol.lower() and spw in (None, each.spw)
+        ]
+        for pair in ((ant1, ant2), (ant2, ant1)):
+            found = [index for index, each in fitting if each[:2] == pair]
+            if len(found) == 1:
+                return self[found[0]]
+            if found:
+                raise _engine.Error(
+                    f"{ant1}-{ant2} {pol} fits {len(found)} waterfalls; give spw, or take one by its index."
+                )
+        window = "" if spw is None else f" in window {spw}"
+        raise _engine.Error(
+            f"There is no waterfall {ant1}-{ant2} {pol}{window}; .waterfalls lists them."
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._source
+
+
+def open(
+    *files: FileName, labels: FileName | Iterable[FileName] = (), **options: str | int
+) -> Observation:
+    """With no file, the built-in observation. The options are the command line's."""
+    words: list[bytes] = []
+    for name, value in options.items():
+        if name not in OPTIONS:
+            raise TypeError(f"There is no option '{name}'; expected one of {', '.join(OPTIONS)}.")
+        if not isinstance(value, str | int) or not str(value).strip():
+            raise TypeError(f"{name} is {value!r}; expected text as the command line takes it.")
+        words += [name.encode(), str(value).encode()]
+    for path in [labels] if isinstance(labels, str | os.PathLike) else labels:
+        words += [b"labels", os.fsencode(Path(path).absolute())]
+    observation = Observation([os.fsencode(Path(path).absolute()) for path in files], words)
+    for sentence in observation._warnings:
+        warnings.warn(sentence, stacklevel=2)
+    return observation

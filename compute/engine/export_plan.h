@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/coordinates.h"
+#include "engine/plan.h"
+#include "engine/split.h"
+#include "io/edits.h"
+
+namespace rfiscope {
+
+/// All that decides a dataset, besides the input and the pipeline.
+struct Recipe {
+  Storage storage;
+  Splitting splitting;
+  bool shuffle = false;
+  std::optional<std::int64_t> most;
+  std::optional<Shard> shard;
+};
+
+/// What an export will make, settled before any data move.
+struct ExportPlan {
+  DatasetHeader header;  ///< Its parts have at most so many images if the pipeline may drop some.
+  std::vector<std::vector<Group>> groups;  ///< Of each part, in this shard.
+  Shape largest;
+  Plan plan;  ///< Of the first part.
+  std::vector<Coordinates> axes;
+  std::vector<std::string> warnings;
+};
+
+/// For some or all of the observation's groups. Throws an Error if the images cannot be stored as
+/// the recipe asks.
+ExportPlan plan_export(const Observation& observation, const std::vector<Group>& groups,
+                       const Pipeline& pipeline, const Recipe& recipe, const Edits& edits);
+
+/// "out.shard-2-of-8.h5".
+Path shard_path(const Path& output, Shard shard);
+
+}  // namespace rfiscope

@@ -1,0 +1,196 @@
+#include "engine/merge.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "core/host_memory.h"
+#include "engine/roster.h"
+#include "io/dataset/dataset.h"
+#include "io/dataset/hdf5_dataset.h"
+#include "io/dataset/writer.h"
+
+namespace rfiscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Path> shards_beside(const Path& output) {
+  const Path pattern = shard_path(output, {});
+  const std::string name = pattern.filename().string();
+  const std::string start = name.substr(0, name.rfind("0-of-1"));
+  const std::string end = name.substr(start.size() + 6);
+  std::vector<Path> found;
+  std::error_code missing;
+  for (const fs::directory_entry& entry :
+       fs::directory_iterator(pattern.has_parent_path() ? pattern.parent_path() : ".", missing)) {
+    const std::string own = entry.path().filename().string();
+    if (own.starts_with(start) && own.ends_with(end) && !own.ends_with(".partial"))
+      found.push_back(pattern.parent_path() / own);
+  }
+  if (found.empty())
+    throw Error(
+        "There is no finished shard such as {}0-of-8{}; name the shards, or give -o as the export "
+        "had it.",
+        (pattern.parent_path() / start).string(), end);
+  std::ranges::sort(found);
+  return found;
+}
+
+std::vector<Path> in_order(const std::vector<Path>& shards) {
+  const DatasetHeader first = Dataset::header_at(shards.front());
+  std::map<int, Path> by_index;
+  for (const Path& path : shards) {
+    const DatasetHeader header = Dataset::header_at(path);
+    if (!header.shard) throw Error("{} is a whole dataset, and not a shard.", path.string());
+    if (header.job != first.job || header.shard->count != first.shard->count)
+      throw Error(
+          "{} and {} are shards of different exports; remove the older, or name those to merge.",
+          shards.front().string(), path.string());
+    if (const auto [other, fresh] = by_index.emplace(header.shard->index, path); !fresh)
+      throw Error("{} and {} are the same shard.", other->second.string(), path.string());
+  }
+  std::vector<Path> ordered;
+  std::vector<int> missing;
+  for (int index = 0; index < first.shard->count; ++index) {
+    if (by_index.contains(index)) ordered.push_back(by_index[index]);
+    if (!by_index.contains(index)) missing.push_back(index);
+  }
+  if (missing.empty()) return ordered;
+  throw Error("{} {} of {} {} missing; export with --shard {}/{} --resume{}.",
+              missing.size() == 1 ? "Shard" : "Shards", fmt::join(missing, ", "),
+              first.shard->count, missing.size() == 1 ? "is" : "are", missing.front(),
+              first.shard->count, missing.size() == 1 ? "" : ", and so on");
+}
+
+/// One part of all the shards.
+struct Pool {
+  std::vector<Dataset> shards;  ///< Those that have any of its images.
+  std::vector<Origin> origins;
+  std::vector<std::int64_t> slots;
+};
+
+Pool pool_of(std::span<const Path> shards, const DatasetHeader& header, DatasetHeader::Part& part) {
+  Pool pool;
+  for (const Path& path : shards) {
+    Dataset shard(part.name.empty() ? path : path / part.name);
+    if (shard.size() == 0) continue;
+    if (!pool.shards.empty() && shard.part().layout != part.layout)
+      throw Error("The images of {} are not shaped as the other shards' are.", path.string());
+    part.layout = shard.part().layout;
+    std::ranges::move(shard.origins(), std::back_inserter(pool.origins));
+    pool.shards.push_back(std::move(shard));
+  }
+  if (pool.shards.empty())
+    throw Error("keep dropped every image{} in every shard; widen its limits.",
+                part.name.empty() ? "" : " of " + part.name);
+  std::vector<std::int64_t> lots(pool.origins.size());
+  std::ranges::transform(pool.origins, lots.begin(), &Origin::lot);
+  pool.slots = slots_by_lot(lots, header.shuffled, part.most);
+  part.images = std::min(std::ssize(lots), part.most.value_or(INT64_MAX));
+  return pool;
+}
+
+std::vector<Statistics> copy_images(const DatasetHeader& header, std::span<const Pool> pools,
+                                    Scaffold& scaffold, const Progress& progress) {
+  constexpr std::int64_t kBytesAtOnce = 32 << 20;
+  DatasetWriter writer(header, scaffold, kBytesAtOnce);
+  for (int part = 0; part < std::ssize(pools); ++part) {
+    const Pool& pool = pools[part];
+    const Layout& layout = header.parts[part].layout;
+    const auto most = static_cast<int>(
+        std::max<std::int64_t>(1, kBytesAtOnce / (layout.bytes() + sizeof(Record))));
+    const Batch room{
+        layout, most,
+        std::reinterpret_pointer_cast<float>(allocate_host(4 * most * layout.floats())),
+        std::reinterpret_pointer_cast<Mark>(allocate_host(most * layout.samples()))};
+    for (std::int64_t number = 0; const Dataset& shard : pool.shards) {
+      for (std::int64_t first = 0; first < shard.size(); first += most) {
+        const auto count = static_cast<int>(std::min<std::int64_t>(most, shard.size() - first));
+        progress((part + static_cast<double>(number) / static_cast<double>(pool.slots.size())) /
+                 static_cast<double>(pools.size()));
+        for (int i = 0; i < count; ++i) {
+          if (pool.slots[number + i] < 0) continue;
+          const Image image = shard.image(first + i);
+          std::ranges::copy(image.values, room.slice(i, 1).values.get());
+          std::ranges::copy(image.marks, room.slice(i, 1).marks.get());
+        }
+        writer.put(part, room.slice(0, count), std::span(pool.slots).subspan(number, count),
+                   std::span(pool.origins).subspan(number, count));
+        number += count;
+      }
+    }
+  }
+  return writer.finish(part_of(progress, 1, 1));
+}
+
+/// As HDF5's virtual arrays, with the shards' names relative to the result's directory.
+std::vector<Statistics> refer_to_images(const DatasetHeader& header, std::span<const Pool> pools,
+                                        const Scaffold& scaffold) {
+  hdf5::Node file = hdf5::Node::create_file(scaffold.result(), scaffold.target().string());
+  lay_out_hdf5(file, header, [&](int part, int array, hid_t creation, hid_t space) {
+    const Extents shape = header.shape_of(header.parts[part], array);
+    hdf5::Dims box(shape.begin(), shape.end());
+    hdf5::Dims corner(box.size());
+    for (const Dataset& shard : pools[part].shards) {
+      std::string name;
+      for (const char letter :
+           fs::relative(shard.root(), fs::absolute(scaffold.target()).parent_path()).string())
+        name.append(letter == '%' ? 2 : 1, letter);
+      box.front() = shard.size();
+      H5Sselect_hyperslab(space, H5S_SELECT_SET, corner.data(), nullptr, box.data(), nullptr);
+      const hdf5::Handle source(
+          H5Screate_simple(static_cast<int>(box.size()), box.data(), nullptr));
+      file.check(H5Pset_virtual(
+          creation, space, name.c_str(),
+          (Path("/") / header.parts[part].name / kArrayNames.at(array)).c_str(), source));
+      corner.front() += box.front();
+    }
+    // What a missing shard reads as must not pass for data.
+    const float absent = NAN;
+    if (array == kImages && !header.parts[part].layout.complex)
+      H5Pset_fill_value(creation, H5T_NATIVE_FLOAT, &absent);
+  });
+  std::vector<Statistics> parts(pools.size());
+  for (std::size_t part = 0; part < pools.size(); ++part) {
+    for (const Dataset& shard : pools[part].shards) parts[part].merge(shard.statistics());
+  }
+  const RecordReader records = [&](int part, const auto& take) {
+    std::vector<Record> all(pools[part].origins.size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].origin = pools[part].origins[i];
+    take(0, all);
+  };
+  finish_hdf5(std::move(file), header, records, parts);
+  return parts;
+}
+
+}  // namespace
+
+ExportReport merge_shards(const MergeOptions& options, const Progress& progress) {
+  const std::vector<Path> shards =
+      in_order(options.shards.empty() ? shards_beside(options.output) : options.shards);
+  require_distinct(options.output, shards);
+  DatasetHeader header = Dataset::header_at(shards.front());
+  header.shard.reset();
+  std::vector<Pool> pools;
+  pools.reserve(header.parts.size());
+  for (DatasetHeader::Part& part : header.parts) pools.push_back(pool_of(shards, header, part));
+
+  const bool hdf5 = header.storage.format == Storage::Format::hdf5;
+  const bool in_runs = std::ranges::all_of(pools, [](const Pool& pool) {
+    return std::ranges::is_sorted(pool.slots) && pool.slots.front() == 0;
+  });
+  const bool refers = hdf5 && in_runs && !options.copy;
+  Scaffold scaffold(options.output, {options.existing, !hdf5});
+  ExportReport report{scaffold.target(), header.parts,
+                      refers ? refer_to_images(header, pools, scaffold)
+                             : copy_images(header, pools, scaffold, progress)};
+  scaffold.commit();
+  if (refers)
+    report.warnings.emplace_back(
+        "The images stay in the shards, so keep those with it; --copy makes a file that stands "
+        "alone.");
+  return report;
+}
+
+}  // namespace rfiscope

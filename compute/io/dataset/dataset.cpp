@@ -1,0 +1,317 @@
+#include "io/dataset/dataset.h"
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "core/text.h"
+#include "io/array/npy_header.h"
+#include "io/dataset/hdf5_dataset.h"
+#include "io/dataset/torch_file.h"
+
+namespace rfiscope {
+namespace {
+
+namespace fs = std::filesystem;
+using hdf5::Node;
+using Format = Storage::Format;
+
+class NpyRows final : public Rows {
+ public:
+  explicit NpyRows(const Path& path) : file_(path) {
+    const NpyHeader header = read_npy_header(file_);
+    const std::optional<Element> element = element_of_code(header.type);
+    if (!element || header.fortran_order)
+      throw Error("{} has the type {}{}; expected float32 or the like, in C's order.", file_.name(),
+                  printable(header.type), header.fortran_order ? " in Fortran's order" : "");
+    set_form(file_.name(), *element, header.shape);
+    start_ = header.bytes;
+    file_.require_size(static_cast<double>(start_) +
+                       static_cast<double>(shape().front()) * static_cast<double>(row_bytes()));
+  }
+
+  void read(std::int64_t first, std::int64_t count, std::byte* bytes) const override {
+    file_.read(start_ + first * row_bytes(), count * row_bytes(), bytes);
+  }
+
+ private:
+  RawFile file_;
+  std::int64_t start_ = 0;
+};
+
+/// One key of all a directory's batch files. rfi_toolbox writes short ones anywhere among them.
+class BatchRows final : public Rows {
+ public:
+  BatchRows(const std::string& name, std::vector<std::unique_ptr<Rows>> batches)
+      : batches_(std::move(batches)) {
+    Extents all = batches_.front()->shape();
+    all.front() = 0;
+    for (const auto& batch : batches_) {
+      if (batch->element() != batches_.front()->element() ||
+          !std::equal(all.begin() + 1, all.end(), batch->shape().begin() + 1, batch->shape().end()))
+        throw Error("The batch files of {} differ in their images' shape or type.", name);
+      ends_.push_back(all.front() += batch->shape().front());
+    }
+    set_form(name, batches_.front()->element(), all);
+  }
+
+  void read(std::int64_t first, std::int64_t count, std::byte* bytes) const override {
+    for (std::int64_t row = first; row < first + count; ++row, bytes += row_bytes()) {
+      const auto file = std::ranges::upper_bound(ends_, row) - ends_.begin();
+      batches_.at(file)->read(row - ends_[file] + batches_[file]->shape().front(), 1, bytes);
+    }
+  }
+
+ private:
+  std::vector<std::unique_ptr<Rows>> batches_;
+  std::vector<std::int64_t> ends_;
+};
+
+/// The file or directory, and the split or array within it.
+std::pair<Path, std::string> parts_of(Path path) {
+  if (!path.has_filename()) path = path.parent_path();
+  std::error_code missing;
+  for (Path file = path; file.has_relative_path(); file = file.parent_path()) {
+    if (fs::is_regular_file(file, missing))
+      return {file, file == path ? "" : path.lexically_relative(file).string()};
+  }
+  return {path, ""};
+}
+
+DatasetHeader header_in(const Node& file) {
+  const std::vector<double> version = file.attribute_numbers("format_version");
+  if (version.empty() || !file.has("sources"))
+    throw Error("{} is not a dataset of rfiscope's.", file.file());
+  if (version.front() == 0) throw Error("{} is a dataset that was never finished.", file.file());
+  const std::string json = file.attribute_text("export");
+  DatasetHeader header = DatasetHeader::parse(
+      json.empty() ? fmt::format(R"({{"format_version": {}, "storage": "hdf5"}})", version.front())
+                   : json,
+      file.file());
+  header.pipeline = file.attribute_text("pipeline");
+  header.sources = file.open("sources").read_strings();
+  return header;
+}
+
+/// HDF5 would read what a missing shard holds as zeros.
+void require_shards(const Node& array, const Path& root) {
+  const hdf5::Handle creation(H5Dget_create_plist(array.id()));
+  std::size_t count = 0;
+  if (H5Pget_layout(creation) == H5D_VIRTUAL) H5Pget_virtual_count(creation, &count);
+  for (std::size_t index = 0; index < count; ++index) {
+    std::string name(array.check(H5Pget_virtual_filename(creation, index, nullptr, 0)), '\0');
+    H5Pget_virtual_filename(creation, index, name.data(), name.size() + 1);
+    for (std::size_t at = 0; (at = name.find("%%", at)) != std::string::npos;) name.erase(at++, 1);
+    const Path shard = root.parent_path() / name;
+    if (!fs::exists(shard))
+      throw Error("{} keeps its images in {}, which is missing.", root.string(), shard.string());
+  }
+}
+
+}  // namespace
+
+bool Dataset::is_at(const Path& path) {
+  const Path root = parts_of(path).first;
+  if (std::error_code missing; fs::is_directory(root, missing))
+    return fs::exists(root / "metadata.json", missing);
+  try {
+    return fs::is_regular_file(root) && Node::is_hdf5(root) &&
+           !Node::open_file(root).attribute_text("rfiscope_version").empty();
+  } catch (const Error&) {
+    return false;  // Whatever takes it for something else says what is wrong with it.
+  }
+}
+
+DatasetHeader Dataset::header_at(const Path& path) {
+  const Path root = parts_of(path).first;
+  const Path file = fs::is_directory(root) ? root / "metadata.json" : root;
+  require_readable(file);
+  if (file == root && !Node::is_hdf5(root)) throw Error("{} is not a dataset.", root.string());
+  if (file == root) return header_in(Node::open_file(root));
+  std::ostringstream text;
+  text << std::ifstream(file, std::ios::binary).rdbuf();
+  return DatasetHeader::parse(text.str(), file.string());
+}
+
+Dataset::Dataset(const Path& path) : header_(header_at(path)) {
+  std::string split;
+  std::tie(root_, split) = parts_of(path);
+  if (header_.parts.empty()) header_.parts.emplace_back();
+  part_ = header_.parts.front();
+  // A split's directory is a dataset by itself, wherever it has been moved to.
+  if (fs::is_directory(root_) && !fs::exists(root_ / part_.name / "metadata.json")) {
+    const auto own = std::ranges::find(header_.parts, base_name(root_), &DatasetHeader::Part::name);
+    if (own != header_.parts.end() && fs::exists(root_ / "../metadata.json")) {
+      split = own->name;
+      root_ = fs::absolute(root_ / "").lexically_normal().parent_path().parent_path();
+    } else {
+      header_.parts = {part_ = {}};
+    }
+  }
+  if (!split.empty()) {
+    std::vector<std::string> names;
+    std::ranges::transform(header_.parts, std::back_inserter(names), &DatasetHeader::Part::name);
+    const auto found = std::ranges::find(names, split);
+    if (found == names.end())
+      throw Error("{} has no split '{}'{}", root_.string(), split,
+                  part_.name.empty() ? "." : "; " + suggest(split, names));
+    part_ = header_.parts[found - names.begin()];
+  }
+  for (const int array : {kImages, kLabels, kValid})
+    arrays_.at(array) = open_array(kArrayNames.at(array));
+  if (header_.shard && part_.images == 0 && !arrays_[kImages]) return;
+  if (!arrays_[kImages] || !arrays_[kLabels])
+    throw Error("{} lacks its images or its labels.", this->path().string());
+  find_layout();
+}
+
+std::unique_ptr<Rows> Dataset::open_array(const std::string& name) const {
+  if (!fs::is_directory(root_)) {
+    const Node group = Node::open_file(root_).open("/" + part_.name);
+    if (!group.has(name.substr(0, name.find('/'))) || !group.has(name)) return nullptr;
+    require_shards(group.open(name), root_);
+    return open_hdf5_rows(group.open(name));
+  }
+  if (header_.storage.format != Format::torch || name.find('/') != std::string::npos)
+    return fs::exists(path() / (name + ".npy"))
+               ? std::make_unique<NpyRows>(path() / (name + ".npy"))
+               : nullptr;
+  std::vector<std::unique_ptr<Rows>> batches;
+  for (Path file; fs::exists(file = path() / fmt::format("batch_{:03}.pt", batches.size()));) {
+    if (!batches.emplace_back(open_tensor(file, {&name, 1}))) return nullptr;
+  }
+  return batches.empty() ? nullptr
+                         : std::make_unique<BatchRows>(path().string(), std::move(batches));
+}
+
+void Dataset::find_layout() {
+  const Extents& images = array(kImages).shape();
+  const Extents& labels = array(kLabels).shape();
+  const auto mismatch = [&] {
+    return Error("{} has images of {} and labels of {}, which do not go together.", path().string(),
+                 text_of(images), text_of(labels));
+  };
+  if (labels.size() != 3 && labels.size() != 4) throw mismatch();
+  if (part_.images > images.front())
+    throw Error("{} should have {} images, and has {}.", path().string(), part_.images,
+                images.front());
+  const auto length = [&](std::size_t from_end) {
+    return static_cast<int>(labels[labels.size() - from_end]);
+  };
+  const int planes =
+      images.size() > labels.size()
+          ? static_cast<int>(header_.storage.format == Format::torch ? images.back() : images[1])
+          : 0;
+  part_.images = labels.front();
+  part_.layout = {{length(2), length(1)},
+                  std::max(planes, 1),
+                  array(kImages).element() == Element::complex64,
+                  labels.size() == 4 ? length(3) : 0};
+  if (planes > std::ssize(Statistics().totals) || (planes > 1 && part_.layout.complex))
+    throw mismatch();
+  for (auto plane = static_cast<int>(header_.channels.size()); plane < planes; ++plane)
+    header_.channels.push_back(fmt::format("channel {}", plane));
+  if (images != header_.shape_of(part_, kImages) ||
+      (arrays_[kValid] && array(kValid).shape() != labels))
+    throw mismatch();
+}
+
+std::vector<Mark> Dataset::marks(std::int64_t index) const {
+  const std::vector<float> labels = array(kLabels).floats(index);
+  const std::vector<float> valid =
+      arrays_[kValid] ? array(kValid).floats(index) : std::vector<float>();
+  std::vector<Mark> all(part_.layout.samples());
+  for (std::size_t i = 0; i < all.size(); ++i)
+    all[i] = (labels[i] != 0 ? kLabelled : 0) | (valid.empty() || valid[i] != 0 ? 0 : kInvalid);
+  return all;
+}
+
+Image Dataset::image(std::int64_t index) const {
+  Image image(part_.layout);
+  const std::vector<float> stored = array(kImages).floats(index);
+  image.marks = marks(index);
+  const std::size_t samples = image.marks.size();
+  const std::size_t parts = stored.size() / samples;
+  const bool interleaved = image.layout.complex || header_.storage.format == Format::torch;
+  for (std::size_t part = 0; part < parts; ++part) {
+    for (std::size_t i = 0; i < samples; ++i) {
+      const float value = stored[interleaved ? i * parts + part : part * samples + i];
+      if (!std::isfinite(value)) image.marks[i] |= kInvalid;
+      image.values[image.layout.complex ? 2 * i + part : part * samples + i] =
+          std::isfinite(value) ? value : 0;
+    }
+  }
+  return image;
+}
+
+double Dataset::labelled_share(std::int64_t index) const {
+  const std::vector<Mark> all = marks(index);
+  const auto labelled = static_cast<double>(std::ranges::count(all, kLabelled));
+  return labelled / std::max(1.0, labelled + static_cast<double>(std::ranges::count(all, 0)));
+}
+
+std::vector<Origin> Dataset::origins() const {
+  if (size() == 0 || !open_array("origin/file")) return {};
+  std::vector<Origin> all(size(), {.placing = {{NAN, NAN}, {NAN, NAN}}});
+  for (const OriginColumn& column : header_.columns_of(part_)) {
+    const std::unique_ptr<Rows> rows = open_array(column.path);
+    if (!rows && column.path.starts_with("place/")) continue;
+    if (!rows || rows->element() != column.element || rows->shape() != column.shape(size()))
+      throw Error("{} in {} is missing or damaged.", column.path, path().string());
+    std::vector<std::byte> bytes(size() * column.bytes());
+    rows->read(0, size(), bytes.data());
+    for (std::size_t i = 0; i < all.size(); ++i)
+      std::memcpy(reinterpret_cast<std::byte*>(&all[i]) + column.offset, &bytes[i * column.bytes()],
+                  column.bytes());
+  }
+  if (std::ranges::any_of(all, [&](const Origin& origin) {
+        return origin.file < 0 || origin.file >= std::ssize(header_.sources);
+      }))
+    throw Error("origin/file in {} is damaged.", path().string());
+  return all;
+}
+
+Statistics Dataset::statistics() const {
+  const Node group = Node::open_file(root_).open("/" + part_.name);
+  const auto figure = [&](const char* name, int index = 0) {
+    return group.attribute_numbers(name).at(index);
+  };
+  const auto samples = static_cast<double>(size() * part_.layout.samples());
+  Statistics sums{std::llround(figure("label_share") * figure("valid_share") * samples),
+                  std::llround(figure("valid_share") * samples)};
+  for (int plane = 0; plane < part_.layout.planes; ++plane) {
+    const double mean = figure("channel_mean", plane);
+    sums.totals.at(plane) = mean * static_cast<double>(sums.valid);
+    sums.squares.at(plane) =
+        (std::pow(figure("channel_std", plane), 2) + mean * mean) * static_cast<double>(sums.valid);
+  }
+  return sums;
+}
+
+std::unique_ptr<Rows> open_predictions(const Path& path) {
+  const std::vector<std::string> names{"predictions", "labels"};
+  const auto [root, within] = parts_of(path);
+  if (Dataset::is_at(path) &&
+      (fs::is_directory(root) || !Node::open_file(root).open("/" + within).is_dataset()))
+    return Dataset(path).take_labels();
+  require_readable(root);
+  if (Node::is_hdf5(root)) {
+    const Node file = Node::open_file(root);
+    const std::vector<std::string> arrays = file.datasets();
+    if (within.empty() && arrays.size() != 1 && !file.has(names.front()))
+      throw Error("{} has {}; name one, as in {}/predictions.", root.string(),
+                  count_of(std::ssize(arrays), "array"), root.string());
+    return open_hdf5_rows(file.open(!within.empty()      ? within
+                                    : arrays.size() == 1 ? arrays.front()
+                                                         : names.front()));
+  }
+  if (RawFile(root).read(0, 2) == "\x93N") return std::make_unique<NpyRows>(root);
+  if (RawFile(root).read(0, 2) != "PK")
+    throw Error("{} is not a .npy, .pt or HDF5 file.", root.string());
+  std::unique_ptr<Rows> tensor = open_tensor(root, names);
+  if (!tensor)
+    throw Error("{} is neither a tensor nor a dictionary with 'predictions'.", root.string());
+  return tensor;
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,94 @@
+#include "io/dataset/element.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "core/error.h"
+#include "cpu/wide.h"
+
+namespace rfiscope {
+namespace {
+
+constexpr std::array kCodes{"|u1", "<i4", "<i8", "<f2", "<f4", "<f8", "<c8", "|S24"};
+constexpr std::array kBytes{1, 4, 8, 2, 4, 8, 8, kTextBytes};
+
+float of_half(std::uint16_t half) {
+  const float magnitude = std::bit_cast<float>((half & 0x7FFFU) << 13U) * 0x1p112F;
+  const float value = magnitude > kGreatestHalf ? NAN : magnitude;
+  return (half & 0x8000U) != 0 ? -value : value;
+}
+
+template <class T>
+void convert(const std::byte* bytes, std::int64_t count, float* floats) {
+  std::copy_n(reinterpret_cast<const T*>(bytes), count, floats);
+}
+
+}  // namespace
+
+int bytes_of(Element element) {
+  return kBytes.at(static_cast<int>(element));
+}
+
+std::string code_of(Element element) {
+  return kCodes.at(static_cast<int>(element));
+}
+
+std::optional<Element> element_of_code(const std::string& code) {
+  const auto* found = std::ranges::find(kCodes, code == "|b1" ? "|u1" : code);
+  return found == kCodes.end() ? std::nullopt
+                               : std::optional(static_cast<Element>(found - kCodes.begin()));
+}
+
+void to_floats(Element element, const std::byte* bytes, std::int64_t count, float* floats) {
+  if (element == Element::uint8) convert<std::uint8_t>(bytes, count, floats);
+  if (element == Element::int32) convert<std::int32_t>(bytes, count, floats);
+  if (element == Element::int64) convert<std::int64_t>(bytes, count, floats);
+  if (element == Element::float32) convert<float>(bytes, count, floats);
+  if (element == Element::float64) convert<double>(bytes, count, floats);
+  if (element == Element::complex64) convert<float>(bytes, 2 * count, floats);
+  if (element == Element::float16)
+    std::ranges::transform(std::span(reinterpret_cast<const std::uint16_t*>(bytes), count), floats,
+                           of_half);
+}
+
+RFISCOPE_WIDE void to_halves(std::span<const float> floats, std::uint16_t* halves) {
+  for (const float value : floats) {
+    const float magnitude = std::min(std::abs(value), kGreatestHalf);
+    const auto bits = std::bit_cast<std::uint32_t>(magnitude);
+    // Adding a half leaves a subnormal's digits at the end of the sum, rounded to even.
+    const std::uint32_t subnormal = std::bit_cast<std::uint32_t>(magnitude + 0.5F) & 0x7FFU;
+    const std::uint32_t normal = (bits - (112U << 23U) + 0xFFFU + (bits >> 13U & 1U)) >> 13U;
+    *halves++ = (magnitude < 0x1p-14F ? subnormal : normal) |
+                (std::bit_cast<std::uint32_t>(value) >> 16U & 0x8000U);
+  }
+}
+
+void Rows::set_form(const std::string& name, Element element, Extents shape) {
+  double elements = 1;
+  for (const std::int64_t length : std::span(shape).subspan(shape.empty() ? 0 : 1))
+    elements *= length < 1 ? NAN : static_cast<double>(length);
+  if (shape.empty() || shape.front() < 0 || shape.front() > INT32_MAX || std::isnan(elements) ||
+      elements > INT32_MAX)
+    throw Error("{} has the shape {}, which is not that of a list of images.", name,
+                text_of(shape));
+  element_ = element;
+  shape_ = std::move(shape);
+}
+
+std::int64_t Rows::row_elements() const {
+  return std::accumulate(shape_.begin() + 1, shape_.end(), std::int64_t{1}, std::multiplies());
+}
+
+std::vector<float> Rows::floats(std::int64_t row) const {
+  std::vector<std::byte> bytes(row_bytes());
+  read(row, 1, bytes.data());
+  std::vector<float> all(row_elements() * (element_ == Element::complex64 ? 2 : 1));
+  to_floats(element_, bytes.data(), row_elements(), all.data());
+  return all;
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "io/array/stored_array.h"
+
+namespace rfiscope {
+
+/// What the arrays of a dataset, or of predictions, are made of. All are little-endian.
+enum class Element : std::uint8_t {
+  uint8,
+  int32,
+  int64,
+  float16,
+  float32,
+  float64,
+  complex64,
+  text
+};
+
+inline constexpr int kTextBytes = 24;
+
+int bytes_of(Element element);
+/// NumPy's, such as "<f4".
+std::string code_of(Element element);
+std::optional<Element> element_of_code(const std::string& code);
+
+/// A complex element gives two. Text gives none.
+void to_floats(Element element, const std::byte* bytes, std::int64_t count, float* floats);
+
+/// Rounds to the nearest, and stops at the greatest finite one.
+void to_halves(std::span<const float> floats, std::uint16_t* halves);
+inline constexpr float kGreatestHalf = 65504;
+
+/// An array in a file, whose first axis counts images.
+class Rows {
+ public:
+  Rows() = default;
+  Rows(const Rows&) = delete;
+  Rows& operator=(const Rows&) = delete;
+  virtual ~Rows() = default;
+
+  Element element() const { return element_; }
+  const Extents& shape() const { return shape_; }
+  std::int64_t row_elements() const;
+  std::int64_t row_bytes() const { return row_elements() * bytes_of(element_); }
+
+  virtual void read(std::int64_t first, std::int64_t count, std::byte* bytes) const = 0;
+  std::vector<float> floats(std::int64_t row) const;
+
+ protected:
+  /// Throws an Error if there is no axis, or if the shape is one that no image has.
+  void set_form(const std::string& name, Element element, Extents shape);
+
+ private:
+  Element element_ = Element::uint8;
+  Extents shape_;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+
+#include "core/batch.h"
+#include "io/dataset/origin.h"
+
+namespace rfiscope {
+
+/// How a dataset is laid out on the disk.
+struct Storage {
+  enum class Format : std::uint8_t { hdf5, torch, npy };
+  static constexpr std::array kFormats{"hdf5", "torch", "npy"};
+
+  Format format = Format::hdf5;
+  bool gzip = false;
+  bool half = false;
+  int samples_per_batch = 100;  ///< Of the torch format.
+
+  bool operator==(const Storage&) const = default;
+};
+
+struct Shard {
+  int index = 0;
+  int count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+/// Sums over the valid samples of some images. Those of complex images are of their amplitudes.
+struct Statistics {
+  std::int64_t labelled = 0;
+  std::int64_t valid = 0;
+  std::array<double, 8> totals{};
+  std::array<double, 8> squares{};
+
+  void merge(const Statistics& other);
+};
+
+/// What a dataset says of itself.
+struct DatasetHeader {
+  /// A split, or without a name the whole.
+  struct Part {
+    std::string name;
+    Layout layout;
+    std::int64_t images = 0;
+    std::optional<std::int64_t> most;  ///< What --max-patches allows it.
+  };
+
+  std::string pipeline;
+  std::vector<std::string> sources;
+  std::vector<std::string> channels;  ///< Empty if images have no axis of them.
+  std::vector<std::string> axis_names;
+  std::vector<std::string> axis_units;
+  Storage storage;
+  bool shuffled = false;
+  std::optional<Shard> shard;
+  std::vector<Part> parts;
+  std::string options;  ///< How the files were read, selected and split, as a command line has it.
+  std::string job;      ///< The same for all the shards of one export, and for no other.
+  std::map<std::string, std::string>
+      processing;  ///< SAM-RFI's keys, with values as JSON spells them.
+
+  /// Of the images, the labels or the valid planes of a part: kImages and so on.
+  Element element_of(const Part& part, int array) const;
+  Extents shape_of(const Part& part, int array) const;
+  std::int64_t bytes_of_one(const Part& part, int array) const;
+  std::vector<OriginColumn> columns_of(const Part& part) const {
+    return origin_columns(part.layout.rank(), shard.has_value());
+  }
+  /// Before any compression.
+  double bytes() const;
+
+  /// The figures that a part records, by their names.
+  static std::map<std::string, std::vector<double>> figures_of(const Part& part,
+                                                               const Statistics& statistics);
+
+  std::string json() const;
+  /// As metadata.json has it: with one part's figures, and the keys that SAM-RFI reads.
+  std::string json(const Part& part, const Statistics& statistics) const;
+  /// `source` names the text in messages. Keys that are missing keep their defaults.
+  static DatasetHeader parse(const std::string& json, const std::string& source);
+};
+
+inline constexpr int kDatasetVersion = 1;
+inline constexpr std::array kArrayNames{"images", "labels", "valid"};
+inline constexpr int kImages = 0;
+inline constexpr int kLabels = 1;
+inline constexpr int kValid = 2;
+
+}  // namespace rfiscope

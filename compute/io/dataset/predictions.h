@@ -1,0 +1,34 @@
+#pragma once
+
+#include "io/dataset/dataset.h"
+#include "io/observation.h"
+
+namespace rfiscope {
+
+/// A network's output for the images of a dataset.
+struct PredictionFiles {
+  Path predictions;
+  Path dataset;
+  double threshold = 0.5;  ///< From which on a sample is RFI.
+};
+
+/// Gives it back as the waterfalls of an observation. One thread at a time may use it.
+class Predictions {
+ public:
+  /// Throws an Error unless they go with the dataset, and that with the observation.
+  Predictions(const PredictionFiles& files, const Observation& observation);
+
+  /// NaN where no image covers a sample.
+  std::vector<float> of(const Group& group, int pol) const;
+
+ private:
+  using Key = std::tuple<int, int, int, int, int, std::string>;
+
+  std::unique_ptr<Rows> rows_;
+  Shape shape_;
+  std::vector<Origin> origins_;
+  std::multimap<Key, std::int64_t> images_;  ///< By the observation's file, and their waterfall.
+  bool has_all_files_ = true;
+};
+
+}  // namespace rfiscope

@@ -1,0 +1,140 @@
+"""A network's output, put back on the observation."""
+
+import json
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import yaml
+from datasets import read
+from observations import coin_flips, observation
+from product import export, refusal, run, stored
+
+
+def pipeline(stages):
+    Path("p.yaml").write_text(f"stages: [{stages}]")
+    return "--pipeline=p.yaml"
+
+
+@pytest.fixture
+def truth():
+    """Two files that join, and beside them the same with true flags."""
+    Path("true").mkdir()
+    for name, times in (("a.uvh5", range(23)), ("b.uvh5", range(23, 50))):
+        data = observation(times=times, frequencies=1e8 + 1e6 * np.arange(37))
+        data.write_uvh5(name)
+        data.flag_array = coin_flips(data.flag_array.shape, times[0])
+        data.write_uvh5(f"true/{name}")
+    return stored("true/a.uvh5", "true/b.uvh5").labels
+
+
+def restored(*options, files=("a.uvh5", "b.uvh5")):
+    run("flag", *files, *options, "-o", "flags.h5", "--overwrite")
+    return stored(*files, "--labels=flags.h5").labels
+
+
+@pytest.mark.parametrize(
+    ("stages", "options"),
+    [
+        ("channels, patches: {size: 16}", []),
+        ("channels, patches: {size: 16, stride: 5, edge: reflect}, augment", ["--format=torch"]),
+        ("augment, patches: {size: 64, edge: zero, small: pad}, augment", ["--shuffle", "--gzip"]),
+        ("patches: {size: 20}, rescale: {shape: 64}, augment: {views: [3]}", ["--format=npy"]),
+        ("rescale: {shape: [111, 100]}, patches: {size: 32}", []),
+    ],
+)
+def test_exported_labels_fed_back_give_the_original_ones(truth, stages, options):
+    run("export", "true/a.uvh5", "true/b.uvh5", pipeline(stages), *options, "-o", "out")
+    np.testing.assert_array_equal(restored("--predictions=out", "--from=out"), truth)
+
+
+def test_blocks_come_back_as_blocks(truth):
+    run(
+        "export",
+        "true/a.uvh5",
+        "true/b.uvh5",
+        pipeline("block_mean: {factor: [2, 3]}, patches: {size: 8}"),
+        "-o",
+        "out",
+    )
+    blocks = np.pad(truth, ((0, 0), (0, 1), (0, 1))).reshape(6, 19, 2, 17, 3).max(axis=(2, 4))
+    expected = blocks.repeat(2, 1).repeat(3, 2)[:, :37, :50]
+    np.testing.assert_array_equal(restored("--predictions=out", "--from=out"), expected)
+
+
+def test_a_split_or_a_selection_labels_only_its_own_samples(truth):
+    options = [
+        "--split=train=0.6,test=0.4",
+        "--freq=5-30ch",
+        pipeline("patches: {size: 8, edge: reflect}"),
+    ]
+    run("export", "true/a.uvh5", "true/b.uvh5", *options, "-o", "out.h5")
+    expected = np.zeros_like(truth)
+    expected[:, 5:31, :29] = truth[:, 5:31, :29]
+    back = ["--predictions=out.h5/train", "--from=out.h5/train"]
+    np.testing.assert_array_equal(restored(*back), expected)
+    np.testing.assert_array_equal(restored(*back, files=["a.uvh5"]), expected[..., :23])
+    assert "does not cover 59.2%" in run("flag", "a.uvh5", "b.uvh5", *back, "--score").stderr
+    assert "has splits; name one" in refusal("flag", "a.uvh5", back[0], "--from=out.h5", "--score")
+
+
+def test_overlaps_are_averaged_before_the_threshold():
+    np.save("a.npy", np.ones((4, 6), np.float32))
+    run("export", "a.npy", pipeline("patches: {size: 4, stride: 2}"), "-o", "out.h5")
+    predictions = np.stack([np.full((1, 4, 4), 0.9), np.full((1, 4, 4), 0.3)])
+    predictions[0, 0, 3] = np.nan
+    np.save("p.npy", predictions)
+    with h5py.File("p.h5", "w") as file:
+        file["scores"] = predictions[:, 0].astype(np.float16)
+    for name in ("p.npy", "p.h5"):
+        for threshold, columns in ((0.5, 4), (0.7, 2)):
+            run(
+                "flag",
+                "a.npy",
+                f"--predictions={name}",
+                "--from=out.h5",
+                f"--threshold={threshold}",
+                "-o",
+                "f.npy",
+                "--overwrite",
+            )
+            assert np.load("f.npy").sum(axis=1).tolist() == [columns, columns, columns, 0]
+
+
+def test_predictions_are_scored_against_the_file_s_labels(truth):
+    files = ["true/a.uvh5", "true/b.uvh5"]
+    run("export", *files, "--pipeline=raw", "-o", "out.h5")
+    guesses = coin_flips(truth.shape, 9) | (truth == 1) & (np.arange(50) < 30)
+    np.save("p.npy", guesses)
+    score = json.loads(
+        run("flag", *files, "--predictions=p.npy", "--from=out.h5", "--score", "--json").stdout
+    )
+    assert (score["hits"], score["false_flags"]) == (
+        (guesses & (truth == 1)).sum(),
+        (guesses & (truth == 0)).sum(),
+    )
+
+
+def test_what_does_not_go_together_is_refused(truth):
+    run("export", "a.uvh5", "-o", "out.h5")
+    run("export", "a.uvh5", "--set=deform.rotate.angle=5", "-o", "turned.h5")
+    np.save("short.npy", read("out.h5")["labels"][1:])
+    Path("cut.pt").write_bytes(b"PK\3\4 and no more")
+    for file, predictions, dataset, expected in [
+        ("a.uvh5", "short.npy", "out.h5", "has the shape (5, 37, 23); expected (6, 37, 23)"),
+        ("b.uvh5", "out.h5", "out.h5", "it was made from a.uvh5"),
+        ("a.uvh5", "turned.h5", "turned.h5", "pipeline for inference"),
+        ("a.uvh5", "cut.pt", "out.h5", "it is damaged"),
+        ("a.uvh5", "out.h5", "a.uvh5", "not a dataset"),
+    ]:
+        assert expected in refusal(
+            "flag", file, f"--predictions={predictions}", f"--from={dataset}", "-o", "f.h5"
+        )
+
+
+def test_inference_leaves_out_what_only_training_wants():
+    stages = "inject, flag_sumthreshold, flag_grow, normalize, flag_mad, deform, channels, patches, keep, augment, standardize"
+    recorded = export(pipeline(stages), "--inference", "--baseline=0-1").attributes["pipeline"]
+    kinds = [next(iter(stage)) for stage in yaml.safe_load(recorded)["stages"]]
+    assert kinds == ["normalize", "channels", "patches", "standardize"]

@@ -1,0 +1,41 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import rfiscope
+from observations import coin_flips, observation
+from product import export
+
+
+@pytest.fixture
+def written():
+    data = observation(times=range(40), frequencies=1e8 + 1e6 * np.arange(50))
+    data.flag_array = coin_flips(data.flag_array.shape)
+    data.data_array[4, 2, 1] = np.nan
+    data.write_uvh5("a é.uvh5")
+    return data
+
+
+def test_a_waterfall_is_as_pyuvdata_has_it(written):
+    opened = pickle.loads(pickle.dumps(rfiscope.open(Path("a é.uvh5"), freq="0-9ch")))
+    assert opened.waterfalls[3] == (3, 12, "YY", 0, (10, 40))
+    data, labels = opened.waterfall(12, 3, "yy")
+    np.testing.assert_array_equal(data, written.get_data(3, 12, "yy").T[:10])
+    np.testing.assert_array_equal(labels, written.get_flags(3, 12, "yy").T[:10])
+    with pytest.raises(rfiscope.Error, match="no waterfall 3-9 XX"):
+        opened.waterfall(3, 9, "XX")
+    with pytest.raises(TypeError, match="no option 'frequency'"):
+        rfiscope.open("a é.uvh5", frequency="1-2")
+    with pytest.raises(rfiscope.Error, match="Cannot open"):
+        rfiscope.open("missing.uvh5")
+
+
+@pytest.mark.parametrize("preset", ["default", "flag", "delay"])
+@pytest.mark.filterwarnings("ignore")
+def test_the_module_gives_what_export_writes(written, preset):
+    expected = export("a é.uvh5", "--pipeline", preset, "--pol=YY", "--device=cpu")
+    data, labels = map(np.stack, zip(*rfiscope.open("a é.uvh5", pol="YY"), strict=True))
+    out = rfiscope.Pipeline.load(preset)(data, labels)
+    for name in ("images", "labels", "valid"):
+        np.testing.assert_array_equal(getattr(out, name), getattr(expected, name))

@@ -1,0 +1,194 @@
+"""It needs only NumPy, so that it also runs on a bare GPU machine."""
+
+import multiprocessing
+import pickle
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import rfiscope
+from formulas import channels, host, noise, standardized, viewed
+from rfiscope import Pipeline
+
+
+def pipeline_of(stages):
+    return Pipeline.from_yaml(f"stages: [{stages}]")
+
+
+@pytest.mark.parametrize("shape", [(64, 128), (37, 53)])
+def test_it_gives_the_formula_with_gaps_and_any_kind_of_labels(given, shape):
+    data = noise((3, *shape))
+    data[1, 5, 7], data[2, -1, -1] = np.nan, complex(1, np.inf)
+    labels = np.abs(data.real) > 1.5
+    finite = np.isfinite(data)
+    clean = np.where(finite, data, np.nan)
+    expected = np.stack([standardized(channels(image)) for image in clean])
+    expected = viewed(np.where(finite[:, None], expected, 0), 3)
+    pipeline = pipeline_of("channels, augment: {views: [3]}, standardize")
+    for form in (labels, labels.astype(np.uint8) * 254, labels.astype(float) / 4):
+        held = given(data)
+        out = pipeline(held, given(form))
+        assert type(out.images) is type(held)
+        np.testing.assert_allclose(host(out.images), expected, atol=2e-5)
+        np.testing.assert_array_equal(host(out.labels), viewed(labels, 3))
+        np.testing.assert_array_equal(host(out.valid), viewed(finite, 3))
+        np.testing.assert_array_equal(host(held), data)
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [
+        "",
+        "normalize, stretch: {function: sqrt}",
+        "deform: {order: 0, steps: [rotate: {angle: 30}]}",
+        "augment, patches: {size: 40, edge: reflect}, normalize",
+        "flag_sumthreshold, block_mean",
+        "fft",
+        "patches: {size: 16}, keep: {max_invalid: 0}",
+        "normalize: {method: bandpass}, flag_mad, blank",
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_what_stands_in_a_gap_reaches_no_stage(given, stages):
+    data, labels = noise((2, 64, 64)), np.zeros((2, 64, 64), np.uint8)
+    labels[:, 9] = 1
+    results = []
+    for filler, label in ((np.nan, 1), (complex(7, -np.inf), 255)):
+        data[:, 20:23, 30] = filler
+        results.append(pipeline_of(stages)(given(data), given(labels * label)))
+    for first, second in zip(*results, strict=True):
+        assert host(first).tobytes() == host(second).tobytes()
+    assert np.isfinite(host(results[0].images)).all()
+    on_cpu = pipeline_of(stages)(data, labels)
+    np.testing.assert_allclose(host(results[0].images), on_cpu.images, atol=1e-3)
+    np.testing.assert_array_equal(host(results[0].valid), on_cpu.valid)
+
+
+def test_arrays_of_any_type_and_order_are_taken():
+    data = noise((40, 30))
+    expected = Pipeline.load("default")(data).images
+    frozen = data.copy()
+    frozen.flags.writeable = False
+    for form in (
+        data.astype(">c16"),
+        np.asfortranarray(data),
+        data[::-1].copy()[::-1],
+        frozen,
+        data[None],
+    ):
+        np.testing.assert_array_equal(Pipeline.load("default")(form).images, expected)
+    assert pipeline_of("")(np.arange(6).reshape(2, 3)).images.tolist() == [[[0, 1, 2], [3, 4, 5]]]
+
+
+def test_restore_undoes_views_overlaps_and_resampling(given):
+    labels = np.random.default_rng(1).random((3, 45, 70)) < 0.3
+    pipeline = pipeline_of("patches: {size: 32, stride: 20}, rescale: {shape: 96}, augment")
+    out = pipeline(given(noise(labels.shape)), given(labels))
+    assert out.origin[4 * 4 + 3][["index", "channel", "time", "view"]].tolist() == (0, 13, 20, 3)
+    np.testing.assert_array_equal(host(pipeline.restore(out.labels[:, None], out.origin)), labels)
+    part = host(pipeline.restore(out.labels[:1], out.origin[:1]))
+    assert np.isfinite(part).sum() == np.isfinite(part[0, :32, :32]).sum() == 32 * 32
+
+
+def test_training_draws_follow_the_key_and_inference_has_none():
+    pipeline = Pipeline.load("default").set("deform.rotate.angle={min: -40, max: 40}")
+    data = noise((50, 50))
+    batch = pipeline(np.stack([data, data]), key=7).images
+    np.testing.assert_array_equal(pipeline(data, key=8).images[0], batch[1])
+    assert (batch[0] != batch[1]).any()
+    assert pipeline.for_inference()(data).valid.all()
+    out = pipeline(data)
+    with pytest.raises(rfiscope.Error, match="for inference"):
+        pipeline.restore(out.labels, out.origin)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_it_works_in_other_processes_after_it_has_in_this_one(start):
+    pipeline, data = Pipeline.load("default"), noise((512, 512))
+    expected = pipeline(data).images
+    assert pickle.loads(pickle.dumps(pipeline)) == pipeline
+    with multiprocessing.get_context(start).Pool(1) as pool:
+        np.testing.assert_array_equal(pool.apply_async(pipeline, [data]).get(60).images, expected)
+
+
+def test_other_threads_run_meanwhile():
+    pipeline, data = pipeline_of("flag_sumthreshold"), noise((1024, 1024))
+    inside = threading.Event()
+    real_run, seen = rfiscope._engine.run, []
+
+    def run(*arguments):
+        inside.set()
+        made = real_run(*arguments)
+        inside.clear()
+        return made
+
+    # With so long an interval, only a call that lets go of the GIL lets this thread run.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as pool:
+            patch.setattr(rfiscope._engine, "run", run)
+            work = pool.submit(pipeline, data)
+            while not work.done():
+                seen.append(inside.is_set())
+                threading.Event().wait(0.001)
+    finally:
+        sys.setswitchinterval(interval)
+    assert any(seen)
+
+
+def test_a_data_loader_s_workers_can_read_and_process():
+    torch = pytest.importorskip("torch")
+    pipeline, observation = Pipeline.load("default"), rfiscope.open(baseline="0-1,0-2")
+    expected = [pipeline(*item).images for item in observation]
+    loader = torch.utils.data.DataLoader(
+        observation,
+        None,
+        num_workers=2,
+        collate_fn=lambda item: pipeline(*item).images,
+        multiprocessing_context="fork",
+        timeout=60,
+    )
+    np.testing.assert_array_equal(list(loader), expected)
+
+
+def test_it_keeps_its_place_in_the_caller_s_stream():
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    pipeline, source = Pipeline.load("default"), torch.tensor(noise((8, 512, 512)), device="cuda")
+    expected = pipeline(source).images.sum(dim=(2, 3))
+    data = torch.zeros_like(source)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        pipeline(data)
+        torch.cuda._sleep(200_000_000)
+        data.copy_(source)
+        sums = pipeline(data).images.sum(dim=(2, 3))
+        data.zero_()
+        assert torch.equal(sums, expected)
+
+
+def test_wrong_input_is_named():
+    pipeline, data = Pipeline.load("default"), noise((8, 8))
+    out = pipeline(data)
+    for call, kind, words in [
+        (lambda: pipeline(data[0]), ValueError, r"shape \(8,\)"),
+        (lambda: pipeline(data[:0]), ValueError, "no 0"),
+        (lambda: pipeline(data.tolist()), TypeError, "data is a list"),
+        (lambda: pipeline(data.astype(str)), TypeError, "an array of <U"),
+        (lambda: pipeline(np.ma.array(data)), TypeError, "masked array"),
+        (lambda: pipeline(data, data[1:].real), ValueError, r"labels has the shape \(7, 8\)"),
+        (lambda: pipeline.restore(out.images, out.origin), ValueError, r"expected \(1, 8, 8\)"),
+        (lambda: pipeline.set("patches.sise=3"), rfiscope.Error, "did you mean 'size'"),
+        (lambda: pipeline_of("standardize")(data), rfiscope.Error, "needs real images"),
+        (lambda: pipeline_of("augment")(data[1:]), rfiscope.Error, "both 7 x 8"),
+        (lambda: Pipeline.load("defualt"), rfiscope.Error, "did you mean 'default'"),
+    ]:
+        with pytest.raises(kind, match=words):
+            call()
+    with pytest.warns(UserWarning, match="logarithm"):
+        pipeline.set("stretch.function=log10")(data)
