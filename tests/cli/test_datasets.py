@@ -122,7 +122,8 @@ def test_no_sample_reaches_two_splits(way):
         data.write_uvh5(f"{number}.uvh5")
     Path("p.yaml").write_text(
         "stages:\n- amplitude\n"
-        "- deform: {order: 0, mode: wrap, copies: 3, steps: [translate: {shift: {min: -30, max: 30}}]}\n"
+        "- deform: {order: 0, mode: wrap, copies: 3, "
+        "steps: [translate: {shift: {min: -30, max: 30}}]}\n"
         "- patches: {size: 6, stride: 2, edge: reflect}\n- augment\n"
     )
     files = [f"{number}.uvh5" for number in range(5)]

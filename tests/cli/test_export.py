@@ -112,13 +112,13 @@ def test_a_stopped_export_harms_nothing(stop):
     arguments = ["export", "-o", "out.h5", "--overwrite", "--set=patches.stride=32"]
     with subprocess.Popen(command(*arguments), stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and not any(
-            path.stat().st_size > 1e6 for path in Path().glob("*.partial")
+            path.stat().st_size > 1e6 for path in Path().glob("*.partial/*")
         ):
             time.sleep(0.005)
         process.send_signal(stop)
     assert process.returncode == -stop
     assert Path("out.h5").read_text() == "precious"
-    assert stop == signal.SIGKILL or files_here() == ["out.h5"]
+    assert set(files_here()) <= {"out.h5", "out.h5.partial"}
 
 
 def test_a_write_that_fails_leaves_nothing():

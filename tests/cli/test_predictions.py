@@ -23,6 +23,7 @@ def truth():
     Path("true").mkdir()
     for name, times in (("a.uvh5", range(23)), ("b.uvh5", range(23, 50))):
         data = observation(times=times, frequencies=1e8 + 1e6 * np.arange(37))
+        data.flag_array[:] = False
         data.write_uvh5(name)
         data.flag_array = coin_flips(data.flag_array.shape, times[0])
         data.write_uvh5(f"true/{name}")
@@ -47,6 +48,12 @@ def restored(*options, files=("a.uvh5", "b.uvh5")):
 def test_exported_labels_fed_back_give_the_original_ones(truth, stages, options):
     run("export", "true/a.uvh5", "true/b.uvh5", pipeline(stages), *options, "-o", "out")
     np.testing.assert_array_equal(restored("--predictions=out", "--from=out"), truth)
+
+
+def test_the_flags_that_a_file_has_stay(truth):
+    run("export", "a.uvh5", "b.uvh5", "-o", "out")
+    files = ("true/a.uvh5", "true/b.uvh5")
+    np.testing.assert_array_equal(restored("--predictions=out", "--from=out", files=files), truth)
 
 
 def test_blocks_come_back_as_blocks(truth):
@@ -134,7 +141,10 @@ def test_what_does_not_go_together_is_refused(truth):
 
 
 def test_inference_leaves_out_what_only_training_wants():
-    stages = "inject, flag_sumthreshold, flag_grow, normalize, flag_mad, deform, channels, patches, keep, augment, standardize"
+    stages = (
+        "inject, flag_sumthreshold, flag_grow, normalize, flag_mad, deform, "
+        "channels, patches, keep, augment, standardize"
+    )
     recorded = export(pipeline(stages), "--inference", "--baseline=0-1").attributes["pipeline"]
     kinds = [next(iter(stage)) for stage in yaml.safe_load(recorded)["stages"]]
     assert kinds == ["normalize", "channels", "patches", "standardize"]

@@ -74,7 +74,8 @@ def stop_after_a_checkpoint(stop):
         result = stopped_at(write, "-o", "out", stop=stop)
         assert result.returncode == -stop
         if has_checkpoint():
-            return result
+            break
+    return result
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

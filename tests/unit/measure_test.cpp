@@ -104,7 +104,7 @@ class MeasureTest : public QObject {
   static void the_census_is_that_of_the_exported_values() {
     const Image image = with_rfi({120, 150});
     const Pipeline pipeline = pipeline_of(
-        "patches: {size: 30}, channels: {log_min: -0.5, log_max: 1, gradient_scale: fixed}, "
+        "patches: {size: 30}, channels: {log_min: 1, log_max: 2, gradient_scale: fixed}, "
         "standardize");
     const std::vector<Image> exported = run(backend(), pipeline, {&image, 1}).images;
     const Frame frame = Previewer(backend()).frame({subject_of(image, pipeline)});
@@ -124,7 +124,7 @@ class MeasureTest : public QObject {
       for (p.col = 0; p.col < 150; ++p.col) {
         const double log = std::log10(std::abs(image.at(p)));
         if (image.mark(p) < kInvalid)
-          ++counts.at(log < -0.5 && std::isfinite(log) ? 0 : log > 1 ? 1 : 2);
+          ++counts.at(log < 1 && std::isfinite(log) ? 0 : log > 2 ? 1 : 2);
       }
     }
     const Census& census = frame.censuses[1];
@@ -132,7 +132,7 @@ class MeasureTest : public QObject {
     QVERIFY(counts[0] > 100 && counts[1] > 100);
     QVERIFY(std::abs(census.clipped->low - counts[0] / valid) < 2e-4);
     QVERIFY(std::abs(census.clipped->high - counts[1] / valid) < 2e-4);
-    QVERIFY(std::abs(census.histogram->share_below(-0.5) - census.histogram->share(Of::all, 0) -
+    QVERIFY(std::abs(census.histogram->share_below(1) - census.histogram->share(Of::all, 0) -
                      counts[0] / valid) < 1e-3);
   }
 

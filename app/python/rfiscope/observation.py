@@ -71,7 +71,8 @@ class Observation:
                 return self[found[0]]
             if found:
                 raise _engine.Error(
-                    f"{ant1}-{ant2} {pol} fits {len(found)} waterfalls; give spw, or take one by its index."
+                    f"{ant1}-{ant2} {pol} fits {len(found)} waterfalls; "
+                    "give spw, or take one by its index."
                 )
         window = "" if spw is None else f" in window {spw}"
         raise _engine.Error(

@@ -86,7 +86,8 @@ class Pipeline:
         shape = tuple(data.shape)
         if len(shape) not in (2, 3) or 0 in shape:
             raise ValueError(
-                f"data has the shape {shape}; expected (channel, time) or (n, channel, time), and no 0."
+                f"data has the shape {shape}; "
+                "expected (channel, time) or (n, channel, time), and no 0."
             )
         if labels is not None:
             labels = library.labels(labels)

@@ -39,8 +39,9 @@ def _channel_pipeline(eps: float) -> Pipeline:
         raise ValueError(f"eps is {eps}; expected a number from 1e-30 to 1e10.")
     level = eps / EPSILON
     low = -3 - math.log10(level)
-    stages = f"normalize: {{method: fixed, level: {level}}}, channels: {{log_min: {low}, log_max: {low + 7}}}"
-    return Pipeline.from_yaml(f"stages: [{stages}]")
+    scaling = f"normalize: {{method: fixed, level: {level}}}"
+    channels = f"channels: {{log_min: {low}, log_max: {low + 7}}}"
+    return Pipeline.from_yaml(f"stages: [{scaling}, {channels}]")
 
 
 def _viewed(planes: Array, view: int, rows: int) -> Array:
@@ -64,7 +65,8 @@ class GPUTransforms:
             raise TypeError(f"{name} is a {type(array).__name__}; expected a tensor.")
         if ranks and array.ndim not in ranks:
             raise ValueError(
-                f"{name} has the shape {tuple(array.shape)}; expected {ranks[0]} or {ranks[1]} axes."
+                f"{name} has the shape {tuple(array.shape)}; "
+                f"expected {ranks[0]} or {ranks[1]} axes."
             )
         return array.to(self.device)
 
