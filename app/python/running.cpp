@@ -55,10 +55,10 @@ class Lease {
   Lease& operator=(const Lease&) = delete;
 
   ~Lease() {
+    // The caller's next use of CUDA reports a failure.
     try {
       if (gpu_before_ >= 0) use_gpu(gpu_before_);
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): the caller's next use of CUDA says it.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     }
   }
 

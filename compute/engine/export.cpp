@@ -71,6 +71,7 @@ class Exporter {
     const Progress in_counting = part_of(progress, 0, counting);
     const Progress in_writing = part_of(progress, counting, 1);
     std::vector<Roster> rosters;
+    rosters.reserve(plan_.groups.size());
     for (int part = 0; part < std::ssize(plan_.groups); ++part)
       rosters.push_back(draw_up(part, share_for(in_counting, part)));
 

@@ -132,7 +132,8 @@ class TorchStore final : public DirectoryStore {
         for (const int array : {kImages, kLabels, kValid})
           checksums.at(array) = crc32_combine(checksums.at(array), record.checksums.at(array),
                                               header_.bytes_of_one(own, array));
-        if (++slot % per_file_ != 0 && slot < own.images) continue;
+        ++slot;
+        if (slot % per_file_ != 0 && slot < own.images) continue;
         const WrittenFile file = open(file_of(part, slot - 1));
         for (const auto& [offset, bytes] : frame_at(part, slot - 1).pieces(checksums))
           file.write(offset, bytes);
