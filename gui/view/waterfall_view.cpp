@@ -224,7 +224,7 @@ void WaterfallView::mousePressEvent(QMouseEvent* event) {
   const Figure shown = figure();
   const QPointF point = event->position();
   const Qt::MouseButton button = event->button();
-  if (button != Qt::MiddleButton && paint_.works_at(shown, point)) {
+  if (button != Qt::MiddleButton && paint_.works_at(shown, centre_of(*event))) {
     paint_.begin(shown, centre_of(*event), button == Qt::RightButton);
     update();
     return;
@@ -274,7 +274,7 @@ void WaterfallView::mouseMoveEvent(QMouseEvent* event) {
     drag_to(*event);
     return;
   }
-  Qt::CursorShape shape = paint_.works_at(shown, point) ? Qt::CrossCursor : Qt::ArrowCursor;
+  Qt::CursorShape shape = paint_.works_at(shown, *cursor_) ? Qt::CrossCursor : Qt::ArrowCursor;
   if (!stale_ && LimitTool::works_at(shown, point)) shape = Qt::SplitHCursor;
   setCursor(deform_.cursor_at(shown, point).value_or(shape));
   point_at(cursor_);
@@ -291,7 +291,7 @@ void WaterfallView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void WaterfallView::mouseDoubleClickEvent(QMouseEvent* event) {
-  paint_.works_at(figure(), event->position()) ? mousePressEvent(event) : reset_zoom();
+  paint_.works_at(figure(), centre_of(*event)) ? mousePressEvent(event) : reset_zoom();
 }
 
 void WaterfallView::keyPressEvent(QKeyEvent* event) {
