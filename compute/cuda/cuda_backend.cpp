@@ -59,8 +59,6 @@ class CudaBackend final : public Backend {
 
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
-  // A plan must outlast the jobs that use it.
-  ~CudaBackend() override { cudaStreamSynchronize(stream()); }
 
   std::string name() const override { return "CUDA"; }
   std::string hardware() const override { return device_.name; }
@@ -107,11 +105,10 @@ class CudaBackend final : public Backend {
   cudaStream_t stream() const { return queue_->stream; }
   cuda::Context context() {
     return {*this, stream(), device_.multiProcessorCount,
-            static_cast<int>(device_.sharedMemPerBlockOptin), plans_};
+            static_cast<int>(device_.sharedMemPerBlockOptin), cuda::FourierPlans::shared()};
   }
 
   cudaDeviceProp device_;
-  cuda::FourierPlans plans_;
   std::shared_ptr<Queue> queue_;
   std::size_t free_bytes_ = 0;
 };

@@ -18,18 +18,21 @@ void require(cufftResult status) {
 
 }  // namespace
 
-void FourierPlans::clear() {
-  for (const auto& [key, plan] : plans_) cufftDestroy(plan.handle);
-  plans_.clear();
+FourierPlans& FourierPlans::shared() {
+  static FourierPlans plans;
+  return plans;
 }
 
-auto FourierPlans::plan_for(const Context& context, const FourierJob& job, std::int64_t lines)
-    -> const Plan& {
+auto FourierPlans::plan_for(const FourierJob& job, std::int64_t lines) -> const Plan& {
+  int gpu = 0;
+  check(cudaGetDevice(&gpu));
+  auto& plans = plans_of_gpu_[gpu];
   const std::tuple key{job.length, lines};
-  if (const auto known = plans_.find(key); known != plans_.end()) return known->second;
-  if (plans_.size() >= kMostPlans) {
-    context.memory.finish();
-    clear();
+  if (const auto known = plans.find(key); known != plans.end()) return known->second;
+  if (plans.size() >= kMostPlans) {
+    check(cudaDeviceSynchronize());
+    for (const auto& [old, plan] : plans) cufftDestroy(plan.handle);
+    plans.clear();
   }
   Plan plan;
   require(cufftCreate(&plan.handle));
@@ -39,15 +42,18 @@ auto FourierPlans::plan_for(const Context& context, const FourierJob& job, std::
     status = cufftMakePlanMany64(plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C,
                                  lines, &plan.work_bytes);
   }
-  if (status == CUFFT_SUCCESS) status = cufftSetStream(plan.handle, context.stream);
   if (status != CUFFT_SUCCESS) cufftDestroy(plan.handle);
   require(status);
-  return plans_[key] = plan;
+  // Its tables are filled in the default stream, for which ours do not wait.
+  check(cudaStreamSynchronize(nullptr));
+  return plans[key] = plan;
 }
 
 void FourierPlans::transform(const Context& context, const FourierJob& job, std::int64_t lines,
                              void* input, void* output) {
-  const auto [handle, work_bytes] = plan_for(context, job, lines);
+  const std::scoped_lock lock(mutex_);
+  const auto [handle, work_bytes] = plan_for(job, lines);
+  require(cufftSetStream(handle, context.stream));
   Buffer<std::byte> work;
   if (work_bytes > 0) {
     work = context.memory.allocate_bytes(work_bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <tuple>
 
 #include "cuda/jobs.h"
@@ -10,10 +11,8 @@ namespace rfiscope::cuda {
 /// cuFFT's plans for lines that lie side by side. They are kept, since planning takes milliseconds.
 class FourierPlans {
  public:
-  FourierPlans() = default;
-  FourierPlans(const FourierPlans&) = delete;
-  FourierPlans& operator=(const FourierPlans&) = delete;
-  ~FourierPlans() { clear(); }
+  /// All back ends share them: destroying a plan while its twin is at work makes cuFFT fault.
+  static FourierPlans& shared();
 
   /// Complex to complex, whatever the job's kind, and unnormalised.
   void transform(const Context& context, const FourierJob& job, std::int64_t lines, void* input,
@@ -25,10 +24,10 @@ class FourierPlans {
     std::size_t work_bytes = 0;
   };
 
-  const Plan& plan_for(const Context& context, const FourierJob& job, std::int64_t lines);
-  void clear();
+  const Plan& plan_for(const FourierJob& job, std::int64_t lines);
 
-  std::map<std::tuple<int, std::int64_t>, Plan> plans_;
+  std::mutex mutex_;
+  std::map<int, std::map<std::tuple<int, std::int64_t>, Plan>> plans_of_gpu_;
 };
 
 }  // namespace rfiscope::cuda

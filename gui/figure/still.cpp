@@ -83,7 +83,8 @@ class PanePainter {
     }
     if (found == 0) return kInvalidColour.rgb();
     const auto level = [&](int i) {
-      return static_cast<int>(std::clamp(256 * limits_.share_of(value.at(i)), 0.0, 255.0));
+      // Unlike clamp, these leave no NaN.
+      return static_cast<int>(std::fmin(std::fmax(256 * limits_.share_of(value.at(i)), 0), 255));
     };
     const QRgb shown = composite
                            ? qRgb(level(0), level(1), level(2))

@@ -123,6 +123,16 @@ class LabelsTest : public QObject {
     }
   }
 
+  static void a_press_just_beyond_a_pane_paints_nothing() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("quiet.uvh5", kQuiet)), "raw");
+    driver.press(QKeySequence("Ctrl+P"));
+    driver.choose("brush form", "Rectangle");
+    const QPoint beyond = driver.view().figure().pane(0).bottomRight() + QPoint(1, 1);
+    driver.drag(beyond, pixel_at(driver, {20, 20}));
+    QCOMPARE(labelled(driver), 0);
+  }
+
   static void edits_reach_as_far_as_asked_and_outlast_the_window() {
     const Scratch scratch;
     const Input input = input_of(scratch.simulate("quiet.uvh5", kQuiet));

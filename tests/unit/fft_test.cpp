@@ -1,3 +1,5 @@
+#include <future>
+
 #include "engine/plan.h"
 #include "support/images.h"
 #include "support/suite.h"
@@ -127,6 +129,26 @@ class FftTest : public QObject {
                                    {1e-6 * largest_of({&alone, 1})}));
       }
     }
+  }
+
+  static void back_ends_that_come_and_go_do_not_disturb_each_other() {
+    Random random(8);
+    const Image input = random_image(random, {1000, 2}, true);
+    const Pipeline pipeline = pipeline_of("fft: {axes: [frequency], window: hann}");
+    const std::vector<Image> expected = run(backend(), pipeline, {&input, 1}).images;
+    const auto repeat = [&](int runs_of_each) {
+      std::string faults;
+      std::unique_ptr<Backend> own;
+      for (int round = 0; round < 400 && faults.empty(); ++round) {
+        if (round % runs_of_each == 0) own = make_backend(device());
+        faults = difference(run(*own, pipeline, {&input, 1}).images, expected, {});
+      }
+      return faults;
+    };
+    std::array threads{std::async(std::launch::async, repeat, 1),
+                       std::async(std::launch::async, repeat, 3),
+                       std::async(std::launch::async, repeat, 50)};
+    for (auto& thread : threads) QCOMPARE(thread.get(), "");
   }
 
   static void huge_values_stay_finite() {
