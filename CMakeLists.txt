@@ -6,6 +6,9 @@ option(RFISCOPE_GUI "Build rfiscope-gui, which has the window and render" ON)
 option(RFISCOPE_PYTHON "Build the Python module if Python's headers are found" ON)
 option(RFISCOPE_TESTS "Build the tests and the benchmark" ON)
 option(RFISCOPE_STRICT "Treat warnings as errors" OFF)
+set(RFISCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(RFISCOPE_FUZZ "Build the fuzzer, which needs Clang and a sanitizer" OFF)
+set(RFISCOPE_GPU_CHECK "" CACHE STRING "A tool of compute-sanitizer to run the GPU's tests under")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -19,9 +22,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${RFISCOPE_STRICT})
 # Designated initialisers leave out what has its default.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+# Pixel maths avoids branches on purpose, and leaves vectorising to the compiler's judgement.
+add_compile_options(
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical;-Wno-pass-failed>")
 
 include(cmake/cuda.cmake)
 include(cmake/resources.cmake)
+include(cmake/sanitize.cmake)
 
 add_subdirectory(compute)
 if(RFISCOPE_GUI)
@@ -29,6 +36,7 @@ if(RFISCOPE_GUI)
 endif()
 if(NOT SKBUILD)
   add_subdirectory(app)
+  include(cmake/install.cmake)
 endif()
 if(RFISCOPE_PYTHON)
   find_package(Python 3.11 COMPONENTS Interpreter Development.Module)

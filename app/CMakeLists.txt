@@ -10,9 +10,20 @@ add_executable(rfiscope main.cpp export.cpp fit.cpp flag.cpp info.cpp merge.cpp
 target_link_libraries(rfiscope PRIVATE rfiscope_console nlohmann_json::nlohmann_json)
 
 # Optimising these parser libraries takes long and gains nothing.
-set_source_files_properties(arguments.cpp flag.cpp info.cpp stages.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(arguments.cpp flag.cpp info.cpp manual.cpp stages.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
 
 if(RFISCOPE_GUI)
   add_executable(rfiscope-gui gui_main.cpp render.cpp window.cpp)
   target_link_libraries(rfiscope-gui PRIVATE rfiscope_console rfiscope_gui)
 endif()
+
+add_executable(rfiscope-manual manual.cpp)
+target_link_libraries(rfiscope-manual PRIVATE rfiscope_console)
+foreach(page rfiscope.1 completion.bash)
+  set(template ${PROJECT_SOURCE_DIR}/resources/desktop/${page}.in)
+  add_custom_command(OUTPUT ${page} COMMAND rfiscope-manual ${template} ${page}
+    DEPENDS rfiscope-manual ${template})
+endforeach()
+add_custom_command(OUTPUT rfiscope.1.gz COMMAND gzip -9nkf rfiscope.1 DEPENDS rfiscope.1)
+add_custom_target(manual ALL DEPENDS rfiscope.1.gz completion.bash)

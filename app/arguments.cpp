@@ -215,6 +215,22 @@ void declare_commands(CLI::App& app, Arguments& to) {
   stages.flag("--markdown", to.markdown, "Prints the manual's page");
 }
 
+CommandHelp help_of(const CLI::App& command) {
+  CommandHelp help{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    CommandHelp::Option& entry = help.options.emplace_back();
+    for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
+    if (option->get_positional()) {
+      entry.form = option->get_name();
+    } else if (option->get_items_expected_max() > 0) {
+      entry.form = option->get_type_name();
+    }
+    entry.help = option->get_description();
+  }
+  return help;
+}
+
 /// Otherwise a misspelt command would be taken for a missing file.
 void refuse_unknown_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> names;
@@ -243,9 +259,20 @@ Pipeline Arguments::load_pipeline() const {
   return inference ? for_inference(loaded) : loaded;
 }
 
-void Arguments::require_distinct_output() const {
-  require_distinct(output, std::vector<Path>{pipeline.value_or(""), edits.value_or(""),
-                                             pinned.value_or(""), bands.value_or("")});
+void Arguments::require_distinct_output(bool is_pipeline) const {
+  std::vector<Path> read = input.paths();
+  read.insert(read.end(), {edits.value_or(""), pinned.value_or(""), bands.value_or("")});
+  if (pipeline && (!is_pipeline || Dataset::is_at(*pipeline))) read.emplace_back(*pipeline);
+  require_distinct(output, read);
+}
+
+std::vector<CommandHelp> describe_commands() {
+  Arguments unused;
+  CLI::App app("Open the window");
+  declare_commands(app, unused);
+  std::vector<CommandHelp> all{help_of(app)};
+  for (const CLI::App* command : app.get_subcommands({})) all.push_back(help_of(*command));
+  return all;
 }
 
 std::optional<Arguments> parse_arguments(int argc, char** argv) {

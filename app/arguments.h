@@ -67,9 +67,25 @@ struct Arguments {
   std::string pipeline_name() const;
   /// The pipeline, with the settings applied. It warns of what there is to note.
   Pipeline load_pipeline() const;
-  /// Throws an Error if the output would destroy the pipeline's file or the edits.
-  void require_distinct_output() const;
+  /// Throws an Error if the output would destroy a file that is read. One that `is_pipeline` may
+  /// replace the pipeline's own file.
+  void require_distinct_output(bool is_pipeline = false) const;
 };
+
+/// What `--help` says of a command.
+struct CommandHelp {
+  struct Option {
+    std::vector<std::string> names;  ///< Such as "-o" and "--output"; none for the files.
+    std::string form;                ///< Of its value, such as "N" or "max|mean"; empty for a flag.
+    std::string help;
+  };
+
+  std::string name;  ///< Empty for the window.
+  std::string help;
+  std::vector<Option> options;
+};
+
+std::vector<CommandHelp> describe_commands();
 
 /// None if it has printed the help or the version. Throws a UsageError.
 std::optional<Arguments> parse_arguments(int argc, char** argv);

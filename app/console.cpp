@@ -3,10 +3,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "config/edits_file.h"
 #include "core/error.h"
+#include "core/suspect.h"
 
 namespace rfiscope {
 namespace {
@@ -25,8 +27,14 @@ void allow_many_open_files() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-int fail(const char* sentence, int status) {
+/// A sentence may quote a file, whose text must neither break the line nor steer the terminal.
+void say(std::string sentence) {
+  std::ranges::replace_if(sentence, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   fmt::print(stderr, "rfiscope: {}\n", sentence);
+}
+
+int fail(const char* sentence, int status) {
+  say(sentence);
   return status;
 }
 
@@ -35,6 +43,7 @@ int fail(const char* sentence, int status) {
 int run_program(int argc, char** argv, const std::function<void(const Arguments&)>& command) {
   std::signal(SIGXFSZ, SIG_IGN);  // A write beyond a quota then fails like any other.
   allow_many_open_files();
+  Suspect::explain_crashes();
   try {
     if (const auto arguments = parse_arguments(argc, argv)) command(*arguments);
     return std::fflush(stdout) == 0 ? 0 : fail("Cannot write to the standard output.", 1);
@@ -54,7 +63,7 @@ int run_program(int argc, char** argv, const std::function<void(const Arguments&
 }
 
 void warn(const std::string& sentence) {
-  fmt::print(stderr, "rfiscope: warning: {}\n", sentence);
+  say("warning: " + sentence);
 }
 
 Edits open_edits(const Arguments& arguments, const Observation& observation) {

@@ -8,9 +8,7 @@ namespace rfiscope {
 
 void commands::fit(const Arguments& arguments) {
   const Pipeline pipeline = arguments.load_pipeline();
-  // The pipeline's own file may be replaced, if that is asked for.
-  require_distinct(arguments.output, arguments.input.paths());
-  require_distinct(arguments.output, std::vector{arguments.edits.value_or("")});
+  arguments.require_distinct_output(true);
   Observation observation = open_observation(arguments.input);
   const Edits edits = open_edits(arguments, observation);
   PendingFile file(arguments.output, arguments.existing);

@@ -2,7 +2,6 @@
 #include "app/console.h"
 #include "config/pipeline_file.h"
 #include "config/processing.h"
-#include "io/dataset/dataset.h"
 
 namespace rfiscope {
 
@@ -15,7 +14,7 @@ void commands::pipeline(const Arguments& arguments) {
     fmt::print("{}", text.yaml);
     return;
   }
-  if (Dataset::is_at(arguments.pipeline_name())) arguments.require_distinct_output();
+  arguments.require_distinct_output(true);
   if (arguments.processing) {
     for (const std::string& loss : save_processing(pipeline, arguments.output, arguments.existing))
       warn(loss);

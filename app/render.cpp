@@ -7,8 +7,8 @@
 #include "app/qt_arguments.h"
 #include "config/pipeline_file.h"
 #include "core/text.h"
-#include "engine/memory.h"
 #include "gui/figure/still.h"
+#include "preview/budget.h"
 #include "preview/previewer.h"
 
 namespace rfiscope {
@@ -55,13 +55,25 @@ void require_channel(const Frame& frame) {
     throw UsageError("The result has no channel '{}'; {}", wanted, suggest(wanted, frame.channels));
 }
 
+/// The nearest is drawn instead, as it is in the window.
+void warn_of_missing_patch(const Frame& frame) {
+  const Subject& subject = frame.subject;
+  if (frame.tiles &&
+      subject.browsing.first > std::max<std::int64_t>(0, std::ssize(*frame.tiles) - 1))
+    warn(fmt::format("--first-patch is {}, but the waterfall gives {}.", subject.browsing.first,
+                     count_of(std::ssize(*frame.tiles), "image")));
+  const Shape canvas = frame.plan.stage_inputs.back().canvas;
+  if (subject.focus && (subject.focus->row >= canvas.rows || subject.focus->col >= canvas.cols))
+    warn(fmt::format("--patch is {},{}, but the patches cover {} x {} samples.", subject.focus->row,
+                     subject.focus->col, canvas.rows, canvas.cols));
+}
+
 }  // namespace
 
 void commands::render(const Arguments& arguments) {
   gui::require_figure_name(arguments.output);
   FrameRequest request{subject_of(arguments), arguments.viewport};
   Subject& subject = request.subject;
-  require_distinct(arguments.output, arguments.input.paths());
   arguments.require_distinct_output();
   Observation observation = open_observation(arguments.input);
   PendingFile file(arguments.output, arguments.existing);
@@ -98,6 +110,7 @@ void commands::render(const Arguments& arguments) {
   // The first frame says how many panes there are, and so how large each can be.
   Frame frame = previewer.frame(request, std::ref(line));
   require_channel(frame);
+  if (subject.page != Page::overview) warn_of_missing_patch(frame);
   gui::Figure(frame, look).suit(request, ratio);
   ++request.limits_epoch;
   frame = previewer.frame(request, std::ref(line));

@@ -3,6 +3,7 @@
 
 #include "app/commands.h"
 #include "app/qt_arguments.h"
+#include "core/resources.h"
 #include "gui/main_window.h"
 #include "gui/preferences.h"
 
@@ -39,6 +40,10 @@ void commands::window(const Arguments& arguments) {
     throw Error(
         "The window needs OpenGL 3.3, which this display lacks; 'rfiscope render' does not.");
   }
+  QApplication::setDesktopFileName("rfiscope");
+  QPixmap icon;
+  icon.loadFromData(QByteArrayView(resource("icons/rfiscope.svg")).toByteArray());
+  QApplication::setWindowIcon(icon);
   gui::apply_theme(gui::Preferences().theme());
 
   gui::Workspace workspace(arguments.device, pipeline, arguments.input.memory);

@@ -1,6 +1,6 @@
-# Builds the presets, colour maps, tables and shaders into the programs, as resources.cpp.
+# Builds the presets, colour maps, icon, tables and shaders into the programs, as resources.cpp.
 file(GLOB resource_files CONFIGURE_DEPENDS resources/presets/* resources/colour_maps/*
-  resources/tables/* shaders/*)
+  resources/icons/* resources/tables/* shaders/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${resource_files})
 foreach(path IN LISTS resource_files)
   string(REGEX MATCH "[^/]+/[^/]+$" name "${path}")

@@ -50,7 +50,7 @@ endfunction()
 add_row_kernels(Baseline)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # GCC 12's own vector headers trip these warnings.
-  set(quiet -Wno-maybe-uninitialized -Wno-uninitialized)
+  set(quiet $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized)
   add_row_kernels(Avx2 -march=x86-64-v3 ${quiet})
   add_row_kernels(Avx512 -march=x86-64-v4 ${quiet})
 endif()
@@ -62,4 +62,11 @@ if(RFISCOPE_CUDA)
   target_link_libraries(rfiscope_compute PUBLIC CUDA::cudart_static PRIVATE CUDA::cufft)
 else()
   target_sources(rfiscope_compute PRIVATE cuda/no_cuda.cpp)
+endif()
+
+if(RFISCOPE_FUZZ)
+  # Only what parses guides the fuzzer; tracing the pixel loops would only slow it.
+  list(FILTER sources INCLUDE REGEX
+    "/config/|/core/(text|utc)|/io/(array|dataset|formats|selection)/|/engine/split")
+  set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()

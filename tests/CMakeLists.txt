@@ -10,12 +10,18 @@ target_compile_definitions(rfiscope_test_support PRIVATE
   RFISCOPE_SOURCE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(rfiscope_test_support PUBLIC rfiscope_compute Qt6::Test)
 
-# add_suites(DEVICES cpu cuda COMMAND program SUITES name...)
+if(RFISCOPE_GPU_CHECK)
+  find_program(COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
+  set(checker ${COMPUTE_SANITIZER} --tool ${RFISCOPE_GPU_CHECK} --error-exitcode 1)
+endif()
+
+# add_suites(DEVICES cpu cuda [UNDER wrapper...] PROGRAM target SUITES name...)
 function(add_suites)
-  cmake_parse_arguments(ARG "" "" "DEVICES;COMMAND;SUITES" ${ARGN})
+  cmake_parse_arguments(ARG "" PROGRAM "DEVICES;UNDER;SUITES" ${ARGN})
   foreach(device IN LISTS ARG_DEVICES)
     foreach(suite IN LISTS ARG_SUITES)
-      add_test(NAME ${suite}.${device} COMMAND ${ARG_COMMAND} ${suite} -silent)
+      add_test(NAME ${suite}.${device}
+        COMMAND ${ARG_UNDER} ${checker} $<TARGET_FILE:${ARG_PROGRAM}> ${suite} -silent)
       set_tests_properties(${suite}.${device} PROPERTIES
         ENVIRONMENT RFISCOPE_TEST_DEVICE=${device} SKIP_RETURN_CODE 77 TIMEOUT 600)
     endforeach()
@@ -25,8 +31,8 @@ endfunction()
 file(GLOB compute_sources CONFIGURE_DEPENDS unit/*.cpp reference/*.cpp)
 add_executable(compute-tests compute_tests.cpp ${compute_sources})
 target_link_libraries(compute-tests PRIVATE rfiscope_test_support OpenMP::OpenMP_CXX)
-add_suites(DEVICES cpu COMMAND compute-tests SUITES config survey)
-add_suites(DEVICES cpu cuda COMMAND compute-tests
+add_suites(DEVICES cpu PROGRAM compute-tests SUITES config survey)
+add_suites(DEVICES cpu cuda PROGRAM compute-tests
   SUITES transforms operations stages deform resample fft flagging fusion preview measure)
 
 if(RFISCOPE_GUI)
@@ -38,11 +44,49 @@ if(RFISCOPE_GUI)
   add_executable(window-tests ${window_sources})
   target_link_libraries(window-tests PRIVATE rfiscope_test_support rfiscope_monkey)
   add_dependencies(window-tests rfiscope rfiscope-gui)  # It runs the commands that the window copies.
-  add_suites(DEVICES cpu cuda
-    COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24" $<TARGET_FILE:window-tests>
+  add_suites(DEVICES cpu cuda PROGRAM window-tests
+    UNDER xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24"
     SUITES view panel handles labels files input tuning inspection habits datasets)
 
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(rfiscope-bench ${bench_sources})
   target_link_libraries(rfiscope-bench PRIVATE rfiscope_monkey)
+endif()
+
+# Every build compiles the fuzzer's targets, so that they keep up with the parsers.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+add_library(rfiscope_fuzz_targets OBJECT fuzz/targets.cpp)
+target_link_libraries(rfiscope_fuzz_targets PUBLIC rfiscope_compute PkgConfig::zip)
+if(RFISCOPE_FUZZ)
+  add_executable(rfiscope-fuzz)
+  target_link_libraries(rfiscope-fuzz PRIVATE rfiscope_fuzz_targets)
+  target_link_options(rfiscope-fuzz PRIVATE -fsanitize=fuzzer)
+  foreach(target pipeline selection sigproc npy pt edits bands)
+    set(corpus ${PROJECT_BINARY_DIR}/corpus/${target})
+    file(MAKE_DIRECTORY ${corpus})
+    set(command rfiscope-fuzz ${corpus} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/${target}
+      -artifact_prefix=${corpus}- -timeout=10 -malloc_limit_mb=1000 -verbosity=0 -print_final_stats=1)
+    add_test(NAME seeds.${target} COMMAND ${command} -runs=0)
+    add_test(NAME fuzz.${target} COMMAND ${command} -max_total_time=600)
+    set_tests_properties(seeds.${target} fuzz.${target} PROPERTIES
+      ENVIRONMENT "RFISCOPE_FUZZ_TARGET=${target};OMP_NUM_THREADS=1")
+  endforeach()
+endif()
+
+# In the usual build, ./run starts pytest itself.
+if(RFISCOPE_SANITIZE)
+  function(add_pytest name environment)
+    add_test(NAME ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+      COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -m pytest -q -rs -p no:cacheprovider
+        -o "pythonpath=tests/support '${PROJECT_BINARY_DIR}/python'" -m "not unsanitized" ${ARGN})
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "RFISCOPE_PROGRAM=$<TARGET_FILE:rfiscope>;${environment}")
+  endfunction()
+  add_pytest(commands "" tests/cli)
+  add_pytest(formats "" tests/formats)
+  if(TARGET rfiscope_python)
+    # Python frees little at its exit.
+    add_pytest(module "LD_PRELOAD=${sanitizer_runtime};ASAN_OPTIONS=detect_leaks=0" tests/python)
+  endif()
 endif()

@@ -35,6 +35,12 @@ need_python() {
   cp "$1" "$stamp"
 }
 
+# A compiler takes up to 2 GB.
+compilers_at_once() {
+  local jobs=$(($(awk '/MemTotal/ {print $2}' /proc/meminfo) / 2000000 + 1))
+  echo $((jobs < $(nproc) ? jobs : $(nproc)))
+}
+
 compile() {
   if [[ ! -f $build/build.ninja ]]; then
     say "Building in $build; the first time takes some minutes."
@@ -44,8 +50,6 @@ compile() {
     say "There is no nvcc, so only the CPU back end is built."
   fi
   if ! ninja -C "$build" -n "$@" | grep -q 'no work to do'; then
-    # A compiler takes up to 2 GB.
-    local jobs=$(($(awk '/MemTotal/ {print $2}' /proc/meminfo) / 2000000 + 1))
-    ninja -C "$build" -j $((jobs < $(nproc) ? jobs : $(nproc))) "$@" | sed '/^ninja: \(Entering\|no work\)/d' >&2
+    ninja -C "$build" -j "$(compilers_at_once)" "$@" | sed '/^ninja: \(Entering\|no work\)/d' >&2
   fi
 }

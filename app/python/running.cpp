@@ -10,6 +10,7 @@
 #include "engine/origins.h"
 #include "engine/plan.h"
 #include "io/dataset/restorer.h"
+#include "stages/stages.h"
 
 namespace rfiscope::python {
 namespace {
@@ -22,10 +23,11 @@ struct Row {
   std::int32_t view;
   std::int32_t copy;
   std::int32_t waterfalls;
+  std::int64_t number;
   Shape image;
   Placing placing;
 };
-static_assert(sizeof(Row) == 80);
+static_assert(sizeof(Row) == 88);
 
 /// The back end for the caller's arrays, which is this thread's alone while it lasts.
 class Lease {
@@ -70,15 +72,16 @@ class Lease {
   Backend* backend_ = nullptr;
 };
 
-Flow flow_of(Backend& backend, const Tensor& data, const Buffer<Mark>& labels, std::uint64_t key) {
+Flow flow_of(Backend& backend, const Tensor& data, const Buffer<Mark>& labels, std::uint64_t key,
+             int pols) {
   Batch batch{
       {{data.length(2), data.length(1)}, 1, data.complex()}, data.length(3), data.buffer<float>()};
   const std::int64_t samples = batch.count * batch.layout.samples();
   batch.marks = labels ? labels : backend.allocate<Mark>(samples);
   if (!labels) backend.fill(batch.marks.get(), 0, samples);
   std::vector<Identity> identities(batch.count);
-  for (Identity& identity : identities) identity.own = identity.shared = key++;
-  Flow flow(backend, batch, batch.layout.shape, {}, std::move(identities));
+  for (int i = 0; i < batch.count; ++i) identities[i] = {key + i, key + i - i % pols};
+  Flow flow(backend, batch, batch.layout.shape, {.pols = pols}, std::move(identities));
   flow.distrust();
   return flow;
 }
@@ -107,9 +110,10 @@ PyObject* plan(PyObject* arguments) {
                     .complex = input.complex};
   const Plan made = plan_dataset(owned<Pipeline>(pipeline, kPipeline), {&group, 1}, input.shape);
   const Layout& layout = made.layouts.front();
-  return Py_BuildValue("LiiiNN", static_cast<long long>(made.images),
+  return Py_BuildValue("LiiiNNN", static_cast<long long>(made.images),
                        made.history.features.empty() ? 0 : layout.planes, layout.shape.rows,
                        layout.shape.cols, PyBool_FromLong(layout.complex ? 1 : 0),
+                       PyBool_FromLong(combining_stages(owned<Pipeline>(pipeline, kPipeline))),
                        list_of(made.warnings, [](const Notice& notice) {
                          return PyUnicode_FromString(notice.sentence.c_str());
                        }));
@@ -121,8 +125,9 @@ PyObject* run(PyObject* arguments) {
   Py_buffer origin{};
   unsigned long long key = 0;
   unsigned long long stream = 0;
-  parse(arguments, "OOOOOOw*KK", &capsule, &arrays[0], &arrays[1], &arrays[2], &arrays[3],
-        &arrays[4], &origin, &key, &stream);
+  int pols = 1;
+  parse(arguments, "OOOOOOw*KiK", &capsule, &arrays[0], &arrays[1], &arrays[2], &arrays[3],
+        &arrays[4], &origin, &key, &pols, &stream);
   const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> held(&origin, PyBuffer_Release);
   const Pipeline& pipeline = owned<Pipeline>(capsule, kPipeline);
   const Tensor data(arrays[0]);
@@ -135,7 +140,7 @@ PyObject* run(PyObject* arguments) {
   {
     const WithoutGil others;
     const Lease lease(data.gpu(), std::bit_cast<void*>(stream));
-    run_pipeline(pipeline, flow_of(lease.backend(), data, labels, key), [&](Flow& flow) {
+    run_pipeline(pipeline, flow_of(lease.backend(), data, labels, key, pols), [&](Flow& flow) {
       if (made + flow.count() > marks.length(3) ||
           flow.shape() != Shape{marks.length(2), marks.length(1)})
         throw std::logic_error("The pipeline made other images than were planned.");
@@ -143,11 +148,11 @@ PyObject* run(PyObject* arguments) {
           made, flow.count()));
       for (const Trace& trace : flow.traces()) {
         const auto [index, corner, view] = trace.origin;
-        static_cast<Row*>(origin.buf)[made++] = {
-            index,        corner.row,
-            corner.col,   view,
-            trace.copy,   data.length(3),
-            flow.shape(), placing_of(flow, trace, {}, {data.length(2), data.length(1)})};
+        const int number = made++;
+        static_cast<Row*>(origin.buf)[number] = {
+            index,  corner.row,   corner.col,
+            view,   trace.copy,   data.length(3),
+            number, flow.shape(), placing_of(flow, trace, {}, {data.length(2), data.length(1)})};
       }
     });
     part_marks(lease.backend(), marks.buffer<Mark>().get(), valid.buffer<std::uint8_t>().get(),

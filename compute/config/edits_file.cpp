@@ -177,8 +177,12 @@ std::string to_yaml(const Edits& edits) {
 }
 
 void save_edits(const Edits& edits, const Path& path) {
+  const std::string text = to_yaml(edits);
+  if (text.size() > kLongestFile)
+    throw Error("{} would be over 64 MB, and could not be read again; undo the last edit.",
+                path.string());
   PendingFile file(path, Existing::replace);
-  file.write(to_yaml(edits));
+  file.write(text);
   sync_to_disk(file.temporary());
   file.commit();
 }

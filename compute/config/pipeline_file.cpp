@@ -69,8 +69,7 @@ Pipeline parse_pipeline(const std::string& yaml, const std::string& source,
   const YAML::Node root = reader.parse(yaml);
   if (!has_processing(root)) return reader.pipeline(root);
   std::vector<std::string> unheard;
-  reader.require_unique_keys(root);
-  return pipeline_of_processing(reader, root["processing"], notes != nullptr ? *notes : unheard);
+  return pipeline_of_processing(reader, root, notes != nullptr ? *notes : unheard);
 }
 
 Pipeline load_pipeline(const std::string& preset_or_path, std::vector<std::string>* notes) {

@@ -231,9 +231,15 @@ Stage read_section(const YamlReader& reader, const YAML::Node& node,
 
 }  // namespace
 
-Pipeline pipeline_of_processing(const YamlReader& reader, const YAML::Node& node,
+Pipeline pipeline_of_processing(const YamlReader& reader, const YAML::Node& config,
                                 std::vector<std::string>& notes) {
-  const Stage section = read_section(reader, node, notes);
+  reader.require_unique_keys(config);
+  for (const auto& entry : config) {
+    if (std::ranges::count(processing().parameters, entry.first.Scalar(), &Parameter::key) > 0)
+      reader.fail(entry.first.Mark(),
+                  fmt::format("'{}' stands beside processing; indent it.", entry.first.Scalar()));
+  }
+  const Stage section = read_section(reader, config["processing"], notes);
   if (stretches_or_normalizes(section))
     notes.emplace_back(
         "rfi_toolbox itself ignores stretch and normalisation on complex data, and these stages "

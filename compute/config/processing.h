@@ -16,7 +16,7 @@ namespace rfiscope {
 class YamlReader;
 
 /// The stages that it stands for. `notes` gets what a user of theirs should know.
-Pipeline pipeline_of_processing(const YamlReader& reader, const YAML::Node& section,
+Pipeline pipeline_of_processing(const YamlReader& reader, const YAML::Node& config,
                                 std::vector<std::string>& notes);
 
 struct Processing {

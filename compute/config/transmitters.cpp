@@ -35,7 +35,7 @@ class Table {
  public:
   /// Throws an Error with a clause.
   void take(const std::string& line) {
-    // Spreadsheets save with semicolons where the comma is the decimal mark.
+    if (header_.empty() && line.starts_with("sep=")) return;  // Excel's note of the separator.
     if (header_.empty()) separator_ = line[std::min(line.find_first_of(",;\t"), line.size() - 1)];
     std::optional<std::vector<std::string>> cells = cells_of(line, separator_);
     if (!cells) throw Error("a quotation mark is not closed.");
@@ -56,6 +56,20 @@ class Table {
     }
   }
 
+  /// Spreadsheets save with semicolons where the comma is the decimal mark.
+  std::optional<double> number_in(std::string cell) {
+    if (separator_ != ';') return parse_number(cell);
+    has_points_ = has_points_ || cell.find('.') != std::string::npos;
+    has_commas_ = has_commas_ || cell.find(',') != std::string::npos;
+    if (has_points_ && has_commas_)
+      throw Error("numbers have both points and commas; leave out the marks between thousands.");
+    if (cell.size() > 4 && cell.size() < 8 && cell[cell.size() - 4] == ',')
+      throw Error("the comma in '{0}' may mark thousands; leave it out, or write {0}0.",
+                  printable(cell));
+    std::ranges::replace(cell, ',', '.');
+    return parse_number(cell);
+  }
+
   void take_row(std::vector<std::string> cells) {
     if (cells.size() > header_.size())
       throw Error(
@@ -67,7 +81,7 @@ class Table {
       return cells[std::ranges::find(header_, kColumns.at(column)) - header_.begin()];
     };
     const auto hertz = [&](int column) {
-      const double megahertz = parse_number(cell(column)).value_or(-1);
+      const double megahertz = number_in(cell(column)).value_or(-1);
       if (megahertz < 0)
         throw Error("{} is '{}'; expected a number such as 87.5.", kColumns.at(column),
                     printable(cell(column)));
@@ -80,6 +94,8 @@ class Table {
 
   std::vector<std::string> header_;
   char separator_ = ',';
+  bool has_points_ = false;
+  bool has_commas_ = false;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "config/values.h"
+#include "config/yaml_limits.h"
 #include "core/text.h"
 #include "stages/stages.h"
 
@@ -59,6 +60,17 @@ bool is_plain_name(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, plain);
 }
 
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+/// Where an editor would show nothing wrong with the line, says what is.
+std::string cause_of(const YAML::Exception& problem, const std::string& text) {
+  const std::size_t at = std::min<std::size_t>(problem.mark.pos, text.size());
+  const std::size_t start = at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
+  const std::string line = text.substr(start, text.find('\n', start) - start);
+  if (line.find('\t') < line.find_first_not_of(" \t")) return "it is indented with a tab";
+  return line.find(kNoBreakSpace) != std::string::npos ? "it has a no-break space" : problem.msg;
+}
+
 }  // namespace
 
 void YamlReader::fail(const YAML::Mark& place, const std::string& clause) const {
@@ -69,9 +81,12 @@ void YamlReader::fail(const YAML::Mark& place, const std::string& clause) const 
 YAML::Node YamlReader::parse(const std::string& text) const {
   std::vector<YAML::Node> documents;
   try {
+    require_modest_yaml(text);
     documents = YAML::LoadAll(text);
+  } catch (const YAML::RepresentationException& excess) {
+    fail(excess.mark, excess.msg);
   } catch (const YAML::Exception& problem) {
-    fail(problem.mark, fmt::format("this is not valid YAML ({}).", problem.msg));
+    fail(problem.mark, fmt::format("this is not valid YAML ({}).", cause_of(problem, text)));
   }
   std::vector<YAML::Node> filled;
   std::ranges::copy_if(documents, std::back_inserter(filled),
@@ -84,6 +99,12 @@ YAML::Node YamlReader::parse(const std::string& text) const {
 void YamlReader::require_unique_keys(const YAML::Node& map) const {
   std::set<std::string> seen;
   for (const auto& entry : map) {
+    // PyYAML would merge keys in, which might differ from those given here.
+    if (entry.first.Scalar() == "<<")
+      fail(entry.first.Mark(), "'<<' is not followed; write out the keys that it stands for.");
+    // Text from a web page is indented with them, and the key would belong to the wrong map.
+    if (entry.first.Scalar().starts_with(kNoBreakSpace))
+      fail(entry.first.Mark(), "it is indented with a no-break space; use plain ones.");
     if (!seen.insert(entry.first.Scalar()).second) {
       fail(entry.first.Mark(), fmt::format("'{}' is given twice.", entry.first.Scalar()));
     }

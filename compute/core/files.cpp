@@ -8,7 +8,6 @@
 #include <fstream>
 #include <random>
 
-#include "core/error.h"
 #include "core/text.h"
 
 namespace rfiscope {
@@ -16,11 +15,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Whether `inner` is `outer`, or lies in that directory or, as "a.h5/test" does, in that file.
+bool lies_within(const Path& inner, const Path& outer) {
+  std::error_code missing;
+  for (Path above = fs::weakly_canonical(fs::absolute(inner, missing), missing);
+       above.has_relative_path(); above = above.parent_path()) {
+    if (fs::equivalent(above, outer, missing)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 Error write_failure(const Path& path) {
   return Error("Cannot write {}: {}.", path.string(), last_failure());
 }
 
-}  // namespace
+Error not_a_plain_name(const Path& output) {
+  return Error("'{}' is not the name of a plain file; give one for the output.", output.string());
+}
+
+Error exists_already(const Path& output) {
+  return Error("{} exists; choose another name or pass --overwrite.", output.string());
+}
 
 std::string last_failure() {
   return lower_case(std::generic_category().message(errno));
@@ -52,13 +69,13 @@ void require_distinct(const Path& output, std::span<const Path> inputs) {
     if (fs::equivalent(output, input, missing)) {
       throw Error("{} is one of the inputs; choose another name for the output.", output.string());
     }
-    if (!fs::is_directory(input, missing)) continue;
-    for (Path above = fs::weakly_canonical(fs::absolute(output)); above.has_relative_path();) {
-      above = above.parent_path();
-      if (fs::equivalent(above, input, missing)) {
-        throw Error("{} is inside the input {}; choose another place for the output.",
-                    output.string(), input.string());
-      }
+    if (lies_within(output, input)) {
+      throw Error("{} is inside the input {}; choose another place for the output.",
+                  output.string(), input.string());
+    }
+    if (lies_within(input, output)) {
+      throw Error("{} holds the input {}; choose another name for the output.", output.string(),
+                  input.string());
     }
   }
 }
@@ -95,7 +112,7 @@ PendingFile::PendingFile(Path target, Existing existing)
   std::error_code missing;
   const fs::file_status status = fs::status(target_, missing);
   if (!target_.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
-    throw Error("'{}' is not the name of a plain file; give one for the output.", target_.string());
+    throw not_a_plain_name(target_);
   }
   refuse_existing();
   // Through a link, it is the file at its end that the user means to replace.
@@ -113,7 +130,7 @@ PendingFile::~PendingFile() {
 void PendingFile::refuse_existing() const {
   std::error_code missing;
   if (existing_ == Existing::keep && fs::exists(fs::symlink_status(target_, missing))) {
-    throw Error("{} exists; choose another name or pass --overwrite.", target_.string());
+    throw exists_already(target_);
   }
 }
 

@@ -6,12 +6,19 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.h"
+
 namespace rfiscope {
 
 using Path = std::filesystem::path;
 
 /// What `errno` says, to end a sentence with.
 std::string last_failure();
+
+/// With the cause that `errno` gives.
+Error write_failure(const Path& path);
+Error not_a_plain_name(const Path& output);
+Error exists_already(const Path& output);
 
 /// Throws an Error that says why, unless the path is a file that can be read.
 void require_readable(const Path& path);

@@ -13,6 +13,11 @@ namespace rfiscope {
 
 Buffer<std::byte> allocate_host(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
+#ifdef RFISCOPE_SANITIZED
+  // A sanitizer sees neither into the padding below, nor past the end of mapped pages.
+  return {new (std::align_val_t{kCacheLine}) std::byte[bytes],
+          [](std::byte* block) { operator delete[](block, std::align_val_t{kCacheLine}); }};
+#endif
   constexpr std::size_t kLarge = std::size_t{1} << 20U;
   const std::size_t length = round_up(bytes + 1, kCacheLine);
   if (length < kLarge) {
@@ -29,6 +34,9 @@ Buffer<std::byte> allocate_host(std::size_t bytes) {
 }
 
 std::int64_t resident_bytes() {
+#ifdef RFISCOPE_SANITIZED
+  return 0;  // It would count the sanitizer's, which is far more.
+#endif
   std::int64_t all_pages = 0;
   std::int64_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;

@@ -8,6 +8,9 @@
 
 namespace rfiscope {
 
+/// Of one image, since kernels index it with 32 bits.
+inline constexpr std::int64_t kMostSamples = std::int64_t{1} << 30U;
+
 /// One image in host memory, laid out as in a Batch.
 struct Image {
   Layout layout;

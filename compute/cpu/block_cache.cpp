@@ -7,7 +7,11 @@
 namespace rfiscope::cpu {
 namespace {
 
+#ifdef RFISCOPE_SANITIZED
+constexpr std::size_t kWorthKeeping = SIZE_MAX;  // A kept block would hide a use after its release.
+#else
 constexpr std::size_t kWorthKeeping = std::size_t{1} << 19U;
+#endif
 
 }  // namespace
 

@@ -58,7 +58,7 @@ class CpuBackend final : public Backend {
   void finish() override {}
 
   void run(const Job& job) override {
-    std::visit([this](const auto& kind) { execute(kind); }, job);
+    std::visit([this](const auto& kind) { this->execute(kind); }, job);
   }
 
  private:

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/wide.h"
 #include "cpu/fourier_plan.h"
 #include "cpu/jobs.h"
-#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
 namespace {

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <numbers>
 
-#include "cpu/wide.h"
+#include "core/wide.h"
 
 namespace rfiscope::cpu {
 namespace {

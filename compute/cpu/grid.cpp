@@ -1,5 +1,5 @@
+#include "core/wide.h"
 #include "cpu/jobs.h"
-#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "core/wide.h"
 #include "cpu/jobs.h"
-#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
 namespace {

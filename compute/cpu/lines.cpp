@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/wide.h"
 #include "cpu/jobs.h"
-#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
 namespace {

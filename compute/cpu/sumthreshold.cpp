@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/wide.h"
 #include "cpu/jobs.h"
-#include "cpu/wide.h"
 
 namespace rfiscope::cpu {
 namespace {

@@ -11,6 +11,7 @@
 #include "engine/roster.h"
 #include "engine/start.h"
 #include "io/dataset/dataset.h"
+#include "io/dataset/sources.h"
 #include "io/dataset/writer.h"
 #include "io/raw_file.h"
 #include "io/written_file.h"
@@ -31,25 +32,6 @@ struct Roster {
   std::vector<std::int64_t> lots;
   std::vector<std::int64_t> slots;
 };
-
-/// What must not have changed when an export is resumed, beyond what its shards share.
-std::string state_of(const DatasetHeader& header, const Input& input, const Backend& backend) {
-  Random hash = Random(0).keyed(header.job).keyed(backend.name());
-  for (const Path& path : input.paths()) {
-    const auto add = [&](const Path& file) {
-      hash = hash.keyed(std::filesystem::last_write_time(file).time_since_epoch().count());
-    };
-    if (!std::filesystem::is_directory(path)) {
-      add(path);
-      continue;
-    }
-    for (const auto& entry : std::set<std::filesystem::directory_entry>(
-             std::filesystem::directory_iterator(path), {})) {
-      if (entry.path().filename().string().starts_with("table.f")) add(entry.path());
-    }
-  }
-  return fmt::format("{:016x}", hash.bits());
-}
 
 class Exporter {
  public:
@@ -195,7 +177,12 @@ class Exporter {
         [&](std::span<const WaterfallId> waterfalls, const Batch& batch, const Progress& in_batch) {
           std::vector<std::int64_t> next;
           std::vector<std::int64_t> ends;
+          std::vector<int> timelines;
           for (const auto [group, pol] : waterfalls) {
+            const auto& all = plan_.header.timelines;
+            timelines.push_back(static_cast<int>(
+                std::ranges::lower_bound(all, timeline_of(observation_.groups()[group])) -
+                all.begin()));
             next.push_back(roster.first_images[roster.first_waterfalls[numbers[group]] + pol]);
             ends.push_back(roster.first_images[roster.first_waterfalls[numbers[group]] + pol + 1]);
           }
@@ -211,6 +198,7 @@ class Exporter {
               if (number >= ends[waterfall]) throw changed();
               origins.push_back(origin_of(observation_.groups()[waterfalls[waterfall].group],
                                           waterfalls[waterfall].pol, flow, image, plan_.axes));
+              origins.back().timeline = timelines[waterfall];
               origins.back().lot = roster.lots[number];
               slots.push_back(roster.slots[number]);
             }
@@ -282,6 +270,13 @@ class Exporter {
   Clock::time_point checkpoint_due_ = started_;
 };
 
+bool is_complete(const Path& output, const DatasetHeader& wanted) {
+  if (!Dataset::is_at(output) || std::filesystem::exists(Scaffold::directory_for(output)))
+    return false;
+  const DatasetHeader found = Dataset::header_at(output);
+  return found.job == wanted.job && found.stamp == wanted.stamp;
+}
+
 void warn_of_contents(ExportReport& report, const History& history) {
   Statistics all;
   for (std::size_t part = 0; part < report.parts.size(); ++part) {
@@ -338,13 +333,14 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   ExportPlan plan = plan_export(observation, observation.groups(), pipeline, recipe, options.edits);
   const Path output = recipe.shard ? shard_path(options.output, *recipe.shard) : options.output;
   require_distinct(output, observation.input().paths());
-  if (options.resume && Dataset::is_at(output) &&
-      Dataset::header_at(output).job == plan.header.job &&
-      !std::filesystem::exists(Scaffold::directory_for(output)))
-    return {output};
+  plan.header.stamp = stamp_of(observation.input());
+  if (options.resume && is_complete(output, plan.header)) return {output};
 
+  // What must not have changed when it is resumed.
+  const std::string state =
+      fmt::format("{}-{}-{}", plan.header.job, plan.header.stamp, backend.name());
   Scaffold scaffold(output, {options.existing, recipe.storage.format != Storage::Format::hdf5,
-                             state_of(plan.header, observation.input(), backend), options.resume});
+                             state, options.resume});
   const auto resumable = [&](std::string_view sentence) {
     return fmt::format("{} What is done is in {}, and --resume goes on from there.", sentence,
                        Scaffold::directory_for(output).string());

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "config/command_line.h"
 #include "config/edits_file.h"
@@ -11,6 +12,7 @@
 #include "core/resources.h"
 #include "core/text.h"
 #include "engine/origins.h"
+#include "io/dataset/sources.h"
 #include "measure/clipping.h"
 
 namespace rfiscope {
@@ -85,6 +87,8 @@ std::string job_of(const DatasetHeader& header, const Observation& observation,
     std::error_code directory;
     hash = hash.keyed(base_name(path)).keyed(std::filesystem::file_size(path, directory));
   }
+  for (const auto& [channels, times, first_hz, first_jd] : header.outlines)
+    hash = hash.keyed(fmt::format("{} {} {} {}", channels, times, first_hz, first_jd));
   return fmt::format("{:016x}", hash.bits());
 }
 
@@ -96,10 +100,11 @@ ExportPlan plan_export(const Observation& observation, const std::vector<Group>&
   ExportPlan made;
   const std::vector<std::vector<Group>> splits =
       split_groups(observation, groups, recipe.splitting, pipeline.seed);
-  for (const std::vector<Group>& split : splits) {
-    for (const Group& group : split)
-      made.largest = {std::max(made.largest.rows, group.channels.count),
-                      std::max(made.largest.cols, group.times_jd.size())};
+  std::set<DatasetHeader::Timeline> timelines;
+  for (const Group& group : splits | std::views::join) {
+    made.largest = {std::max(made.largest.rows, group.channels.count),
+                    std::max(made.largest.cols, group.times_jd.size())};
+    timelines.insert(timeline_of(group));
   }
   // Otherwise it is the observation's, which does not shrink with a selection of baselines.
   if (shares.empty() || recipe.splitting.by == Splitting::By::baseline)
@@ -133,7 +138,11 @@ ExportPlan plan_export(const Observation& observation, const std::vector<Group>&
 
   made.axes = coordinates_of(splits.front().front(), made.plan.history.axes);
   header.pipeline = to_yaml(pipeline);
-  for (const Catalogue* file : observation.files()) header.sources.push_back(file->name);
+  for (const Catalogue* file : observation.files()) {
+    header.sources.push_back(file->name);
+    header.outlines.push_back(outline_of(*file));
+  }
+  header.timelines.assign(timelines.begin(), timelines.end());
   for (const Feature feature : made.plan.history.features)
     header.channels.push_back(name_of(feature));
   for (const Coordinates& axis : made.axes) {

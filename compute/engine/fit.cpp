@@ -20,7 +20,7 @@ constexpr double kAboveLog = 0.0002;
 constexpr double kAboveGradient = 0.002;
 
 // So large a share may be garbage, if it lies so many decades above the rest.
-constexpr double kMostlyWild = 0.006;
+constexpr double kMostlyWild = 0.0095;
 constexpr double kFarthestRfi = 5;
 
 constexpr std::int64_t kSampleSize = 1 << 26;
@@ -63,7 +63,8 @@ void fit_ranges(Pipeline& pipeline, int stage, const Trial& trial, const Progres
       throw Error("There is nothing to fit to, since no valid sample is other than zero.");
     // Many samples may share the value at an end, as in data of few bits.
     const double plausible = logs.share_below(logs.quantile(1 - kMostlyWild) + kFarthestRfi);
-    const Range bulk{logs.quantile(kBelowLog),
+    // Garbage leaves less to clip at the bottom, if all is to stay under 1%.
+    const Range bulk{logs.quantile(std::clamp(kMostlyWild - (1 - plausible), 1e-9, kBelowLog)),
                      logs.quantile(std::min(1 - kAboveLog, plausible - 1e-9))};
     const double margin = logs.bin_width() + bulk.width() / 100;
     fix_log_range(channels, {bulk.low - margin, bulk.high + margin});

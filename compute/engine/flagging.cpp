@@ -11,7 +11,7 @@
 #include "io/flags/in_place.h"
 #include "io/flags/npy_writer.h"
 #include "io/flags/uvflag_writer.h"
-#include "stages/flagging/residuals.h"
+#include "measure/strengths.h"
 #include "stages/stages.h"
 
 namespace rfiscope {
@@ -131,7 +131,7 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
         start_flow(backend, observation, waterfalls, batch,
                    {options.edits, options.scored, predictions ? &*predictions : nullptr,
                     options.predictions.value_or(PredictionFiles()).threshold, &unpredicted});
-    if (options.scored) stages::measure_strengths(flow);
+    if (options.scored) measure_strengths(flow);
     run_pipeline(pipeline, flow, take, Fusion::on, &warnings);
   };
   for_each_waterfall(observation, sizes, part_of(progress, 0, 1 - kWritingShare), process,

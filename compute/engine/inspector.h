@@ -3,6 +3,7 @@
 #include <map>
 
 #include "engine/advice.h"
+#include "measure/label_sources.h"
 
 namespace rfiscope {
 

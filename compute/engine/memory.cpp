@@ -9,21 +9,12 @@
 namespace rfiscope {
 namespace {
 
-constexpr std::int64_t kMegabyte = 1'000'000;
 constexpr std::int64_t kLeastMemory = 100 * kMegabyte;
-// Kernels index an image with 32 bits.
-constexpr std::int64_t kMostSamples = std::int64_t{1} << 30U;
-// What the readers need to keep track of each spectrum, and the engine of each image.
-constexpr std::int64_t kBytesPerSpectrum = 160;
+// What the engine needs to keep track of each image.
 constexpr std::int64_t kBytesPerImage = 400;
 // Besides the pass there are the batch, its descendants, some idle blocks and the writer's copies.
 constexpr std::int64_t kBatchesAtOnce = 12;
 constexpr std::int64_t kLibraryBytes = 24 * kMegabyte;
-
-// For each sample the preview holds the input, its amplitude, a cached stage, a stage's result, and
-// the channels of the frame on the screen and of the next; the host also holds two neighbours.
-constexpr std::int64_t kPreviewBytes = 80;
-constexpr std::int64_t kPreviewHostBytes = 36;
 
 std::int64_t batch_bytes_for(Memory memory) {
   // The most is enough for the GPU to run at full speed.
@@ -145,33 +136,6 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
   const PassSizes sizes = PassSizes::within(memory, working);
   if (backend.uses_host_memory()) backend.set_batch_bytes(sizes.batch_bytes);
   return sizes;
-}
-
-Memory prepare_preview(Backend& backend, std::int64_t limit) {
-  constexpr std::int64_t kDrawingBytes = 100 * kMegabyte;
-  Memory memory = Memory::within(limit);
-  memory.left -= kDrawingBytes;
-  if (backend.uses_host_memory()) {
-    backend.set_batch_bytes(std::clamp(memory.left / 16, kMegabyte, backend.batch_bytes()));
-    memory.left -= 2 * backend.batch_bytes();
-  }
-  memory.left = std::max(memory.left, limit / 8);
-  return memory;
-}
-
-std::int64_t canvas_bytes_within(const Backend& backend, Memory memory) {
-  // The patches, the canvas on the screen, and the next one.
-  return (backend.uses_host_memory() ? memory.left : backend.free_bytes()) / 3;
-}
-
-Shape previewable_shape(const Group& group, const Backend& backend, Memory memory,
-                        bool with_siblings) {
-  const std::int64_t host_bytes =
-      kPreviewHostBytes + (backend.uses_host_memory() ? kPreviewBytes : 0);
-  const std::int64_t per_sample = host_bytes + kBytesPerSpectrum / group.channels.count;
-  return group.shape_within(
-      std::min({memory.left / per_sample, backend.free_bytes() / kPreviewBytes, kMostSamples}) /
-      (with_siblings || group.cube ? std::ssize(group.pols) : 1));
 }
 
 }  // namespace rfiscope

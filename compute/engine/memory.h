@@ -4,6 +4,10 @@
 
 namespace rfiscope {
 
+inline constexpr std::int64_t kMegabyte = 1'000'000;
+/// What the readers need to keep track of each spectrum.
+inline constexpr std::int64_t kBytesPerSpectrum = 160;
+
 /// What `--memory` allows, and how much of it is left for the job at hand.
 struct Memory {
   std::int64_t limit = kDefaultMemory;
@@ -33,19 +37,6 @@ std::int64_t bytes_in_pass(const Group& group);
 /// `images_held` counts the copies of a finished image that the job keeps on the host.
 PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, Backend& backend,
                       Memory memory, int images_held = 0);
-
-/// Sets the back end's batches to suit, and returns what is then left for waterfalls.
-Memory prepare_preview(Backend& backend, std::int64_t limit);
-/// What the overview takes of the limit.
-inline std::int64_t survey_bytes_within(std::int64_t limit) {
-  return limit / 4;
-}
-
-/// The most that a stage may make of a waterfall in the preview.
-std::int64_t canvas_bytes_within(const Backend& backend, Memory memory);
-/// The shape of as much of a waterfall as the preview can hold, with its neighbours.
-Shape previewable_shape(const Group& group, const Backend& backend, Memory memory,
-                        bool with_siblings);
 
 /// "select less with --time, --freq or --pol", less what would not help.
 std::string how_to_select_less(const Group& group);

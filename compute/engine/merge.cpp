@@ -186,6 +186,14 @@ ExportReport merge_shards(const MergeOptions& options, const Progress& progress)
                       refers ? refer_to_images(header, pools, scaffold)
                              : copy_images(header, pools, scaffold, progress)};
   scaffold.commit();
+  for (const Path& shard : shards) {
+    if (Dataset::header_at(shard).stamp == header.stamp) continue;
+    report.warnings.push_back(fmt::format(
+        "The inputs of {} and of {} were last changed at different times; unless they are mere "
+        "copies, export the older shard again.",
+        shards.front().string(), shard.string()));
+    break;
+  }
   if (refers)
     report.warnings.emplace_back(
         "The images stay in the shards, so keep those with it; --copy makes a file that stands "

@@ -29,11 +29,7 @@ std::vector<Coordinates> coordinates_of(const Group& group, const AxisMeanings& 
 
 Placing placing_of(const Flow& flow, const Trace& trace, Point corner, Shape waterfall) {
   const History& history = flow.history();
-  const auto stored = [](const AxisMeaning& axis) {
-    return axis.domain == AxisMeaning::Domain::stored;
-  };
-  const bool traceable =
-      !history.deformed && flow.layout().depth == 0 && std::ranges::all_of(history.axes, stored);
+  const bool traceable = !history.deformed && flow.layout().depth == 0 && history.has_stored_axes();
   const Ruler rows = traceable ? trace.rulers[kRowAxis] : Ruler::none();
   const Ruler cols = traceable ? trace.rulers[kColAxis] : Ruler::none();
   return {{corner.row + rows.first, corner.col + cols.first},

@@ -43,21 +43,27 @@ Random Flow::draws_for(int image, std::uint64_t Identity::* key) const {
       .keyed(trace.copy);
 }
 
+bool History::has_stored_axes() const {
+  return std::ranges::all_of(
+      axes, [](const AxisMeaning& axis) { return axis.domain == AxisMeaning::Domain::stored; });
+}
+
+bool Flow::turned() const {
+  return std::ranges::any_of(traces_,
+                             [](const Trace& trace) { return transposes(trace.origin.view); });
+}
+
 bool Flow::holds_powers(int image) const {
-  const auto stored = [](const AxisMeaning& axis) {
-    return axis.domain == AxisMeaning::Domain::stored;
-  };
   return !layout().complex ||
          (common_.identities && (*common_.identities)[traces_[image].origin.image].powers &&
-          std::ranges::all_of(history().axes, stored));
+          history().has_stored_axes());
 }
 
 Flow Flow::representative() const {
   Flow one = rehearsal(layout(), largest());
   one.history() = history();
   one.common_.canvas = canvas();
-  const auto turned = [](const Trace& trace) { return transposes(trace.origin.view); };
-  if (std::ranges::any_of(traces_, turned)) one.traces_.front().origin.view = kTransposes;
+  if (turned()) one.traces_.front().origin.view = kTransposes;
   return one;
 }
 

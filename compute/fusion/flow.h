@@ -44,6 +44,9 @@ struct History {
   std::int64_t made_bytes = 0;    ///< Of one image of each batch that has been written out.
   std::vector<Feature> features;  ///< Empty before `channels`.
   Standardization scalings;       ///< All the standardizations since, as one.
+
+  /// Whether no axis is in another domain than the file's.
+  bool has_stored_axes() const;
 };
 
 /// Percentiles of each image, for the recipe's scales that want them.
@@ -95,6 +98,8 @@ class Flow {
   void set_draws(Random random) { common_.draws = random; }
   Random draws_for(int image, std::uint64_t Identity::* key = &Identity::own) const;
   bool holds_powers(int image) const;
+  /// Whether a view has transposed any of the images.
+  bool turned() const;
 
   /// Null unless they were given, and once a sample has moved.
   const Buffer<Note>& notes() const { return common_.notes; }
@@ -119,6 +124,8 @@ class Flow {
   void make_channels(const ChannelRecipe& recipe, ChannelLimits limits = {});
   void standardize(const Standardization& standardization);
   void keep(std::span<const int> images);
+  /// Notes that the images may no longer be the waterfalls, sample for sample.
+  void leave_place();
   /// Of a flow of one cube.
   void take_slice(int slice);
   /// Goes on from `batch`, which has one image for each of the present ones.
@@ -189,7 +196,6 @@ class Flow {
 
   explicit Flow(Common common) : common_(std::move(common)) {}
 
-  void leave_place();
   bool owes_work() const;
   bool ops_keep_zero() const;
   int views_owed() const;

@@ -12,6 +12,11 @@ Layout Group::image_layout() const {
   return whole;
 }
 
+bool Group::holds_powers(int pol) const {
+  const std::string& name = pols[pol].name;
+  return baseline.is_auto() && !name.empty() && name.front() == name.back();
+}
+
 Axis Group::axis(int index) const {
   if (index == kSliceAxis) return Axis::unknown(image_layout().slices());
   return index == kRowAxis ? frequencies_hz : times_jd;

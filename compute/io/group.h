@@ -43,6 +43,8 @@ struct Group {
   /// Of what the pipeline takes: a waterfall, or a cube of them all.
   Layout image_layout() const;
   int images() const { return cube ? 1 : static_cast<int>(pols.size()); }
+  /// Whether a polarisation is real even if stored as complex, as XX of an autocorrelation is.
+  bool holds_powers(int pol) const;
   /// Counted as in a Triple.
   Axis axis(int index) const;
   Traits traits(bool painted = false) const;

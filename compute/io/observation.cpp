@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/random.h"
+#include "core/suspect.h"
 #include "core/text.h"
 #include "io/flags/backups.h"
 #include "io/selection/filter.h"
@@ -128,9 +129,7 @@ Identity Observation::identity_of(const Group& group, int pol) const {
         .keyed(start.times.first)
         .bits();
   };
-  const std::string& name = group.pols[pol].name;
-  const bool powers = group.baseline.is_auto() && !name.empty() && name.front() == name.back();
-  return {key(group.cube ? "" : name), key(""), powers};
+  return {key(group.cube ? "" : group.pols[pol].name), key(""), group.holds_powers(pol)};
 }
 
 std::vector<double> Observation::baseline_lengths() {
@@ -172,6 +171,7 @@ void Observation::read(std::span<const ReadRequest> requests, const Progress& pr
   }
   const double share = 1.0 / static_cast<double>(pieces_by_file.size());
   for (double done = 0; const auto& [file, pieces] : pieces_by_file) {
+    const Suspect suspect(files_[file]->name);
     reader(file).read(pieces, part_of(progress, done, done + share));
     done += share;
     if (labels_)

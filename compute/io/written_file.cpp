@@ -18,7 +18,7 @@ WrittenFile::~WrittenFile() {
 }
 
 void WrittenFile::check(bool succeeded) const {
-  if (!succeeded) throw Error("Cannot write {}: {}.", name_, last_failure());
+  if (!succeeded) throw write_failure(name_);
 }
 
 std::int64_t WrittenFile::size() const {

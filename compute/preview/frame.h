@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/advice.h"
 #include "engine/score.h"
 #include "io/dataset/dataset.h"
 #include "preview/mosaic.h"

@@ -40,9 +40,8 @@ void Gallery::list(const Frame& frame, Backend& backend, const Progress& progres
         std::min(1.0, static_cast<double>(tiles_.size()) / static_cast<double>(frame.plan.images)));
     Batch flat = flow.resolve();
     flat.layout = {{flat.layout.slices() * flat.layout.shape.rows, flat.layout.shape.cols}};
-    const Buffer<MarkCounts> counted = backend.allocate<MarkCounts>(flow.count());
-    backend.run(CountJob{Source(flat), counted.get()});
-    for (int image = 0; const auto [labelled, invalid] : backend.download(counted, flow.count())) {
+    for (int image = 0;
+         const auto [labelled, invalid] : backend.count_marks(Source(flat), flat.count)) {
       const Trace& trace = flow.traces()[image++];
       tiles_.push_back(
           {static_cast<int>(tiles_.size()),

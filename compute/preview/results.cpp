@@ -5,8 +5,8 @@
 
 #include "core/text.h"
 #include "measure/clipping.h"
+#include "measure/strengths.h"
 #include "preview/planes.h"
-#include "stages/flagging/residuals.h"
 #include "stages/stages.h"
 
 namespace rfiscope {
@@ -33,7 +33,7 @@ void Results::load(const Start& start) {
   Flow flow =
       waterfall.flow(backend_, start.edits ? *start.edits : Edits(), start.shared_stages > 0);
   flow.cover_once();
-  if (start.scored) stages::measure_strengths(flow);
+  if (start.scored) measure_strengths(flow);
   const int own = flow.count() > 1 ? waterfall.pol : 0;
   stages_.emplace(flow, start.shared_stages, own);
   flow = flow.slice(own, 1);
@@ -62,7 +62,8 @@ std::optional<int> Results::oversized_stage(const Frame& frame) const {
     };
     const auto too_big = [&](Shape shape) {
       return shape.samples() > frame.subject.waterfall->image.layout.shape.samples() &&
-             (bytes_of(shape) > static_cast<double>(canvas_bytes_) || shape.samples() > 1 << 30);
+             (bytes_of(shape) > static_cast<double>(canvas_bytes_) ||
+              shape.samples() > kMostSamples);
     };
     if (too_big(layout.shape)) {
       throw StageError(notice_on(frame.pipeline, stage,

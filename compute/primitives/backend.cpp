@@ -2,6 +2,12 @@
 
 namespace rfiscope {
 
+std::vector<MarkCounts> Backend::count_marks(const Source& source, int images) {
+  const Buffer<MarkCounts> counts = allocate<MarkCounts>(images);
+  run(CountJob{source, counts.get()});
+  return download(counts, images);
+}
+
 Batch Backend::allocate_batch(const Layout& layout, int count) {
   return {layout, count, allocate<float>(count * layout.floats()),
           allocate<Mark>(count * layout.samples())};

@@ -91,6 +91,9 @@ class Backend {
     return elements;
   }
 
+  /// For each of the source's images. It waits for them.
+  std::vector<MarkCounts> count_marks(const Source& source, int images);
+
   Batch allocate_batch(const Layout& layout, int count);
   /// For as many images as `source` has, and with marks if it has them.
   Batch allocate_like(const Batch& source, const Layout& layout);

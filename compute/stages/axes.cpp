@@ -45,8 +45,7 @@ std::vector<int> axes_of(const Stage& stage, const std::string& key, const Flow&
 }
 
 void require_unturned(const Flow& flow, const std::string& needs) {
-  const auto turned = [](const Trace& trace) { return transposes(trace.origin.view); };
-  if (std::ranges::any_of(flow.traces(), turned)) {
+  if (flow.turned()) {
     throw Error("{} needs channels in rows, which augment has turned; move it before that.", needs);
   }
 }

@@ -13,12 +13,12 @@ void apply(const Stage& stage, Flow& flow) {
   if (unlabelled == 1 && least == 0 && most == 1 && most_invalid == 1) return;
   flow.history().may_drop = true;
   if (unlabelled > 0 && unlabelled < 1) flow.history().drawn = true;
-  if (flow.rehearsing()) return;
+  if (flow.rehearsing()) {
+    flow.leave_place();
+    return;
+  }
 
-  const Buffer<MarkCounts> counted = flow.backend().allocate<MarkCounts>(flow.count());
-  flow.backend().run(CountJob{flow.source(), counted.get()});
-  const std::vector<MarkCounts> counts = flow.backend().download(counted, flow.count());
-
+  const std::vector<MarkCounts> counts = flow.backend().count_marks(flow.source(), flow.count());
   const auto samples = static_cast<double>(flow.shape().samples());
   std::vector<int> kept;
   for (int i = 0; i < flow.count(); ++i) {

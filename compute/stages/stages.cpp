@@ -18,17 +18,9 @@ int up_to_last(std::span<const Stage> stages, bool (*counts)(const Stage&)) {
 
 std::span<const Declaration* const> all_stages() {
   static const std::array declarations = {
-      &stages::inject(),         &stages::flag_sumthreshold(),
-      &stages::flag_grow(),      &stages::amplitude(),
-      &stages::blank(),          &stages::fft(),
-      &stages::decimate(),       &stages::block_mean(),
-      &stages::lowpass(),        &stages::downsize(),
-      &stages::downsize_clean(), &stages::normalize(),
-      &stages::stretch(),        &stages::flag_mad(),
-      &stages::deform(),         &stages::channels(),
-      &stages::block_max(),      &stages::patches(),
-      &stages::keep(),           &stages::rescale(),
-      &stages::augment(),        &stages::standardize(),
+#define RFISCOPE_STAGE(name) &stages::name(),
+#include "stages/list.inc"
+#undef RFISCOPE_STAGE
   };
   return declarations;
 }
@@ -72,10 +64,9 @@ void stages::require_amplitudes(const Flow& flow) {
 }
 
 Shape stages::checked_shape(double rows, double cols) {
-  constexpr double kMostSamples = 0x1p30;
   if (rows * cols > kMostSamples) {
-    throw Error("its images would be {:.0f} x {:.0f}, and one may have {:.0f} samples at most.",
-                rows, cols, kMostSamples);
+    throw Error("its images would be {:.0f} x {:.0f}, and one may have {} samples at most.", rows,
+                cols, kMostSamples);
   }
   return {static_cast<int>(rows), static_cast<int>(cols)};
 }

@@ -31,28 +31,9 @@ using Type = Parameter::Type;
 using Arity = Parameter::Arity;
 using Slider = Parameter::Slider;
 
-const Declaration& amplitude();
-const Declaration& augment();
-const Declaration& blank();
-const Declaration& block_max();
-const Declaration& block_mean();
-const Declaration& channels();
-const Declaration& decimate();
-const Declaration& deform();
-const Declaration& downsize();
-const Declaration& downsize_clean();
-const Declaration& fft();
-const Declaration& flag_grow();
-const Declaration& flag_mad();
-const Declaration& flag_sumthreshold();
-const Declaration& inject();
-const Declaration& keep();
-const Declaration& lowpass();
-const Declaration& normalize();
-const Declaration& patches();
-const Declaration& rescale();
-const Declaration& standardize();
-const Declaration& stretch();
+#define RFISCOPE_STAGE(name) const Declaration& name();
+#include "stages/list.inc"
+#undef RFISCOPE_STAGE
 
 /// Whether it needs all of a baseline's polarisations in one batch.
 bool combines_pols(const Stage& stage);

@@ -106,9 +106,8 @@ class Surveyor {
     const Shape shape = window.whole.layout().shape;
     window.channels.resize(shape.rows);
     cells /= std::ssize(window.whole.pols);
-    for (const Group::Pol& pol : window.whole.pols) {
-      const bool parallel = window.whole.baseline.is_auto() && !pol.name.empty() &&
-                            pol.name.front() == pol.name.back();
+    for (int pol = 0; pol < std::ssize(window.whole.pols); ++pol) {
+      const bool parallel = window.whole.holds_powers(pol);
       window.pols.push_back(
           {map_within(shape, cells * 3 / 4),
            map_within({shape.rows, static_cast<int>(window.groups.size())}, cells / 4),

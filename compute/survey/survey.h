@@ -1,7 +1,8 @@
 #pragma once
 
-#include "engine/advice.h"
+#include "engine/memory.h"
 #include "io/edits.h"
+#include "measure/label_sources.h"
 
 namespace rfiscope {
 

@@ -65,6 +65,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
 
 QWidget* PipelinePanel::make_label_warning() {
   label_warning_->setObjectName("label warning");
+  label_warning_->setTextFormat(Qt::PlainText);
   label_warning_->setWordWrap(true);
   auto* mend = new QPushButton("Add blank");
   mend->setObjectName("add blank");

@@ -1,6 +1,7 @@
 #include "gui/state/survey_source.h"
 
 #include "engine/passes.h"
+#include "preview/budget.h"
 
 namespace rfiscope::gui {
 namespace {

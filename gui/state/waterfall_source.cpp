@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "preview/budget.h"
+
 namespace rfiscope::gui {
 
 WaterfallSource::WaterfallSource(const Backend& backend, Memory memory)

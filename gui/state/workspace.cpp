@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "config/edits_file.h"
+#include "preview/budget.h"
 #include "stages/stages.h"
 
 namespace rfiscope::gui {

@@ -217,3 +217,30 @@ def test_a_dataset_without_the_newer_items_still_gives_its_pipeline():
     assert "does not say where" in refusal(
         "flag", "a.uvh5", "--predictions=out.h5", "--from=out.h5", "--score"
     )
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "export raw/images.npy --labels raw/labels.npy --format npy -o raw",
+        "export a.uvh5 --pipeline split.h5/test -o split.h5",
+        "flag a.uvh5 --predictions split.h5/test --from split.h5/test -o split.h5",
+        "fit a.uvh5 --pipeline split.h5 -o split.h5",
+        "fit a.uvh5 --pipeline raw -o a.uvh5",
+        "pipeline --pipeline split.h5/test -o split.h5",
+        "pipeline --pipeline ./raw -o raw/metadata.json",
+    ],
+)
+def test_nothing_that_is_read_is_overwritten(words):
+    run("export", "a.uvh5", "--pipeline=raw", "--format=npy", "-o", "raw")
+    run("export", "a.uvh5", "--split=train=0.5,test=0.5", "-o", "split.h5")
+    before = contents(".")
+    assert "input" in refusal(*words.split(), "--overwrite")
+    assert contents(".") == before
+
+
+def test_a_stage_that_cannot_follow_keep_is_named_before_any_work():
+    Path("p.yaml").write_text(
+        "stages: [keep: {max_invalid: 0.99}, flag_sumthreshold: {combine_pols: true}]"
+    )
+    assert refusal("export", "a.uvh5", "--pipeline=p.yaml", "-o", "out.h5").startswith("Stage 2")

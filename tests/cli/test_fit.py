@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from product import export, refusal, run, stored
 
 HERA = ["zen.2458116.30448.HH.uvh5", "zen.2458043.40141.xx.HH.XRAA.uncalibrated.uvh5"]
@@ -58,3 +59,15 @@ def test_what_cannot_be_fitted_is_said_and_nothing_is_written():
     assert "add channels or amplitude" in refusal("fit", "--pipeline=raw", "-o", "a.yaml")
     assert "one of the inputs" in refusal("fit", "zeros.npy", "-o", "zeros.npy", "--overwrite")
     assert [path.name for path in Path().iterdir()] == ["zeros.npy"]
+
+
+def test_a_correlator_s_garbage_does_not_widen_the_range():
+    random = np.random.default_rng(0)
+    data = random.lognormal(0, 1, (200, 100))
+    data.flat[::110] = 10 ** random.uniform(12, 30, 182)
+    np.save("a.npy", data.astype(np.complex64))
+    run("fit", "a.npy", "-o", "fitted.yaml")
+    channels = yaml.safe_load(Path("fitted.yaml").read_text())["stages"][3]["channels"]
+    logs = np.log10(data / np.median(data))
+    assert channels["log_max"] < 3
+    assert np.mean((logs < channels["log_min"]) | (logs > channels["log_max"])) < 0.01

@@ -7,6 +7,8 @@ import pytest
 from filterbanks import write_filterbank
 from product import export_refusal, info, peak_memory, refusal, run
 
+pytestmark = pytest.mark.unsanitized
+
 ON_CPU = "--device=cpu"  # The GPU's driver takes more than these limits.
 
 

@@ -58,3 +58,8 @@ def test_the_window_without_a_display():
     assert refusal(env={"XDG_RUNTIME_DIR": str(Path.cwd())}).startswith(
         "The window needs a display"
     )
+
+
+def test_a_file_s_text_cannot_break_the_sentence():
+    Path("p.yaml").write_text(r'stages: ["a\n\e[2J"]')
+    assert "unknown stage 'a??[2J'" in refusal("pipeline", "--pipeline=p.yaml")

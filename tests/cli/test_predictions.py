@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import yaml
 from datasets import read
+from measurement_sets import MeasurementSet
 from observations import coin_flips, observation
 from product import export, refusal, run, stored
 
@@ -84,6 +85,54 @@ def test_a_split_or_a_selection_labels_only_its_own_samples(truth):
     np.testing.assert_array_equal(restored(*back, files=["a.uvh5"]), expected[..., :23])
     assert "does not cover 59.2%" in run("flag", "a.uvh5", "b.uvh5", *back, "--score").stderr
     assert "has splits; name one" in refusal("flag", "a.uvh5", back[0], "--from=out.h5", "--score")
+
+
+@pytest.mark.parametrize("stages", ["", "patches: {size: 5, stride: 2}, augment: {views: [2]}"])
+@pytest.mark.parametrize(
+    ("exported", "flagged"),
+    [("ac", "ac"), ("ac", "abc"), ("abc", "ab"), ("abc", "c"), ("ab", "bc")],
+)
+def test_they_land_on_their_own_times_whichever_files_are_joined(stages, exported, flagged):
+    Path("true").mkdir()
+    for number, name in enumerate("abc"):
+        data = observation(times=range(7 * number, 7 * number + 7), seed=number)
+        data.write_uvh5(f"true/{name}")
+        data.flag_array[:] = False
+        data.write_uvh5(name)
+    run("export", *(f"true/{name}" for name in exported), pipeline(stages), "-o", "out")
+    expected = [stored(f"true/{name}").labels * (name in exported) for name in flagged]
+    np.testing.assert_array_equal(
+        restored("--predictions=out", "--from=out", files=[f"./{name}" for name in flagged]),
+        np.concatenate(expected, axis=2),
+    )
+
+
+@pytest.mark.parametrize("selection", [[], ["--scan=1,3"]])
+def test_they_land_on_their_own_scans(selection):
+    made = MeasurementSet.random(times=range(12))
+    for row in made.rows:
+        row.scan = 1 + row.time // 4
+    Path("true").mkdir()
+    made.write("true/a.ms")
+    for row in made.rows:
+        row.flags[:] = False
+    made.write("a.ms")
+    run("export", "true/a.ms", "--scan=1,3", pipeline("patches: {size: 3}"), "-o", "out")
+    run("flag", "a.ms", *selection, "--predictions=out", "--from=out", "--in-place")
+    expected = stored("true/a.ms").labels * (np.arange(12) // 4 != 1)
+    np.testing.assert_array_equal(stored("a.ms").labels, expected)
+
+
+def test_another_night_s_file_of_the_same_name_is_refused():
+    Path("later").mkdir()
+    observation().write_uvh5("a.uvh5")
+    observation(times=range(8640, 8645)).write_uvh5("later/a.uvh5")
+    run("export", "a.uvh5", "-o", "out")
+    assert refusal("flag", "later/a.uvh5", "--predictions=out", "--from=out", "--in-place") == (
+        "later/a.uvh5 has 6 channels from 100 MHz and 5 times from JD 2459001.25000000, but the "
+        "dataset was made from a file of 6 channels from 100 MHz and 5 times from JD "
+        "2459000.25000000."
+    )
 
 
 def test_overlaps_are_averaged_before_the_threshold():

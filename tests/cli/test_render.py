@@ -77,3 +77,11 @@ def test_wrong_options_are_named():
         assert expected in refusal("render", "-o", "a.png", option, status=2)
     assert "the last of the selection is 19" in refusal("render", "-o", "a.png", "--waterfall=20")
     assert ".png or .pdf" in refusal("render", "-o", "a.jpg", status=2)
+
+
+def test_a_patch_that_is_not_there_draws_a_warning():
+    for options, expected in [
+        ("--page=patches --first-patch=16", "the waterfall gives 16 images"),
+        ("--page=augmentations --patch=3,512", "the patches cover 512 x 512 samples"),
+    ]:
+        assert expected in run("render", "-o", "a.png", "--overwrite", *options.split()).stderr

@@ -118,3 +118,12 @@ def test_a_full_disk_harms_nothing(way):
     run(*EXPORT, *WAYS[way], "-o", "out", "--resume")
     run(*EXPORT, *WAYS[way], "-o", "whole")
     assert contents("out") == contents("whole")
+
+
+def test_a_finished_dataset_is_not_complete_once_its_input_has_changed():
+    run(*EXPORT, "-o", "out")
+    run("flag", "a.uvh5", "--in-place", "--set=flag_sumthreshold.combine=replace")
+    assert "out exists" in refusal(*EXPORT[:-1], "-o", "out", "--resume")
+    assert run(*EXPORT, "-o", "out", "--resume").stdout.startswith("Wrote")
+    run(*EXPORT, "-o", "whole")
+    assert contents("out") == contents("whole")

@@ -59,6 +59,17 @@ def test_hdf5_is_merged_without_copying_unless_asked():
     assert Path("copy.h5").read_bytes() == Path("whole.h5").read_bytes()
 
 
+def test_a_shard_that_is_replaced_or_out_of_date_is_noticed():
+    run(*EXPORT, "-o", "out.h5", "--shard=0/2")
+    Path("a.uvh5").touch()
+    run(*EXPORT, "-o", "out.h5", "--shard=1/2")
+    assert "last changed at different times" in run("merge", "-o", "out.h5").stderr
+    run(*EXPORT, "-o", "out.h5", "--shard=1/2", "--set=seed=1", "--overwrite")
+    assert "which another export has replaced" in refusal(
+        "flag", "a.uvh5", "--predictions=out.h5", "--from=out.h5", "--score"
+    )
+
+
 def test_missing_and_foreign_shards_are_named():
     for index in (0, 2):
         run(*EXPORT, "-o", "out.h5", f"--shard={index}/4")

@@ -69,6 +69,7 @@ def test_the_sky_makes_fringes():
     assert delay_spectrum.max() > 100 * np.median(delay_spectrum)
 
 
+@pytest.mark.unsanitized
 def test_memory_does_not_grow_with_the_size():
     small, large = (
         peak_memory("simulate", "-o", "a.uvh5", "--overwrite", f"--times={times}")

@@ -1,7 +1,6 @@
 """What all the readers share: damage gets one sentence, and reading changes nothing."""
 
 import os
-import resource
 from pathlib import Path
 
 import h5py
@@ -9,7 +8,14 @@ import numpy as np
 import pytest
 from filterbanks import write_filterbank
 from observations import noise, observation
-from product import export_refusal, fingerprint, refusal, stored, without_privileges
+from product import (
+    export_refusal,
+    fingerprint,
+    in_little_memory,
+    refusal,
+    stored,
+    without_privileges,
+)
 from pyuvdata import UVFlag
 
 NAME = "misleading.txt"
@@ -33,10 +39,6 @@ WRITERS = {
     "sigproc": lambda: write_filterbank(NAME, np.ones((7, 1, 101))),
     "npy": write_npy,
 }
-
-
-def in_little_memory():
-    resource.setrlimit(resource.RLIMIT_DATA, (300_000_000, 300_000_000))
 
 
 @pytest.fixture(params=WRITERS)
@@ -67,6 +69,7 @@ def test_no_permission(file):
 
 
 @pytest.mark.parametrize("item", ["Header/time_array", "Header/freq_array", "Data/visdata"])
+@pytest.mark.unsanitized
 def test_an_hdf5_item_that_claims_an_absurd_size(item):
     observation().write_uvh5(NAME)
     with h5py.File(NAME, "r+") as file:
@@ -75,6 +78,7 @@ def test_an_hdf5_item_that_claims_an_absurd_size(item):
     assert NAME in refusal("info", NAME, preexec_fn=in_little_memory)
 
 
+@pytest.mark.unsanitized
 def test_an_array_beyond_any_memory():
     with h5py.File(NAME, "w") as file:
         file.create_dataset("data", (2**31 - 1, 2**31 - 1), "c8", chunks=(64, 64))

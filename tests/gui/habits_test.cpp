@@ -2,11 +2,14 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QDir>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QProcess>
 #include <QProgressBar>
+#include <QTableWidget>
 #include <QTextBrowser>
+#include <QTextDocumentFragment>
 #include <QThread>
 
 #include "config/pipeline_file.h"
@@ -84,6 +87,49 @@ class HabitsTest : public QObject {
     QVERIFY(!driver.view().frame().profiles);
     driver.menu({"File", "Open recent", QString(path).remove('&')});
     QCOMPARE(driver.window().windowTitle(), "R&D é.uvh5 – rfiscope");
+  }
+
+  static void the_settings_of_each_release_are_understood() {
+    for (const auto& release : std::filesystem::directory_iterator(data_path("releases"))) {
+      const QString ours = QSettings("rfiscope", "rfiscope").fileName();
+      QDir().mkpath(QFileInfo(ours).path());
+      QFile::remove(ours);
+      QVERIFY(QFile::copy((release.path() / "rfiscope.conf").c_str(), ours));
+      QSettings("rfiscope", "rfiscope").sync();
+      const KeptPreferences kept;
+      Driver driver;
+      QCOMPARE(driver.window().size(), QSize(1400, 800));
+      QCOMPARE(driver.control<QComboBox>("colours").currentText(), "cubehelix");
+      QVERIFY(gui::Preferences().theme() == gui::Theme::light);
+      QCOMPARE(gui::Preferences().recent(), QList<QStringList>{{"/data/a é.uvh5"}});
+    }
+  }
+
+  static void a_file_s_text_is_neither_markup_nor_a_command() {
+    const Scratch scratch;
+    const QString text = "<b>$(touch ran) `touch ran` it's";
+    const QString path = scratch.simulate(text + ".uvh5", kSmall);
+    scratch.write(text + ".uvh5.edits.yaml", "edits: [<b>]");
+    Driver driver(input_of(path));
+    driver.window().view_actions().use_transmitters(
+        scratch.write("t.csv", "name,low_mhz,high_mhz\n" + text.toUtf8() + ",0,999").toStdString());
+    driver.hover(driver.view().figure().pane(0).center());
+    driver.press(QKeySequence("Ctrl+P"));
+    driver.press(QKeySequence("Ctrl+5"));
+    driver.rest();
+    int quoting = 0;
+    for (const QLabel* label : driver.window().findChildren<QLabel*>()) {
+      if (!label->text().contains("<b>$")) continue;
+      QCOMPARE(label->textFormat(), Qt::PlainText);
+      ++quoting;
+    }
+    QVERIFY(quoting >= 2);
+    const QString tip = driver.window().findChild<QTableWidget*>()->item(0, 5)->toolTip();
+    QCOMPARE(QTextDocumentFragment::fromHtml(tip).toPlainText(), text);
+
+    driver.press(QKeySequence("Ctrl+Alt+E"));
+    QVERIFY(run_copied_command(scratch));
+    QVERIFY(scratch.names().contains("patches.h5") && !scratch.names().contains("ran"));
   }
 
   static void an_unsaved_pipeline_is_not_lost_unasked() {

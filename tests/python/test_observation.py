@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import rfiscope
 from observations import coin_flips, observation
-from product import export
+from product import export, run
 
 
 @pytest.fixture
@@ -39,3 +39,15 @@ def test_the_module_gives_what_export_writes(written, preset):
     out = rfiscope.Pipeline.load(preset)(data, labels)
     for name in ("images", "labels", "valid"):
         np.testing.assert_array_equal(getattr(out, name), getattr(expected, name))
+
+
+def test_polarisations_are_combined_as_the_command_line_does():
+    run("simulate", "-o", "a.uvh5", "--antennas=3", "--channels=128", "--times=96", "--truth=t.h5")
+    data = np.stack([data for data, _ in rfiscope.open("a.uvh5", baseline="0-1,1-2")])
+    expected = export("a.uvh5", "--baseline=0-1,1-2", "--pipeline=flag", "--device=cpu").labels
+    pipeline = rfiscope.Pipeline.load("flag")
+    np.testing.assert_array_equal(pipeline(data, pols=2).labels, expected)
+    with pytest.warns(UserWarning, match="takes each waterfall alone"):
+        assert not np.array_equal(pipeline(data).labels, expected)
+    with pytest.raises(ValueError, match="pols is 3"):
+        pipeline(data, pols=3)

@@ -192,3 +192,17 @@ def test_wrong_input_is_named():
             call()
     with pytest.warns(UserWarning, match="logarithm"):
         pipeline.set("stretch.function=log10")(data)
+
+
+def test_outputs_of_two_calls_are_not_blended():
+    pipeline = pipeline_of("patches: {size: 4}")
+    origin = np.concatenate([pipeline(noise((8, 8))).origin for _ in range(2)])
+    with pytest.raises(ValueError, match="several calls"):
+        pipeline.restore(np.zeros((8, 4, 4)), origin)
+
+
+def test_a_key_may_be_numpy_s_integer():
+    pipeline, data = pipeline_of("inject"), noise((64, 64))
+    np.testing.assert_array_equal(
+        pipeline(data, key=np.int64(3)).images, pipeline(data, key=3).images
+    )

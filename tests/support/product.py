@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import resource
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -92,6 +93,12 @@ def peak_memory(*arguments, status=0):
     result = subprocess.run(measured, capture_output=True, text=True)
     assert result.returncode == status, result.stderr
     return 1024 * int(result.stderr.splitlines()[-1])
+
+
+def in_little_memory():
+    """For `preexec_fn`: as ulimit -d and -t. Loading cuFFT counts for 280 MB of it."""
+    resource.setrlimit(resource.RLIMIT_DATA, (400_000_000, 400_000_000))
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
 
 def fingerprint(path):

@@ -92,6 +92,14 @@ class ConfigTest : public QObject {
         "p.yaml, line 3: a second YAML document starts here; expected one.");
     add("stages:\n  stretch: {}",
         "p.yaml, line 1: stages must be a list; start each entry with '- '.");
+    add("base: &base {patch_size: 64}\nprocessing:\n  <<: *base",
+        "p.yaml, line 3: '<<' is not followed; write out the keys that it stands for.");
+    add("processing:\n\tpatch_size: 64\n\tstretch: SQRT",
+        "p.yaml, line 2: this is not valid YAML (it is indented with a tab).");
+    add("processing:\n\u00A0\u00A0patch_size: 64",
+        "p.yaml, line 2: it is indented with a no-break space; use plain ones.");
+    add("processing:\npatch_size: 64",
+        "p.yaml, line 2: 'patch_size' stands beside processing; indent it.");
     add("stages: [stretch",
         "p.yaml, line 1: this is not valid YAML (end of sequence flow not found).");
   }

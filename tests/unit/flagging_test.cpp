@@ -3,7 +3,7 @@
 #include "engine/score.h"
 #include "io/observation.h"
 #include "io/simulator/simulator.h"
-#include "stages/flagging/residuals.h"
+#include "measure/strengths.h"
 #include "support/images.h"
 #include "support/suite.h"
 
@@ -82,7 +82,7 @@ Score score_of(const std::string& stages, std::vector<Image> images, const Trait
   for (Image& image : images) notes.insert(notes.end(), image.marks.begin(), image.marks.end());
   Flow flow = flow_of(backend(), images, traits);
   flow.set_notes(backend().upload(notes));
-  stages::measure_strengths(flow);
+  measure_strengths(flow);
   Score score;
   run_pipeline(pipeline_of(stages), flow, [&](Flow& result) { score.add(result); });
   return score;

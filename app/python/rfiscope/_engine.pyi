@@ -12,8 +12,8 @@ def to_yaml(pipeline: object, /) -> str: ...
 def derive(pipeline: object, settings: list[bytes], inference: bool, /) -> object: ...
 def plan(
     pipeline: object, rows: int, columns: int, is_complex: bool, /
-) -> tuple[int, int, int, int, bool, list[str]]:
-    """The most images of a waterfall; their channels or 0, rows and columns; whether complex."""
+) -> tuple[int, int, int, int, bool, bool, list[str]]:
+    """The fields of pipeline._Plan, for one waterfall. Without channels there are 0 planes."""
 
 def run(
     pipeline: object,
@@ -24,6 +24,7 @@ def run(
     valid: object,
     origin: Any,
     key: int,
+    pols: int,
     stream: int,
     /,
 ) -> int:

@@ -1,5 +1,6 @@
 """A pipeline, run on arrays and tensors."""
 
+import operator
 import os
 import warnings
 from pathlib import Path
@@ -14,6 +15,7 @@ from rfiscope._arrays import Array, NumPy, library_of
 ORIGIN = np.dtype(
     [
         *((name, np.int32) for name in ("index", "channel", "time", "view", "copy", "waterfalls")),
+        ("number", np.int64),
         ("shape", np.int32, 2),
         ("first", np.float64, 2),
         ("step", np.float64, 2),
@@ -37,6 +39,15 @@ class Output(NamedTuple):
     """A NumPy record for each image: its waterfall's index, its channel, time, view and copy."""
 
 
+class _Plan(NamedTuple):
+    images: int
+    planes: int
+    rows: int
+    columns: int
+    is_complex: bool
+    combines_pols: bool
+
+
 def _warn(sentences: list[str], level: int = 3) -> None:
     for sentence in sentences:
         warnings.warn(sentence, stacklevel=level)
@@ -48,7 +59,7 @@ class Pipeline:
     def __init__(self, handle: object) -> None:
         """Not for users: see `load` and `from_yaml`."""
         self._handle = handle
-        self._plans: dict[tuple[int, int, bool], tuple[int, int, int, int, bool]] = {}
+        self._plans: dict[tuple[int, int, bool], _Plan] = {}
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> Self:
@@ -75,11 +86,14 @@ class Pipeline:
         """A copy without deform, inject, augment, keep and the flaggers."""
         return type(self)(_engine.derive(self._handle, [], True))
 
-    def __call__(self, data: Array, labels: Array | None = None, *, key: int = 0) -> Output:
+    def __call__(
+        self, data: Array, labels: Array | None = None, *, key: int = 0, pols: int | None = None
+    ) -> Output:
         """Runs it on a waterfall (channel, time), or on a batch of them.
 
         NaN and infinity are invalid samples. Random draws depend on the seed, and on `key` plus
         the waterfall's place in the batch: give each sample and epoch a key of its own.
+        `pols` says how many waterfalls in a row are one baseline's polarisations.
         """
         library = library_of(data)
         data = library.data(data, "data")
@@ -94,10 +108,17 @@ class Pipeline:
             if tuple(labels.shape) != shape:
                 raise ValueError(f"labels has the shape {tuple(labels.shape)}, and data {shape}.")
 
-        each, planes, rows, columns, is_complex = self._plan(
+        each, planes, rows, columns, is_complex, combines_pols = self._plan(
             shape[-2], shape[-1], library.is_complex(data)
         )
-        count = each * (shape[0] if len(shape) == 3 else 1)
+        waterfalls = shape[0] if len(shape) == 3 else 1
+        if pols is None and combines_pols:
+            _warn(
+                ["combine_pols takes each waterfall alone; pass a baseline's together, with pols."]
+            )
+        if pols is not None and (pols < 1 or waterfalls % pols):
+            raise ValueError(f"pols is {pols}, which does not divide {waterfalls} waterfalls.")
+        count = each * waterfalls
         image = (planes, rows, columns) if planes else (rows, columns)
         images = library.empty((count, *image), "complex64" if is_complex else "float32")
         image_labels = library.empty((count, rows, columns), "uint8")
@@ -112,21 +133,22 @@ class Pipeline:
             capsule(image_labels),
             capsule(valid),
             origin.view(np.uint8),
-            key,
+            operator.index(key),
+            pols or 1,
             library.stream,
         )
         if made < count:
             return Output(images[:made], image_labels[:made], valid[:made], origin[:made])
         return Output(images, image_labels, valid, origin)
 
-    def _plan(self, rows: int, columns: int, is_complex: bool) -> tuple[int, int, int, int, bool]:
+    def _plan(self, rows: int, columns: int, is_complex: bool) -> _Plan:
         plan = self._plans.get((rows, columns, is_complex))
         if plan is None:
             if rows * columns > MOST_SAMPLES:
                 raise ValueError(f"A waterfall may have {MOST_SAMPLES} samples at most.")
             whole = _engine.plan(self._handle, rows, columns, is_complex)
             _warn(whole[-1], level=4)
-            plan = self._plans[rows, columns, is_complex] = whole[:-1]
+            plan = self._plans[rows, columns, is_complex] = _Plan(*whole[:-1])
         return plan
 
     @staticmethod
@@ -138,6 +160,8 @@ class Pipeline:
         """
         if not isinstance(origin, np.ndarray) or origin.dtype != ORIGIN or origin.size == 0:
             raise TypeError("origin must be that of a pipeline's output, with one image or more.")
+        if len(np.unique(origin["number"])) < len(origin):
+            raise ValueError("origin mixes the outputs of several calls; restore each by itself.")
         library = library_of(predictions)
         values = library.on_host(library.data(predictions, "predictions"))
         count, rows, columns = len(origin), *map(int, origin["shape"][0])

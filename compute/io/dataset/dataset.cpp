@@ -4,10 +4,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "core/suspect.h"
 #include "core/text.h"
-#include "io/array/npy_header.h"
+#include "io/dataset/directory_rows.h"
 #include "io/dataset/hdf5_dataset.h"
-#include "io/dataset/torch_file.h"
 
 namespace rfiscope {
 namespace {
@@ -15,68 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 using hdf5::Node;
 using Format = Storage::Format;
-
-class NpyRows final : public Rows {
- public:
-  explicit NpyRows(const Path& path) : file_(path) {
-    const NpyHeader header = read_npy_header(file_);
-    const std::optional<Element> element = element_of_code(header.type);
-    if (!element || header.fortran_order)
-      throw Error("{} has the type {}{}; expected float32 or the like, in C's order.", file_.name(),
-                  printable(header.type), header.fortran_order ? " in Fortran's order" : "");
-    set_form(file_.name(), *element, header.shape);
-    start_ = header.bytes;
-    file_.require_size(static_cast<double>(start_) +
-                       static_cast<double>(shape().front()) * static_cast<double>(row_bytes()));
-  }
-
-  void read(std::int64_t first, std::int64_t count, std::byte* bytes) const override {
-    file_.read(start_ + first * row_bytes(), count * row_bytes(), bytes);
-  }
-
- private:
-  RawFile file_;
-  std::int64_t start_ = 0;
-};
-
-/// One key of all a directory's batch files. rfi_toolbox writes short ones anywhere among them.
-class BatchRows final : public Rows {
- public:
-  BatchRows(const std::string& name, std::vector<std::unique_ptr<Rows>> batches)
-      : batches_(std::move(batches)) {
-    Extents all = batches_.front()->shape();
-    all.front() = 0;
-    for (const auto& batch : batches_) {
-      if (batch->element() != batches_.front()->element() ||
-          !std::equal(all.begin() + 1, all.end(), batch->shape().begin() + 1, batch->shape().end()))
-        throw Error("The batch files of {} differ in their images' shape or type.", name);
-      ends_.push_back(all.front() += batch->shape().front());
-    }
-    set_form(name, batches_.front()->element(), all);
-  }
-
-  void read(std::int64_t first, std::int64_t count, std::byte* bytes) const override {
-    for (std::int64_t row = first; row < first + count; ++row, bytes += row_bytes()) {
-      const auto file = std::ranges::upper_bound(ends_, row) - ends_.begin();
-      batches_.at(file)->read(row - ends_[file] + batches_[file]->shape().front(), 1, bytes);
-    }
-  }
-
- private:
-  std::vector<std::unique_ptr<Rows>> batches_;
-  std::vector<std::int64_t> ends_;
-};
-
-/// The file or directory, and the split or array within it.
-std::pair<Path, std::string> parts_of(Path path) {
-  if (!path.has_filename()) path = path.parent_path();
-  std::error_code missing;
-  for (Path file = path; file.has_relative_path(); file = file.parent_path()) {
-    if (fs::is_regular_file(file, missing))
-      return {file, file == path ? "" : path.lexically_relative(file).string()};
-  }
-  return {path, ""};
-}
 
 DatasetHeader header_in(const Node& file) {
   const std::vector<double> version = file.attribute_numbers("format_version");
@@ -93,8 +31,8 @@ DatasetHeader header_in(const Node& file) {
   return header;
 }
 
-/// HDF5 would read what a missing shard holds as zeros.
-void require_shards(const Node& array, const Path& root) {
+/// HDF5 would read what a missing shard holds as zeros, and a replaced one as it now is.
+void require_shards(const Node& array, const Path& root, const std::string& job) {
   const hdf5::Handle creation(H5Dget_create_plist(array.id()));
   std::size_t count = 0;
   if (H5Pget_layout(creation) == H5D_VIRTUAL) H5Pget_virtual_count(creation, &count);
@@ -105,12 +43,26 @@ void require_shards(const Node& array, const Path& root) {
     const Path shard = root.parent_path() / name;
     if (!fs::exists(shard))
       throw Error("{} keeps its images in {}, which is missing.", root.string(), shard.string());
+    if (Dataset::header_at(shard).job != job)
+      throw Error("{} keeps its images in {}, which another export has replaced; merge again.",
+                  root.string(), shard.string());
   }
 }
 
 }  // namespace
 
+std::pair<Path, std::string> Dataset::parts_of(Path path) {
+  if (!path.has_filename()) path = path.parent_path();
+  std::error_code missing;
+  for (Path file = path; file.has_relative_path(); file = file.parent_path()) {
+    if (fs::is_regular_file(file, missing))
+      return {file, file == path ? "" : path.lexically_relative(file).string()};
+  }
+  return {path, ""};
+}
+
 bool Dataset::is_at(const Path& path) {
+  const Suspect suspect(path.string());
   const Path root = parts_of(path).first;
   if (std::error_code missing; fs::is_directory(root, missing))
     return fs::exists(root / "metadata.json", missing);
@@ -123,6 +75,7 @@ bool Dataset::is_at(const Path& path) {
 }
 
 DatasetHeader Dataset::header_at(const Path& path) {
+  const Suspect suspect(path.string());
   const Path root = parts_of(path).first;
   const Path file = fs::is_directory(root) ? root / "metadata.json" : root;
   require_readable(file);
@@ -134,6 +87,7 @@ DatasetHeader Dataset::header_at(const Path& path) {
 }
 
 Dataset::Dataset(const Path& path) : header_(header_at(path)) {
+  const Suspect suspect(path.string());
   std::string split;
   std::tie(root_, split) = parts_of(path);
   if (header_.parts.empty()) header_.parts.emplace_back();
@@ -169,19 +123,13 @@ std::unique_ptr<Rows> Dataset::open_array(const std::string& name) const {
   if (!fs::is_directory(root_)) {
     const Node group = Node::open_file(root_).open("/" + part_.name);
     if (!group.has(name.substr(0, name.find('/'))) || !group.has(name)) return nullptr;
-    require_shards(group.open(name), root_);
+    if (name == kArrayNames[kImages]) require_shards(group.open(name), root_, header_.job);
     return open_hdf5_rows(group.open(name));
   }
-  if (header_.storage.format != Format::torch || name.find('/') != std::string::npos)
-    return fs::exists(path() / (name + ".npy"))
-               ? std::make_unique<NpyRows>(path() / (name + ".npy"))
-               : nullptr;
-  std::vector<std::unique_ptr<Rows>> batches;
-  for (Path file; fs::exists(file = path() / fmt::format("batch_{:03}.pt", batches.size()));) {
-    if (!batches.emplace_back(open_tensor(file, {&name, 1}))) return nullptr;
-  }
-  return batches.empty() ? nullptr
-                         : std::make_unique<BatchRows>(path().string(), std::move(batches));
+  if (header_.storage.format == Format::torch && name.find('/') == std::string::npos)
+    return open_batch_rows(path(), name);
+  const Path file = path() / (name + ".npy");
+  return fs::exists(file) ? open_npy_rows(file) : nullptr;
 }
 
 void Dataset::find_layout() {
@@ -251,6 +199,7 @@ double Dataset::labelled_share(std::int64_t index) const {
 }
 
 std::vector<Origin> Dataset::origins() const {
+  const Suspect suspect(root_.string());
   if (size() == 0 || !open_array("origin/file")) return {};
   std::vector<Origin> all(size(), {.placing = {{NAN, NAN}, {NAN, NAN}}});
   for (const OriginColumn& column : header_.columns_of(part_)) {
@@ -265,9 +214,11 @@ std::vector<Origin> Dataset::origins() const {
                   column.bytes());
   }
   if (std::ranges::any_of(all, [&](const Origin& origin) {
-        return origin.file < 0 || origin.file >= std::ssize(header_.sources);
+        return origin.file < 0 || origin.file >= std::ssize(header_.sources) ||
+               origin.timeline >= std::ssize(header_.timelines) || origin.view < 0 ||
+               origin.view > 7;
       }))
-    throw Error("origin/file in {} is damaged.", path().string());
+    throw Error("The origins in {} are damaged.", path().string());
   return all;
 }
 
@@ -286,32 +237,6 @@ Statistics Dataset::statistics() const {
         (std::pow(figure("channel_std", plane), 2) + mean * mean) * static_cast<double>(sums.valid);
   }
   return sums;
-}
-
-std::unique_ptr<Rows> open_predictions(const Path& path) {
-  const std::vector<std::string> names{"predictions", "labels"};
-  const auto [root, within] = parts_of(path);
-  if (Dataset::is_at(path) &&
-      (fs::is_directory(root) || !Node::open_file(root).open("/" + within).is_dataset()))
-    return Dataset(path).take_labels();
-  require_readable(root);
-  if (Node::is_hdf5(root)) {
-    const Node file = Node::open_file(root);
-    const std::vector<std::string> arrays = file.datasets();
-    if (within.empty() && arrays.size() != 1 && !file.has(names.front()))
-      throw Error("{} has {}; name one, as in {}/predictions.", root.string(),
-                  count_of(std::ssize(arrays), "array"), root.string());
-    return open_hdf5_rows(file.open(!within.empty()      ? within
-                                    : arrays.size() == 1 ? arrays.front()
-                                                         : names.front()));
-  }
-  if (RawFile(root).read(0, 2) == "\x93N") return std::make_unique<NpyRows>(root);
-  if (RawFile(root).read(0, 2) != "PK")
-    throw Error("{} is not a .npy, .pt or HDF5 file.", root.string());
-  std::unique_ptr<Rows> tensor = open_tensor(root, names);
-  if (!tensor)
-    throw Error("{} is neither a tensor nor a dictionary with 'predictions'.", root.string());
-  return tensor;
 }
 
 }  // namespace rfiscope

@@ -14,6 +14,8 @@ class Dataset {
   /// By its contents, and never of an observation.
   static bool is_at(const Path& path);
   static DatasetHeader header_at(const Path& path);
+  /// The file or directory, and the split or array within it.
+  static std::pair<Path, std::string> parts_of(Path path);
 
   /// "data.h5/test" and "data/test" name a split; without one it is the first.
   explicit Dataset(const Path& path);
@@ -45,8 +47,5 @@ class Dataset {
   DatasetHeader::Part part_;
   std::array<std::unique_ptr<Rows>, 3> arrays_;  ///< SAM-RFI's have no valid planes.
 };
-
-/// A .npy or .pt file, an HDF5 file or "file.h5/array" in one, or a dataset's labels.
-std::unique_ptr<Rows> open_predictions(const Path& path);
 
 }  // namespace rfiscope

@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "core/error.h"
-#include "cpu/wide.h"
+#include "core/wide.h"
 
 namespace rfiscope {
 namespace {

@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "core/host_memory.h"
-#include "cpu/wide.h"
+#include "core/wide.h"
 
 namespace rfiscope {
 namespace {

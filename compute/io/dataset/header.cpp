@@ -9,18 +9,25 @@
 #include "core/resources.h"
 
 namespace rfiscope {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetHeader::Outline, channels, times, first_hz, first_jd)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DatasetHeader::Run, file, first, count)
+
 namespace {
 
 using Json = nlohmann::json;
 
-Json to_json(const DatasetHeader& header) {
+Json json_of(const DatasetHeader& header) {
   const Storage& storage = header.storage;
   Json json{{"format_version", kDatasetVersion},
             {"rfiscope_version", program_version()},
             {"pipeline", header.pipeline},
             {"sources", header.sources},
             {"options", header.options},
+            {"outlines", header.outlines},
+            {"timelines", header.timelines},
             {"job", header.job},
+            {"stamp", header.stamp},
             {"channels", header.channels},
             {"axis_names", header.axis_names},
             {"axis_units", header.axis_units},
@@ -112,7 +119,7 @@ std::map<std::string, std::vector<double>> DatasetHeader::figures_of(const Part&
 }
 
 std::string DatasetHeader::json() const {
-  return text_of(to_json(*this));
+  return text_of(json_of(*this));
 }
 
 std::string DatasetHeader::json(const Part& part, const Statistics& statistics) const {
@@ -122,7 +129,7 @@ std::string DatasetHeader::json(const Part& part, const Statistics& statistics) 
     shape.erase(shape.begin());
     return shape;
   };
-  Json json = to_json(*this);
+  Json json = json_of(*this);
   json.update({{"split", part.name},
                {"num_samples", part.images},
                {"image_shape", one(kImages)},
@@ -151,7 +158,10 @@ DatasetHeader DatasetHeader::parse(const std::string& text, const std::string& s
       read("pipeline", header.pipeline);
       read("sources", header.sources);
       read("options", header.options);
+      read("outlines", header.outlines);
+      read("timelines", header.timelines);
       read("job", header.job);
+      read("stamp", header.stamp);
       read("channels", header.channels);
       read("axis_names", header.axis_names);
       read("axis_units", header.axis_units);

@@ -16,15 +16,11 @@ struct Storage {
   bool gzip = false;
   bool half = false;
   int samples_per_batch = 100;  ///< Of the torch format.
-
-  bool operator==(const Storage&) const = default;
 };
 
 struct Shard {
   int index = 0;
   int count = 1;
-
-  bool operator==(const Shard&) const = default;
 };
 
 /// Sums over the valid samples of some images. Those of complex images are of their amplitudes.
@@ -47,8 +43,29 @@ struct DatasetHeader {
     std::optional<std::int64_t> most;  ///< What --max-patches allows it.
   };
 
+  /// Enough of a source to tell it from another of its name. What it does not say is 0.
+  struct Outline {
+    int channels = 0;
+    int times = 0;
+    double first_hz = 0;
+    double first_jd = 0;
+  };
+
+  /// Consecutive times of one source.
+  struct Run {
+    int file = 0;
+    int first = 0;
+    int count = 0;
+
+    auto operator<=>(const Run&) const = default;
+  };
+  /// The times of a waterfall, as they were selected and joined.
+  using Timeline = std::vector<Run>;
+
   std::string pipeline;
   std::vector<std::string> sources;
+  std::vector<Outline> outlines;      ///< One for each source.
+  std::vector<Timeline> timelines;    ///< The distinct ones, in order.
   std::vector<std::string> channels;  ///< Empty if images have no axis of them.
   std::vector<std::string> axis_names;
   std::vector<std::string> axis_units;
@@ -58,6 +75,7 @@ struct DatasetHeader {
   std::vector<Part> parts;
   std::string options;  ///< How the files were read, selected and split, as a command line has it.
   std::string job;      ///< The same for all the shards of one export, and for no other.
+  std::string stamp;    ///< Of the times at which the inputs were last changed.
   std::map<std::string, std::string>
       processing;  ///< SAM-RFI's keys, with values as JSON spells them.
 

@@ -27,6 +27,7 @@ struct Origin {
   std::int32_t time = 0;
   std::int32_t view = 0;
   std::int32_t copy = 0;
+  std::int32_t timeline = -1;  ///< Among the header's.
   std::array<char, kTextBytes> pol{};
   /// The coordinates along each of its axes, before its view.
   std::array<double, 3> first{};
@@ -67,6 +68,7 @@ inline std::vector<OriginColumn> origin_columns(int rank, bool shard) {
       {"origin/copy", int32, offsetof(Origin, copy)},
       {"axes/first", float64, offsetof(Origin, first), rank},
       {"axes/step", float64, offsetof(Origin, step), rank},
+      {"place/timeline", int32, offsetof(Origin, timeline)},
       {"place/first", float64, kPlacing + offsetof(Placing, first), 2},
       {"place/step", float64, kPlacing + offsetof(Placing, step), 2},
       {"place/begin", int32, kPlacing + offsetof(Placing, begin), 2},

@@ -1,32 +1,42 @@
 #include "io/dataset/predictions.h"
 
 #include "core/text.h"
+#include "io/dataset/directory_rows.h"
+#include "io/dataset/hdf5_dataset.h"
 #include "io/dataset/restorer.h"
+#include "io/dataset/sources.h"
+#include "io/dataset/torch_file.h"
+#include "io/raw_file.h"
 
 namespace rfiscope {
 namespace {
 
-/// The observation's file that a dataset's source is: by its name, wherever it has been moved to.
-std::optional<int> file_of(const std::string& source, std::span<const std::string> sources,
-                           const Observation& observation) {
-  const auto named_alike = [name = base_name(source)](const std::string& other) {
-    return base_name(other) == name;
-  };
-  std::vector<int> candidates;
-  for (int file = 0; const Catalogue* catalogue : observation.files()) {
-    if (std::error_code missing;
-        catalogue->name == source || std::filesystem::equivalent(catalogue->name, source, missing))
-      return file;
-    if (named_alike(catalogue->name)) candidates.push_back(file);
-    ++file;
+using hdf5::Node;
+
+std::unique_ptr<Rows> open_predictions(const Path& path) {
+  const std::vector<std::string> names{"predictions", "labels"};
+  const auto [root, within] = Dataset::parts_of(path);
+  if (Dataset::is_at(path) &&
+      (is_directory(root) || !Node::open_file(root).open("/" + within).is_dataset()))
+    return Dataset(path).take_labels();
+  require_readable(root);
+  if (Node::is_hdf5(root)) {
+    const Node file = Node::open_file(root);
+    const std::vector<std::string> arrays = file.datasets();
+    if (within.empty() && arrays.size() != 1 && !file.has(names.front()))
+      throw Error("{} has {}; name one, as in {}/predictions.", root.string(),
+                  count_of(std::ssize(arrays), "array"), root.string());
+    return open_hdf5_rows(file.open(!within.empty()      ? within
+                                    : arrays.size() == 1 ? arrays.front()
+                                                         : names.front()));
   }
-  if (candidates.empty() ||
-      (std::filesystem::exists(source) && std::ranges::count_if(sources, named_alike) > 1))
-    return std::nullopt;
-  if (candidates.size() > 1 || std::ranges::count_if(sources, named_alike) > 1)
-    throw Error("Several files are called {}; give them by the paths that the export had.",
-                base_name(source));
-  return candidates.front();
+  if (RawFile(root).read(0, 2) == "\x93N") return open_npy_rows(root);
+  if (RawFile(root).read(0, 2) != "PK")
+    throw Error("{} is not a .npy, .pt or HDF5 file.", root.string());
+  std::unique_ptr<Rows> tensor = open_tensor(root, names);
+  if (!tensor)
+    throw Error("{} is neither a tensor nor a dictionary with 'predictions'.", root.string());
+  return tensor;
 }
 
 }  // namespace
@@ -48,41 +58,64 @@ Predictions::Predictions(const PredictionFiles& files, const Observation& observ
   if (rows_->element() == Element::complex64 || rows_->element() == Element::text)
     throw Error("{} does not hold real numbers.", files.predictions.string());
   origins_ = dataset.origins();
-  if (origins_.empty()) throw Error("{} does not say where its images came from.", name);
+  const auto untimed = [](const Origin& origin) { return origin.timeline < 0; };
+  if (origins_.empty() || std::ranges::any_of(origins_, untimed))
+    throw Error("{} does not say where its images came from.", name);
+  Restorer({1, 1}).add(rows_->floats(0), shape_, origins_.front().placing, origins_.front().view);
 
-  std::vector<std::optional<int>> file_of_source;
-  file_of_source.reserve(sources.size());
-  for (const std::string& source : sources)
-    file_of_source.push_back(file_of(source, sources, observation));
-  has_all_files_ = std::ranges::all_of(file_of_source, &std::optional<int>::has_value);
+  std::map<int, int> file_of_source;
+  for (int source = 0; source < std::ssize(sources); ++source) {
+    if (const std::optional<int> file = file_of(dataset.header(), source, observation))
+      file_of_source[source] = *file;
+  }
+  std::set<int> timelines_here;
+  for (int timeline = 0; const DatasetHeader::Timeline& runs : dataset.header().timelines) {
+    for (std::int64_t column = 0; const auto [source, first, count] : runs) {
+      if (first < 0 || count < 0 || column + first + count > kMostSamples)
+        throw Error("The timelines of {} are damaged.", name);
+      if (file_of_source.contains(source)) {
+        pieces_[file_of_source[source]].push_back(
+            {timeline, static_cast<int>(column), {first, count}});
+        timelines_here.insert(timeline);
+      }
+      column += count;
+    }
+    ++timeline;
+  }
   for (std::int64_t image = 0; const Origin& origin : origins_) {
-    if (const std::optional<int> file = file_of_source[origin.file])
-      images_.emplace(
-          Key{*file, origin.ant1, origin.ant2, origin.index, origin.spw, origin.pol_name()}, image);
+    if (timelines_here.contains(origin.timeline))
+      images_.emplace(Key{origin.timeline, origin.ant1, origin.ant2, origin.index, origin.spw,
+                          origin.pol_name()},
+                      image);
     ++image;
   }
   if (images_.empty())
     throw Error("{} has no image of {}; it was made from {}.", name, name_of(observation.files()),
                 list_of(sources, "and"));
-  Restorer({1, 1}).add(rows_->floats(0), shape_, origins_.front().placing, origins_.front().view);
 }
 
 std::vector<float> Predictions::of(const Group& group, int pol) const {
   Restorer restorer(group.layout().shape);
-  for (int before = 0; const auto& [file, track, times] : group.segments) {
-    const auto [first, end] = images_.equal_range({file, group.baseline.ant1, group.baseline.ant2,
-                                                   group.index, group.spw, group.pols[pol].name});
-    for (const auto& [key, image] : std::ranges::subrange(first, end)) {
-      Placing placing = origins_[image].placing;
-      // What follows this file here may not be what followed it in the export.
-      if (!has_all_files_) {
-        placing.begin[1] = std::max(placing.begin[1], times.first);
-        placing.end[1] = std::min(placing.end[1], times.end());
+  for (int column = 0; const auto& [file, track, times] : group.segments) {
+    const int before = std::exchange(column, column + times.count);
+    if (!pieces_.contains(file)) continue;
+    for (const TimelinePiece& piece : pieces_.at(file)) {
+      const Span shared = piece.times.within(times);
+      if (shared.count == 0) continue;
+      const Span columns{before + shared.first - times.first, shared.count};
+      // From the columns of the waterfall that was exported to those of this one.
+      const int shift = before - times.first - (piece.column - piece.times.first);
+      const auto [first, end] =
+          images_.equal_range({piece.timeline, group.baseline.ant1, group.baseline.ant2,
+                               group.index, group.spw, group.pols[pol].name});
+      for (const auto& [key, image] : std::ranges::subrange(first, end)) {
+        const Origin& origin = origins_[image];
+        const Restorer::Landing landing{-group.channels.first,
+                                        std::int64_t{shift} - origin.placing.begin[1], columns};
+        if (Restorer::reaches(shape_, origin.placing, origin.view, landing))
+          restorer.add(rows_->floats(image), shape_, origin.placing, origin.view, landing);
       }
-      restorer.add(rows_->floats(image), shape_, placing, origins_[image].view,
-                   {-group.channels.first, before - times.first});
     }
-    before += times.count;
   }
   return std::move(restorer).result();
 }

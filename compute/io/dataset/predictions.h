@@ -7,6 +7,7 @@ namespace rfiscope {
 
 /// A network's output for the images of a dataset.
 struct PredictionFiles {
+  /// A .npy or .pt file, an HDF5 file or "file.h5/array" in one, or a dataset's labels.
   Path predictions;
   Path dataset;
   double threshold = 0.5;  ///< From which on a sample is RFI.
@@ -24,11 +25,18 @@ class Predictions {
  private:
   using Key = std::tuple<int, int, int, int, int, std::string>;
 
+  /// Some times of a file, and the column from which on the exported waterfalls had them.
+  struct TimelinePiece {
+    int timeline;
+    int column;
+    Span times;
+  };
+
   std::unique_ptr<Rows> rows_;
   Shape shape_;
   std::vector<Origin> origins_;
-  std::multimap<Key, std::int64_t> images_;  ///< By the observation's file, and their waterfall.
-  bool has_all_files_ = true;
+  std::multimap<Key, std::int64_t> images_;           ///< By their timeline, and their waterfall.
+  std::map<int, std::vector<TimelinePiece>> pieces_;  ///< By the observation's file.
 };
 
 }  // namespace rfiscope

@@ -14,10 +14,18 @@ class Restorer {
   explicit Restorer(Shape waterfall)
       : shape_(waterfall), sums_(waterfall.samples()), counts_(waterfall.samples()) {}
 
-  /// Throws an Error for a placing that is not known. `shift` is added to its channels and times.
-  /// NaN is no prediction.
+  /// What is added to a placing's channels and times, and the columns that it may then reach.
+  struct Landing {
+    std::int64_t row_shift;
+    std::int64_t col_shift;
+    Span columns;
+  };
+
+  static bool reaches(Shape shape, const Placing& placing, int view, const Landing& landing);
+
+  /// Throws an Error for a placing that is not known. NaN is no prediction.
   void add(std::span<const float> predictions, Shape shape, const Placing& placing, int view,
-           Point shift = {});
+           const Landing& landing = {0, 0, {0, INT32_MAX}});
 
   /// NaN where there is none.
   std::vector<float> result() &&;

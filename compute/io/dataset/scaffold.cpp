@@ -52,17 +52,15 @@ Scaffold::Scaffold(const Path& target, Options options)
     : target_(plain_name(target)), directory_(directory_for(target)), options_(std::move(options)) {
   const bool named =
       target_.has_filename() && target_.filename() != "." && target_.filename() != "..";
-  if (!named || (!options_.is_directory && !target.has_filename()))
-    throw Error("'{}' is not the name of a plain file; give one for the output.", target.string());
+  if (!named || (!options_.is_directory && !target.has_filename())) throw not_a_plain_name(target);
   require_replaceable();
-  if (mkdir(directory_.c_str(), 0777) != 0 && errno != EEXIST)
-    throw Error("Cannot write {}: {}.", target_.string(), last_failure());
+  if (mkdir(directory_.c_str(), 0777) != 0 && errno != EEXIST) throw write_failure(target_);
   if (!fs::is_directory(directory_) || (!fs::is_empty(directory_) && !fs::exists(file(kJournal))))
     throw Error("{} is in the way, and is not rfiscope's; move it, or choose another name.",
                 directory_.string());
   lock_ = open(file(kJournal).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   try {
-    if (lock_ < 0) throw Error("Cannot write {}: {}.", target_.string(), last_failure());
+    if (lock_ < 0) throw write_failure(target_);
     // Some cluster file systems have no locks.
     if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
       throw Error("Another program is writing {}; wait for it, or choose another name.",
@@ -87,8 +85,7 @@ void Scaffold::take_over() {
     done_ = done;
     return;
   }
-  if (ftruncate(lock_, 0) != 0)
-    throw Error("Cannot write {}: {}.", target_.string(), last_failure());
+  if (ftruncate(lock_, 0) != 0) throw write_failure(target_);
   for (const fs::directory_entry& entry : fs::directory_iterator(directory_)) {
     if (entry.path().filename() != kJournal) fs::remove_all(entry.path());
   }
@@ -106,13 +103,12 @@ void Scaffold::require_replaceable() const {
   const fs::file_status status = fs::symlink_status(target_, missing);
   if (!fs::exists(status)) return;
   if (!options_.is_directory && !fs::is_regular_file(status) && !fs::is_symlink(status))
-    throw Error("'{}' is not the name of a plain file; give one for the output.", target_.string());
+    throw not_a_plain_name(target_);
   if (options_.is_directory && !fs::is_directory(status))
     throw Error("{} is a file, and this format is a directory; choose another name.",
                 target_.string());
   if (options_.is_directory && fs::is_empty(target_)) return;
-  if (options_.existing == Existing::keep)
-    throw Error("{} exists; choose another name or pass --overwrite.", target_.string());
+  if (options_.existing == Existing::keep) throw exists_already(target_);
   if (const auto stranger = options_.is_directory ? stranger_in(target_) : std::nullopt)
     throw Error("{} is no part of a dataset, so {} is not replaced; choose another name.",
                 stranger->string(), target_.string());
@@ -136,8 +132,7 @@ void Scaffold::commit() {
   sync();
   require_replaceable();
   // From here on what is called unfinished may be the old dataset, which must not be resumed.
-  if (ftruncate(lock_, 0) != 0)
-    throw Error("Cannot write {}: {}.", target_.string(), last_failure());
+  if (ftruncate(lock_, 0) != 0) throw write_failure(target_);
   // A directory that has anything in it cannot be renamed over, but can change places.
   if (std::error_code missing;
       options_.is_directory && fs::exists(target_, missing) && !fs::is_empty(target_)) {
@@ -151,7 +146,7 @@ void Scaffold::commit() {
     fs::rename(result(), target_);
     fs::remove_all(old);
   } else if (std::rename(result().c_str(), target_.c_str()) != 0) {
-    throw Error("Cannot write {}: {}.", target_.string(), last_failure());
+    throw write_failure(target_);
   }
   done_ = 0;
 }

@@ -11,7 +11,7 @@
 namespace rfiscope {
 
 struct TensorForm {
-  std::string name;  ///< Empty for a file that is one tensor, and not a dictionary of them.
+  std::string name;
   Element element = Element::uint8;
   Extents shape;
 };

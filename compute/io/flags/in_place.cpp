@@ -133,7 +133,7 @@ void require_updatable(Observation& observation) {
     if (backups.interrupted()) throw Error("{}", backups.plea());
     if (!seen.insert(backups.directory()).second)
       throw Error("{} is given twice; give it once.", name);
-    if (access(name.c_str(), W_OK) != 0) throw Error("Cannot write {}: {}.", name, last_failure());
+    if (access(name.c_str(), W_OK) != 0) throw write_failure(name);
     if (access(backups.directory().parent_path().c_str(), W_OK) != 0)
       throw Error("Cannot keep the old flags in {}: {}.", backups.directory().string(),
                   last_failure());

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/suspect.h"
 #include "io/formats/readers.h"
 #include "io/hdf5/node.h"
 
@@ -75,6 +76,7 @@ void refuse_absurd_coordinates(const Catalogue& file) {
 }  // namespace
 
 std::unique_ptr<Reader> open_reader(const Path& path, const FormatOptions& options) {
+  const Suspect suspect(path.string());
   std::unique_ptr<Reader> reader = open_by_content(path, options);
   refuse_unused(reader->catalogue(), options);
   refuse_absurd_coordinates(reader->catalogue());

@@ -5,21 +5,14 @@
 namespace rfiscope::stages {
 namespace {
 
-std::vector<MarkCounts> counts_of(Backend& backend, Batch batch, const Buffer<Mark>& marks) {
-  batch.marks = marks;
-  const Buffer<MarkCounts> counts = backend.allocate<MarkCounts>(batch.count);
-  backend.run(CountJob{Source(batch), counts.get()});
-  return backend.download(counts, batch.count);
-}
-
 /// The file's own labels are not the flagger's doing.
 void warn_of_excess(Flow& flow, const Batch& before, const Batch& after, bool replace) {
-  const std::vector<MarkCounts> now = counts_of(flow.backend(), after, after.marks);
+  const std::vector<MarkCounts> now = flow.backend().count_marks(Source(after), after.count);
   const auto most = [&](const MarkCounts& counts) {
     return 2 * std::int64_t{counts.labelled} > after.layout.samples() - counts.invalid;
   };
   if (std::ranges::none_of(now, most)) return;
-  const std::vector<MarkCounts> earlier = counts_of(flow.backend(), before, before.marks);
+  const std::vector<MarkCounts> earlier = flow.backend().count_marks(Source(before), before.count);
   for (std::size_t i = 0; i < now.size(); ++i) {
     if (!most(now[i]) || (!replace && most(earlier[i]))) continue;
     flow.warn(

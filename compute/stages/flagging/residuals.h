@@ -43,7 +43,4 @@ class Residuals {
 void for_each_scan(Flow& flow, const BackgroundSettings& settings,
                    const std::function<void(Residuals&, std::int64_t)>& visit);
 
-/// Notes a strength for each true label that has none: its distance from the background.
-void measure_strengths(Flow& flow);
-
 }  // namespace rfiscope::stages

@@ -19,6 +19,7 @@
 #include <mutex>
 
 #include "core/error.h"
+#include "core/suspect.h"
 
 namespace rfiscope::ms {
 namespace {
@@ -98,8 +99,15 @@ void read_narrowed(const cc::Table& table, const std::string& name, const cc::Re
 template <class Call>
 auto Table::guarded(Call call) const {
   const std::scoped_lock lock(library_mutex());
+  const Suspect suspect(name_);
   try {
-    return call();
+    // At a column of an unknown type casacore rethrows with nothing thrown, which would end the
+    // program. So there is something to rethrow.
+    try {
+      throw std::runtime_error("a column is of an unknown type");
+    } catch (const std::runtime_error&) {
+      return call();
+    }
   } catch (const Error&) {
     throw;
   } catch (const std::exception& problem) {

@@ -1,0 +1,36 @@
+#include "core/suspect.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <utility>
+
+namespace rfiscope {
+namespace {
+
+thread_local const Suspect* innermost = nullptr;
+
+}  // namespace
+
+Suspect::Suspect(const std::string& file)
+    : sentence_("rfiscope: Reading " + file + " crashed; it is most likely damaged.\n"),
+      outer_(std::exchange(innermost, this)) {}
+
+Suspect::~Suspect() {
+  innermost = outer_;
+}
+
+void Suspect::explain_crashes() {
+#ifndef RFISCOPE_SANITIZED  // A sanitizer says more.
+  const auto explain = [](int number) {
+    if (innermost != nullptr &&
+        write(STDERR_FILENO, innermost->sentence_.data(), innermost->sentence_.size()) > 0)
+      _exit(1);
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  };
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT}) std::signal(number, explain);
+#endif
+}
+
+}  // namespace rfiscope

@@ -1,0 +1,14 @@
+stages:
+- inject: &off {enabled: false}
+- flag_sumthreshold: {sensitivity: 1.2, combine_pols: true}
+- flag_grow: *off
+- blank: {samples: [zeros, dead]}
+- normalize: {method: bandpass, name: first}
+- stretch: {function: SQRT}
+- flag_mad:
+- amplitude
+- channels: {features: [gradient, phase], log_min: "-1e0"}
+- patches: {size: [4, 8], stride: 2, edge: reflect}
+- keep: {max_invalid: 0.9}
+- augment: {views: [0, 3]}
+- standardize: {mean: [0, 1], std: [1, 2]}

@@ -1,0 +1,160 @@
+// For libFuzzer. RFISCOPE_FUZZ_TARGET names the parser. Whatever it is given, it must either throw
+// an Error, or give what the next step can use and what saving and loading leave unchanged.
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zip.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "config/edits_file.h"
+#include "config/pipeline_file.h"
+#include "config/processing.h"
+#include "config/setting.h"
+#include "config/transmitters.h"
+#include "core/text.h"
+#include "engine/memory.h"
+#include "engine/split.h"
+#include "io/dataset/torch_file.h"
+#include "io/selection/filter.h"
+#include "io/simulator/simulation_file.h"
+
+namespace rfiscope::test {
+namespace {
+
+constexpr std::int64_t kFewSamples = 1 << 12;
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+/// One file in memory, which each call rewrites.
+Path file_of(const std::string& bytes) {
+  static const Path path = fmt::format("/proc/self/fd/{}", memfd_create("input", 0));
+  std::ofstream(path, std::ios::binary) << bytes;
+  return path;
+}
+
+std::unique_ptr<Reader> small_simulation() {
+  return std::make_unique<Simulator>(Simulation{.antennas = 3, .channels = 12, .times = 10});
+}
+
+void read_some(const Input& input) {
+  Observation observation(input);
+  for (const Group* group : {&observation.groups().front(), &observation.groups().back()})
+    observation.read(group->part({}, group->shape_within(kFewSamples)), group->images() - 1);
+}
+
+void pipeline(const std::string& text) {
+  static const Pipeline usual = load_pipeline("default");
+  Pipeline parsed = usual;
+  if (text.starts_with('=')) {
+    apply_setting(parsed, text.substr(1));
+  } else {
+    parsed = parse_pipeline(text, "input");
+  }
+  bool same = false;
+  try {
+    same = parse_pipeline(to_yaml(parsed), "saved") == parsed;
+  } catch (const Error& problem) {
+    fmt::print(stderr, "{}\n", problem.what());
+  }
+  require(same, "a saved pipeline loads unchanged");
+  with_processing(text.find("processing") != std::string::npos ? text : "", "input", parsed);
+  plan_waterfall(parsed, {{12, 10}, 1, true}, {12, 10});
+}
+
+/// A line for each option, whose first letter says which.
+void selection(const std::string& text) {
+  static const Path observed = [] {
+    const Path path = std::filesystem::temp_directory_path() / fmt::format("fuzz{}.uvh5", getpid());
+    write_simulation({.antennas = 3, .channels = 12, .times = 10}, path, {}, Existing::replace,
+                     ignore_progress);
+    std::ostringstream bytes;
+    bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    std::filesystem::remove(path);
+    return file_of(bytes.str());
+  }();
+  Input input{{observed}};
+  for (const std::string& line : split(text, '\n')) {
+    if (line.empty()) continue;
+    const std::string value = line.substr(1);
+    if (line[0] == 'm') parse_memory(value);
+    if (line[0] == 's') Splitting{Splitting::parse_shares(value)}.apportion(1000);
+    if (line[0] >= '0' && line[0] - '0' < std::ssize(kSelectionOptions))
+      input.selection.*kSelectionOptions.at(line[0] - '0').text = value;
+  }
+  const Filter quick_to_refuse(input.selection);
+  read_some(input);
+}
+
+void observation(const std::string& bytes) {
+  read_some({.files = {file_of(bytes)}, .memory = 100 * kMegabyte});
+}
+
+/// The input is the pickle, since libzip's checksum would turn nearly every other change away.
+void tensor(const std::string& pickle) {
+  const std::string elements(96, '\1');
+  zip_source_t* memory = zip_source_buffer_create(nullptr, 0, 0, nullptr);
+  zip_source_keep(memory);
+  zip_t* zip = zip_open_from_source(memory, ZIP_TRUNCATE, nullptr);
+  for (const auto& [name, bytes] : {std::pair("a/data.pkl", &pickle), {"a/data/0", &elements}}) {
+    const zip_int64_t entry =
+        zip_file_add(zip, name, zip_source_buffer(zip, bytes->data(), bytes->size(), 0), 0);
+    zip_set_file_compression(zip, entry, ZIP_CM_STORE, 0);
+  }
+  zip_close(zip);
+  std::string archive(pickle.size() + 1024, '\0');
+  zip_source_open(memory);
+  archive.resize(zip_source_read(memory, archive.data(), archive.size()));
+  zip_source_free(memory);
+
+  const std::unique_ptr<Rows> rows =
+      open_tensor(file_of(archive), std::array{std::string("labels")});
+  if (rows && rows->shape().front() > 0) rows->floats(rows->shape().front() - 1);
+}
+
+void edits(const std::string& text) {
+  static const Observation observed(small_simulation());
+  std::vector<std::string> warnings;
+  const Edits parsed = load_edits(file_of(text), observed, warnings);
+  bool same = false;
+  try {
+    same = load_edits(file_of(to_yaml(parsed)), observed, warnings) == parsed;
+  } catch (const Error& problem) {
+    fmt::print(stderr, "{}\n", problem.what());
+  }
+  require(same, "saved edits load unchanged");
+  const Group& group = observed.groups().at(1);
+  std::vector<Mark> marks(group.layout().samples());
+  std::vector<Note> notes(marks.size());
+  paint(parsed, base_names(observed), group, 0, marks.data(), notes.data());
+}
+
+void bands(const std::string& text) {
+  static const Axis hertz = small_simulation()->catalogue().bands.front().frequencies_hz;
+  const auto table = load_transmitters(file_of(text));
+  for (const Transmitter& transmitter : *table) {
+    const Span channels = transmitter.channels_in(hertz);
+    require(channels.first >= 0 && channels.end() <= hertz.size(), "a band lies on its axis");
+  }
+}
+
+}  // namespace
+}  // namespace rfiscope::test
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t count) {
+  using namespace rfiscope::test;
+  static const std::map<std::string, void (*)(const std::string&)> targets{
+      {"pipeline", pipeline}, {"selection", selection}, {"sigproc", observation},
+      {"npy", observation},   {"pt", tensor},           {"edits", edits},
+      {"bands", bands}};
+  static const char* const name = std::getenv("RFISCOPE_FUZZ_TARGET");
+  try {
+    targets.at(name != nullptr ? name : "")({bytes, count});
+  } catch (const rfiscope::Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return 0;
+}
