@@ -82,10 +82,10 @@ void commands::render(const Arguments& arguments) {
   const std::unique_ptr<Backend> backend = make_backend(arguments.device);
   const WaterfallId id = chosen_in(observation, arguments.waterfall);
   const Group& group = observation.groups()[id.group];
-  const Memory memory = prepare_preview(*backend, arguments.input.memory);
+  const PreviewBudget budget(*backend, arguments.input.memory);
   subject.edits = std::make_shared<Edits>(open_edits(arguments, observation));
   const Shape whole = group.layout().shape;
-  const Shape shape = previewable_shape(group, *backend, memory, subject.needs_siblings());
+  const Shape shape = budget.shape_for(group, subject.needs_siblings());
   if (subject.page == Page::overview) {
     subject.survey = std::make_shared<Survey>(survey_observation(
         observation, *subject.edits, survey_bytes_within(arguments.input.memory), std::ref(line)));
@@ -106,7 +106,7 @@ void commands::render(const Arguments& arguments) {
   const double ratio =
       lower_case(arguments.output.extension().string()) == ".pdf" ? gui::kPrintRatio : 1;
 
-  Previewer previewer(*backend, canvas_bytes_within(*backend, memory));
+  Previewer previewer(*backend, budget.canvas_bytes());
   // The first frame says how many panes there are, and so how large each can be.
   Frame frame = previewer.frame(request, std::ref(line));
   require_channel(frame);
@@ -116,7 +116,7 @@ void commands::render(const Arguments& arguments) {
   frame = previewer.frame(request, std::ref(line));
 
   const auto [printed, captioned] = gui::Figure::for_print(frame, look);
-  gui::save_figure({printed, captioned}, *backend, ratio, file);
+  gui::save_figure({printed, captioned}, ratio, file);
   for (const Notice& warning : frame.plan.warnings) warn(warning.sentence);
   fmt::print("Drew {} in {}.\n", frame.findings ? "the overview" : subject.waterfall->name(),
              arguments.output.string());

@@ -46,7 +46,7 @@ void commands::window(const Arguments& arguments) {
   QApplication::setWindowIcon(icon);
   gui::apply_theme(gui::Preferences().theme());
 
-  gui::Workspace workspace(arguments.device, pipeline, arguments.input.memory);
+  gui::Workspace workspace(backends_on(arguments.device), pipeline, arguments.input.memory);
   gui::MainWindow window(workspace, arguments.pipeline_name());
   if (arguments.bands) window.view_actions().use_transmitters(arguments.bands);
   Input input = arguments.input;

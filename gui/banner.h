@@ -15,6 +15,10 @@ class Banner : public QFrame {
   Banner();
 
   void say(const QString& text, Kind kind);
+  /// Below what it says already.
+  void add(const QString& text, Kind kind) {
+    say(isHidden() ? text : text_->text() + "\n" + text, kind);
+  }
   void report(QString summary, const std::vector<std::string>& warnings);
   /// Unless it has gone on to say something else.
   void retract(const QString& text) {

@@ -53,6 +53,8 @@ ExportDialog::ExportDialog(Workspace& workspace, Errands& errands, QWidget* pare
   connect(most_, &QSpinBox::valueChanged, this, &ExportDialog::show_forecast);
   connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
+  // Files that were still being opened have other baselines than those on offer.
+  connect(&workspace, &Workspace::observation_changed, this, &ExportDialog::reject);
   show_forecast();
 }
 
@@ -198,7 +200,7 @@ void ExportDialog::accept() {
                          QMessageBox::Yes | QMessageBox::No, this);
     question.setTextFormat(Qt::PlainText);
     question.setDefaultButton(QMessageBox::No);
-    if (question.exec() != QMessageBox::Yes) return;
+    if (question.exec() != QMessageBox::Yes || !isVisible()) return;
   }
   errands_.start_export(scopes_[scope_->currentIndex()].selection, pipeline(),
                         {.output = output(),

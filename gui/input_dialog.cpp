@@ -157,7 +157,7 @@ void InputDialog::accept() {
   try {
     const Filter typed_correctly(input_.selection);
     QDialog::accept();
-  } catch (const Error& problem) {
+  } catch (const std::exception& problem) {
     problem_->setText(problem.what());
     problem_->setMinimumHeight(problem_->heightForWidth(problem_->width()));
   }

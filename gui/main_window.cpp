@@ -136,6 +136,10 @@ void MainWindow::connect_messages() {
   connect(status, &StatusBar::cancelled, this,
           [&](const QString& sentence) { banner.say(sentence, Banner::Kind::news); });
   connect(&view(), &WaterfallView::failed, this, &MainWindow::show_error);
+  connect(&workspace_, &Workspace::left_gpu, this, [&, this](const QString& sentence) {
+    banner.say(sentence, Banner::Kind::warning);
+    told_of_part_ = false;
+  });
   connect(&errands_, &Errands::failed, this, &MainWindow::show_error);
   connect(&errands_, &Errands::done, &banner, &Banner::report);
   connect(&workspace_, &Workspace::failed, this, [this](const QString& sentence, int stage) {
@@ -164,7 +168,7 @@ void MainWindow::recall_preferences() {
       [&](FrameRequest& request) { request.subject.display = preferences.display(); });
   try {
     views_->use_transmitters(preferences.transmitters());
-  } catch (const Error& problem) {
+  } catch (const std::exception& problem) {
     table_fault_ =
         fmt::format("{} The built-in table of transmitters is used instead.", problem.what());
     views_->use_transmitters(std::nullopt);
@@ -196,7 +200,7 @@ void MainWindow::show_notices(const Waterfall& waterfall) {
         shape.rows, shape.cols, waterfall.whole.rows, waterfall.whole.cols));
   }
   if (notices_.empty()) return;
-  pages_->banner().say(qt(fmt::format("{}", fmt::join(notices_, "\n"))), Banner::Kind::warning);
+  pages_->banner().add(qt(fmt::format("{}", fmt::join(notices_, "\n"))), Banner::Kind::warning);
   notices_.clear();
 }
 

@@ -22,7 +22,7 @@ Range around(int sample, int length) {
 
 PageArea::PageArea(Workspace& workspace)
     : workspace_(workspace),
-      view_(new WaterfallView(workspace.backend())),
+      view_(new WaterfallView),
       page_bar_(new PageBar(workspace)),
       display_bar_(new DisplayBar(workspace)) {
   auto* column = new QVBoxLayout(this);
@@ -43,6 +43,9 @@ PageArea::PageArea(Workspace& workspace)
   connect(view_, &WaterfallView::clicked, this, &PageArea::take_click);
   connect(view_, &WaterfallView::scrolled, page_bar_, &PageBar::step);
   connect(view_, &WaterfallView::edited, &workspace, &Workspace::set_pipeline);
+  // Queued, since the view may be in the middle of painting.
+  connect(view_, &WaterfallView::gpu_failed, &workspace, &Workspace::leave_gpu,
+          Qt::QueuedConnection);
   // A drag starts from the picture's pipeline, and would undo the edit that failed.
   connect(&workspace, &Workspace::failed, this, [this] {
     stale_ = view_->frame().subject.pipeline != workspace_.pipeline();

@@ -33,19 +33,25 @@ StatusBar::StatusBar(Workspace& workspace, Errands& errands, const WaterfallView
             "Cancelled. The dataset was not written; exporting to the same name again can go on "
             "from what is done.");
 
-  const Backend& backend = workspace.backend();
-  const QString machine = qt(backend.name() + " · " + backend.hardware());
-  auto* engine = new QLabel(machine);
+  auto* engine = new QLabel;
   engine->setObjectName("engine");
   engine->setToolTip(
       "The back end, how its results reach the screen, and the time to compute and draw");
   engine->setForegroundRole(QPalette::PlaceholderText);
   engine->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  engine->setFixedWidth(fontMetrics().horizontalAdvance(machine + " · interop · 0000.0 ms"));
+  const auto machine = [&workspace] {
+    return qt(workspace.backend().name() + " · " + workspace.backend().hardware());
+  };
+  const auto name_machine = [=, this] {
+    engine->setText(machine());
+    engine->setFixedWidth(fontMetrics().horizontalAdvance(machine() + " · interop · 0000.0 ms"));
+  };
+  name_machine();
+  connect(&workspace, &Workspace::left_gpu, engine, name_machine);
   addPermanentWidget(engine);
   connect(&view, &WaterfallView::drawn, engine, [=](DisplayPath path, double frame_ms) {
     engine->setText(QString("%1 · %2 · %3 ms")
-                        .arg(machine, path == DisplayPath::interop ? "interop" : "upload")
+                        .arg(machine(), path == DisplayPath::interop ? "interop" : "upload")
                         .arg(frame_ms, 0, 'f', 1));
   });
 }

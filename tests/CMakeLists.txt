@@ -46,7 +46,7 @@ if(RFISCOPE_GUI)
   add_dependencies(window-tests rfiscope rfiscope-gui)  # It runs the commands that the window copies.
   add_suites(DEVICES cpu cuda PROGRAM window-tests
     UNDER xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24"
-    SUITES view panel handles labels files input tuning inspection habits datasets)
+    SUITES view panel handles labels files input tuning inspection habits datasets faults)
 
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(rfiscope-bench ${bench_sources})

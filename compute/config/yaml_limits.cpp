@@ -4,6 +4,7 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <sstream>
 #include <utility>
 
@@ -12,6 +13,13 @@ namespace {
 
 constexpr std::size_t kDeepest = 64;
 constexpr std::int64_t kMostRepeated = 1'000'000;
+
+bool survives_saving(const std::string& text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
+  YAML::Emitter out;
+  out << YAML::DoubleQuoted << text;
+  return YAML::Load(out.c_str()).Scalar() == text;
+}
 
 /// Counts values as a reader will meet them, with every alias written out.
 class Census final : public YAML::EventHandler {
@@ -25,8 +33,9 @@ class Census final : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& /*place*/, YAML::anchor_t anchor) override { count(anchor, 1); }
-  void OnScalar(const YAML::Mark& /*place*/, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& place, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& text) override {
+    if (!survives_saving(text)) refuse(place, "this is not UTF-8 text; save the file as that.");
     count(anchor, 1 + std::ssize(text) / 16);
   }
 

@@ -21,6 +21,15 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// After one, the process may never be able to use the GPU again.
+class GpuError : public Error {
+ public:
+  explicit GpuError(const std::string& what_failed)
+      : Error("{}; try --device cpu.", what_failed), cause(what_failed) {}
+
+  std::string cause;
+};
+
 /// Unwinds a job that the user has stopped.
 class Cancelled : public Error {
  public:

@@ -1,6 +1,7 @@
 #include "core/files.h"
 
 #include <fcntl.h>
+#include <nlohmann/json.hpp>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,7 +91,9 @@ void sync_to_disk(const Path& path) {
 }
 
 std::string base_name(const Path& path) {
-  return (fs::absolute(path) / "").lexically_normal().parent_path().filename().string();
+  const nlohmann::json name =
+      (fs::absolute(path) / "").lexically_normal().parent_path().filename().string();
+  return nlohmann::json::parse(name.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 std::array<std::int64_t, 4> FileStamp::state() const {

@@ -35,7 +35,8 @@ void require_room(const Path& place, const Path& target, double bytes);
 /// Returns when the file, or the directory's list, is on the disk.
 void sync_to_disk(const Path& path);
 
-/// The last name in a path, also in "a.ms/" and in "." within it.
+/// The last name in a path, also in "a.ms/" and in "." within it. It is valid UTF-8, so that
+/// a name which edits or a dataset have stored still matches.
 std::string base_name(const Path& path);
 
 /// Notices that a file has been replaced or rewritten, after which its index would mislead.

@@ -4,14 +4,16 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "cuda/fourier_plans.h"
+#include "cuda/jobs.h"
 
 namespace rfiscope {
 
 void cuda::check(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // So that the next launch is not blamed for it.
-  throw Error("CUDA failed ({}); try --device cpu.", cudaGetErrorString(status));
+  if (status == cudaErrorMemoryAllocation)
+    throw Error("The GPU is out of memory; select less data or use --device cpu.");
+  throw GpuError(fmt::format("CUDA failed ({})", cudaGetErrorString(status)));
 }
 
 namespace {
@@ -105,7 +107,7 @@ class CudaBackend final : public Backend {
   cudaStream_t stream() const { return queue_->stream; }
   cuda::Context context() {
     return {*this, stream(), device_.multiProcessorCount,
-            static_cast<int>(device_.sharedMemPerBlockOptin), cuda::FourierPlans::shared()};
+            static_cast<int>(device_.sharedMemPerBlockOptin)};
   }
 
   cudaDeviceProp device_;

@@ -183,7 +183,7 @@ void launch(const Context& context, const FourierJob& job) {
                     alive.get()};
     if (marked) context.memory.fill(alive.get(), 0, most);
     pack(context, job, part, packed.get());
-    context.plans.transform(context, job, most, packed.get(), packed.get());
+    FourierPlans::shared().transform(context, job, most, packed.get(), packed.get());
     (job.kind == FourierKind::c2r ? unpack<1> : unpack<2>)(context, job, part, packed.get());
   }
 }

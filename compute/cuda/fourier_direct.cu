@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(kThreads)
 void transform_rolled(const Context& context, const FourierJob& job, std::int64_t lines) {
   auto* bins = reinterpret_cast<float2*>(job.target.values);
   const int roll = job.output_roll;
-  context.plans.transform(context, job, lines, job.source.values, bins + roll);
+  FourierPlans::shared().transform(context, job, lines, job.source.values, bins + roll);
   if (roll == 0) return;
   const std::int64_t runs = divide_up<std::int64_t>(lines, kLinesPerThread);
   const Buffer<float2> spared = context.memory.allocate<float2>(runs * roll);

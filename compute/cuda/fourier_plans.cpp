@@ -11,9 +11,9 @@ constexpr std::size_t kMostPlans = 64;
 
 void require(cufftResult status) {
   if (status == CUFFT_SUCCESS) return;
-  throw Error("cuFFT failed ({}); select less data or use --device cpu.",
-              status == CUFFT_ALLOC_FAILED ? "out of memory"
-                                           : fmt::format("code {}", static_cast<int>(status)));
+  if (status == CUFFT_ALLOC_FAILED)
+    throw Error("The GPU has no room for the FFT; select less data or use --device cpu.");
+  throw GpuError(fmt::format("cuFFT failed (code {})", static_cast<int>(status)));
 }
 
 }  // namespace

@@ -6,10 +6,8 @@
 
 namespace rfiscope::cuda {
 
-/// Throws an Error unless the call succeeded.
+/// Throws a GpuError unless the call succeeded, or a plain Error if it only lacked memory.
 void check(cudaError_t status);
-
-class FourierPlans;
 
 /// Where a job runs.
 struct Context {
@@ -17,7 +15,6 @@ struct Context {
   cudaStream_t stream;
   int multiprocessors;
   int shared_bytes;  ///< The most that a block may ask for.
-  FourierPlans& plans;
 };
 
 /// Whether this build holds code that the current GPU can run.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "primitives/backend.h"
@@ -10,5 +11,12 @@ enum class Device : std::uint8_t { automatic, cuda, cpu };
 
 /// Only `automatic` settles for the CPU where there is no usable GPU.
 std::unique_ptr<Backend> make_backend(Device device, int gpu = 0);
+
+/// For jobs that each need a back end of their own.
+using BackendMaker = std::function<std::unique_ptr<Backend>()>;
+
+inline BackendMaker backends_on(Device device) {
+  return [device] { return make_backend(device); };
+}
 
 }  // namespace rfiscope

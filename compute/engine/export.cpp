@@ -353,6 +353,8 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   } catch (const Cancelled&) {
     if (scaffold.done() == 0) throw;
     throw Cancelled(resumable("Cancelled."));
+  } catch (const GpuError&) {
+    throw;  // The CPU cannot go on from what a GPU has made.
   } catch (const Error& problem) {
     if (scaffold.done() == 0) throw;
     throw Error("{}", resumable(problem.what()));

@@ -9,33 +9,31 @@ namespace {
 // the channels of the frame on the screen and of the next; the host also holds two neighbours.
 constexpr std::int64_t kPreviewBytes = 80;
 constexpr std::int64_t kPreviewHostBytes = 36;
+constexpr std::int64_t kDrawingBytes = 100 * kMegabyte;
 
 }  // namespace
 
-Memory prepare_preview(Backend& backend, std::int64_t limit) {
-  constexpr std::int64_t kDrawingBytes = 100 * kMegabyte;
-  Memory memory = Memory::within(limit);
-  memory.left -= kDrawingBytes;
-  if (backend.uses_host_memory()) {
-    backend.set_batch_bytes(std::clamp(memory.left / 16, kMegabyte, backend.batch_bytes()));
-    memory.left -= 2 * backend.batch_bytes();
+PreviewBudget::PreviewBudget(Backend& backend, std::int64_t limit)
+    : on_host_(backend.uses_host_memory()),
+      device_bytes_(backend.free_bytes()),
+      host_bytes_(Memory::within(limit).left - kDrawingBytes) {
+  if (on_host_) {
+    backend.set_batch_bytes(std::clamp(host_bytes_ / 16, kMegabyte, backend.batch_bytes()));
+    host_bytes_ -= 2 * backend.batch_bytes();
   }
-  memory.left = std::max(memory.left, limit / 8);
-  return memory;
+  host_bytes_ = std::max(host_bytes_, limit / 8);
 }
 
-std::int64_t canvas_bytes_within(const Backend& backend, Memory memory) {
+std::int64_t PreviewBudget::canvas_bytes() const {
   // The patches, the canvas on the screen, and the next one.
-  return (backend.uses_host_memory() ? memory.left : backend.free_bytes()) / 3;
+  return (on_host_ ? host_bytes_ : device_bytes_) / 3;
 }
 
-Shape previewable_shape(const Group& group, const Backend& backend, Memory memory,
-                        bool with_siblings) {
-  const std::int64_t host_bytes =
-      kPreviewHostBytes + (backend.uses_host_memory() ? kPreviewBytes : 0);
-  const std::int64_t per_sample = host_bytes + kBytesPerSpectrum / group.channels.count;
+Shape PreviewBudget::shape_for(const Group& group, bool with_siblings) const {
+  const std::int64_t per_sample =
+      kPreviewHostBytes + (on_host_ ? kPreviewBytes : 0) + kBytesPerSpectrum / group.channels.count;
   return group.shape_within(
-      std::min({memory.left / per_sample, backend.free_bytes() / kPreviewBytes, kMostSamples}) /
+      std::min({host_bytes_ / per_sample, device_bytes_ / kPreviewBytes, kMostSamples}) /
       (with_siblings || group.cube ? std::ssize(group.pols) : 1));
 }
 

@@ -105,6 +105,7 @@ struct Tile {
 
 /// What the window or a rendered figure shows.
 struct Frame {
+  const Backend* backend = nullptr;  ///< In whose memory its pictures are.
   Subject subject;
   Pipeline pipeline;  ///< The subject's, with the stages after `until` disabled.
   Plan plan;

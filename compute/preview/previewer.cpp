@@ -106,6 +106,7 @@ Frame Previewer::frame(const FrameRequest& request, const Progress& progress) {
     request_ = request;
   }
   Frame frame = pictures_;
+  frame.backend = &backend_;
   frame.panes = panes_;
   if (subject.display.profiles && has_plots(subject.page) && !panes_.empty()) {
     const int pane = request.probe.pane < std::ssize(panes_) ? request.probe.pane : 0;

@@ -34,10 +34,8 @@ EditActions::EditActions(Workspace& workspace, Errands& errands, PageArea& pages
   menu.addAction("Copy the &figure", QKeySequence("Ctrl+Shift+C"), this, [&] {
     if (pages.view().frame().panes.empty()) return;
     errands.start_copying(
-        [print = Figure::for_print(pages.view().frame(), pages.view().figure().look()),
-         &backend = workspace.backend()] {
-          return paint_still({print.first, print.second}, backend, palette_of(Theme::light),
-                             kPrintRatio);
+        [print = Figure::for_print(pages.view().frame(), pages.view().figure().look())] {
+          return paint_still({print.first, print.second}, palette_of(Theme::light), kPrintRatio);
         });
   });
   const auto copy = [&pages](const std::string& command) {
@@ -48,8 +46,12 @@ EditActions::EditActions(Workspace& workspace, Errands& errands, PageArea& pages
     if (workspace.observation()) copy(export_command(workspace, pipelines.origin()));
   });
   menu.addAction("Copy the command that &draws this", QKeySequence("Ctrl+Alt+C"), this, [&, copy] {
-    if (workspace.observation())
+    if (workspace.subject().dataset || workspace.predictions()) {
+      pages.banner().say("No command draws a dataset or predictions; save the figure instead.",
+                         Banner::Kind::error);
+    } else if (workspace.observation()) {
       copy(render_command(workspace, pipelines.origin(), pages.view().figure()));
+    }
   });
 }
 

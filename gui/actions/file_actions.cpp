@@ -49,7 +49,8 @@ FileActions::FileActions(Workspace& workspace, Errands& errands, PageArea& pages
   menu.addSeparator();
   select_ = menu.addAction("&Select data…", QKeySequence("Ctrl+D"), this, [this] {
     if (workspace_.observation())
-      ask_and_open(new InputDialog(*workspace_.observation(), pages_.window()));
+      ask_and_open(new InputDialog(*workspace_.observation(), pages_.window()), {},
+                   workspace_.predictions());
   });
   select_->setIconText("Select data…");
   export_ =
@@ -60,10 +61,11 @@ FileActions::FileActions(Workspace& workspace, Errands& errands, PageArea& pages
   menu.addSeparator();
   menu.addAction("&Quit", QKeySequence("Ctrl+Q"), pages.window(), &QWidget::close);
 
-  connect(&workspace, &Workspace::array_needed, this,
-          [this](const Input& input, const auto& offers) {
-            ask_and_open(new InputDialog(input, offers, pages_.window()));
-          });
+  connect(
+      &workspace, &Workspace::array_needed, this,
+      [this](const Input& input, const auto& edits, const auto& predictions, const auto& offers) {
+        ask_and_open(new InputDialog(input, offers, pages_.window()), edits, predictions);
+      });
   connect(&workspace, &Workspace::observation_changed, this, [this] {
     QStringList paths;
     for (const Path& file : workspace_.observation()->input().files)
@@ -117,7 +119,7 @@ void FileActions::open_predictions() {
               .toStdString();
       if (!chosen) return;
     }
-  } catch (const Error& problem) {
+  } catch (const std::exception& problem) {
     pages_.banner().say(problem.what(), Banner::Kind::error);
     return;
   }
@@ -133,9 +135,11 @@ bool FileActions::may_leave_edits() {
              QMessageBox::Yes;
 }
 
-void FileActions::ask_and_open(InputDialog* dialog) {
+void FileActions::ask_and_open(InputDialog* dialog, const std::optional<Path>& edits,
+                               const std::optional<PredictionFiles>& predictions) {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [=, this] { workspace_.open(dialog->input()); });
+  connect(dialog, &QDialog::accepted, this,
+          [=, this] { workspace_.open(dialog->input(), edits, predictions); });
   dialog->open();
 }
 
@@ -156,11 +160,10 @@ void FileActions::save_figure() {
   const Path path =
       ask_where(pages_.window(), "Save the figure", "figure.png", "Figures (*.png *.pdf)");
   if (path.empty()) return;
-  errands_.start_saving(path, "figure",
-                        [print, &backend = workspace_.backend()](PendingFile& file) {
-                          require_figure_name(file.target());
-                          gui::save_figure({print.first, print.second}, backend, kPrintRatio, file);
-                        });
+  errands_.start_saving(path, "figure", [print](PendingFile& file) {
+    require_figure_name(file.target());
+    gui::save_figure({print.first, print.second}, kPrintRatio, file);
+  });
 }
 
 }  // namespace rfiscope::gui

@@ -22,7 +22,8 @@ class FileActions : public QObject {
 
  private:
   void list_recent(QMenu& menu);
-  void ask_and_open(InputDialog* dialog);
+  void ask_and_open(InputDialog* dialog, const std::optional<Path>& edits,
+                    const std::optional<PredictionFiles>& predictions);
   void open_predictions();
   void show_export_dialog();
   void save_figure();

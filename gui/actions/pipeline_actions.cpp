@@ -130,7 +130,7 @@ void PipelineActions::save_config() {
   try {
     pages_.banner().report(qt("Wrote the processing section to " + path.string() + "."),
                            save_processing(workspace_.pipeline(), path, Existing::replace));
-  } catch (const Error& problem) {
+  } catch (const std::exception& problem) {
     pages_.banner().say(problem.what(), Banner::Kind::error);
   }
 }

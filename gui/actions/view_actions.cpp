@@ -49,7 +49,7 @@ void ViewActions::add_transmitter_menu(QMenu& view_menu) {
     menu.addAction(text, this, [=, this] {
       try {
         action();
-      } catch (const Error& problem) {
+      } catch (const std::exception& problem) {
         pages_.banner().say(problem.what(), Banner::Kind::error);
       }
     });

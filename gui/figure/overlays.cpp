@@ -28,14 +28,8 @@ class Overlayer {
           share_at_reading(figure_.picture(pane_), kColAxis, time - 0.5);
       if (!share) return;
       const QLineF line = across(kColAxis, *share);
-      if (std::abs(line.x1() + line.y1() - last) < kClosestLines || !in_view(line)) continue;
-      last = line.x1() + line.y1();
-      for (const QPen& pen :
-           {QPen(kShade, 1), QPen(Qt::white, 1, new_scan ? Qt::DashLine : Qt::DotLine)}) {
-        painter_.setPen(pen);
-        painter_.drawLine(line);
-      }
-      tag(line, new_scan ? "scan" : "gap");
+      if (rule(line, new_scan ? Qt::DashLine : Qt::DotLine, last))
+        tag(line, new_scan ? "scan" : "gap");
     }
   }
 
@@ -76,16 +70,8 @@ class Overlayer {
     if (!frame_.tiles) std::ranges::for_each(frame_.patches, add);
     for (const int axis : {kRowAxis, kColAxis}) {
       const double length = axis == kRowAxis ? frame_.canvas.rows : frame_.canvas.cols;
-      for (double last = -INFINITY; const int edge : edges.at(axis - kRowAxis)) {
-        const QLineF line = across(axis, edge / length);
-        if (std::abs(line.x1() + line.y1() - last) < kClosestLines || !in_view(line)) continue;
-        last = line.x1() + line.y1();
-        // Broken and in two colours, as no RFI is.
-        for (const QPen& pen : {QPen(kShade, 1), QPen(Qt::white, 1, Qt::DashDotLine)}) {
-          painter_.setPen(pen);
-          painter_.drawLine(line);
-        }
-      }
+      for (double last = -INFINITY; const int edge : edges.at(axis - kRowAxis))
+        rule(across(axis, edge / length), Qt::DashDotLine, last);
     }
   }
 
@@ -118,6 +104,17 @@ class Overlayer {
   }
 
  private:
+  /// Broken and in two colours, as no RFI is. False if it is out of view, or crowds the last one.
+  bool rule(const QLineF& line, Qt::PenStyle style, double& last) const {
+    if (std::abs(line.x1() + line.y1() - last) < kClosestLines || !in_view(line)) return false;
+    last = line.x1() + line.y1();
+    for (const QPen& pen : {QPen(kShade, 1), QPen(Qt::white, 1, style)}) {
+      painter_.setPen(pen);
+      painter_.drawLine(line);
+    }
+    return true;
+  }
+
   /// The line through the pane at a share of one of its picture's axes.
   QLineF across(int axis, double share) const {
     const QRectF rect = figure_.pane(pane_);

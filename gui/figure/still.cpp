@@ -38,12 +38,13 @@ Components components_of(float value, bool composite) {
 
 class PanePainter {
  public:
-  PanePainter(const Figure& figure, int index, const Backend& backend)
+  PanePainter(const Figure& figure, int index)
       : pane_(figure.frame().panes[index]),
         display_(figure.display()),
         limits_(figure.limits(index)),
         texels_(pane_.raster.grid.blocks.samples()) {
-    backend.peek(texels_.data(), pane_.raster.texels.get(), texels_.size() * sizeof(Texel));
+    figure.frame().backend->peek(texels_.data(), pane_.raster.texels.get(),
+                                 texels_.size() * sizeof(Texel));
   }
 
   QImage paint(const TexelMap& map) const {
@@ -103,16 +104,15 @@ class PanePainter {
   std::vector<Texel> texels_;
 };
 
-void paint_page(QPaintDevice& page, const Figure& figure, const Backend& backend,
-                const QPalette& palette, double pixel_ratio) {
+void paint_page(QPaintDevice& page, const Figure& figure, const QPalette& palette,
+                double pixel_ratio) {
   QPainter painter(&page);
   painter.setRenderHint(QPainter::LosslessImageRendering);
   painter.fillRect(QRect({}, figure.look().size), palette.color(QPalette::Base));
   for (const Layer& layer : layers_of(figure)) layer.paint(painter, figure, palette);
   for (int pane = 0; pane < figure.pane_count(); ++pane)
-    painter.drawImage(
-        figure.pane(pane),
-        PanePainter(figure, pane, backend).paint(figure.texel_map(pane, pixel_ratio)));
+    painter.drawImage(figure.pane(pane),
+                      PanePainter(figure, pane).paint(figure.texel_map(pane, pixel_ratio)));
   paint_overlays(painter, figure, palette);
 }
 
@@ -122,11 +122,10 @@ std::string format_of(const Path& path) {
 
 }  // namespace
 
-QImage paint_still(const Figure& figure, const Backend& backend, const QPalette& palette,
-                   double pixel_ratio) {
+QImage paint_still(const Figure& figure, const QPalette& palette, double pixel_ratio) {
   QImage image(figure.look().size * pixel_ratio, QImage::Format_RGB32);
   image.setDevicePixelRatio(pixel_ratio);
-  paint_page(image, figure, backend, palette, pixel_ratio);
+  paint_page(image, figure, palette, pixel_ratio);
   return image;
 }
 
@@ -136,8 +135,7 @@ void require_figure_name(const Path& path) {
                      path.string());
 }
 
-void save_figure(const Figure& figure, const Backend& backend, double pixel_ratio,
-                 PendingFile& file) {
+void save_figure(const Figure& figure, double pixel_ratio, PendingFile& file) {
   constexpr int kPixelsPerInch = 96;
   const QPalette palette = palette_of(Theme::light);
   QBuffer bytes;
@@ -149,9 +147,9 @@ void save_figure(const Figure& figure, const Backend& backend, double pixel_rati
     pdf.setPageSize(QPageSize(QSizeF(figure.look().size) / kPixelsPerInch, QPageSize::Inch, {},
                               QPageSize::ExactMatch));
     pdf.setPageMargins({});
-    paint_page(pdf, figure, backend, palette, pixel_ratio);
+    paint_page(pdf, figure, palette, pixel_ratio);
   } else {
-    paint_still(figure, backend, palette, pixel_ratio).save(&bytes, "PNG");
+    paint_still(figure, palette, pixel_ratio).save(&bytes, "PNG");
   }
   file.write({bytes.data().constData(), static_cast<std::size_t>(bytes.size())});
   file.commit();

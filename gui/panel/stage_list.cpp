@@ -17,7 +17,7 @@ bool alike(const Stage& a, const Stage& b) {
 }  // namespace
 
 StageList::StageList(std::span<const Declaration* const> kinds, QString path)
-    : kinds_(kinds), path_(std::move(path)) {
+    : path_(std::move(path)) {
   column_->setContentsMargins({});
   column_->setSpacing(path_.isEmpty() ? 6 : 2);
   auto* button = new QToolButton;

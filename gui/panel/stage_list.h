@@ -37,7 +37,6 @@ class StageList : public QWidget {
   void insert(const Declaration& kind);
   void edit(const std::function<void(std::vector<Stage>&)>& change);
 
-  std::span<const Declaration* const> kinds_;
   QString path_;
   std::vector<Stage> stages_;
   std::vector<StageCard*> cards_;

@@ -6,7 +6,7 @@
 
 namespace rfiscope::gui {
 
-Advisor::Advisor(Device device) : device_(device) {
+Advisor::Advisor(const BackendMaker& maker) : maker_(maker) {
   pause_.setSingleShot(true);
   pause_.setInterval(500);
   // A warning that came or went in mid-drag would move the control under the mouse.
@@ -31,9 +31,9 @@ void Advisor::stop() {
 }
 
 void Advisor::run() {
-  worker_.submit([this, waterfall = waterfall_, edits = edits_,
+  worker_.submit([this, maker = maker_, waterfall = waterfall_, edits = edits_,
                   pipeline = pipeline_](const Progress& progress) -> Worker::Sequel {
-    const std::unique_ptr<Backend> backend = make_backend(device_);
+    const std::unique_ptr<Backend> backend = maker();
     backend->set_batch_bytes(std::min<std::int64_t>(backend->batch_bytes(), 32 << 20));
     const Flow flow = waterfall->flow(*backend, *edits, combining_stages(pipeline) > 0);
     const Plan plan =

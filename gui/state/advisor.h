@@ -18,12 +18,14 @@ class Advisor : public QObject {
   Q_OBJECT
 
  public:
-  explicit Advisor(Device device);
+  /// It follows changes of the maker, which must outlive it.
+  explicit Advisor(const BackendMaker& maker);
 
   void consider(const Subject& subject);
   /// The pipeline has changed, and no frame of it has come yet.
   void stop();
   bool busy() const { return pause_.isActive() || worker_.busy(); }
+  Worker& worker() { return worker_; }
 
  signals:
   void advised(const Advice& advice);
@@ -31,7 +33,7 @@ class Advisor : public QObject {
  private:
   void run();
 
-  Device device_;
+  const BackendMaker& maker_;
   std::shared_ptr<const Waterfall> waterfall_;
   std::shared_ptr<const Edits> edits_;
   Pipeline pipeline_;

@@ -18,7 +18,7 @@ void EditBook::load(std::vector<std::string>& warnings) {
   try {
     edits_ = std::make_shared<Edits>(load_edits(path_, *observation_, warnings));
     stroke_sizes_.clear();
-  } catch (const Error& problem) {
+  } catch (const std::exception& problem) {
     warnings.push_back(fault_ = problem.what());
   }
 }

@@ -10,8 +10,14 @@
 namespace rfiscope::gui {
 
 Errands::Errands(Workspace& workspace) : workspace_(workspace) {
-  for (const Worker* worker : {&exporter_, &fitter_, &clerk_})
+  for (const Worker* worker : {&exporter_, &fitter_, &clerk_}) {
     connect(worker, &Worker::failed, this, &Errands::failed);
+    connect(worker, &Worker::gpu_failed, this, [this](const QString& cause) {
+      workspace_.leave_gpu(cause);
+      emit failed(cause + ", so that was not finished; start it again, and the CPU will do it.",
+                  -1);
+    });
+  }
 }
 
 void Errands::start_export(const Selection& selection, const Pipeline& pipeline,
@@ -20,10 +26,10 @@ void Errands::start_export(const Selection& selection, const Pipeline& pipeline,
   input.selection = selection;
   options.memory = {input.memory};
   options.edits = *workspace_.edits().edits();
-  exporter_.submit([=, this](const Progress& progress) -> Worker::Sequel {
+  exporter_.submit([=, this,
+                    maker = workspace_.maker()](const Progress& progress) -> Worker::Sequel {
     Observation observation(input, part_of(progress, 0, 0));
-    const ExportReport report = export_dataset(
-        observation, pipeline, *make_backend(workspace_.device()), options, progress);
+    const ExportReport report = export_dataset(observation, pipeline, *maker(), options, progress);
     return [=, this] { emit done(qt(report.summary()), report.warnings); };
   });
 }
@@ -35,20 +41,20 @@ void Errands::start_saving_flags(const Path& output) {
                             .memory = {input.memory},
                             .edits = *workspace_.edits().edits(),
                             .predictions = workspace_.predictions()};
-  exporter_.submit([=, this, pipeline = workspace_.pipeline(),
+  exporter_.submit([=, this, maker = workspace_.maker(), pipeline = workspace_.pipeline(),
                     kept = workspace_.edits().path()](const Progress& progress) -> Worker::Sequel {
     require_distinct(output, {&kept, 1});
     Observation observation(input, part_of(progress, 0, 0));
-    const FlagReport report = flag_observation(
-        observation, pipeline, *make_backend(workspace_.device()), options, progress);
+    const FlagReport report = flag_observation(observation, pipeline, *maker(), options, progress);
     return [=, this] { emit done(qt(report.summary(options)), report.warnings); };
   });
 }
 
 void Errands::start_fit(FitTo scope) {
-  fitter_.submit([this, scope, input = workspace_.observation()->input(),
+  fitter_.submit([this, scope, maker = workspace_.maker(),
+                  input = workspace_.observation()->input(),
                   subject = workspace_.subject()](const Progress& progress) -> Worker::Sequel {
-    const std::unique_ptr<Backend> backend = make_backend(workspace_.device());
+    const std::unique_ptr<Backend> backend = maker();
     Fit fit;
     if (scope == FitTo::observation) {
       Observation observation(input, part_of(progress, 0, 0));

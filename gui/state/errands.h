@@ -37,8 +37,8 @@ class Errands : public QObject {
  private:
   Workspace& workspace_;
   Worker exporter_;
-  Worker fitter_;
-  Worker clerk_;
+  Worker fitter_{Worker::Older::dropped};
+  Worker clerk_{Worker::Older::completed};
 };
 
 }  // namespace rfiscope::gui

@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
-#include "preview/budget.h"
-
 namespace rfiscope::gui {
 
-WaterfallSource::WaterfallSource(const Backend& backend, Memory memory)
-    : backend_(backend), memory_(memory) {
+WaterfallSource::WaterfallSource(PreviewBudget budget) : budget_(budget) {
   connect(&reader_, &Worker::failed, this, &WaterfallSource::give_up);
   connect(&reader_, &Worker::progressed, this, [this](int percent) {
     if (waiting()) emit progressed(percent);
@@ -15,9 +12,9 @@ WaterfallSource::WaterfallSource(const Backend& backend, Memory memory)
 }
 
 auto WaterfallSource::read(Observation& observation, const Predictions* predictions, WaterfallId id,
-                           bool with_siblings, const Progress& progress) const -> Loaded {
-  const Shape shape =
-      previewable_shape(observation.groups()[id.group], backend_, memory_, with_siblings);
+                           bool with_siblings, PreviewBudget budget, const Progress& progress)
+    -> Loaded {
+  const Shape shape = budget.shape_for(observation.groups()[id.group], with_siblings);
   auto waterfall =
       std::make_shared<Waterfall>(read_waterfall(observation, id, shape, with_siblings, progress));
   if (predictions != nullptr) waterfall->predictions = predictions->of(waterfall->group, id.pol);
@@ -31,8 +28,8 @@ void WaterfallSource::start(std::shared_ptr<Observation> observation,
   reading_.reset();
   observation_ = std::move(observation);
   predictions_ = std::move(predictions);
-  chosen_ = shown_ = id;
-  shown_has_siblings_ = waterfall->has_siblings();
+  chosen_ = id;
+  shown_ = {id, waterfall};
   at_hand_ = {{id, std::move(waterfall)}};
   advance();
 }
@@ -47,11 +44,23 @@ void WaterfallSource::choose(WaterfallId id) {
 void WaterfallSource::cancel() {
   reader_.cancel();
   reading_.reset();
-  chosen_ = shown_;
+  chosen_ = shown_.first;
 }
 
 void WaterfallSource::need_siblings(bool needed) {
   if (std::exchange(needs_siblings_, needed) != needed && observation_) choose(chosen_);
+}
+
+void WaterfallSource::set_budget(PreviewBudget budget) {
+  budget_ = budget;
+  if (observation_) choose(chosen_);
+}
+
+bool WaterfallSource::suits(WaterfallId id, const Waterfall& waterfall) const {
+  const Shape most =
+      budget_.shape_for(observation_->groups()[id.group], !waterfall.siblings.empty());
+  return (!needs_siblings_ || waterfall.has_siblings()) &&
+         waterfall.image.layout.shape.samples() <= most.samples();
 }
 
 std::vector<WaterfallId> WaterfallSource::wanted() const {
@@ -69,11 +78,10 @@ void WaterfallSource::advance() {
   const std::vector<WaterfallId> ids = wanted();
   std::erase_if(at_hand_, [&](const auto& entry) {
     return std::ranges::count(ids, entry.first) == 0 ||
-           (needs_siblings_ && entry.second && !entry.second->has_siblings());
+           (entry.second && !suits(entry.first, *entry.second));
   });
   if (waiting() && at_hand_.contains(chosen_) && at_hand_[chosen_]) {
-    shown_ = chosen_;
-    shown_has_siblings_ = at_hand_[chosen_]->has_siblings();
+    shown_ = {chosen_, at_hand_[chosen_]};
     emit arrived(at_hand_[chosen_]);
   }
 
@@ -82,8 +90,10 @@ void WaterfallSource::advance() {
   if (next == ids.end() || reading_ == *next) return;
   reading_ = *next;
   reader_.submit([this, id = *next, observation = observation_, predictions = predictions_,
-                  siblings = needs_siblings_](const Progress& progress) -> Worker::Sequel {
-    return [=, this, waterfall = read(*observation, predictions.get(), id, siblings, progress)] {
+                  siblings = needs_siblings_,
+                  budget = budget_](const Progress& progress) -> Worker::Sequel {
+    return [=, this,
+            waterfall = read(*observation, predictions.get(), id, siblings, budget, progress)] {
       if (observation != observation_) return;
       if (reading_ == id) reading_.reset();
       at_hand_[id] = waterfall;
@@ -96,7 +106,7 @@ void WaterfallSource::give_up(const QString& sentence) {
   const WaterfallId id = std::exchange(reading_, std::nullopt).value_or(chosen_);
   at_hand_.try_emplace(id);
   if (id == chosen_ && waiting()) {
-    chosen_ = shown_;
+    chosen_ = shown_.first;
     emit failed(sentence);
   }
   advance();

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "engine/memory.h"
 #include "gui/state/worker.h"
 #include "io/dataset/predictions.h"
+#include "preview/budget.h"
 #include "preview/waterfall.h"
 
 namespace rfiscope::gui {
@@ -16,11 +16,11 @@ class WaterfallSource : public QObject {
  public:
   using Loaded = std::shared_ptr<const Waterfall>;
 
-  WaterfallSource(const Backend& backend, Memory memory);
+  explicit WaterfallSource(PreviewBudget budget);
 
   /// As much of it as fits. Any thread may call this, for an observation that no other is reading.
-  Loaded read(Observation& observation, const Predictions* predictions, WaterfallId id,
-              bool with_siblings, const Progress& progress) const;
+  static Loaded read(Observation& observation, const Predictions* predictions, WaterfallId id,
+                     bool with_siblings, PreviewBudget budget, const Progress& progress);
 
   /// Goes on from a waterfall that has been read already.
   void start(std::shared_ptr<Observation> observation,
@@ -29,10 +29,14 @@ class WaterfallSource : public QObject {
   void choose(WaterfallId id);
   /// If they are needed and the shown waterfall lacks them, it arrives again with them.
   void need_siblings(bool needed);
+  /// If the shown waterfall is too large for it, a part arrives in its place.
+  void set_budget(PreviewBudget budget);
 
   /// What was asked for; after a failure, what is still shown.
   WaterfallId chosen() const { return chosen_; }
-  bool waiting() const { return chosen_ != shown_ || (needs_siblings_ && !shown_has_siblings_); }
+  /// Whether the shown waterfall is within the budget, and has the siblings that are needed.
+  bool usable() const { return !shown_.second || suits(shown_.first, *shown_.second); }
+  bool waiting() const { return chosen_ != shown_.first || !usable(); }
   bool busy() const { return reader_.busy(); }
   /// Goes back to the waterfall that is shown.
   void cancel();
@@ -43,18 +47,17 @@ class WaterfallSource : public QObject {
   void failed(const QString& sentence);
 
  private:
+  bool suits(WaterfallId id, const Waterfall& waterfall) const;
   std::vector<WaterfallId> wanted() const;
   void advance();
   void give_up(const QString& sentence);
 
-  const Backend& backend_;
-  Memory memory_;
+  PreviewBudget budget_;
   std::shared_ptr<Observation> observation_;
   std::shared_ptr<const Predictions> predictions_;
   WaterfallId chosen_;
-  WaterfallId shown_;
+  std::pair<WaterfallId, Loaded> shown_;
   bool needs_siblings_ = false;
-  bool shown_has_siblings_ = false;
   std::optional<WaterfallId> reading_;
   std::map<WaterfallId, Loaded> at_hand_;  ///< Null for a neighbour that could not be read.
   Worker reader_;

@@ -4,13 +4,13 @@
 #include <QThreadPool>
 
 #include <atomic>
-#include <chrono>
 
 #include "core/progress.h"
 
 namespace rfiscope::gui {
 
-/// A thread on which the newest job wins: one that waits is dropped, and one that runs is stopped.
+/// A thread for jobs, on which the newest wins: one that waits is dropped, and one that runs is
+/// stopped.
 class Worker : public QObject {
   Q_OBJECT
 
@@ -19,9 +19,15 @@ class Worker : public QObject {
   using Sequel = std::function<void()>;
   using Job = std::function<Sequel(const Progress&)>;
 
-  /// A job that ends within `grace` of its start is delivered even if a newer one has come, or a
-  /// slider that keeps moving would never be shown.
-  explicit Worker(std::chrono::milliseconds grace = {});
+  /// What becomes of a job once a newer one has come.
+  enum class Older : std::uint8_t {
+    dropped,    ///< Even if it is done.
+    stopped,    ///< If it is done all the same, it is delivered.
+    graced,     ///< It has a moment to finish, or a slider that keeps moving would never be shown.
+    completed,  ///< All run in turn.
+  };
+
+  explicit Worker(Older older = Older::stopped);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker() override;
@@ -35,13 +41,15 @@ class Worker : public QObject {
   void progressed(int percent);
   /// `stage` is -1 unless the fault is one stage's.
   void failed(const QString& sentence, int stage);
+  /// In place of `failed`, and for a replaced job too.
+  void gpu_failed(const QString& cause);
   /// Not for a job that a newer one has replaced.
   void finished();
 
  private:
   Sequel attempt(const Job& job, int number);
 
-  std::chrono::milliseconds grace_;
+  Older older_;
   std::atomic<int> newest_ = 0;
   int answered_ = 0;
   QThreadPool thread_;

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "config/edits_file.h"
-#include "preview/budget.h"
 #include "stages/stages.h"
 
 namespace rfiscope::gui {
@@ -22,17 +21,13 @@ Path usual_edits_path(const Input& input) {
 
 }  // namespace
 
-Workspace::Workspace(Device device, Pipeline pipeline, std::int64_t memory)
-    : device_(device),
-      memory_(memory),
-      backend_(make_backend(device)),
-      preview_memory_(prepare_preview(*backend_, memory)),
-      previewer_(*backend_, canvas_bytes_within(*backend_, preview_memory_)),
-      advisor_(device),
-      source_(*backend_, preview_memory_) {
+Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
+    : maker_(std::move(maker)), memory_(memory), advisor_(maker_), source_(add_engine().budget) {
   request_.subject.pipeline = std::move(pipeline);
   for (const Worker* worker : {&opener_, &dataset_opener_, &painter_})
     connect(worker, &Worker::failed, this, &Workspace::failed);
+  for (const Worker* worker : {&painter_, &advisor_.worker()})
+    connect(worker, &Worker::gpu_failed, this, &Workspace::leave_gpu);
   connect(&surveys_, &SurveySource::failed, this, &Workspace::failed);
   connect(&surveys_, &SurveySource::changed, this,
           [this] { change_request([](FrameRequest&) {}); });
@@ -65,25 +60,24 @@ void Workspace::change_request(const std::function<void(FrameRequest&)>& change)
   if (request_ == before) return;
 
   answered_ = false;
-  // Siblings that it lacks are then on their way.
-  if (subject.waterfall && (!subject.needs_siblings() || subject.waterfall->has_siblings()))
-    submit(false);
   source_.need_siblings(subject.needs_siblings());
+  // Otherwise another waterfall is on its way.
+  if (subject.waterfall && source_.usable()) submit(false);
   if (subject != before.subject) emit subject_changed();
 }
 
 void Workspace::submit(bool only_probe) {
-  painter_.submit(
-      [this, only_probe, request = request_](const Progress& progress) -> Worker::Sequel {
-        return [=, this, frame = previewer_.frame(request, progress)] {
-          FrameRequest wanted = request_;
-          wanted.probe = request.probe;
-          answered_ = wanted == request;
-          if (answered_ && !frame.subject.dataset) advisor_.consider(frame.subject);
-          if (answered_ && request_ != request) submit(true);
-          only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
-        };
-      });
+  painter_.submit([this, only_probe, request = request_, &previewer = engines_.back().previewer](
+                      const Progress& progress) -> Worker::Sequel {
+    return [=, this, frame = previewer.frame(request, progress)] {
+      FrameRequest wanted = request_;
+      wanted.probe = request.probe;
+      answered_ = wanted == request;
+      if (answered_ && !frame.subject.dataset) advisor_.consider(frame.subject);
+      if (answered_ && request_ != request) submit(true);
+      only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
+    };
+  });
 }
 
 // The cursor must neither restart a slow frame nor retry one that has failed.
@@ -94,6 +88,15 @@ void Workspace::set_probe(const Probe& probe) {
 void Workspace::refit_limits() {
   change_request([](FrameRequest& request) { ++request.limits_epoch; });
   emit limits_refitted();
+}
+
+void Workspace::leave_gpu(const QString& cause) {
+  if (backend().uses_host_memory()) return;
+  maker_ = backends_on(Device::cpu);
+  source_.set_budget(add_engine().budget);
+  answered_ = false;
+  if (subject().waterfall && source_.usable()) submit(false);
+  emit left_gpu(cause + ", so the window goes on with the CPU until it is closed.");
 }
 
 std::optional<PredictionFiles> Workspace::predictions() const {
@@ -117,23 +120,26 @@ void Workspace::open_dataset(const Path& path) {
 void Workspace::open(Input input, const std::optional<Path>& edits,
                      const std::optional<PredictionFiles>& predictions) {
   input.memory = memory_;
-  opener_.submit(
-      [=, this, siblings = subject().needs_siblings()](const Progress& progress) -> Worker::Sequel {
-        Opened opened;
-        try {
-          opened.observation = std::make_shared<Observation>(input, part_of(progress, 0, 0.5));
-        } catch (const ArrayUnnamed& problem) {
-          return [=, this, offers = problem.offers] { emit array_needed(input, offers); };
-        }
-        opened.prediction_files = predictions;
-        if (predictions)
-          opened.predictions = std::make_shared<Predictions>(*predictions, *opened.observation);
-        opened.lengths = opened.observation->baseline_lengths();
-        opened.id = opened.observation->first_to_show();
-        opened.waterfall = source_.read(*opened.observation, opened.predictions.get(), opened.id,
-                                        siblings, part_of(progress, 0.5, 1));
-        return [=, this] { take_opened(opened, edits); };
-      });
+  opener_.submit([=, this, siblings = subject().needs_siblings(),
+                  budget = engines_.back().budget](const Progress& progress) -> Worker::Sequel {
+    Opened opened;
+    try {
+      opened.observation = std::make_shared<Observation>(input, part_of(progress, 0, 0.5));
+    } catch (const ArrayUnnamed& problem) {
+      return [=, this, offers = problem.offers] {
+        emit array_needed(input, edits, predictions, offers);
+      };
+    }
+    opened.prediction_files = predictions;
+    if (predictions)
+      opened.predictions = std::make_shared<Predictions>(*predictions, *opened.observation);
+    opened.lengths = opened.observation->baseline_lengths();
+    opened.id = opened.observation->first_to_show();
+    opened.waterfall =
+        WaterfallSource::read(*opened.observation, opened.predictions.get(), opened.id, siblings,
+                              budget, part_of(progress, 0.5, 1));
+    return [=, this] { take_opened(opened, edits); };
+  });
 }
 
 void Workspace::take_opened(const Opened& opened, const std::optional<Path>& edits_path) {
@@ -241,7 +247,7 @@ void Workspace::change_edits(const std::function<void(EditBook&)>& change) {
   if (!observation_) return;
   try {
     change(edits_);
-  } catch (const Error& problem) {
+  } catch (const std::exception& problem) {
     const char* mend =
         edits_.unsaved()
             ? " The edits are not saved; Labels ▸ Keep the edits in… chooses another file."

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "engine/device.h"
 #include "gui/state/advisor.h"
 #include "gui/state/edit_book.h"
@@ -15,10 +17,10 @@ class Workspace : public QObject {
   Q_OBJECT
 
  public:
-  Workspace(Device device, Pipeline pipeline, std::int64_t memory = kDefaultMemory);
+  Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory = kDefaultMemory);
 
-  Device device() const { return device_; }
-  const Backend& backend() const { return *backend_; }
+  const BackendMaker& maker() const { return maker_; }
+  const Backend& backend() const { return *engines_.back().backend; }
   /// Null until the first has been opened.
   std::shared_ptr<const Observation> observation() const { return observation_; }
   /// One for each of its groups, in metres.
@@ -69,10 +71,16 @@ class Workspace : public QObject {
   void set_probe(const Probe& probe);
   void refit_limits();
 
+  /// Goes on with the CPU, for good.
+  void leave_gpu(const QString& cause);
+
  signals:
+  void left_gpu(const QString& sentence);
   void observation_changed();
   /// In place of `failed`, for an HDF5 file that needs an array to be named.
-  void array_needed(const Input& input, const std::vector<ArrayUnnamed::Offer>& offers);
+  void array_needed(const Input& input, const std::optional<Path>& edits,
+                    const std::optional<PredictionFiles>& predictions,
+                    const std::vector<ArrayUnnamed::Offer>& offers);
   void choice_changed();
   /// While a file or a waterfall is awaited; 100 when it is no longer.
   void reading(int percent);
@@ -85,6 +93,17 @@ class Workspace : public QObject {
   void failed(const QString& sentence, int stage);
 
  private:
+  struct Engine {
+    Engine(std::unique_ptr<Backend> own, std::int64_t memory)
+        : backend(std::move(own)),
+          budget(*backend, memory),
+          previewer(*backend, budget.canvas_bytes()) {}
+
+    std::unique_ptr<Backend> backend;
+    PreviewBudget budget;
+    Previewer previewer;
+  };
+
   struct Opened {
     std::shared_ptr<Observation> observation;
     std::optional<PredictionFiles> prediction_files;
@@ -94,17 +113,16 @@ class Workspace : public QObject {
     WaterfallSource::Loaded waterfall;
   };
 
+  Engine& add_engine() { return engines_.emplace_back(maker_(), memory_); }
   void take_opened(const Opened& opened, const std::optional<Path>& edits_path);
   void apply_pipeline(const Pipeline& pipeline);
   void return_to(const Pipeline& pipeline);
   void change_edits(const std::function<void(EditBook&)>& change);
   void submit(bool only_probe);
 
-  Device device_;
+  BackendMaker maker_;
   std::int64_t memory_;
-  std::unique_ptr<Backend> backend_;
-  Memory preview_memory_;
-  Previewer previewer_;
+  std::list<Engine> engines_;  ///< One that has failed stays, since frames and jobs refer to it.
   std::shared_ptr<Observation> observation_;
   std::vector<double> lengths_;
   std::optional<PredictionFiles> predictions_;
@@ -118,9 +136,9 @@ class Workspace : public QObject {
   Advisor advisor_;
   SurveySource surveys_;
   WaterfallSource source_;
-  Worker opener_;
-  Worker dataset_opener_;
-  Worker painter_{std::chrono::milliseconds(250)};
+  Worker opener_{Worker::Older::dropped};
+  Worker dataset_opener_{Worker::Older::dropped};
+  Worker painter_{Worker::Older::graced};
 };
 
 }  // namespace rfiscope::gui

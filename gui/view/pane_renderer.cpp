@@ -6,12 +6,24 @@
 #include "gui/figure/colour_map.h"
 
 namespace rfiscope::gui {
+namespace {
 
-PaneRenderer::PaneRenderer(const Backend& backend)
-    : backend_(backend),
-      path_(backend.uses_host_memory() || qEnvironmentVariable("RFISCOPE_DISPLAY") == "upload"
-                ? DisplayPath::upload
-                : DisplayPath::interop) {
+void upload(QOpenGLTexture& texture, const Raster& raster, const Backend& backend) {
+  const Texel* texels = raster.texels.get();
+  std::vector<Texel> copy;
+  if (!backend.uses_host_memory()) {
+    copy.resize(raster.grid.blocks.samples());
+    backend.peek(copy.data(), texels, copy.size() * sizeof(Texel));
+    texels = copy.data();
+  }
+  texture.setData(QOpenGLTexture::RG, QOpenGLTexture::Float32, texels);
+}
+
+}  // namespace
+
+PaneRenderer::PaneRenderer()
+    : path_(qEnvironmentVariable("RFISCOPE_DISPLAY") == "upload" ? DisplayPath::upload
+                                                                 : DisplayPath::interop) {
   initializeOpenGLFunctions();
   const auto add = [&](QOpenGLShader::ShaderType type, const char* name) {
     return program_.addShaderFromSourceCode(type, std::string(resource(name)).c_str());
@@ -24,21 +36,11 @@ PaneRenderer::PaneRenderer(const Backend& backend)
   }
 }
 
-void PaneRenderer::upload(Slot& slot, const Raster& raster) {
-  const Texel* texels = raster.texels.get();
-  std::vector<Texel> copy;
-  if (!backend_.uses_host_memory()) {
-    copy.resize(raster.grid.blocks.samples());
-    backend_.peek(copy.data(), texels, copy.size() * sizeof(Texel));
-    texels = copy.data();
-  }
-  slot.texture->setData(QOpenGLTexture::RG, QOpenGLTexture::Float32, texels);
-}
-
-void PaneRenderer::load(Slot& slot, const Raster& raster) {
+void PaneRenderer::load(Slot& slot, const Raster& raster, const Backend& backend) {
   if (slot.held.texels == raster.texels) return;
   const Shape shape = raster.grid.blocks;
   if (slot.held.grid.blocks != shape) {
+    slot.held = {};
     slot.link.reset();
     slot.texture = std::make_unique<QOpenGLTexture>(QOpenGLTexture::Target2D);
     slot.texture->setFormat(QOpenGLTexture::RG32F);
@@ -50,7 +52,7 @@ void PaneRenderer::load(Slot& slot, const Raster& raster) {
   if (path_ == DisplayPath::upload || !slot.link || !slot.link->copy(raster.texels.get(), shape)) {
     path_ = DisplayPath::upload;
     slot.link.reset();
-    upload(slot, raster);
+    upload(*slot.texture, raster, backend);
   }
   slot.held = raster;
 }
@@ -63,9 +65,12 @@ QOpenGLTexture& PaneRenderer::colour_texture(const QImage& map) {
 }
 
 void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
+  const Frame& frame = figure.frame();
+  if (frame.backend != nullptr && frame.backend->uses_host_memory()) path_ = DisplayPath::upload;
   slots_.erase(slots_.lower_bound(figure.pane_count()), slots_.end());
   // All are loaded first, since mapping a texture waits for what has been drawn.
-  for (int i = 0; i < figure.pane_count(); ++i) load(slots_[i], figure.frame().panes[i].raster);
+  for (int i = 0; i < figure.pane_count(); ++i)
+    load(slots_[i], frame.panes[i].raster, *frame.backend);
 
   const QOpenGLVertexArrayObject::Binder bound(&vertices_);
   program_.bind();
@@ -77,7 +82,7 @@ void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
 
   const int height = qRound(figure.look().size.height() * pixel_ratio);
   for (int i = 0; i < figure.pane_count(); ++i) {
-    const Pane& pane = figure.frame().panes[i];
+    const Pane& pane = frame.panes[i];
     const TexelMap map = figure.texel_map(i, pixel_ratio);
     const QPoint corner(map.pixels.left(), height - 1 - map.pixels.bottom());
     glViewport(corner.x(), corner.y(), map.pixels.width(), map.pixels.height());

@@ -16,7 +16,7 @@ enum class DisplayPath : bool { upload, interop };
 class PaneRenderer : protected QOpenGLFunctions {
  public:
   /// Throws an Error if the context is too old.
-  explicit PaneRenderer(const Backend& backend);
+  PaneRenderer();
 
   void draw(const Figure& figure, double pixel_ratio);
   DisplayPath path() const { return path_; }
@@ -28,11 +28,9 @@ class PaneRenderer : protected QOpenGLFunctions {
     Raster held;
   };
 
-  void load(Slot& slot, const Raster& raster);
-  void upload(Slot& slot, const Raster& raster);
+  void load(Slot& slot, const Raster& raster, const Backend& backend);
   QOpenGLTexture& colour_texture(const QImage& map);
 
-  const Backend& backend_;
   DisplayPath path_;
   QOpenGLShaderProgram program_;
   QOpenGLVertexArrayObject vertices_;

@@ -86,7 +86,7 @@ QString plot_readout(const Figure& figure, QPointF point) {
 
 }  // namespace
 
-QString readout(const Figure& figure, const Backend& backend, QPointF point) {
+QString readout(const Figure& figure, QPointF point) {
   const Frame& frame = figure.frame();
   const std::optional<int> pane = figure.pane_at(point);
   if (!pane) return plot_readout(figure, point);
@@ -103,14 +103,14 @@ QString readout(const Figure& figure, const Backend& backend, QPointF point) {
     const bool same = picture.marks == pointed.marks || (picture.in_place && pointed.in_place);
     if (!same || picture.quantity.starts_with("input") || picture.tone == Picture::Tone::mask)
       continue;
-    const std::optional<float> value = value_at(backend, picture, p);
+    const std::optional<float> value = value_at(*frame.backend, picture, p);
     const std::string name =
         frame.subject.page == Page::compare && picture.tone != Picture::Tone::difference
             ? picture.heading.substr(0, 1)
             : picture.title;
     parts << qt(name + (value ? fmt::format(" {:.4g}", *value) : " invalid"));
   }
-  if (const char* word = label_at(backend, pointed, p, frame.subject.page == Page::compare))
+  if (const char* word = label_at(*frame.backend, pointed, p, frame.subject.page == Page::compare))
     parts << word;
   return parts.join("  ·  ");
 }

@@ -7,6 +7,6 @@
 namespace rfiscope::gui {
 
 /// Where the cursor is, and what the panes hold there.
-QString readout(const Figure& figure, const Backend& backend, QPointF point);
+QString readout(const Figure& figure, QPointF point);
 
 }  // namespace rfiscope::gui

@@ -37,8 +37,7 @@ Range stretched(Range contrast, QPointF by) {
 
 }  // namespace
 
-WaterfallView::WaterfallView(const Backend& backend, QWidget* parent)
-    : QOpenGLWidget(parent), backend_(backend) {
+WaterfallView::WaterfallView() {
   setMouseTracking(true);
   setFocusPolicy(Qt::ClickFocus);
   setMinimumSize(480, 320);
@@ -142,7 +141,11 @@ void WaterfallView::zoom_about(Spot spot, double row_factor, double col_factor) 
 void WaterfallView::point_at(std::optional<QPointF> point) {
   cursor_ = point;
   const Figure shown = figure();
-  emit pointed(point ? readout(shown, backend_, *point) : "");
+  try {
+    emit pointed(point ? readout(shown, *point) : "");
+  } catch (const GpuError& problem) {
+    emit gpu_failed(problem.cause.c_str());
+  }
   if (frame_.profiles) {
     const std::optional<int> pane = point ? shown.pane_at(*point) : std::nullopt;
     emit probed(pane ? Probe{*pane, shown.spot_at(*pane, *point).in(shown.picture(*pane).shape)}
@@ -154,7 +157,7 @@ void WaterfallView::point_at(std::optional<QPointF> point) {
 void WaterfallView::initializeGL() {
   connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &WaterfallView::release_renderer);
   try {
-    renderer_ = std::make_unique<PaneRenderer>(backend_);
+    renderer_ = std::make_unique<PaneRenderer>();
   } catch (const Error& problem) {
     emit failed(problem.what());
   }
@@ -173,7 +176,11 @@ void WaterfallView::paintGL() {
   layers_.paint(painter, shown, palette());
 
   painter.beginNativePainting();
-  renderer_->draw(shown, devicePixelRatioF());
+  try {
+    renderer_->draw(shown, devicePixelRatioF());
+  } catch (const GpuError& problem) {
+    emit gpu_failed(problem.cause.c_str());
+  }
   painter.endNativePainting();
   paint_overlays(painter, shown, palette());
   paint_marks(painter, shown);

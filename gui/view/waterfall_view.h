@@ -15,8 +15,7 @@ class WaterfallView : public QOpenGLWidget {
   Q_OBJECT
 
  public:
-  /// The backend must outlive the view.
-  explicit WaterfallView(const Backend& backend, QWidget* parent = nullptr);
+  WaterfallView();
   WaterfallView(const WaterfallView&) = delete;
   WaterfallView& operator=(const WaterfallView&) = delete;
   ~WaterfallView() override;
@@ -24,6 +23,7 @@ class WaterfallView : public QOpenGLWidget {
   /// Asks for the OpenGL that the view needs. Call it before making the application.
   static void prepare_surface_format();
 
+  /// Its back end must outlive the view.
   void show_frame(const Frame& frame);
   void show_profiles(std::shared_ptr<const Profiles> profiles);
   /// A drag of a limit starts from the picture's pipeline, and must not while that is out of date.
@@ -56,6 +56,7 @@ class WaterfallView : public QOpenGLWidget {
   void edited(const Pipeline& pipeline);
   void drawn(DisplayPath path, double frame_ms);
   void failed(const QString& sentence);
+  void gpu_failed(const QString& cause);
 
  protected:
   void initializeGL() override;
@@ -93,7 +94,6 @@ class WaterfallView : public QOpenGLWidget {
   void point_at(std::optional<QPointF> point);
   void paint_marks(QPainter& painter, const Figure& figure) const;
 
-  const Backend& backend_;
   std::unique_ptr<PaneRenderer> renderer_;
   Frame frame_;
   bool frame_is_new_ = false;

@@ -20,7 +20,7 @@ void endure(Device device, int seconds, int seed) {
   constexpr double kNoticeableMs = 50;
   constexpr int kReadings = 10;
   gui::apply_theme(gui::Theme::dark);
-  gui::Workspace workspace(device, load_pipeline("default"));
+  gui::Workspace workspace(backends_on(device), load_pipeline("default"));
   gui::MainWindow window(workspace);
   window.show();
   workspace.open({});

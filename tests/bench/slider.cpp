@@ -18,7 +18,7 @@ SliderTimes slider_ms(Device device, int side, int repeats, const std::string& k
   write_simulation({2, side, side, 1}, file, std::nullopt, Existing::keep, ignore_progress);
 
   gui::apply_theme(gui::Theme::dark);
-  gui::Workspace workspace(device, load_pipeline("default"), 4 * kDefaultMemory);
+  gui::Workspace workspace(backends_on(device), load_pipeline("default"), 4 * kDefaultMemory);
   gui::MainWindow window(workspace);
   QObject::connect(&workspace, &gui::Workspace::failed,
                    [](const QString& sentence) { qFatal("%s", qPrintable(sentence)); });

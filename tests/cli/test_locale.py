@@ -10,7 +10,7 @@ from datasets import assert_same, read
 from measurement_sets import MeasurementSet
 from observations import observation
 from PIL import Image
-from product import run
+from product import refusal, run, stored
 
 
 @pytest.fixture(scope="module")
@@ -48,3 +48,27 @@ def test_commas_spaces_and_accents_change_nothing(german, write):
     assert (odd / "fitted.yaml").read_text() == (plain / "fitted.yaml").read_text()
     assert_same(read(odd / "out.h5"), read(plain / "out.h5"))
     np.testing.assert_array_equal(Image.open(odd / "out.png"), Image.open(plain / "out.png"))
+
+
+def test_a_name_that_is_not_utf8_still_finds_its_predictions():
+    name = os.fsdecode("été.uvh5".encode("latin-1"))
+    data = observation()
+    data.flag_array[:] = False
+    data.flag_array[:, 2] = True
+    data.write_uvh5("true.uvh5")
+    Path("true.uvh5").rename(name)
+    run("export", name, "--format=npy", "-o", "out", errors="replace")
+    data.flag_array[:] = False
+    data.write_uvh5("clean.uvh5")
+    Path("clean.uvh5").replace(name)
+    run("flag", name, "--predictions=out", "--from=out", "-o", "flags.h5", errors="replace")
+    assert np.flatnonzero(stored("flags.h5").labels.any(axis=(0, 2))).tolist() == [2]
+
+
+def test_yaml_that_is_not_utf8_is_refused_unless_only_its_comments_are_touched():
+    Path("p.yaml").write_text("# Réglé\nstages:\n- channels: {name: ete}", "latin-1")
+    run("pipeline", "--pipeline=p.yaml")
+    Path("p.yaml").write_text("# Réglé\nstages:\n- channels: {name: été}", "latin-1")
+    assert refusal("pipeline", "--pipeline=p.yaml") == (
+        "p.yaml, line 3: this is not UTF-8 text; save the file as that."
+    )

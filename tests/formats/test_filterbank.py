@@ -33,8 +33,22 @@ def test_every_width(bits, order):
 @pytest.mark.parametrize("bits", [4, 8, 16])
 def test_signed_samples(bits):
     values = counts(bits) - 2 ** (bits - 1)
-    write_filterbank(FILE, values, bits, signed=True)
+    write_filterbank(FILE, values, bits, signed=np.int8(-1))
     assert_array_equal(stored(FILE).images, values.transpose(1, 2, 0))
+
+
+@pytest.mark.parametrize(("bits", "order"), [(4, "<"), (8, "<"), (16, "<"), (16, ">")])
+@pytest.mark.parametrize(("mean", "word"), [(0, "signed"), (0.375, "unsigned"), (0.1, "unsigned")])
+def test_the_values_say_what_a_signed_of_one_means(bits, order, mean, word):
+    shares = np.random.default_rng(0).normal(mean, 0.094, (40, 2, 16))
+    if word == "unsigned":
+        shares[:, :, 1] = 1  # Saturated by RFI.
+        shares = shares.clip(0, 1)
+    values = np.rint(shares * (2**bits - 1)).astype(int)
+    write_filterbank(FILE, values, bits, order, signed=np.int8(1))
+    dataset = stored(FILE)
+    assert_array_equal(dataset.images, values.transpose(1, 2, 0))
+    assert f"its values look {word}, and are read so." in dataset.warnings
 
 
 def test_the_axes():

@@ -60,14 +60,16 @@ def test_refusals(options, words):
     assert words in export_refusal("plain.h5", *options)
 
 
-def test_a_virtual_dataset_needs_its_sources():
+@pytest.mark.parametrize("name", ["part.h5", "100%.h5"])
+def test_a_virtual_dataset_needs_its_sources(name):
     write(vis=noise((7, 5)))
+    Path("plain.h5").rename(name)
     layout = h5py.VirtualLayout((7, 5), "c8")
-    layout[:] = h5py.VirtualSource("plain.h5", "vis", (7, 5))
+    layout[:] = h5py.VirtualSource(name.replace("%", "%%"), "vis", (7, 5))
     with h5py.File("virtual.h5", "w") as file:
         file.create_virtual_dataset("vis", layout)
     assert_array_equal(stored("virtual.h5", "--dataset=vis").images, [noise((7, 5))])
-    Path("plain.h5").unlink()
-    assert "made from plain.h5, which cannot be found" in export_refusal(
+    Path(name).unlink()
+    assert f"made from {name}, which cannot be found" in export_refusal(
         "virtual.h5", "--dataset=vis"
     )

@@ -126,6 +126,11 @@ class DatasetsTest : public QObject {
     QVERIFY(driver.pixels().copy(driver.view().figure().pane(0)) != before);
     driver.drag("predictions", 300);
     QCOMPARE(driver.view().frame().score.value().hits, 0);
+    driver.answer(QKeySequence("Ctrl+D"),
+                  [](QWidget& dialog) { QTest::keyClick(&dialog, Qt::Key_Return); });
+    QVERIFY(driver.view().frame().score.has_value());
+    driver.press(QKeySequence("Ctrl+Alt+C"));
+    QVERIFY(driver.text_of("banner").startsWith("No command draws"));
     driver.click("close source");
     QCOMPARE(driver.text_of("score"), "");
   }

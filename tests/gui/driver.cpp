@@ -48,8 +48,9 @@ void drag_over(QWidget& widget, QPoint from, QPoint to, Qt::MouseButton button =
 
 }  // namespace
 
-Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t memory)
-    : workspace_(device(), start_afresh(pipeline), memory), window_(workspace_, pipeline) {
+Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t memory,
+               BackendMaker maker)
+    : workspace_(std::move(maker), start_afresh(pipeline), memory), window_(workspace_, pipeline) {
   if (!KeptPreferences::active) window_.resize(1500, 900);
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_)) throw Error("The window did not appear.");

@@ -13,7 +13,7 @@ namespace rfiscope::test {
 class Driver {
  public:
   explicit Driver(const Input& input = {}, const std::string& pipeline = "default",
-                  std::int64_t memory = kDefaultMemory);
+                  std::int64_t memory = kDefaultMemory, BackendMaker maker = backends_on(device()));
 
   gui::Workspace& workspace() { return workspace_; }
   gui::MainWindow& window() { return window_; }

@@ -45,6 +45,11 @@ class InputTest : public QObject {
     QCOMPARE(offered, "/power  (2, 3)");
     QCOMPARE(shown(driver).image.values, (std::vector<float>{1, 4, 2, 5, 3, 6}));
     QCOMPARE(shown(driver).image.marks, (std::vector<Mark>{0, 0, 0, 0, 0, kLabelled}));
+
+    const Path edits = scratch.path("mine.yaml").toStdString();
+    driver.answer([&] { driver.workspace().open(input_of(scratch.path("plain.h5")), edits); },
+                  [](QWidget& dialog) { fill_in(dialog, "--axes", "time, freq"); });
+    QVERIFY(driver.workspace().edits().path() == edits);
   }
 
   static void the_selection_can_be_changed_and_is_exported() {

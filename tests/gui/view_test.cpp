@@ -13,7 +13,7 @@ constexpr Simulation kSmall{.antennas = 2, .channels = 96, .times = 64};
 double share_unlike_render(Driver& driver) {
   const QImage drawn = driver.pixels();
   const gui::Figure figure = driver.view().figure();
-  const QImage still = paint_still(figure, driver.workspace().backend(), driver.view().palette());
+  const QImage still = paint_still(figure, driver.view().palette());
   double unlike = 0;
   double all = 0;
   for (int index = 0; index < figure.pane_count(); ++index) {

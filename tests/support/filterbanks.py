@@ -11,7 +11,7 @@ HEADER = {"telescope_id": 4, "fch1": 1500.0, "foff": -0.5, "tstart": 58000.5, "t
 def encoded(item, order):
     if isinstance(item, str):
         return struct.pack(f"{order}i", len(item)) + item.encode()
-    if isinstance(item, bool):
+    if isinstance(item, np.int8):
         return struct.pack("b", item)
     return struct.pack(order + ("d" if isinstance(item, float) else "i"), item)
 

@@ -34,12 +34,7 @@ DatasetHeader header_in(const Node& file) {
 /// HDF5 would read what a missing shard holds as zeros, and a replaced one as it now is.
 void require_shards(const Node& array, const Path& root, const std::string& job) {
   const hdf5::Handle creation(H5Dget_create_plist(array.id()));
-  std::size_t count = 0;
-  if (H5Pget_layout(creation) == H5D_VIRTUAL) H5Pget_virtual_count(creation, &count);
-  for (std::size_t index = 0; index < count; ++index) {
-    std::string name(array.check(H5Pget_virtual_filename(creation, index, nullptr, 0)), '\0');
-    H5Pget_virtual_filename(creation, index, name.data(), name.size() + 1);
-    for (std::size_t at = 0; (at = name.find("%%", at)) != std::string::npos;) name.erase(at++, 1);
+  for (const std::string& name : hdf5::virtual_files(creation)) {
     const Path shard = root.parent_path() / name;
     if (!fs::exists(shard))
       throw Error("{} keeps its images in {}, which is missing.", root.string(), shard.string());
@@ -69,7 +64,7 @@ bool Dataset::is_at(const Path& path) {
   try {
     return fs::is_regular_file(root) && Node::is_hdf5(root) &&
            !Node::open_file(root).attribute_text("rfiscope_version").empty();
-  } catch (const Error&) {
+  } catch (const std::runtime_error&) {
     return false;  // Whatever takes it for something else says what is wrong with it.
   }
 }

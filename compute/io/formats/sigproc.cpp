@@ -74,6 +74,19 @@ class HeaderParser {
   std::int64_t offset_ = 0;
 };
 
+/// Whether the middle of the data straddles zero when it is read as signed: many samples then
+/// start with the bits 11, and fewer with 10.
+bool looks_signed(const RawFile& file, std::int64_t start, const Encoding& encoding) {
+  const int step = std::max(encoding.bits / 8, 1);
+  const std::int64_t middle = start + (file.size() - start) / (2 * step) * step;
+  const std::string bytes =
+      file.read(middle, std::min<std::int64_t>(file.size() - middle, 1 << 20));
+  std::array<std::int64_t, 4> counts{};
+  for (std::size_t at = encoding.big_endian ? 0 : step - 1; at < bytes.size(); at += step)
+    ++counts.at(static_cast<unsigned char>(bytes[at]) >> 6U);
+  return encoding.bits > 1 && counts[3] > counts[2] && 8 * step * counts[3] > std::ssize(bytes);
+}
+
 }  // namespace
 
 std::unique_ptr<Reader> open_sigproc(const std::shared_ptr<const RawFile>& file) {
@@ -88,8 +101,8 @@ std::unique_ptr<Reader> open_sigproc(const std::shared_ptr<const RawFile>& file)
 
   using Kind = Encoding::Kind;
   const auto bits = static_cast<int>(header.number("nbits"));
-  const Kind integer = header.number("signed") != 0 ? Kind::signed_integer : Kind::unsigned_integer;
-  const Encoding encoding{bits == 32 ? Kind::floating : integer, bits, parser.big_endian()};
+  const Kind integer = header.number("signed") < 0 ? Kind::signed_integer : Kind::unsigned_integer;
+  Encoding encoding{bits == 32 ? Kind::floating : integer, bits, parser.big_endian()};
   if (bits > 32 || !encoding.readable()) {
     throw Error("{} has samples of {} bits; expected 1, 2, 4, 8, 16 or 32.", file->name(), bits);
   }
@@ -109,7 +122,16 @@ std::unique_ptr<Reader> open_sigproc(const std::shared_ptr<const RawFile>& file)
   file->require_size(start + std::max({1.0, times, header.number("nsamples")}) * spectrum_bytes);
   const Extents shape{static_cast<std::int64_t>(times), static_cast<std::int64_t>(products),
                       static_cast<std::int64_t>(channels)};
-  return open_filterbank(header, {.format = "sigproc"},
+  Catalogue known{.format = "sigproc"};
+  if (header.number("signed") > 0 && bits < 32) {
+    const bool is_signed = looks_signed(*file, parser.offset(), encoding);
+    if (is_signed) encoding.kind = Kind::signed_integer;
+    known.warnings.push_back(
+        fmt::format("{} has signed = 1, by which SIGPROC means unsigned and some others signed; "
+                    "its values look {}, and are read so.",
+                    file->name(), is_signed ? "signed" : "unsigned"));
+  }
+  return open_filterbank(header, std::move(known),
                          open_raw_array(file, parser.offset(), shape, encoding));
 }
 

@@ -90,16 +90,11 @@ class DatasetArray final : public StoredArray {
  private:
   /// The library would fill in zeros for a file that it cannot find.
   void require_sources(hid_t creation) const {
-    std::size_t count = 0;
-    dataset_.check(H5Pget_virtual_count(creation, &count));
     const Path directory = Path(dataset_.holding_file()).parent_path();
-    for (std::size_t i = 0; i < count; ++i) {
-      std::string name(dataset_.check(H5Pget_virtual_filename(creation, i, nullptr, 0)), '\0');
-      dataset_.check(H5Pget_virtual_filename(creation, i, name.data(), name.size() + 1));
+    for (const std::string& name : virtual_files(creation)) {
       const auto found = [](const Path& path) { return Node::is_hdf5(path); };
       const std::array places{Path(name), directory / name, directory / Path(name).filename()};
-      if (name != "." && name.find('%') == std::string::npos &&
-          std::ranges::none_of(places, found)) {
+      if (std::ranges::none_of(places, found)) {
         throw Error("{} is made from {}, which cannot be found.", form_.name, name);
       }
     }

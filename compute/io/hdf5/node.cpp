@@ -10,6 +10,10 @@
 #include "core/text.h"
 #include "io/hdf5/filters.h"
 
+#ifndef H5_HAVE_THREADSAFE
+#error "rfiscope reads and writes in several threads, and needs an HDF5 built with thread safety."
+#endif
+
 namespace rfiscope::hdf5 {
 namespace {
 
@@ -59,6 +63,21 @@ std::vector<std::string> decode_strings(hid_t type, std::size_t count, Read read
 
 std::string text_of(const Dims& shape) {
   return fmt::format("({})", fmt::join(shape, ", "));
+}
+
+std::vector<std::string> virtual_files(hid_t creation) {
+  std::size_t count = 0;
+  if (H5Pget_layout(creation) == H5D_VIRTUAL) H5Pget_virtual_count(creation, &count);
+  std::vector<std::string> names(count);
+  for (std::size_t index = 0; std::string & name : names) {
+    name.resize(std::max<ssize_t>(H5Pget_virtual_filename(creation, index, nullptr, 0), 0));
+    H5Pget_virtual_filename(creation, index++, name.data(), name.size() + 1);
+    for (std::size_t at = 0; (at = name.find('%', at)) != std::string::npos; ++at) {
+      name.compare(at, 2, "%b") == 0 ? name.replace(at, 2, "0") : name.erase(at, 1);
+    }
+  }
+  std::erase(names, ".");
+  return names;
 }
 
 void prepare_library() {

@@ -41,6 +41,9 @@ class Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
+/// The other files that a virtual dataset is made from; of a numbered series, the first.
+std::vector<std::string> virtual_files(hid_t creation);
+
 /// Readies the library for the calling thread: silences it, and teaches it LZF.
 void prepare_library();
 

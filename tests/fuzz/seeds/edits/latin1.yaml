@@ -1,0 +1,2 @@
+edits:
+- {label: true, file: "été", boxes: [[1, 2]]}
