@@ -42,7 +42,8 @@ class Census final : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& place, YAML::anchor_t anchor) override {
     if (!sizes_.contains(anchor)) refuse(place, "an alias stands within its own anchor.");
     values_ += sizes_[anchor];
-    if ((repeated_ += sizes_[anchor]) > kMostRepeated)
+    repeated_ += sizes_[anchor];
+    if (repeated_ > kMostRepeated)
       refuse(place, fmt::format("its aliases repeat more than {} values.", kMostRepeated));
   }
 

@@ -34,7 +34,7 @@ Worker::Sequel Worker::attempt(const Job& job, int number) {
   };
   try {
     return [=, this, sequel = job(progress)] {
-      if (sequel && !(older_ == Older::dropped && outdated())) sequel();
+      if (sequel && (older_ != Older::dropped || !outdated())) sequel();
     };
   } catch (const Cancelled&) {
     return {};

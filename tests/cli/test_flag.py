@@ -152,7 +152,7 @@ def test_the_preset_adds_nothing_on_a_second_run():
 def test_a_filterbank_gives_a_waterfall_of_flags():
     values = np.random.default_rng(0).normal(100, 5, (300, 1, 40))
     values[:, 0, 7] += 100
-    write_filterbank("a.fil", values, bits=8, signed=False)
+    write_filterbank("a.fil", values, bits=8)
     run("flag", "a.fil", "-o", "flags.h5")
     flags = UVFlag("flags.h5").flag_array
     assert flags[:, 7].all()
