@@ -42,7 +42,7 @@ void SurveySource::run() {
   worker_.submit([this, number = ++runs_, input = input_,
                   edits = edits_](const Progress& progress) -> Worker::Sequel {
     const auto tell = [=, this](const Survey& survey) {
-      QMetaObject::invokeMethod(this, [=, this] { take(number, survey); }, Qt::QueuedConnection);
+      worker_.post([=, this] { take(number, survey); });
     };
     Observation observation(input, part_of(progress, 0, 0));
     tell(

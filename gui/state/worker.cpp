@@ -5,16 +5,53 @@
 #include "engine/run.h"
 
 namespace rfiscope::gui {
+namespace {
 
-Worker::Worker(Older older) : older_(older) {
-  thread_.setMaxThreadCount(1);
-  thread_.setExpiryTimeout(-1);  // Its OpenMP team lives as long as it does.
+template <class T>
+T take_first(std::deque<T>& queue) {
+  T first = std::move(queue.front());
+  queue.pop_front();
+  return first;
+}
+
+}  // namespace
+
+Worker::Worker(Older older)
+    : older_(older), thread_([this](const std::stop_token& stop) { work(stop); }) {
+  connect(this, &Worker::posted, this, &Worker::deliver, Qt::QueuedConnection);
 }
 
 Worker::~Worker() {
+  const std::scoped_lock lock(mutex_);
   ++newest_;
-  if (older_ != Older::completed) thread_.clear();
-  thread_.waitForDone();
+  if (older_ != Older::completed) jobs_.clear();
+}
+
+void Worker::work(const std::stop_token& stop) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    if (!wanted_.wait(lock, stop, [this] { return !jobs_.empty(); })) return;
+    const auto [number, job] = take_first(jobs_);
+    lock.unlock();
+    post([this, number, sequel = attempt(job, number)] {
+      answered_ = number;
+      if (sequel) sequel();
+      if (!busy()) emit finished();
+    });
+  }
+}
+
+void Worker::post(Sequel sequel) {
+  const std::scoped_lock lock(mutex_);
+  sequels_.push_back(std::move(sequel));
+  emit posted({});
+}
+
+void Worker::deliver() {
+  std::unique_lock lock(mutex_);
+  const Sequel sequel = take_first(sequels_);
+  lock.unlock();
+  sequel();
 }
 
 Worker::Sequel Worker::attempt(const Job& job, int number) {
@@ -50,16 +87,11 @@ Worker::Sequel Worker::attempt(const Job& job, int number) {
 }
 
 void Worker::submit(Job job) {
-  const int number = ++newest_;
-  if (older_ != Older::completed) thread_.clear();
-  thread_.start([this, number, job = std::move(job)] {
-    const auto deliver = [this, number, sequel = attempt(job, number)] {
-      answered_ = number;
-      if (sequel) sequel();
-      if (!busy()) emit finished();
-    };
-    QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
-  });
+  std::unique_lock lock(mutex_);
+  if (older_ != Older::completed) jobs_.clear();
+  jobs_.emplace_back(++newest_, std::move(job));
+  lock.unlock();
+  wanted_.notify_one();
   emit submitted();
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <QObject>
-#include <QThreadPool>
 
 #include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
 
 #include "core/progress.h"
 
@@ -34,6 +37,8 @@ class Worker : public QObject {
 
   void submit(Job job);
   void cancel();
+  /// For a job that has something to show before it ends.
+  void post(Sequel sequel);
   bool busy() const { return answered_ != newest_; }
 
  signals:
@@ -46,13 +51,22 @@ class Worker : public QObject {
   /// Not for a job that a newer one has replaced.
   void finished();
 
+  void posted(QPrivateSignal);
+
  private:
+  void work(const std::stop_token& stop);
   Sequel attempt(const Job& job, int number);
+  void deliver();
 
   Older older_;
   std::atomic<int> newest_ = 0;
   int answered_ = 0;
-  QThreadPool thread_;
+  // Not Qt's pool and events, whose locks ThreadSanitizer cannot see.
+  std::mutex mutex_;
+  std::condition_variable_any wanted_;
+  std::deque<std::pair<int, Job>> jobs_;
+  std::deque<Sequel> sequels_;
+  std::jthread thread_;
 };
 
 }  // namespace rfiscope::gui

@@ -1,4 +1,4 @@
-#include <QSemaphore>
+#include <latch>
 
 #include "pixels.h"
 
@@ -141,18 +141,18 @@ class FaultsTest : public QObject {
     using gui::Worker;
     for (const auto& [older, expected] :
          {std::pair(Worker::Older::dropped, "c"), {Worker::Older::completed, "abc"}}) {
+      std::latch started(1);
+      std::latch released(1);
       Worker worker(older);
-      QSemaphore started;
-      QSemaphore released;
       QString delivered;
       for (const char name : {'a', 'b', 'c'}) {
         worker.submit([&, name](const Progress&) -> Worker::Sequel {
-          if (name == 'a') started.release(), released.acquire();
+          if (name == 'a') started.count_down(), released.wait();
           return [&, name] { delivered += name; };
         });
-        if (name == 'a') started.acquire();
+        if (name == 'a') started.wait();
       }
-      released.release();
+      released.count_down();
       QTRY_VERIFY(!worker.busy());
       QCOMPARE(delivered, expected);
     }
