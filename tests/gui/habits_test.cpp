@@ -26,6 +26,7 @@ constexpr Simulation kSmall{.antennas = 3, .channels = 96, .times = 64};
 /// Pastes the clipboard into a shell.
 bool run_copied_command(const Scratch& scratch) {
   QProcess shell;
+  shell.setChildProcessModifier([] {});  // Makes Qt fork, since its clone trips ThreadSanitizer.
   shell.setWorkingDirectory(scratch.path("."));
   shell.setProcessChannelMode(QProcess::ForwardedErrorChannel);
   const QString start = QString("PATH='%1':$PATH\n").arg(QCoreApplication::applicationDirPath());

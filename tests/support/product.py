@@ -21,6 +21,9 @@ def command(*arguments):
 
 
 def run(*arguments, status=0, **options):
+    if "env" in options:
+        sanitizers = {key: text for key, text in os.environ.items() if key.endswith("SAN_OPTIONS")}
+        options["env"] = sanitizers | options["env"]
     result = subprocess.run(
         command(*arguments), capture_output=True, text=True, timeout=120, **options
     )
