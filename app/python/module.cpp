@@ -69,7 +69,8 @@ PyMODINIT_FUNC PyInit__engine() {
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "rfiscope._engine", nullptr, -1,
                                 methods.data()};
   // A forked child, such as a DataLoader's worker, would wait for ever on its parent's OpenMP
-  // threads.
+  // threads. LLVM's runtime must start first, so that its own handler runs before this one.
+  omp_get_max_threads();
   pthread_atfork(nullptr, nullptr, [] { omp_set_num_threads(1); });
 
   PyObject* module = PyModule_Create(&definition);
