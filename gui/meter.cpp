@@ -20,23 +20,22 @@ Meter::Meter(const QString& name, const QString& activity) {
   row->addWidget(cancel);
   hide();
 
-  delay_.setSingleShot(true);
-  delay_.setInterval(400);
-  connect(&delay_, &QTimer::timeout, this, &QWidget::show);
+  // A bar redraws the window at once for each new value, and values may come faster than that.
+  pace_.setInterval(400);
+  connect(&pace_, &QTimer::timeout, this, [this] {
+    bar_->setValue(percent_);
+    show();
+  });
   connect(cancel, &QToolButton::clicked, this, &Meter::cancelled);
 }
 
 void Meter::start() {
-  bar_->setValue(0);
-  delay_.start();
-}
-
-void Meter::set_percent(int percent) {
-  if (isVisible()) bar_->setValue(percent);
+  percent_ = 0;
+  pace_.start();
 }
 
 void Meter::stop() {
-  delay_.stop();
+  pace_.stop();
   hide();
 }
 

@@ -14,16 +14,17 @@ class Meter : public QWidget {
   Meter(const QString& name, const QString& activity);
 
   void start();
-  void set_percent(int percent);
+  void set_percent(int percent) { percent_ = percent; }
   void stop();
-  bool running() const { return delay_.isActive() || isVisible(); }
+  bool running() const { return pace_.isActive(); }
 
  signals:
   void cancelled();
 
  private:
   QProgressBar* bar_ = new QProgressBar;
-  QTimer delay_;
+  int percent_ = 0;
+  QTimer pace_;
 };
 
 }  // namespace rfiscope::gui

@@ -7,12 +7,14 @@
 #include <QMessageBox>
 #include <QProcess>
 #include <QProgressBar>
+#include <QSignalSpy>
 #include <QTableWidget>
 #include <QTextBrowser>
 #include <QTextDocumentFragment>
 #include <QThread>
 
 #include "config/pipeline_file.h"
+#include "gui/meter.h"
 #include "gui/preferences.h"
 #include "monkey/monkey.h"
 #include "pixels.h"
@@ -253,6 +255,17 @@ class HabitsTest : public QObject {
     driver.click("cancel fit");
     QTRY_VERIFY(!fitter.busy() && !bar->isVisible());
     QVERIFY(driver.text_of("banner").startsWith("Cancelled"));
+  }
+
+  static void a_flood_of_progress_is_drawn_once() {
+    gui::Meter meter("job", "Working");
+    const auto* bar = meter.findChild<QProgressBar*>();
+    meter.start();
+    QTRY_VERIFY(meter.isVisible());
+    const QSignalSpy values(bar, &QProgressBar::valueChanged);
+    for (int percent = 1; percent < 100; ++percent) meter.set_percent(percent);
+    QTRY_COMPARE(bar->value(), 99);
+    QCOMPARE(values.size(), 1);
   }
 
   static void after_random_clicks_the_window_still_follows_its_state() {
