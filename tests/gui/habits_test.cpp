@@ -5,7 +5,6 @@
 #include <QDir>
 #include <QMenuBar>
 #include <QMessageBox>
-#include <QProcess>
 #include <QProgressBar>
 #include <QSignalSpy>
 #include <QTableWidget>
@@ -25,15 +24,11 @@ namespace {
 
 constexpr Simulation kSmall{.antennas = 3, .channels = 96, .times = 64};
 
-/// Pastes the clipboard into a shell.
+/// Pastes the clipboard into a shell. ThreadSanitizer cannot follow how QProcess starts one.
 bool run_copied_command(const Scratch& scratch) {
-  QProcess shell;
-  shell.setChildProcessModifier([] {});  // Makes Qt fork, since its clone trips ThreadSanitizer.
-  shell.setWorkingDirectory(scratch.path("."));
-  shell.setProcessChannelMode(QProcess::ForwardedErrorChannel);
-  const QString start = QString("PATH='%1':$PATH\n").arg(QCoreApplication::applicationDirPath());
-  shell.start("sh", {"-c", start + QGuiApplication::clipboard()->text()});
-  return shell.waitForFinished(60000) && shell.exitCode() == 0;
+  const QString start = QString("cd '%1' || exit\nPATH='%2':$PATH\n")
+                            .arg(scratch.path("."), QCoreApplication::applicationDirPath());
+  return std::system((start + QGuiApplication::clipboard()->text()).toUtf8().constData()) == 0;
 }
 
 void close_and_answer(Driver& driver, QMessageBox::StandardButton button) {
