@@ -31,7 +31,7 @@ endfunction()
 file(GLOB compute_sources CONFIGURE_DEPENDS unit/*.cpp reference/*.cpp)
 add_executable(compute-tests compute_tests.cpp ${compute_sources})
 target_link_libraries(compute-tests PRIVATE rfiscope_test_support OpenMP::OpenMP_CXX)
-add_suites(DEVICES cpu PROGRAM compute-tests SUITES config survey)
+add_suites(DEVICES cpu PROGRAM compute-tests SUITES config survey threads)
 add_suites(DEVICES cpu cuda PROGRAM compute-tests
   SUITES transforms operations stages deform resample fft flagging fusion preview measure)
 

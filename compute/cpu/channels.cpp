@@ -155,18 +155,15 @@ std::vector<Extremes> measure_images(const RowKernels& kernels, const ChannelsJo
   const Source& source = job.source;
   const Tiling tiles(source.shape, kTileShape);
   std::vector<Extremes> extremes(source.count);
-#pragma omp parallel if (worth_sharing(source))
-  {
-    TileWorker worker(kernels, job, tile_shape_for(source.shape));
-#pragma omp for schedule(guided)
-    for (std::int64_t index = 0; index < tiles.per_image() * source.count; ++index) {
-      const int image = tiles.image_of(index);
-      worker.read({.image = image}, tiles[index], std::nullopt);
-      const Extremes found = worker.measure();
+  const auto make_worker = [&] { return TileWorker(kernels, job, tile_shape_for(source.shape)); };
+  const auto measure = [&](TileWorker& worker, std::int64_t index) {
+    const int image = tiles.image_of(index);
+    worker.read({.image = image}, tiles[index], std::nullopt);
+    const Extremes found = worker.measure();
 #pragma omp critical
-      extremes[image].merge(found);
-    }
-  }
+    extremes[image].merge(found);
+  };
+  for_each_task(tiles.per_image() * source.count, worth_sharing(source), make_worker, measure);
   return extremes;
 }
 
@@ -181,18 +178,15 @@ void channels(const RowKernels& kernels, const ChannelsJob& job) {
 
   const Shape tile_shape = whole ? job.crop_shape : tile_shape_for(job.crop_shape);
   const Tiling tiles(job.crop_shape, tile_shape);
-#pragma omp parallel if (worth_sharing(job.source))
-  {
-    TileWorker worker(kernels, job, tile_shape);
-#pragma omp for schedule(guided)
-    for (std::int64_t tile = 0; tile < tiles.per_image() * job.crop_count; ++tile) {
-      const int index = tiles.image_of(tile);
-      const Window crop = job.crop(index);
-      worker.read(crop, tiles[tile], index);
-      worker.write_logarithmic(
-          index, job.scales(crop.image, whole ? worker.measure() : extremes[crop.image]));
-    }
-  }
+  const auto make_worker = [&] { return TileWorker(kernels, job, tile_shape); };
+  const auto write = [&](TileWorker& worker, std::int64_t tile) {
+    const int index = tiles.image_of(tile);
+    const Window crop = job.crop(index);
+    worker.read(crop, tiles[tile], index);
+    worker.write_logarithmic(
+        index, job.scales(crop.image, whole ? worker.measure() : extremes[crop.image]));
+  };
+  for_each_task(tiles.per_image() * job.crop_count, worth_sharing(job.source), make_worker, write);
 }
 
 }  // namespace rfiscope::cpu

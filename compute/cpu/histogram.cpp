@@ -1,3 +1,5 @@
+#include <omp.h>
+
 #include <algorithm>
 
 #include "core/wide.h"
@@ -23,21 +25,21 @@ void run(const HistogramJob& job) {
   const Planes& source = job.source;
   const std::int64_t samples = source.layout.samples();
   const auto runs = divide_up<std::int64_t>(samples, kRun);
-#pragma omp parallel if (source.count * samples >= kWorthSharing)
-  {
-    std::vector<unsigned long long> counts(kUnused + 1);
-    std::array<int, kRun> bins{};
-#pragma omp for nowait
-    for (std::int64_t index = 0; index < source.count * runs; ++index) {
-      const auto image = static_cast<int>(index / runs);
-      const std::int64_t first = index % runs * kRun;
-      const auto count = static_cast<int>(std::min<std::int64_t>(kRun, samples - first));
-      find_bins(job, source.plane(image, job.plane) + first, source.marks_of(image) + first, count,
-                bins.data());
-      for (int i = 0; i < count; ++i) ++counts[bins[i]];
-    }
-#pragma omp critical
-    for (int bin = 0; bin < kUnused; ++bin) job.counts[bin] += counts[bin];
+  const bool shared = source.count * samples >= kWorthSharing;
+  std::vector<std::array<unsigned long long, kUnused + 1>> counts(shared ? omp_get_max_threads()
+                                                                         : 1);
+  for_each_task(source.count * runs, shared, [&](std::int64_t index) {
+    const auto image = static_cast<int>(index / runs);
+    const std::int64_t first = index % runs * kRun;
+    const auto count = static_cast<int>(std::min<std::int64_t>(kRun, samples - first));
+    std::array<int, kRun> bins;  // NOLINT(*-member-init)
+    find_bins(job, source.plane(image, job.plane) + first, source.marks_of(image) + first, count,
+              bins.data());
+    auto& own = counts[omp_get_thread_num()];
+    for (int i = 0; i < count; ++i) ++own[bins[i]];
+  });
+  for (const auto& own : counts) {
+    for (int bin = 0; bin < kUnused; ++bin) job.counts[bin] += own[bin];
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/threads.h"
 #include "cpu/strip.h"
 #include "primitives/backend.h"
 
@@ -17,10 +18,17 @@ template <class Visit>
 void for_each_tile(std::int64_t images, Shape shape, Shape tile, const Visit& visit,
                    std::int64_t work = 0) {
   const Tiling tiles(shape, tile);
-#pragma omp parallel for schedule(guided) if (work + images * shape.samples() >= kWorthSharing)
-  for (std::int64_t index = 0; index < tiles.per_image() * images; ++index) {
-    visit(tiles.image_of(index), tiles[index]);
-  }
+  for_each_task(tiles.per_image() * images, work + images * shape.samples() >= kWorthSharing,
+                [&](std::int64_t index) { visit(tiles.image_of(index), tiles[index]); });
+}
+
+/// Calls `visit(strip, image, tile)` for every tile of a `strip_shape`, with a strip to load it.
+template <class Visit>
+void for_each_strip(const Source& source, const Visit& visit) {
+  const Tiling tiles(source.shape, strip_shape(source.shape));
+  for_each_task(
+      tiles.per_image() * source.count, worth_sharing(source), [&] { return Strip(source); },
+      [&](Strip& strip, std::int64_t index) { visit(strip, tiles.image_of(index), tiles[index]); });
 }
 
 void gather(const RowKernels& kernels, const GatherJob& job);

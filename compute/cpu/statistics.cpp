@@ -50,25 +50,19 @@ Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool 
   const std::uint32_t first = bin_at(false);
   const std::uint32_t more = bin_at(quantile.midpoint) - first;
   list.below = first == 0 ? 0 : bins[first - 1];
-#pragma omp parallel if (share_work)
-  {
+  list.keys.resize(bins[first + more] - list.below);
+  std::atomic<std::size_t> listed = 0;
+  constexpr std::size_t kRun = 4096;
+#pragma omp parallel for if (share_work)
+  for (std::size_t start = 0; start < keys.size(); start += kRun) {
     // Every key is stored and only some are counted: a branch here would be unpredictable.
-    constexpr std::size_t kRun = 4096;
     std::array<float, kRun> found;  // NOLINT(*-member-init)
-#pragma omp for
-    for (std::size_t start = 0; start < keys.size(); start += kRun) {
-      std::size_t count = 0;
-      for (const float key : keys.subspan(start, std::min(kRun, keys.size() - start))) {
-        found[count] = key;
-        count += bin_of(key) - first <= more ? 1 : 0;
-      }
-      if (share_work) {
-#pragma omp critical
-        list.keys.insert(list.keys.end(), found.begin(), found.begin() + count);
-      } else {
-        list.keys.insert(list.keys.end(), found.begin(), found.begin() + count);
-      }
+    std::size_t count = 0;
+    for (const float key : keys.subspan(start, std::min(kRun, keys.size() - start))) {
+      found[count] = key;
+      count += bin_of(key) - first <= more ? 1 : 0;
     }
+    std::copy_n(found.data(), count, list.keys.data() + listed.fetch_add(count));
   }
   return list;
 }
@@ -103,6 +97,7 @@ void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory
   const Tiling tiles(source.shape, strip_shape(source.shape));
   const Shape padded{source.shape.rows, round_up(source.shape.cols, kRowPadding)};
   const auto key_count = static_cast<std::size_t>(padded.samples());
+  const auto make_strip = [&] { return Strip(source); };
 
   // Threads take an image each if there are enough to go round, and otherwise share each one.
   const bool share_images =
@@ -110,14 +105,9 @@ void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory
   if (share_images) {
     const Buffer<float> keys = memory.allocate<float>(padded.samples());
     for (int image = 0; image < source.count; ++image) {
-#pragma omp parallel
-      {
-        Strip strip(source);
-#pragma omp for schedule(guided)
-        for (std::int64_t tile = 0; tile < tiles.per_image(); ++tile) {
-          find_keys(kernels, job.quantile, strip, image, tiles[tile], padded, keys.get());
-        }
-      }
+      for_each_task(tiles.per_image(), true, make_strip, [&](Strip& strip, std::int64_t tile) {
+        find_keys(kernels, job.quantile, strip, image, tiles[tile], padded, keys.get());
+      });
       job.results[image] = select_key({keys.get(), key_count}, job.quantile, true);
     }
     return;
@@ -125,69 +115,51 @@ void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory
 
   const int threads = worth_sharing(source) ? omp_get_max_threads() : 1;
   const Buffer<float> all_keys = memory.allocate<float>(padded.samples() * threads);
-#pragma omp parallel num_threads(threads)
-  {
-    Strip strip(source);
+  for_each_task(source.count, threads > 1, make_strip, [&](Strip& strip, int image) {
     float* keys = all_keys.get() + key_count * omp_get_thread_num();
-#pragma omp for schedule(guided)
-    for (int image = 0; image < source.count; ++image) {
-      for (std::int64_t tile = 0; tile < tiles.per_image(); ++tile) {
-        find_keys(kernels, job.quantile, strip, image, tiles[tile], padded, keys);
-      }
-      job.results[image] = select_key({keys, key_count}, job.quantile, false);
+    for (std::int64_t tile = 0; tile < tiles.per_image(); ++tile) {
+      find_keys(kernels, job.quantile, strip, image, tiles[tile], padded, keys);
     }
-  }
+    job.results[image] = select_key({keys, key_count}, job.quantile, false);
+  });
 }
 
 void flag_outliers(const RowKernels& kernels, const OutlierJob& job) {
   const Source& source = job.source;
-  const Shape tile_shape = strip_shape(source.shape);
-  const Tiling tiles(source.shape, tile_shape);
-#pragma omp parallel if (worth_sharing(source))
-  {
-    Strip strip(source);
-    std::vector<float> amplitudes(tile_shape.cols);
-#pragma omp for schedule(guided)
-    for (std::int64_t index = 0; index < tiles.per_image() * source.count; ++index) {
-      const int image = tiles.image_of(index);
-      const Tile tile = tiles[index];
-      const float centre = job.centres[image];
-      const float spread = job.spreads[image];
-      strip.load(image, tile);
-      for (int i = 0; i < tile.shape.rows; ++i) {
-        const Row row = strip.row(i);
-        kernels.rank_keys(row, 0, false, amplitudes.data());
-        Mark* marks = job.marks + image * source.shape.samples() +
-                      source.shape.offset({tile.corner.row + i, tile.corner.col});
+  for_each_strip(source, [&](Strip& strip, int image, const Tile& tile) {
+    std::array<float, kWidestStrip> amplitudes;  // NOLINT(*-member-init)
+    const float centre = job.centres[image];
+    const float spread = job.spreads[image];
+    strip.load(image, tile);
+    for (int i = 0; i < tile.shape.rows; ++i) {
+      const Row row = strip.row(i);
+      kernels.rank_keys(row, 0, false, amplitudes.data());
+      Mark* marks = job.marks + image * source.shape.samples() +
+                    source.shape.offset({tile.corner.row + i, tile.corner.col});
 #pragma omp simd
-        for (int col = 0; col < row.length; ++col) {
-          marks[col] = job.relabel(row.marks[col], amplitudes[col], centre, spread);
-        }
+      for (int col = 0; col < row.length; ++col) {
+        marks[col] = job.relabel(row.marks[col], amplitudes[col], centre, spread);
       }
     }
-  }
+  });
 }
 
 void run(const CountJob& job) {
   const Source& source = job.source;
   MarkCounts* counts = job.counts;
   const Tiling tiles(source.shape, strip_shape(source.shape));
-#pragma omp parallel if (worth_sharing(source))
-  {
-    Strip strip(source);
-#pragma omp for schedule(guided)
-    for (int image = 0; image < source.count; ++image) {
-      MarkCounts found;
-      for (std::int64_t index = 0; index < tiles.per_image(); ++index) {
-        const Tile tile = tiles[index];
-        strip.load(image, tile);
-        for (int i = 0; i < tile.shape.rows; ++i) {
-          for (const Mark mark : std::span(strip.row(i).marks, tile.shape.cols)) found.add(mark);
-        }
+  const auto make_strip = [&] { return Strip(source); };
+  for_each_task(source.count, worth_sharing(source), make_strip, [&](Strip& strip, int image) {
+    MarkCounts found;
+    for (std::int64_t index = 0; index < tiles.per_image(); ++index) {
+      const Tile tile = tiles[index];
+      strip.load(image, tile);
+      for (int i = 0; i < tile.shape.rows; ++i) {
+        for (const Mark mark : std::span(strip.row(i).marks, tile.shape.cols)) found.add(mark);
       }
-      counts[image] = found;
     }
-  }
+    counts[image] = found;
+  });
 }
 
 }  // namespace rfiscope::cpu

@@ -16,7 +16,7 @@ Tile Tiling::operator[](std::int64_t index) const {
 }
 
 Shape strip_shape(Shape image) {
-  const int cols = std::min(round_up(image.cols, kRowPadding), 512);
+  const int cols = std::min(round_up(image.cols, kRowPadding), kWidestStrip);
   return {8192 / cols, cols};
 }
 

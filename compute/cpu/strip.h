@@ -32,6 +32,8 @@ class Tiling {
   std::int64_t per_image_;
 };
 
+inline constexpr int kWidestStrip = 512;
+
 /// The shape of tile that suits a plain pass over images of this shape.
 Shape strip_shape(Shape image);
 

@@ -91,32 +91,30 @@ void run(const SumThresholdJob& job, Backend& memory) {
   const std::int64_t rows = std::int64_t{grid.images} * shape.rows;
   const int strips = divide_up(shape.cols, kStrip);
   const std::vector<Sweep> sweeps = job.sweeps();
-#pragma omp parallel if (grid.samples() >= kWorthSharing)
-  {
-    std::vector<Cell> totals(shape.cols + 1);
-#pragma omp for
-    for (std::int64_t row = 0; row < rows; ++row)
-      make_cells(job.levels + row * shape.cols, shape.cols, cells + row * shape.cols);
-    for (auto next = sweeps.begin(); next != sweeps.end();) {
-      const auto down =
-          std::find_if(next, sweeps.end(), [](const Sweep& sweep) { return !sweep.along_time; });
-#pragma omp for
-      for (std::int64_t row = 0; row < rows; ++row)
-        sweep_row(cells + row * shape.cols, shape.cols, {next, down}, totals.data());
-      if (down == sweeps.end()) break;
-#pragma omp for
-      for (std::int64_t task = 0; task < std::int64_t{grid.images} * strips; ++task) {
-        const int left = static_cast<int>(task % strips) * kStrip;
-        sweep_columns(cells + grid.at(static_cast<int>(task / strips), {0, left}), shape,
-                      std::min(kStrip, shape.cols - left), down->length, down->limit);
-      }
-      next = down + 1;
-    }
-#pragma omp for
-    for (std::int64_t row = 0; row < rows; ++row)
-      make_mask(job.levels + row * shape.cols, cells + row * shape.cols, shape.cols,
-                job.mask + row * shape.cols);
+  const bool shared = grid.samples() >= kWorthSharing;
+  for_each_task(rows, shared, [&](std::int64_t row) {
+    make_cells(job.levels + row * shape.cols, shape.cols, cells + row * shape.cols);
+  });
+  for (auto next = sweeps.begin(); next != sweeps.end();) {
+    const auto down =
+        std::find_if(next, sweeps.end(), [](const Sweep& sweep) { return !sweep.along_time; });
+    for_each_task(
+        rows, shared, [&] { return std::vector<Cell>(shape.cols + 1); },
+        [&](std::vector<Cell>& totals, std::int64_t row) {
+          sweep_row(cells + row * shape.cols, shape.cols, {next, down}, totals.data());
+        });
+    if (down == sweeps.end()) break;
+    for_each_task(std::int64_t{grid.images} * strips, shared, [&](std::int64_t task) {
+      const int left = static_cast<int>(task % strips) * kStrip;
+      sweep_columns(cells + grid.at(static_cast<int>(task / strips), {0, left}), shape,
+                    std::min(kStrip, shape.cols - left), down->length, down->limit);
+    });
+    next = down + 1;
   }
+  for_each_task(rows, shared, [&](std::int64_t row) {
+    make_mask(job.levels + row * shape.cols, cells + row * shape.cols, shape.cols,
+              job.mask + row * shape.cols);
+  });
 }
 
 }  // namespace rfiscope::cpu

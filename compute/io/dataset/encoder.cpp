@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/host_memory.h"
+#include "core/threads.h"
 #include "core/wide.h"
 
 namespace rfiscope {
@@ -125,6 +126,7 @@ class Encoder {
   /// In place, and as HDF5's shuffle and deflate filters would.
   std::int64_t compress(std::byte* bytes, std::int64_t count, int element_bytes) {
     if (!compressor_) compressor_.reset(libdeflate_alloc_compressor(1));
+    if (!compressor_) throw std::bad_alloc();
     shuffled_.resize(count);
     for (int byte = 0; byte < element_bytes; ++byte) {
       std::byte* target = &shuffled_[byte * (count / element_bytes)];
@@ -162,21 +164,16 @@ void encode(const DatasetHeader& header, const DatasetHeader::Part& part, const 
   }
   target.records.assign(count, {});
 
-  std::int64_t beyond = 0;
-#pragma omp parallel if (count > 1) reduction(+ : beyond)
-  {
-    Encoder encoder(header, part);
-#pragma omp for schedule(guided)
-    for (std::int64_t i = 0; i < count; ++i) {
-      const auto room = [&](int array) {
-        return target.arrays.at(array).get() + i * pitches.at(array);
-      };
-      beyond += encoder.encode(batch.slice(images[i], 1),
-                               {room(kImages), room(kLabels), room(kValid)}, target.records[i])
-                    ? 0
-                    : 1;
-    }
-  }
+  std::atomic<std::int64_t> beyond = 0;
+  const auto make_encoder = [&] { return Encoder(header, part); };
+  for_each_task(count, count > 1, make_encoder, [&](Encoder& encoder, std::int64_t i) {
+    const auto room = [&](int array) {
+      return target.arrays.at(array).get() + i * pitches.at(array);
+    };
+    const bool fits = encoder.encode(
+        batch.slice(images[i], 1), {room(kImages), room(kLabels), room(kValid)}, target.records[i]);
+    if (!fits) ++beyond;
+  });
   target.beyond_half = beyond;
 }
 

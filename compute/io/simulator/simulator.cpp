@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/threads.h"
 #include "io/store.h"
 
 namespace rfiscope {
@@ -179,8 +180,8 @@ void Simulator::for_each_spectrum(std::span<const Piece> pieces, const Progress&
     if (spectra.empty()) continue;
     progress(static_cast<double>(first) / simulation_.times);
     const std::vector<Emission> emissions = interference_.around(first);
-#pragma omp parallel for schedule(guided)
-    for (const auto& spectrum : spectra) make(*spectrum.first, spectrum.second, emissions);
+    for_each_task(std::ssize(spectra), true,
+                  [&](std::int64_t i) { make(*spectra[i].first, spectra[i].second, emissions); });
   }
 }
 

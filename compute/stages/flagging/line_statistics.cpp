@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
+#include "core/threads.h"
+
 namespace rfiscope::stages {
 namespace {
 
@@ -36,8 +38,8 @@ std::vector<float> running_medians(std::span<const float> table, int length, int
   constexpr std::size_t kWorthSharing = 2048;
   std::vector<float> medians(table.size());
   const int reach = std::min(width / 2, length);
-#pragma omp parallel for if (table.size() >= kWorthSharing)
-  for (std::size_t first = 0; first < table.size(); first += length) {
+  for_each_task(std::ssize(table) / length, table.size() >= kWorthSharing, [&](std::int64_t line) {
+    const std::int64_t first = line * length;
     const auto entry = [&](int i) { return i >= 0 && i < length ? table[first + i] : NAN; };
     std::vector<float> sorted;
     for (int i = -reach; i < length; ++i) {
@@ -50,7 +52,7 @@ std::vector<float> running_medians(std::span<const float> table, int length, int
           sorted.empty() ? NAN
                          : sorted[(sorted.size() - 1) / 2] / 2 + sorted[sorted.size() / 2] / 2;
     }
-  }
+  });
   return medians;
 }
 
