@@ -1,6 +1,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/wide.h"
 #include "cpu/fourier_plan.h"
@@ -10,13 +11,25 @@ namespace rfiscope::cpu {
 namespace {
 
 // Neighbouring lines share cache lines when the stride is not 1.
-constexpr int kMostLines = 16;
+constexpr int kMostLines = 32;
+constexpr int kStepsAhead = 8;
+constexpr int kCacheLine = 64;
 constexpr std::int64_t kMostScratchFloats = 1 << 20;
 // In floats. Every line must be aligned as the one that was planned for.
 constexpr std::int64_t kAlignment = 16;
 
 RFISCOPE_WIDE void scale_run(const float* from, int floats, float scale, float* to) {
+#pragma omp simd
   for (int i = 0; i < floats; ++i) to[i] = lanes::saturate(from[i] * scale);
+}
+
+Mark union_of(const Mark* marks, int count) {
+  return std::accumulate(marks, marks + count, Mark{0}, std::bit_or<Mark>());
+}
+
+/// Null for null.
+Mark* tail_of(Mark* marks, std::int64_t first) {
+  return marks != nullptr ? marks + first : nullptr;
 }
 
 /// One thread's room for some lines, before and after their transform.
@@ -30,12 +43,15 @@ class Lines {
     return round_up(2 * std::int64_t{job.length}, kAlignment) + kAlignment;
   }
 
+  /// The lines must lie side by side.
   void transform(const FourierPlan& plan, std::int64_t first, int count) {
-    job_.kind == FourierKind::r2c ? pack<1>(first, count) : pack<2>(first, count);
-    for (int line = 0; line < count; ++line) {
-      results_[line] = plan.transform(packed_ + line * pitch_, spare_ + line * pitch_);
-    }
-    job_.kind == FourierKind::c2r ? unpack<1>(first, count) : unpack<2>(first, count);
+    count_ = count;
+    const std::int64_t start = job_.start_of(first, job_.inputs());
+    job_.kind == FourierKind::r2c ? pack<1>(start) : pack<2>(start);
+    for (int line = 0; line < count; ++line)
+      results_ = plan.transform(packed_ + line * pitch_, spare_ + line * pitch_) - line * pitch_;
+    const std::int64_t target = job_.start_of(first, job_.outputs());
+    job_.kind == FourierKind::c2r ? unpack<1>(target) : unpack<2>(target);
   }
 
  private:
@@ -50,62 +66,89 @@ class Lines {
     return {{{0, roll, length - roll}, {length - roll, 0, roll}}};
   }
 
-  /// For a line in one piece whose samples are all valid and need no more than scaling.
-  bool is_plain(std::int64_t start) const {
-    if (job_.stride != 1 || job_.taper != nullptr) return false;
-    if (job_.source.layout.complex != (job_.kind != FourierKind::r2c)) return false;
+  /// The processor does not foresee a stride of more than a page.
+  template <class T>
+  void prefetch(const T* samples, int steps_left) const {
+    if (steps_left <= kStepsAhead) return;
+    const T* ahead = samples + std::int64_t{kStepsAhead} * job_.stride;
+    for (int line = 0; line < count_; line += kCacheLine / sizeof(T))
+      __builtin_prefetch(ahead + line);
+  }
+
+  /// Takes every sample for valid, and returns whether it was.
+  template <int kParts>
+  bool pack_plainly(std::int64_t start) const {
+    const FourierJob job = job_;  // Which the stores cannot alias.
+    const std::int64_t pitch = pitch_ / kParts;
+    const int lines = count_;
+    const Parts<kParts>* values = job.source.samples_of<kParts>(0) + start;
+    const Mark* marks = tail_of(job.source.marks, start);
     Mark any = 0;
-    const Mark* marks = job_.source.marks;
-    for (int i = 0, end = marks != nullptr ? job_.inputs() : 0; i < end; ++i)
-      any |= marks[start + i];
+    for (const auto [index, sample, length] : runs_of(job.inputs(), job.input_roll)) {
+      Parts<kParts>* packed = reinterpret_cast<Parts<kParts>*>(packed_) + index;
+      if (job.stride == 1 && job.taper == nullptr) {
+        scale_run(values[sample].data(), length * kParts, job.headroom, packed->data());
+        if (marks != nullptr) any |= union_of(marks + sample, length);
+        continue;
+      }
+      for (int i = 0; i < length; ++i) {
+        const std::int64_t at = std::int64_t{sample + i} * job.stride;
+        const float weight = job.headroom * (job.taper != nullptr ? job.taper[sample + i] : 1);
+        prefetch(values + at, length - i);
+        for (int line = 0; line < lines; ++line) {
+          Parts<kParts> value = values[at + line];
+          for (float& part : value) part *= weight;
+          packed[line * pitch + i] = value;
+        }
+        if (marks == nullptr) continue;
+        prefetch(marks + at, length - i);
+        any |= union_of(marks + at, lines);
+      }
+    }
     return any < kInvalid;
   }
 
   template <int kParts>
-  void pack(std::int64_t first, int count) {
-    const FourierJob job = job_;  // Which the stores cannot alias.
-    std::array<std::int64_t, kMostLines> starts{};
+  void pack(std::int64_t start) {
+    marks_.fill(0);
+    if (job_.source.parts() == kParts && pack_plainly<kParts>(start)) return;
+    const FourierJob job = job_;
     std::array<bool, kMostLines> alive{};
-    for (int line = 0; line < count; ++line)
-      starts[line] = job.start_of(first + line, job.inputs());
-    if (count == 1 && is_plain(starts[0])) {
-      for (const auto [index, sample, length] : runs_of(job.inputs(), job.input_roll)) {
-        scale_run(job.source.values + (starts[0] + sample) * kParts, length * kParts, job.headroom,
-                  packed_ + std::int64_t{index} * kParts);
-      }
-      alive_[0] = true;
-      return;
-    }
     for (int index = 0; index < job.inputs(); ++index) {
-      for (int line = 0; line < count; ++line) {
-        const Parts<2> value = job.packed(starts[line], index, alive[line]);
+      for (int line = 0; line < count_; ++line) {
+        const Parts<2> value = job.packed(start + line, index, alive[line]);
         std::copy_n(value.begin(), kParts, packed_ + line * pitch_ + std::int64_t{index} * kParts);
       }
     }
-    alive_ = alive;
+    for (int line = 0; line < count_; ++line) marks_[line] = alive[line] ? 0 : kInvalid;
   }
 
+  /// As FourierJob::unpack.
   template <int kParts>
-  void unpack(std::int64_t first, int count) const {
+  void unpack(std::int64_t start) const {
     const FourierJob job = job_;
     const float scale = job.gain / job.headroom;
-    std::array<std::int64_t, kMostLines> starts{};
-    for (int line = 0; line < count; ++line)
-      starts[line] = job.start_of(first + line, job.outputs());
-    if (job.stride == 1) {
-      for (const auto [index, sample, length] : runs_of(job.outputs(), job.output_roll)) {
-        scale_run(results_[0] + std::int64_t{index} * kParts, length * kParts, scale,
-                  job.target.values + (starts[0] + sample) * kParts);
+    const std::int64_t pitch = pitch_ / kParts;
+    const int lines = count_;
+    Parts<kParts>* values = job.target.samples_of<kParts>(0) + start;
+    Mark* marks = tail_of(job.target.marks, start);
+    for (const auto [index, sample, length] : runs_of(job.outputs(), job.output_roll)) {
+      Parts<kParts>* results = reinterpret_cast<Parts<kParts>*>(results_) + index;
+      if (job.stride == 1) {
+        scale_run(results->data(), length * kParts, scale, values[sample].data());
+        if (marks != nullptr) std::fill_n(marks + sample, length, marks_[0]);
+        continue;
       }
-      if (job.target.marks != nullptr) {
-        std::fill_n(job.target.marks + starts[0], job.outputs(), alive_[0] ? 0 : kInvalid);
-      }
-      return;
-    }
-    for (int index = 0; index < job.outputs(); ++index) {
-      for (int line = 0; line < count; ++line) {
-        const auto* result = reinterpret_cast<const Parts<kParts>*>(results_[line]);
-        job.unpack(starts[line], index, result[index], scale, alive_[line]);
+      for (int line = 0; line < lines; ++line)
+        scale_run(results[line * pitch].data(), length * kParts, scale,
+                  results[line * pitch].data());
+      for (int i = 0; i < length; ++i) {
+        const std::int64_t at = std::int64_t{sample + i} * job.stride;
+        prefetch(values + at, length - i);
+        for (int line = 0; line < lines; ++line) values[at + line] = results[line * pitch + i];
+        if (marks == nullptr) continue;
+        prefetch(marks + at, length - i);
+        std::copy_n(marks_.data(), lines, marks + at);
       }
     }
   }
@@ -114,8 +157,9 @@ class Lines {
   std::int64_t pitch_;
   float* packed_;
   float* spare_;
-  std::array<const float*, kMostLines> results_{};
-  std::array<bool, kMostLines> alive_{};
+  float* results_ = nullptr;  ///< One of those two.
+  int count_ = 0;
+  std::array<Mark, kMostLines> marks_{};  ///< For all the outputs of each line.
 };
 
 }  // namespace
@@ -123,11 +167,12 @@ class Lines {
 void run(const FourierJob& job, Backend& memory) {
   const std::int64_t pitch = Lines::pitch_for(job);
   const auto together = static_cast<int>(
-      job.stride == 1 ? 1 : std::clamp<std::int64_t>(kMostScratchFloats / pitch, 1, kMostLines));
-  const std::int64_t groups = divide_up<std::int64_t>(job.lines, together);
+      std::clamp<std::int64_t>(kMostScratchFloats / pitch, 1, std::min(job.stride, kMostLines)));
+  const Tiling groups({1, job.stride}, {1, together});
+  const std::int64_t tasks = job.lines / job.stride * groups.per_image();
   const bool shares = job.lines * job.length >= kWorthSharing;
   const auto threads =
-      static_cast<int>(std::min<std::int64_t>(groups, shares ? omp_get_max_threads() : 1));
+      static_cast<int>(std::min<std::int64_t>(tasks, shares ? omp_get_max_threads() : 1));
   const std::int64_t own_floats = 2 * pitch * together;
   const Buffer<float> scratch = memory.allocate<float>(threads * own_floats);
   const auto plan = FourierPlan::of(job, scratch.get(), scratch.get() + pitch);
@@ -135,9 +180,10 @@ void run(const FourierJob& job, Backend& memory) {
   {
     Lines lines(job, scratch.get() + omp_get_thread_num() * own_floats, together);
 #pragma omp for schedule(guided)
-    for (std::int64_t first = 0; first < job.lines; first += together) {
-      lines.transform(*plan, first,
-                      static_cast<int>(std::min<std::int64_t>(together, job.lines - first)));
+    for (std::int64_t task = 0; task < tasks; ++task) {
+      const Tile group = groups[task];
+      lines.transform(*plan, task / groups.per_image() * job.stride + group.corner.col,
+                      group.shape.cols);
     }
   }
 }

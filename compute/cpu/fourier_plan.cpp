@@ -85,7 +85,7 @@ FourierPlan::~FourierPlan() {
   fftwf_destroy_plan(plan_);
 }
 
-const float* FourierPlan::transform(float* in, float* out) const {
+float* FourierPlan::transform(float* in, float* out) const {
   if (half_ == 0) {
     if (kind_ == FourierKind::c2c) fftwf_execute_dft(plan_, as_complex(in), as_complex(out));
     if (kind_ == FourierKind::r2c) fftwf_execute_dft_r2c(plan_, in, as_complex(out));

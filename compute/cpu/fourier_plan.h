@@ -23,7 +23,7 @@ class FourierPlan {
 
   /// Each has room for twice the length, in floats. `in` is overwritten, and either may be
   /// returned.
-  const float* transform(float* in, float* out) const;
+  float* transform(float* in, float* out) const;
 
  private:
   FourierKind kind_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/wide.h"
 #include "cpu/jobs.h"
 #include "cpu/strip.h"
 
@@ -78,7 +79,7 @@ struct Totals {
 
   static Number join(Number a, Number b) { return kMaximum ? std::max(a, b) : a + b; }
 
-  void add_row(const float* row, const Mark* row_marks, int width) {
+  [[gnu::always_inline]] void add_row(const float* row, const Mark* row_marks, int width) {
 #pragma omp simd
     for (int i = 0; i < width; ++i) {
       const bool valid = row_marks[i] < kInvalid;
@@ -110,7 +111,8 @@ struct Totals {
 };
 
 template <int kParts, bool kMaximum>
-void reduce_blocks(const BlockJob& job, int image, int plane, Point first, int width) {
+RFISCOPE_WIDE void reduce_blocks(const BlockJob& job, int image, int plane, Point first,
+                                 int width) {
   const Shape shape = job.source.layout.shape;
   const Span rows = Span{first.row * job.block.rows, job.block.rows}.within({0, shape.rows});
   const Span cols =
@@ -138,7 +140,7 @@ void reduce_blocks(const BlockJob& job, int image, int plane, Point first, int w
 }
 
 template <int kParts>
-void filter_row(const FilterJob& job, int image, int plane, Point first, int width) {
+RFISCOPE_WIDE void filter_row(const FilterJob& job, int image, int plane, Point first, int width) {
   const Shape shape = job.source.layout.shape;
   const Span reach = job.cols.reach({first.col, width});
   const Span cols = reach.within({0, shape.cols});

@@ -71,11 +71,11 @@ struct Bend {
     }
   }
 
- private:
   RFISCOPE_SHARED static float between(float a, float b, float t) {
     return a + lanes::product(t, b - a);
   }
 
+ private:
   RFISCOPE_SHARED float in_slice(const float* values, const Triple& low, const Triple& high,
                                  const std::array<float, 3>& share) const {
     const float* top = values + std::int64_t{low[kRowAxis]} * grid[kColAxis];

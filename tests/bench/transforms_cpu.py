@@ -5,6 +5,7 @@ Needs SciPy, scikit-image and h5py, with rfiscope and rfiscope-bench on the PATH
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -138,20 +139,33 @@ def races() -> list[tuple[str, Stages, Peer]]:
     ]
 
 
+def copy_bytes_per_ms() -> float:
+    """Read and written, on every core."""
+    source, target = np.ones((2, IMAGES, 2 * SIDE * SIDE), np.float32)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        ms = median_ms(lambda: list(pool.map(np.copyto, target, source)), REPEATS)
+    return float(2 * source.nbytes / ms)
+
+
 def main() -> None:
     peers = f"SciPy {scipy.__version__}, scikit-image {skimage.__version__}"
     print(f"{os.cpu_count()} cores, {peers}; times in ms.")
-    print_header(["Work", "rfiscope", "Peer", "Ratio", "With labels"])
+    bytes_per_ms = copy_bytes_per_ms()
+    print(f"A copy moves {bytes_per_ms / 1e6:.0f} GB/s.")
+    print_header(["Work", "rfiscope", "Floor", "Peer", "Ratio", "With labels"])
     for name, stages, peer in races():
+        few = stages.noise(2)
+        expected = peer(few)
         if name != "elastic":  # Its noise is not the peer's.
-            few = stages.noise(2)
             # scikit-image's coordinates are float32.
             require_agreement(
-                stages.result("cpu", few), peer(few), 2e-4 if "deform" in stages.entries else 1e-5
+                stages.result("cpu", few), expected, 2e-4 if "deform" in stages.entries else 1e-5
             )
         theirs = median_ms(partial(peer, stages.noise(IMAGES)), REPEATS)
         bare, marked = (stages.milliseconds("cpu", REPEATS, IMAGES, marks=m) for m in (False, True))
-        print_row(name, f"{bare:.1f}", f"{theirs:.1f}", f"{theirs / bare:.1f}×", f"{marked:.1f}")
+        floor = (few.nbytes + expected.nbytes) / len(few) * IMAGES / bytes_per_ms
+        times = (f"{ms:.1f}" for ms in (bare, floor, theirs))
+        print_row(name, *times, f"{theirs / bare:.1f}×", f"{marked:.1f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include <latch>
 
 #include "pixels.h"
+#include "support/relay.h"
 
 namespace rfiscope::test {
 namespace {
@@ -10,44 +11,26 @@ constexpr Simulation kSmall{.antennas = 2, .channels = 96, .times = 64};
 enum class Health : std::uint8_t { sound, full, broken };
 
 /// The tested device, passing for a GPU that can be made to fail as CUDA does: from then on.
-class FrailGpu final : public Backend {
+class FrailGpu final : public Relay {
  public:
-  explicit FrailGpu(const std::atomic<Health>& health) : Backend(64 << 20), health_(health) {}
+  explicit FrailGpu(const std::atomic<Health>& health)
+      : Relay(make_backend(device())), health_(health) {}
 
   std::string name() const override { return "Frail"; }
-  std::string hardware() const override { return real_->hardware(); }
   bool uses_host_memory() const override { return false; }
 
   Buffer<std::byte> allocate_bytes(std::size_t bytes) override {
     if (health_ == Health::full) throw Error("The GPU has no room.");
-    return real().allocate_bytes(bytes);
+    return Relay::allocate_bytes(bytes);
   }
-  void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
-    real().fill(target, byte, bytes);
-  }
-  void copy(void* target, const void* source, std::size_t bytes) override {
-    real().copy(target, source, bytes);
-  }
-  void copy_in(void* target, const void* host, std::size_t bytes) override {
-    real().copy_in(target, host, bytes);
-  }
-  void copy_out(void* host, const void* source, std::size_t bytes) override {
-    real().copy_out(host, source, bytes);
-  }
-  void peek(void* host, const void* source, std::size_t bytes) const override {
-    real().peek(host, source, bytes);
-  }
-  void finish() override { real().finish(); }
-  void run(const Job& job) override { real().run(job); }
 
  private:
-  Backend& real() const {
+  Backend& real() const override {
     if (health_ == Health::broken) throw GpuError("CUDA failed (on purpose)");
-    return *real_;
+    return Relay::real();
   }
 
   const std::atomic<Health>& health_;
-  std::unique_ptr<Backend> real_ = make_backend(device());
 };
 
 struct FrailWindow {

@@ -1,5 +1,6 @@
 #include "cpu/cpu_backend.h"
 #include "support/images.h"
+#include "support/relay.h"
 #include "support/suite.h"
 
 namespace rfiscope::test {
@@ -34,6 +35,49 @@ std::vector<float> shifts_of(const std::string& step, int copies, std::uint32_t 
     shifts.push_back(20 - copy.at({0, 20}).imag());
   return shifts;
 }
+
+/// Warps and smooths a sample at a time, as the GPU's threads do.
+class SampleBySample final : public Relay {
+ public:
+  SampleBySample() : Relay(make_cpu_backend()) {}
+
+  void run(const Job& job) override {
+    if (const auto* warp = std::get_if<WarpJob>(&job)) {
+      with_parts(warp->target.layout, [&]<int kParts>() { sample_all<kParts>(*warp); });
+    } else if (const auto* smoothing = std::get_if<SmoothJob>(&job)) {
+      smooth(*smoothing);
+    } else {
+      Relay::run(job);
+    }
+  }
+
+ private:
+  template <int kParts>
+  static void sample_all(const WarpJob& job) {
+    const Layout& layout = job.target.layout;
+    for (int index = 0; index < job.target.count * layout.slices(); ++index) {
+      const int image = index / layout.slices();
+      for (int sample = 0; sample < layout.shape.samples(); ++sample) {
+        const Point p{sample / layout.shape.cols, sample % layout.shape.cols};
+        layout.depth > 0
+            ? job.sample<kParts, kSliceAxis>(image, job.warps[image], index % layout.depth, p)
+            : job.sample<kParts, kRowAxis>(image, job.warps[image], 0, p);
+      }
+    }
+  }
+
+  static void smooth(const SmoothJob& job) {
+    for (std::int64_t at = 0; at < job.images * job.blocks_per_image * job.block_size(); ++at) {
+      const std::int64_t step = at / job.stride % job.length;
+      float sum = 0;
+      for (int tap = -job.radius; tap <= job.radius; ++tap) {
+        if (step + tap >= 0 && step + tap < job.length)
+          sum += job.weights_of(at / job.block_size())[tap] * job.source[at + tap * job.stride];
+      }
+      job.target[at] = sum;
+    }
+  }
+};
 
 }  // namespace
 
@@ -125,6 +169,34 @@ class DeformTest : public QObject {
       VERIFY_NO_FAULT(difference(run(backend(), pipeline, input).images,
                                  run(*cpu, pipeline, input, Fusion::off).images,
                                  {1e-5 * largest_of(input)}));
+    }
+  }
+
+  static void the_cpu_gives_exactly_what_single_samples_do() {
+    constexpr std::array kModes{"constant, cval: 3", "edge", "symmetric", "reflect", "wrap"};
+    constexpr std::array kChains{
+        kDrawnChain,
+        "steps: [flip: {probability: 0.7}, translate: {shift: -3, probability: 0.5}]",
+        "steps: [translate: {shift: {min: -2, max: 2}}]",
+        "steps: [scale: {factor: {min: 1, max: 2}}, rotate: {angle: 4, probability: 0.5}]",
+        "steps: [elastic: {sigma: 1, alpha: 9}, rotate: {angle: 90}, elastic: {sigma: 3, alpha: "
+        "30}]",
+        "steps: [elastic: {sigma: 2, alpha: 20}]"};
+    const auto cpu = make_cpu_backend();
+    SampleBySample plain;
+    for (int seed = 0; seed < 60; ++seed) {
+      Random random(seed);
+      const std::array shapes{random_shape(random), Shape{70, 300}, Shape{3, 2100}, Shape{2100, 3}};
+      const Shape shape = shapes.at(random.integer(0, 3));
+      const int kind = random.integer(0, 3);
+      const std::array input{
+          kind == 0 ? noise_image(random, {{shape.rows / 4 + 1, shape.cols}, 1, seed % 4 < 2, 5})
+                    : random_image(random, shape, kind > 1)};
+      const Pipeline pipeline = pipeline_of(fmt::format(
+          "{}deform: {{copies: 3, order: {}, mode: {}, {}}}", kind == 3 ? "channels, " : "",
+          seed < 42 ? 1 : 0, kModes.at(seed % 5), kChains.at(seed % 6)));
+      VERIFY_NO_FAULT(
+          difference(run(*cpu, pipeline, input).images, run(plain, pipeline, input).images, {}));
     }
   }
 

@@ -53,7 +53,14 @@ class FftTest : public QObject {
   Q_OBJECT
 
  private slots:
+  static void any_length_gives_the_defining_sum_data() {
+    QTest::addColumn<bool>("gaps");
+    QTest::newRow("all valid") << false;
+    QTest::newRow("with gaps") << true;
+  }
+
   static void any_length_gives_the_defining_sum() {
+    QFETCH(const bool, gaps);
     Random random(1);
     for (const Shape shape :
          {Shape{1, 1}, Shape{2, 257}, Shape{131, 3}, Shape{96, 100}, Shape{1024, 5}, Shape{5, 1024},
@@ -62,6 +69,7 @@ class FftTest : public QObject {
       for (int col = 0; col < shape.cols && shape.rows > 1; ++col) input.set(col, NAN, false);
       // An invalid sample counts as 0, whatever it holds.
       if (shape.rows == 256) input.values[7] = 1e4;
+      if (!gaps) input = noise_image(random, input.layout);
       for (const int way : {0, 1, 2, 3}) {
         const std::array expected{plain_spectrum(input, way % 2 == 1, way >= 2)};
         const Image result = run_on(fmt::format("fft: {{axes: {}, window: {}, shift: true}}",
