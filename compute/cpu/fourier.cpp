@@ -40,7 +40,7 @@ class Lines {
 
   /// Not a power of two, which would put all the lines in one set of the cache.
   static std::int64_t pitch_for(const FourierJob& job) {
-    return round_up(2 * std::int64_t{job.length}, kAlignment) + kAlignment;
+    return round_up(FourierPlan::room_for(job), kAlignment) + kAlignment;
   }
 
   /// The lines must lie side by side.

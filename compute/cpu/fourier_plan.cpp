@@ -4,7 +4,6 @@
 
 #include <cstring>
 #include <map>
-#include <mutex>
 #include <numbers>
 
 #include "core/wide.h"
@@ -14,10 +13,8 @@ namespace {
 
 constexpr std::size_t kMostPlans = 64;
 
-/// FFTW's planner is not thread-safe.
-std::recursive_mutex& planner_mutex() {
-  static std::recursive_mutex mutex;
-  return mutex;
+int half_of(const FourierJob& job) {
+  return job.kind != FourierKind::c2c && job.length % 2 == 0 ? job.length / 2 : 0;
 }
 
 fftwf_complex* as_complex(float* values) {
@@ -60,41 +57,43 @@ std::shared_ptr<const FourierPlan> FourierPlan::of(const FourierJob& job, float*
   return plan;
 }
 
+std::int64_t FourierPlan::room_for(const FourierJob& job) {
+  const int complex_length = job.kind == FourierKind::c2c ? job.length : half_of(job);
+  return 2 * std::int64_t{std::max(job.length, ComplexPlan::room_for(std::max(1, complex_length)))};
+}
+
 FourierPlan::FourierPlan(const FourierJob& job, float* in, float* out)
-    : kind_(job.kind),
-      half_(job.kind != FourierKind::c2c && job.length % 2 == 0 ? job.length / 2 : 0) {
+    : kind_(job.kind), half_(half_of(job)) {
   for (int bin = 0; bin < half_; ++bin) {
     cosines_.push_back(static_cast<float>(std::cos(std::numbers::pi * bin / half_)));
     sines_.push_back(static_cast<float>(std::sin(std::numbers::pi * bin / half_)));
   }
-  // It only estimates, so that every run rounds alike.
+  if (kind_ == FourierKind::c2c || half_ > 0) {
+    complex_.emplace(half_ > 0 ? half_ : job.length, job.inverse, in, out);
+    return;
+  }
   constexpr unsigned kFlags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
   const std::scoped_lock lock(planner_mutex());
-  if (kind_ == FourierKind::c2c || half_ > 0) {
-    plan_ = fftwf_plan_dft_1d(half_ > 0 ? half_ : job.length, as_complex(in), as_complex(out),
-                              job.inverse ? FFTW_BACKWARD : FFTW_FORWARD, kFlags);
-  } else if (kind_ == FourierKind::r2c) {
-    plan_ = fftwf_plan_dft_r2c_1d(job.length, in, as_complex(out), kFlags);
-  } else {
-    plan_ = fftwf_plan_dft_c2r_1d(job.length, as_complex(in), out, kFlags);
-  }
+  odd_real_ = kind_ == FourierKind::r2c
+                  ? fftwf_plan_dft_r2c_1d(job.length, in, as_complex(out), kFlags)
+                  : fftwf_plan_dft_c2r_1d(job.length, as_complex(in), out, kFlags);
 }
 
 FourierPlan::~FourierPlan() {
   const std::scoped_lock lock(planner_mutex());
-  fftwf_destroy_plan(plan_);
+  if (odd_real_ != nullptr) fftwf_destroy_plan(odd_real_);
 }
 
 float* FourierPlan::transform(float* in, float* out) const {
   if (half_ == 0) {
-    if (kind_ == FourierKind::c2c) fftwf_execute_dft(plan_, as_complex(in), as_complex(out));
-    if (kind_ == FourierKind::r2c) fftwf_execute_dft_r2c(plan_, in, as_complex(out));
-    if (kind_ == FourierKind::c2r) fftwf_execute_dft_c2r(plan_, as_complex(in), out);
+    if (kind_ == FourierKind::c2c) complex_->transform(in, out);
+    if (kind_ == FourierKind::r2c) fftwf_execute_dft_r2c(odd_real_, in, as_complex(out));
+    if (kind_ == FourierKind::c2r) fftwf_execute_dft_c2r(odd_real_, as_complex(in), out);
     return out;
   }
   float* last_bin = in + 2 * std::int64_t{half_};
   if (kind_ == FourierKind::r2c) {
-    fftwf_execute_dft(plan_, as_complex(in), as_complex(out));
+    complex_->transform(in, out);
     untangle(kind_, half_, cosines_.data(), sines_.data(), out, in);
     in[0] = out[0] + out[1];
     last_bin[0] = out[0] - out[1];
@@ -103,7 +102,7 @@ float* FourierPlan::transform(float* in, float* out) const {
     untangle(kind_, half_, cosines_.data(), sines_.data(), in, out);
     out[0] = in[0] + last_bin[0];
     out[1] = in[0] - last_bin[0];
-    fftwf_execute_dft(plan_, as_complex(out), as_complex(in));
+    complex_->transform(out, in);
   }
   return in;
 }

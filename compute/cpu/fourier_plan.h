@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "cpu/complex_plan.h"
 #include "primitives/fourier.h"
-
-struct fftwf_plan_s;
 
 namespace rfiscope::cpu {
 
@@ -16,13 +16,15 @@ class FourierPlan {
   /// Kept for the next job like it. Lines must be aligned as `in` and `out` are, to 64 bytes.
   static std::shared_ptr<const FourierPlan> of(const FourierJob& job, float* in, float* out);
 
+  /// The floats that `in` and `out` must each have room for.
+  static std::int64_t room_for(const FourierJob& job);
+
   FourierPlan(const FourierJob& job, float* in, float* out);
   FourierPlan(const FourierPlan&) = delete;
   FourierPlan& operator=(const FourierPlan&) = delete;
   ~FourierPlan();
 
-  /// Each has room for twice the length, in floats. `in` is overwritten, and either may be
-  /// returned.
+  /// `in` is overwritten, and either may be returned.
   float* transform(float* in, float* out) const;
 
  private:
@@ -30,7 +32,8 @@ class FourierPlan {
   int half_;  ///< Of an even real line, whose pairs of samples go as complex ones; otherwise 0.
   std::vector<float> cosines_;
   std::vector<float> sines_;
-  fftwf_plan_s* plan_ = nullptr;
+  std::optional<ComplexPlan> complex_;
+  fftwf_plan_s* odd_real_ = nullptr;
 };
 
 }  // namespace rfiscope::cpu

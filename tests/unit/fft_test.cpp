@@ -64,7 +64,7 @@ class FftTest : public QObject {
     Random random(1);
     for (const Shape shape :
          {Shape{1, 1}, Shape{2, 257}, Shape{131, 3}, Shape{96, 100}, Shape{1024, 5}, Shape{5, 1024},
-          Shape{256, 64}, Shape{33, 300}, Shape{64, 77}}) {
+          Shape{256, 64}, Shape{33, 300}, Shape{64, 77}, Shape{41, 1023}}) {
       Image input = random_image(random, shape, shape.rows != 96);
       for (int col = 0; col < shape.cols && shape.rows > 1; ++col) input.set(col, NAN, false);
       // An invalid sample counts as 0, whatever it holds.
@@ -160,11 +160,13 @@ class FftTest : public QObject {
   }
 
   static void huge_values_stay_finite() {
-    Image input(Layout{{40, 1000}, 1, true});
-    std::ranges::fill(input.values, 1e37F);
-    QVERIFY(std::abs(run_on("fft: {norm: forward}", input).values[0] / 1e37 - 1) < 1e-5);
-    for (const float value : run_on("fft: {axes: [1, 0]}", input).values)
-      QVERIFY(std::isfinite(value));
+    for (const int length : {1000, 1021}) {
+      Image input(Layout{{40, length}, 1, true});
+      std::ranges::fill(input.values, 1e37F);
+      QVERIFY(std::abs(run_on("fft: {norm: forward}", input).values[0] / 1e37 - 1) < 1e-5);
+      for (const float value : run_on("fft: {axes: [1, 0]}", input).values)
+        QVERIFY(std::isfinite(value));
+    }
   }
 
   static void it_warns_of_axes_that_have_no_spectrum() {

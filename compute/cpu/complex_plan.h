@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+struct fftwf_plan_s;
+
+namespace rfiscope::cpu {
+
+/// FFTW's planner is not thread-safe.
+std::recursive_mutex& planner_mutex();
+
+/// Transforms one complex line, unnormalised. FFTW is slow at lengths with a large prime factor, so
+/// those become a convolution of a length that suits it (Bluestein 1970).
+class ComplexPlan {
+ public:
+  /// The complex samples that `in` and `out` must each have room for.
+  static int room_for(int length);
+
+  ComplexPlan(int length, bool inverse, float* in, float* out);
+  ComplexPlan(const ComplexPlan&) = delete;
+  ComplexPlan& operator=(const ComplexPlan&) = delete;
+  ~ComplexPlan();
+
+  /// Overwrites `in`. Both must be aligned as those that it was planned with.
+  void transform(float* in, float* out) const;
+
+  struct Factors {
+    std::vector<float> real;
+    std::vector<float> imaginary;
+  };
+
+ private:
+  Factors chirp_;  ///< Empty if FFTW takes the length as it is.
+  Factors filter_;
+  fftwf_plan_s* plan_ = nullptr;
+};
+
+}  // namespace rfiscope::cpu
