@@ -11,7 +11,7 @@ namespace rfiscope::cpu {
 std::recursive_mutex& planner_mutex();
 
 /// Transforms one complex line, unnormalised. FFTW is slow at lengths with a large prime factor, so
-/// those become a convolution of a length that suits it (Bluestein 1970).
+/// those become a convolution of a length that suits it (Bluestein's method).
 class ComplexPlan {
  public:
   /// The complex samples that `in` and `out` must each have room for.

@@ -121,7 +121,7 @@ RFISCOPE_WIDE void add_scaled(const float* a, float weight, const float* b, int 
 }
 
 /// Some consecutive samples of an output row.
-struct Stretch {
+struct Segment {
   int slice;
   Point first;
   int count;
@@ -129,18 +129,18 @@ struct Stretch {
 
 using Shifts = std::array<Run<float>, 3>;
 
-/// Where a stretch's samples fall in an array, and what the array holds there.
+/// Where a segment's samples fall in an array, and what the array holds there.
 template <int kFirstAxis>
 class Sampler {
  public:
   // NOLINTNEXTLINE(*-member-init): most of each run may never be used.
-  Sampler(const FixedMap& map, const Shifts* shifts, const Stretch& stretch, const Triple& extents,
+  Sampler(const FixedMap& map, const Shifts* shifts, const Segment& segment, const Triple& extents,
           Boundary boundary)
-      : count_(stretch.count) {
+      : count_(segment.count) {
     for (int axis = kColAxis, stride = 1; axis >= kFirstAxis; stride *= extents[axis--]) {
       Places& own = places_[axis];
       own.axis = {extents[axis], stride, boundary};
-      own.between = find_positions(map[axis].at(stretch.slice, stretch.first), map[axis].per_col,
+      own.between = find_positions(map[axis].at(segment.slice, segment.first), map[axis].per_col,
                                    shifts != nullptr ? (*shifts)[axis].data() : nullptr, count_,
                                    own.floors.data(), own.nearest.data(), own.shares.data());
     }
@@ -219,8 +219,8 @@ class Sampler {
 
 /// As Bend::displace.
 template <int kFirstAxis>
-void displace(const Bend& bend, const Stretch& stretch, bool is_first, Shifts& shifts) {
-  Sampler<kFirstAxis> sampler(bend.position, is_first ? nullptr : &shifts, stretch, bend.grid,
+void displace(const Bend& bend, const Segment& segment, bool is_first, Shifts& shifts) {
+  Sampler<kFirstAxis> sampler(bend.position, is_first ? nullptr : &shifts, segment, bend.grid,
                               Boundary::edge);
   sampler.find_neighbours();
   const std::int64_t samples =
@@ -231,12 +231,12 @@ void displace(const Bend& bend, const Stretch& stretch, bool is_first, Shifts& s
     const float* field = sampler.interpolate(bend.field + (axis - kFirstAxis) * samples, 0.F,
                                              mix_displacements, own);
     if (is_first) shifts[axis] = {};
-    add_scaled(shifts[axis].data(), bend.alpha, field, stretch.count, own);
+    add_scaled(shifts[axis].data(), bend.alpha, field, segment.count, own);
   }
   for (int axis = kFirstAxis; axis < 3; ++axis) {
     shifts[axis] = {};
     for (int from = kFirstAxis; from < 3; ++from) {
-      add_scaled(shifts[axis].data(), bend.onward[axis][from], moved[from].data(), stretch.count,
+      add_scaled(shifts[axis].data(), bend.onward[axis][from], moved[from].data(), segment.count,
                  shifts[axis].data());
     }
   }
@@ -250,12 +250,12 @@ std::int64_t source_of(const WarpJob& job, const Warp& warp, Point p) {
   return shape.contains(from) ? shape.offset(from) : -1;
 }
 
-/// For a stretch that is one of the source's, forwards or backwards. Returns whether it was.
+/// For a segment that is one of the source's, forwards or backwards. Returns whether it was.
 template <int kParts>
-bool copy_stretch(const WarpJob& job, int image, const Stretch& stretch) {
+bool copy_segment(const WarpJob& job, int image, const Segment& segment) {
   const Warp& warp = job.warps[image];
   const auto& [slices, rows, cols] = warp.input;
-  const auto [slice, first, count] = stretch;
+  const auto [slice, first, count] = segment;
   if (job.bend_count > 0 || rows.per_col != 0 || std::abs(cols.per_col) != FixedCoordinate::kOne)
     return false;
   if (job.sampling.linear && FixedCoordinate::fraction(rows.at(0, first) | cols.at(0, first)) != 0)
@@ -264,10 +264,10 @@ bool copy_stretch(const WarpJob& job, int image, const Stretch& stretch) {
                                      source_of(job, warp, {first.row, first.col + count - 1}));
   if (from < 0) return false;
   const auto copy = [&](const auto* source, auto* target) {
-    target += job.target.layout.shape.offset(stretch.first);
+    target += job.target.layout.shape.offset(segment.first);
     warp.input[kColAxis].per_col > 0
-        ? std::copy_n(source + from, stretch.count, target)
-        : std::reverse_copy(source + from, source + from + stretch.count, target);
+        ? std::copy_n(source + from, segment.count, target)
+        : std::reverse_copy(source + from, source + from + segment.count, target);
   };
   if (job.target.marks != nullptr)
     copy(job.source.marks_of(warp.image), job.target.marks_of(image));
@@ -280,30 +280,30 @@ bool copy_stretch(const WarpJob& job, int image, const Stretch& stretch) {
 /// The processor foresees neither a slanting walk nor a short row. These points meet nearly all the
 /// cache lines of both.
 template <int kParts>
-void prefetch_below(const WarpJob& job, int image, const Stretch& stretch) {
+void prefetch_below(const WarpJob& job, int image, const Segment& segment) {
   constexpr int kRowsAhead = 6;
   constexpr int kApart = 8 / kParts;
   const Warp& warp = job.warps[image];
   const Shape shape = job.target.layout.shape;
   const Parts<kParts>* source = job.source.samples_of<kParts>(warp.image);
   const Parts<kParts>* target = job.target.samples_of<kParts>(image);
-  const int row = std::min(stretch.first.row + kRowsAhead, shape.rows - 1);
-  for (int i = 3 * (row % kApart) % kApart; i < stretch.count; i += kApart) {
-    const Point p{row, stretch.first.col + i};
+  const int row = std::min(segment.first.row + kRowsAhead, shape.rows - 1);
+  for (int i = 3 * (row % kApart) % kApart; i < segment.count; i += kApart) {
+    const Point p{row, segment.first.col + i};
     __builtin_prefetch(source + std::max<std::int64_t>(0, source_of(job, warp, p)), 0, 2);
     __builtin_prefetch(target + shape.offset(p), 0, 2);
   }
 }
 
 template <int kParts, int kFirstAxis>
-void warp_stretch(const WarpJob& job, int image, const Stretch& stretch) {
+void warp_segment(const WarpJob& job, int image, const Segment& segment) {
   Shifts shifts;  // NOLINT(*-member-init)
   for (int i = 0; i < job.bend_count; ++i) {
-    displace<kFirstAxis>(job.bends[std::int64_t{image} * job.bend_count + i], stretch, i == 0,
+    displace<kFirstAxis>(job.bends[std::int64_t{image} * job.bend_count + i], segment, i == 0,
                          shifts);
   }
   const Warp& warp = job.warps[image];
-  Sampler<kFirstAxis> sampler(warp.input, job.bend_count > 0 ? &shifts : nullptr, stretch,
+  Sampler<kFirstAxis> sampler(warp.input, job.bend_count > 0 ? &shifts : nullptr, segment,
                               job.source.layout.extents(), job.sampling.boundary);
   const bool linear = job.sampling.linear && sampler.between_samples();
   Run<int> nearest;  // NOLINT(*-member-init)
@@ -311,13 +311,13 @@ void warp_stretch(const WarpJob& job, int image, const Stretch& stretch) {
   if (linear) sampler.find_neighbours();
 
   const Shape shape = job.target.layout.shape;
-  const std::int64_t start = stretch.slice * shape.samples() + shape.offset(stretch.first);
+  const std::int64_t start = segment.slice * shape.samples() + shape.offset(segment.first);
   const auto put = [&](const auto* results, auto* target) {
-    if (results != target) std::copy_n(results, stretch.count, target);
+    if (results != target) std::copy_n(results, segment.count, target);
   };
   if (job.target.marks != nullptr) {
     Mark* target = job.target.marks_of(image) + start;
-    put(pick(job.source.marks_of(warp.image), nearest.data(), stretch.count, kInvalid, target),
+    put(pick(job.source.marks_of(warp.image), nearest.data(), segment.count, kInvalid, target),
         target);
   }
   const Parts<kParts> outside{{job.sampling.outside}};
@@ -325,7 +325,7 @@ void warp_stretch(const WarpJob& job, int image, const Stretch& stretch) {
     const Parts<kParts>* values = job.source.samples_of<kParts>(warp.image, plane);
     Parts<kParts>* target = job.target.samples_of<kParts>(image, plane) + start;
     put(linear ? sampler.interpolate(values, outside, mix_samples<kParts>, target)
-               : pick(values, nearest.data(), stretch.count, outside, target),
+               : pick(values, nearest.data(), segment.count, outside, target),
         target);
   }
 }
@@ -340,12 +340,12 @@ void warp_all(const WarpJob& job) {
     const int end = tile.corner.col + tile.shape.cols;
     for (int row = tile.corner.row; row < tile.corner.row + tile.shape.rows; ++row) {
       if constexpr (kFirstAxis == kRowAxis) {
-        const Stretch whole{0, {row, tile.corner.col}, tile.shape.cols};
-        if (copy_stretch<kParts>(job, index, whole)) continue;
+        const Segment whole{0, {row, tile.corner.col}, tile.shape.cols};
+        if (copy_segment<kParts>(job, index, whole)) continue;
         if (!level) prefetch_below<kParts>(job, index, whole);
       }
       for (int col = tile.corner.col; col < end; col += kRun) {
-        warp_stretch<kParts, kFirstAxis>(job, index / slices,
+        warp_segment<kParts, kFirstAxis>(job, index / slices,
                                          {index % slices, {row, col}, std::min(kRun, end - col)});
       }
     }
