@@ -12,7 +12,6 @@
 namespace rfiscope {
 
 Buffer<std::byte> allocate_host(std::size_t bytes) {
-  constexpr std::size_t kCacheLine = 64;
 #ifdef RFISCOPE_SANITIZED
   // A sanitizer sees neither into the padding below, nor past the end of mapped pages.
   return {new (std::align_val_t{kCacheLine}) std::byte[bytes],

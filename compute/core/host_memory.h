@@ -4,6 +4,8 @@
 
 namespace rfiscope {
 
+inline constexpr std::size_t kCacheLine = 64;
+
 /// Not initialised. A large block comes straight from the system, in huge pages, and goes back.
 Buffer<std::byte> allocate_host(std::size_t bytes);
 

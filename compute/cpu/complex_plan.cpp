@@ -1,7 +1,5 @@
 #include "cpu/complex_plan.h"
 
-#include <fftw3.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -28,17 +26,7 @@ RFISCOPE_WIDE void multiply(const float* from, const ComplexPlan::Factors& facto
   }
 }
 
-void execute(fftwf_plan plan, float* in, float* out) {
-  fftwf_execute_dft(plan, reinterpret_cast<fftwf_complex*>(in),
-                    reinterpret_cast<fftwf_complex*>(out));
-}
-
 }  // namespace
-
-std::recursive_mutex& planner_mutex() {
-  static std::recursive_mutex mutex;
-  return mutex;
-}
 
 int ComplexPlan::room_for(int length) {
   constexpr int kShortest = 32;
@@ -57,16 +45,9 @@ int ComplexPlan::room_for(int length) {
   return power;
 }
 
-ComplexPlan::ComplexPlan(int length, bool inverse, float* in, float* out) {
+ComplexPlan::ComplexPlan(int length, bool inverse, float* in, float* out)
+    : plan_(FourierKind::c2c, room_for(length), inverse && room_for(length) == length, in, out) {
   const int room = room_for(length);
-  {
-    const std::scoped_lock lock(planner_mutex());
-    // It only estimates, so that every run rounds alike.
-    plan_ = fftwf_plan_dft_1d(room, reinterpret_cast<fftwf_complex*>(in),
-                              reinterpret_cast<fftwf_complex*>(out),
-                              inverse && room == length ? FFTW_BACKWARD : FFTW_FORWARD,
-                              FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
-  }
   if (room == length) return;
 
   std::fill_n(in, 2 * room, 0);
@@ -80,26 +61,21 @@ ComplexPlan::ComplexPlan(int length, bool inverse, float* in, float* out) {
       in[2 * at + 1] = static_cast<float>(-std::sin(angle) / room);
     }
   }
-  execute(plan_, in, out);
+  plan_.transform(in, out);
   for (std::int64_t i = 0; i < room; ++i) {
     filter_.real.push_back(out[2 * i]);
     filter_.imaginary.push_back(out[2 * i + 1]);
   }
 }
 
-ComplexPlan::~ComplexPlan() {
-  const std::scoped_lock lock(planner_mutex());
-  fftwf_destroy_plan(plan_);
-}
-
 void ComplexPlan::transform(float* in, float* out) const {
-  if (chirp_.real.empty()) return execute(plan_, in, out);
+  if (chirp_.real.empty()) return plan_.transform(in, out);
   multiply(in, chirp_, 1, 1, in);
   std::fill(in + 2 * chirp_.real.size(), in + 2 * filter_.real.size(), 0);
-  execute(plan_, in, out);
+  plan_.transform(in, out);
   // The inverse transform is the forward one, between two conjugations.
   multiply(out, filter_, 1, -1, out);
-  execute(plan_, out, in);
+  plan_.transform(out, in);
   multiply(in, chirp_, -1, 1, out);
 }
 

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <vector>
 
-struct fftwf_plan_s;
+#include "cpu/fftw_plan.h"
 
 namespace rfiscope::cpu {
-
-/// FFTW's planner is not thread-safe.
-std::recursive_mutex& planner_mutex();
 
 /// Transforms one complex line, unnormalised. FFTW is slow at lengths with a large prime factor, so
 /// those become a convolution of a length that suits it (Bluestein's method).
@@ -18,9 +14,6 @@ class ComplexPlan {
   static int room_for(int length);
 
   ComplexPlan(int length, bool inverse, float* in, float* out);
-  ComplexPlan(const ComplexPlan&) = delete;
-  ComplexPlan& operator=(const ComplexPlan&) = delete;
-  ~ComplexPlan();
 
   /// Overwrites `in`. Both must be aligned as those that it was planned with.
   void transform(float* in, float* out) const;
@@ -33,7 +26,7 @@ class ComplexPlan {
  private:
   Factors chirp_;  ///< Empty if FFTW takes the length as it is.
   Factors filter_;
-  fftwf_plan_s* plan_ = nullptr;
+  FftwPlan plan_;
 };
 
 }  // namespace rfiscope::cpu

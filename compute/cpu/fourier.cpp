@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/host_memory.h"
 #include "core/wide.h"
 #include "cpu/fourier_plan.h"
 #include "cpu/jobs.h"
@@ -13,7 +14,6 @@ namespace {
 // Neighbouring lines share cache lines when the stride is not 1.
 constexpr int kMostLines = 32;
 constexpr int kStepsAhead = 8;
-constexpr int kCacheLine = 64;
 constexpr std::int64_t kMostScratchFloats = 1 << 20;
 // In floats. Every line must be aligned as the one that was planned for.
 constexpr std::int64_t kAlignment = 16;
@@ -75,7 +75,7 @@ class Lines {
       __builtin_prefetch(ahead + line);
   }
 
-  /// Takes every sample for valid, and returns whether it was.
+  /// Gives up at the first invalid sample.
   template <int kParts>
   bool pack_plainly(std::int64_t start) const {
     const FourierJob job = job_;  // Which the stores cannot alias.
@@ -83,12 +83,11 @@ class Lines {
     const int lines = count_;
     const Parts<kParts>* values = job.source.samples_of<kParts>(0) + start;
     const Mark* marks = tail_of(job.source.marks, start);
-    Mark any = 0;
     for (const auto [index, sample, length] : runs_of(job.inputs(), job.input_roll)) {
       Parts<kParts>* packed = reinterpret_cast<Parts<kParts>*>(packed_) + index;
       if (job.stride == 1 && job.taper == nullptr) {
         scale_run(values[sample].data(), length * kParts, job.headroom, packed->data());
-        if (marks != nullptr) any |= union_of(marks + sample, length);
+        if (marks != nullptr && union_of(marks + sample, length) >= kInvalid) return false;
         continue;
       }
       for (int i = 0; i < length; ++i) {
@@ -102,10 +101,10 @@ class Lines {
         }
         if (marks == nullptr) continue;
         prefetch(marks + at, length - i);
-        any |= union_of(marks + at, lines);
+        if (union_of(marks + at, lines) >= kInvalid) return false;
       }
     }
-    return any < kInvalid;
+    return true;
   }
 
   template <int kParts>

@@ -1,9 +1,8 @@
 #include "cpu/fourier_plan.h"
 
-#include <fftw3.h>
-
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <numbers>
 
 #include "core/wide.h"
@@ -15,10 +14,6 @@ constexpr std::size_t kMostPlans = 64;
 
 int half_of(const FourierJob& job) {
   return job.kind != FourierKind::c2c && job.length % 2 == 0 ? job.length / 2 : 0;
-}
-
-fftwf_complex* as_complex(float* values) {
-  return reinterpret_cast<fftwf_complex*>(values);
 }
 
 /// Between the half spectrum of a real line and the spectrum of its pairs, for all but bin 0.
@@ -49,7 +44,8 @@ RFISCOPE_WIDE void untangle(FourierKind kind, std::int64_t half, const float* co
 }  // namespace
 
 std::shared_ptr<const FourierPlan> FourierPlan::of(const FourierJob& job, float* in, float* out) {
-  const std::scoped_lock lock(planner_mutex());
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   static std::map<std::tuple<FourierKind, bool, int>, std::shared_ptr<const FourierPlan>> plans;
   if (plans.size() > kMostPlans) plans.clear();
   auto& plan = plans[{job.kind, job.inverse, job.length}];
@@ -70,25 +66,14 @@ FourierPlan::FourierPlan(const FourierJob& job, float* in, float* out)
   }
   if (kind_ == FourierKind::c2c || half_ > 0) {
     complex_.emplace(half_ > 0 ? half_ : job.length, job.inverse, in, out);
-    return;
+  } else {
+    odd_real_.emplace(kind_, job.length, job.inverse, in, out);
   }
-  constexpr unsigned kFlags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT;
-  const std::scoped_lock lock(planner_mutex());
-  odd_real_ = kind_ == FourierKind::r2c
-                  ? fftwf_plan_dft_r2c_1d(job.length, in, as_complex(out), kFlags)
-                  : fftwf_plan_dft_c2r_1d(job.length, as_complex(in), out, kFlags);
-}
-
-FourierPlan::~FourierPlan() {
-  const std::scoped_lock lock(planner_mutex());
-  if (odd_real_ != nullptr) fftwf_destroy_plan(odd_real_);
 }
 
 float* FourierPlan::transform(float* in, float* out) const {
   if (half_ == 0) {
-    if (kind_ == FourierKind::c2c) complex_->transform(in, out);
-    if (kind_ == FourierKind::r2c) fftwf_execute_dft_r2c(odd_real_, in, as_complex(out));
-    if (kind_ == FourierKind::c2r) fftwf_execute_dft_c2r(odd_real_, as_complex(in), out);
+    odd_real_ ? odd_real_->transform(in, out) : complex_->transform(in, out);
     return out;
   }
   float* last_bin = in + 2 * std::int64_t{half_};

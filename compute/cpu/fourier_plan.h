@@ -20,9 +20,6 @@ class FourierPlan {
   static std::int64_t room_for(const FourierJob& job);
 
   FourierPlan(const FourierJob& job, float* in, float* out);
-  FourierPlan(const FourierPlan&) = delete;
-  FourierPlan& operator=(const FourierPlan&) = delete;
-  ~FourierPlan();
 
   /// `in` is overwritten, and either may be returned.
   float* transform(float* in, float* out) const;
@@ -33,7 +30,7 @@ class FourierPlan {
   std::vector<float> cosines_;
   std::vector<float> sines_;
   std::optional<ComplexPlan> complex_;
-  fftwf_plan_s* odd_real_ = nullptr;
+  std::optional<FftwPlan> odd_real_;
 };
 
 }  // namespace rfiscope::cpu

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/host_memory.h"
 #include "core/wide.h"
 #include "cpu/jobs.h"
 
@@ -10,6 +11,9 @@ namespace {
 
 constexpr int kRun = 1024;
 constexpr int kUnused = 2 * HistogramJob::kBins;  ///< Takes the invalid samples, without a branch.
+
+/// One thread's, in cache lines of its own.
+struct alignas(kCacheLine) Counts : std::array<unsigned long long, kUnused + 1> {};
 
 RFISCOPE_WIDE void find_bins(const HistogramJob& job, const float* __restrict values,
                              const Mark* __restrict marks, int count, int* __restrict bins) {
@@ -26,8 +30,7 @@ void run(const HistogramJob& job) {
   const std::int64_t samples = source.layout.samples();
   const auto runs = divide_up<std::int64_t>(samples, kRun);
   const bool shared = source.count * samples >= kWorthSharing;
-  std::vector<std::array<unsigned long long, kUnused + 1>> counts(shared ? omp_get_max_threads()
-                                                                         : 1);
+  std::vector<Counts> counts(shared ? omp_get_max_threads() : 1);
   for_each_task(source.count * runs, shared, [&](std::int64_t index) {
     const auto image = static_cast<int>(index / runs);
     const std::int64_t first = index % runs * kRun;

@@ -10,7 +10,6 @@ namespace {
 
 constexpr int kBand = 32;
 constexpr int kTimesAtOnce = 128;
-constexpr std::size_t kCacheLine = 64;
 
 template <std::size_t kBytes>
 void transpose_band(const void* source, Shape shape, Span channels, void* target) {
