@@ -26,7 +26,6 @@ Flow::Flow(Backend& backend, Batch waterfalls, Shape largest, const Traits& trai
   common_.window_shape = common_.canvas = waterfalls.layout.shape;
   common_.largest = largest;
   common_.stored = std::move(waterfalls);
-  for (int i = 0; i < count(); ++i) traces_[i].origin.image = i;
 }
 
 Flow Flow::rehearsal(const Layout& layout, Shape largest, const Traits& traits) {
@@ -34,7 +33,7 @@ Flow Flow::rehearsal(const Layout& layout, Shape largest, const Traits& traits) 
 }
 
 Random Flow::draws_for(int image, std::uint64_t Identity::* key) const {
-  const Trace& trace = traces_[image];
+  const Trace trace = traces_[image];
   const auto [waterfall, corner, view] = trace.origin;
   return common_.draws.keyed(common_.identities ? (*common_.identities)[waterfall].*key : waterfall)
       .keyed(corner.row)
@@ -49,7 +48,7 @@ bool History::has_stored_axes() const {
 }
 
 bool Flow::turned() const {
-  return std::ranges::any_of(traces_,
+  return std::ranges::any_of(traces(),
                              [](const Trace& trace) { return transposes(trace.origin.view); });
 }
 
@@ -63,7 +62,7 @@ Flow Flow::representative() const {
   Flow one = rehearsal(layout(), largest());
   one.history() = history();
   one.common_.canvas = canvas();
-  if (turned()) one.traces_.front().origin.view = kTransposes;
+  if (turned()) one.traces_.turn(std::array{int{kTransposes}});
   return one;
 }
 

@@ -2,24 +2,17 @@
 
 #include <functional>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "core/ruler.h"
 #include "core/traits.h"
+#include "fusion/traces.h"
 #include "primitives/backend.h"
 
 namespace rfiscope {
-
-/// Where an image came from.
-struct Trace {
-  Window origin;  ///< Its `image` counts the waterfalls that the flow began with.
-  Point placed;   ///< Its corner on the canvas. Only a change of size parts this from the origin's.
-  int copy = 0;
-  Rulers rulers;  ///< Of the image as it was before its view.
-};
 
 /// Patches of one shape, one at every pairing of the starting rows and columns.
 struct PatchGrid {
@@ -83,14 +76,17 @@ class Flow {
 
   Backend& backend() const { return *common_.backend; }
   bool rehearsing() const;
-  int count() const { return static_cast<int>(traces_.size()); }
+  int count() const { return traces_.size(); }
   Layout layout() const;
   Shape shape() const { return layout().shape; }
   /// What the bounding shape has become at this point.
   Shape largest() const { return common_.largest; }
   /// The shape that a waterfall's images fill when they are laid back in place.
   Shape canvas() const { return common_.canvas; }
-  std::span<const Trace> traces() const { return traces_; }
+  auto traces() const {
+    return std::views::iota(0, count()) |
+           std::views::transform([this](int image) { return traces_[image]; });
+  }
   const History& history() const { return common_.history; }
   History& history() { return common_.history; }
 
@@ -208,7 +204,7 @@ class Flow {
   void narrow_source(const Flow& whole, int first, int images);
 
   Common common_;
-  std::vector<Trace> traces_;
+  Traces traces_;
   std::vector<Window> windows_;  ///< Empty while the images are the stored ones.
   Buffer<Window> window_table_;
   std::vector<Window> crops_;     ///< Of the owed channels; empty for whole images.

@@ -10,13 +10,17 @@ namespace {
 
 constexpr std::int64_t kMostImages = std::int64_t{1} << 24U;
 
-/// Calls `emit` for each element and each of its `fanout` children, and returns what it made.
-template <class T, class Emit>
-std::vector<T> multiplied(const std::vector<T>& parents, std::size_t fanout, Emit emit) {
-  if (static_cast<double>(parents.size()) * static_cast<double>(fanout) > kMostImages) {
+void require_few(std::size_t parents, std::size_t fanout) {
+  if (static_cast<double>(parents) * static_cast<double>(fanout) > kMostImages) {
     throw Error("it would make more than {} images at once; use larger patches or strides.",
                 kMostImages);
   }
+}
+
+/// Calls `emit` for each element and each of its `fanout` children, and returns what it made.
+template <class Range, class Emit, class T = std::ranges::range_value_t<Range>>
+std::vector<T> multiplied(const Range& parents, std::size_t fanout, Emit emit) {
+  require_few(parents.size(), fanout);
   std::vector<T> children;
   children.reserve(parents.size() * fanout);
   for (const T& parent : parents) {
@@ -108,8 +112,8 @@ void Flow::cut(PatchGrid grid) {
   if (grid.patch == whole && grid.rows.size() == 1 && grid.cols.size() == 1) return;
   leave_place();
 
-  auto traces = multiplied(
-      traces_, grid.rows.size() * grid.cols.size(), [&](const Trace& trace, std::size_t patch) {
+  auto parts = multiplied(
+      traces(), grid.rows.size() * grid.cols.size(), [&](const Trace& trace, std::size_t patch) {
         return trace_of_part(trace, history(), whole, start_of(grid, patch), grid.patch);
       });
   const bool pads = grid.rows.back() + grid.patch.rows > whole.rows ||
@@ -120,7 +124,7 @@ void Flow::cut(PatchGrid grid) {
   } else {
     cut_windows(grid, pads);
   }
-  traces_ = std::move(traces);
+  traces_ = Traces(std::move(parts));
 }
 
 void Flow::transpose_shapes() {
@@ -144,10 +148,8 @@ void Flow::orient(std::span<const int> views) {
       return window.turned(views[view]);
     });
   }
-  traces_ = multiplied(traces_, views.size(), [&](Trace trace, std::size_t view) {
-    trace.origin = trace.origin.turned(views[view]);
-    return trace;
-  });
+  require_few(count(), views.size());
+  traces_.turn(views);
   if (all_turn) transpose_shapes();
   if (mixes) mixed_views_.assign(views.begin(), views.end());
 }
@@ -160,27 +162,28 @@ void Flow::multiply(int copies) {
   const int made = common_.covers_once ? 1 : copies;
   open_windows();
   windows_ = multiplied(windows_, made, [](const Window& window, std::size_t) { return window; });
-  traces_ = multiplied(traces_, made, [&](Trace trace, std::size_t copy) {
+  traces_ = Traces(multiplied(traces(), made, [&](Trace trace, std::size_t copy) {
     trace.copy = trace.copy * copies + static_cast<int>(copy);
     return trace;
-  });
+  }));
 }
 
 void Flow::keep(std::span<const int> images) {
   leave_place();
   if (std::ssize(images) == count()) return;
   open_windows();
-  for (std::size_t i = 0; i < images.size(); ++i) {
-    windows_[i] = windows_[images[i]];
-    traces_[i] = traces_[images[i]];
+  std::vector<Trace> kept;
+  for (const int image : images) {
+    windows_[kept.size()] = windows_[image];
+    kept.push_back(traces_[image]);
   }
-  windows_.resize(images.size());
-  traces_.resize(images.size());
+  windows_.resize(kept.size());
+  traces_ = Traces(std::move(kept));
 }
 
 void Flow::fill_canvas() {
-  traces_.front().placed = {};
-  common_.canvas = viewed(shape(), traces_.front().origin.view);
+  traces_.open().front().placed = {};
+  common_.canvas = viewed(shape(), traces_[0].origin.view);
 }
 
 void Flow::take_slice(int slice) {
@@ -209,7 +212,7 @@ void Flow::narrow_source(const Flow& whole, int first, int images) {
 
 Flow Flow::slice(int first, int images) const {
   Flow part(common_);
-  part.traces_.assign(traces_.begin() + first, traces_.begin() + first + images);
+  part.traces_ = Traces(traces_.list(first, images));
   part.common_.notes = tail(notes(), first * layout().samples());
   first /= views_owed();
   images /= views_owed();

@@ -70,10 +70,10 @@ void Flow::remeasure(const Layout& before, Shape largest,
                ? p
                : Point{rescaled(p.row, from.rows, to.rows), rescaled(p.col, from.cols, to.cols)};
   };
-  const Point end = rescale({canvas().rows, canvas().cols}, traces_.front().origin.view);
+  const Point end = rescale({canvas().rows, canvas().cols}, traces_[0].origin.view);
   common_.canvas = {end.row, end.col};
   common_.largest = largest;
-  for (int image = 0; Trace & trace : traces_) {
+  for (int image = 0; Trace & trace : traces_.open()) {
     const int view = trace.origin.view;
     trace.placed = rescale(trace.placed, view);
     Rulers rulers = in_view(trace.rulers, before.shape, view);

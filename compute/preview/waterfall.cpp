@@ -46,11 +46,12 @@ void Waterfall::run(Backend& backend, const Edits& edits, const Pipeline& pipeli
   Flow start = flow(backend, edits, combining_stages(pipeline) > 0);
   const int own = start.count() > 1 ? pol : 0;
   run_pipeline(pipeline, std::move(start), [&](Flow& result) {
+    const auto traces = result.traces();
     const auto [first, end] = std::ranges::equal_range(
-        result.traces(), own, {}, [](const Trace& trace) { return trace.origin.image; });
+        traces, own, {}, [](const Trace& trace) { return trace.origin.image; });
     if (first == end) return;
-    Flow part = result.slice(static_cast<int>(first - result.traces().begin()),
-                             static_cast<int>(end - first));
+    Flow part =
+        result.slice(static_cast<int>(first - traces.begin()), static_cast<int>(end - first));
     sink(part);
   });
 }

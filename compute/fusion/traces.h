@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/geometry.h"
+#include "core/ruler.h"
+
+namespace rfiscope {
+
+/// Where an image came from.
+struct Trace {
+  Window origin;  ///< Its `image` counts the waterfalls that the flow began with.
+  Point placed;   ///< Its corner on the canvas. Only a change of size parts this from the origin's.
+  int copy = 0;
+  Rulers rulers;  ///< Of the image as it was before its view.
+};
+
+/// Those of a batch's images. Whole waterfalls' and views' are worked out when they are asked for,
+/// since listing thousands would keep the GPU waiting.
+class Traces {
+ public:
+  explicit Traces(int waterfalls = 0) : parents_(waterfalls) {}
+  explicit Traces(std::vector<Trace> listed)
+      : parents_(static_cast<int>(listed.size())), listed_(std::move(listed)) {}
+
+  int size() const { return parents_ * static_cast<int>(views_.size()); }
+
+  Trace operator[](int image) const {
+    const int parent = image / static_cast<int>(views_.size());
+    Trace trace = listed_.empty() ? Trace{.origin = {.image = parent}} : listed_[parent];
+    trace.origin = trace.origin.turned(views_[image % views_.size()]);
+    return trace;
+  }
+
+  std::vector<Trace> list(int first, int images) const {
+    std::vector<Trace> traces;
+    traces.reserve(images);
+    for (int image = first; image < first + images; ++image) traces.push_back((*this)[image]);
+    return traces;
+  }
+
+  /// All of them, to be changed.
+  std::span<Trace> open() {
+    *this = Traces(list(0, size()));
+    return listed_;
+  }
+
+  /// Each image gives way to these views of it.
+  void turn(std::span<const int> views) {
+    if (views_ != std::vector{0}) open();
+    views_.assign(views.begin(), views.end());
+  }
+
+ private:
+  int parents_;
+  std::vector<Trace> listed_;  ///< Empty while the parents are the waterfalls.
+  std::vector<int> views_{0};  ///< Of each parent.
+};
+
+}  // namespace rfiscope
