@@ -1,22 +1,30 @@
 // A block takes a tile. It writes the marks and direct features as it reads, keeps the logs in
-// shared memory, and makes the other features from those once their range is known. An image that
-// fits is one tile and is read once; a larger one that needs its extremes is measured first.
+// shared memory, and makes the other features from those once their range is known. A small image
+// is one tile, and a team of blocks shares a larger one; either is read once. Crops, and images too
+// large for any team, are measured in a pass of their own.
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "cuda/jobs.h"
 #include "cuda/quad.cuh"
+#include "cuda/team.cuh"
 
 namespace rfiscope::cuda {
 namespace {
 
 constexpr Shape kTileShape{64, 128};
+constexpr auto kRelaxed = ::cuda::memory_order_relaxed;
 
 enum class Pass : std::uint8_t { measure, write, measure_and_write };
 
 __device__ int thread_in_block() {
   return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+}
+
+__device__ int threads_in_block() {
+  return static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
 }
 
 /// Extremes as integers that all grow, and start from zero bytes, for atomicMax.
@@ -39,6 +47,21 @@ struct OrderedExtremes {
     atomicMax(&gradient, other.gradient);
   }
   __device__ Extremes read() const { return {-value(low), value(high), value(gradient)}; }
+
+  // No number's order is 0, so each word shows that it has come, and no fence is needed.
+  __device__ void publish(const OrderedExtremes& found) {
+    across_blocks(low).store(found.low, kRelaxed);
+    across_blocks(high).store(found.high, kRelaxed);
+    across_blocks(gradient).store(found.gradient, kRelaxed);
+  }
+  __device__ OrderedExtremes await() {
+    OrderedExtremes seen{};
+    while (seen.low == 0 || seen.high == 0 || seen.gradient == 0) {
+      seen = {across_blocks(low).load(kRelaxed), across_blocks(high).load(kRelaxed),
+              across_blocks(gradient).load(kRelaxed)};
+    }
+    return seen;
+  }
 };
 
 /// How images divide into tiles, and tiles into cells of `rows` quads, one above the other.
@@ -55,19 +78,22 @@ struct Tiles {
 
   /// A row of logs starts with a quad whose last element is the sample before the tile.
   __host__ __device__ int pitch() const { return tile.cols + kQuad; }
-  std::int64_t shared_bytes() const { return std::int64_t{pitch()} * (tile.rows + 1) * 4; }
+  __host__ __device__ std::int64_t shared_bytes() const {
+    return std::int64_t{pitch()} * (tile.rows + 1) * 4;
+  }
 };
 
 /// A thread's cell is a quad in each of `kRows` rows. It can transpose four in its registers.
 template <int kRows>
 class TileWork {
  public:
-  __device__ TileWork(const ChannelsJob& job, const Tiles& tiles, bool whole_images, float* logs)
+  __device__ TileWork(const ChannelsJob& job, const Tiles& tiles, unsigned tile, bool whole_images,
+                      float* logs)
       : job_(job), pitch_(tiles.pitch()), logs_(logs + pitch_ + kQuad) {
-    const unsigned strip = blockIdx.x / tiles.grid.cols;
+    const unsigned strip = tile / tiles.grid.cols;
     const auto index = static_cast<int>(strip / tiles.grid.rows);
     corner_ = {static_cast<int>(strip % tiles.grid.rows) * tiles.tile.rows,
-               static_cast<int>(blockIdx.x % tiles.grid.cols) * tiles.tile.cols};
+               static_cast<int>(tile % tiles.grid.cols) * tiles.tile.cols};
     shape_ = {min(tiles.tile.rows, tiles.image.rows - corner_.row),
               min(tiles.tile.cols, tiles.image.cols - corner_.col)};
     const Window crop = whole_images ? Window{index, {}, 0} : job.crop(index);
@@ -173,7 +199,7 @@ class TileWork {
   __device__ __forceinline__ void read_neighbours(const ImageReader& reader) const {
     const int cols = round_up(shape_.cols, kQuad);
     const int count = cols + round_up(shape_.rows, kRows);
-    for (int i = thread_in_block(); i < count; i += blockDim.x * blockDim.y * blockDim.z) {
+    for (int i = thread_in_block(); i < count; i += threads_in_block()) {
       const Point p = i < cols ? Point{-1, i} : Point{i - cols, -1};
       const Sample sample = reader.fetch({start_.row + p.row, start_.col + p.col});
       lanes::Polar<float> z[1];
@@ -290,7 +316,7 @@ __global__ void __launch_bounds__(kMostThreads<kRows>, kBlocksAtOnce<kRows>)
   extern __shared__ Quad<float> logs[];
   __shared__ OrderedExtremes block;
   if (thread_in_block() == 0) block = {};
-  const TileWork<kRows> work(job, tiles, !kWrites, logs->at);
+  const TileWork<kRows> work(job, tiles, blockIdx.x, !kWrites, logs->at);
   work.template read<kWrites>();
   __syncthreads();
 
@@ -306,15 +332,46 @@ __global__ void __launch_bounds__(kMostThreads<kRows>, kBlocksAtOnce<kRows>)
   }
 }
 
-/// A warp lies along a row, or where it may transpose on 8 x 4 cells, to fill sectors both ways.
+/// `findings` has a place for each tile, and starts from zero bytes.
+template <int kRows>
+__global__ void __launch_bounds__(kMostThreads<kRows>, kBlocksAtOnce<kRows>)
+    process_in_teams(const __grid_constant__ ChannelsJob job, const Tiles tiles,
+                     OrderedExtremes* findings) {
+  extern __shared__ Quad<float> logs[];
+  __shared__ OrderedExtremes own;
+  __shared__ OrderedExtremes all;
+  const auto team = static_cast<int>(tiles.grid.samples());
+#pragma unroll 1
+  for (unsigned tile = blockIdx.x; tile < job.source.count * team; tile += gridDim.x) {
+    if (thread_in_block() == 0) own = all = {};
+    const TileWork<kRows> work(job, tiles, tile, true, logs->at);
+    work.template read<true>();
+    __syncthreads();
+    work.measure(own);
+    __syncthreads();
+    if (thread_in_block() == 0) findings[tile].publish(own);
+    for (int mate = thread_in_block(); mate < team; mate += threads_in_block()) {
+      all.merge(findings[work.image() * team + mate].await());
+    }
+    __syncthreads();
+    work.write_logarithmic(job.scales(work.image(), all.read()));
+    __syncthreads();
+  }
+}
+
+/// Warps lie along the rows, or where they may transpose on 8 x 4 cells, to fill sectors both ways.
 template <int kRows>
 dim3 block_for(Shape tile) {
   const int quads = tile.cols / kQuad;
   // With fewer than eight quads, a thread would spend much of its time setting out.
   const int most_threads =
       std::min(kMostThreads<kRows>, round_up(divide_up(quads * tile.rows, 8), kWarp));
-  const int across = std::min<int>(std::bit_ceil<unsigned>(quads), kRows == kQuad ? 8 : kWarp);
-  const int down = std::min(round_up(tile.rows / kRows, kWarp / across), most_threads / across);
+  const int widest = kRows == kQuad ? 8 : std::min(64, most_threads / 4);
+  const int across =
+      quads < 8 ? std::bit_ceil<unsigned>(quads) : round_up(evenly(quads, widest), 8);
+  const int rows_of_whole_warps = kWarp / std::gcd(across, kWarp);
+  const int down = std::min(round_up(tile.rows / kRows, rows_of_whole_warps),
+                            most_threads / across / rows_of_whole_warps * rows_of_whole_warps);
   const int strips = std::min(divide_up(quads, across), most_threads / (across * down));
   return {static_cast<unsigned>(across), static_cast<unsigned>(down),
           static_cast<unsigned>(strips)};
@@ -324,12 +381,27 @@ template <int kRows, bool kWrites>
 void launch_tiles(const Context& context, const ChannelsJob& job, const Tiles& tiles, Pass pass,
                   OrderedExtremes* extremes) {
   const auto kernel = process_tiles<kRows, kWrites>;
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             context.shared_bytes - 1024));
+  allow_shared_memory(context, kernel);
   const int images = kWrites ? job.crop_count : job.source.count;
   kernel<<<images * tiles.grid.samples(), block_for<kRows>(tiles.tile), tiles.shared_bytes(),
            context.stream>>>(job, tiles, pass, extremes);
   check(cudaGetLastError());
+}
+
+template <int kRows>
+bool launch_teams(const Context& context, const ChannelsJob& job) {
+  // Few tiles wait least for each other, as long as a multiprocessor holds two.
+  const int samples = std::min(kRows == 1 ? 24576 : 16384, context.shared_bytes / 9);
+  const Shape image = job.source.shape;
+  const int cols = evenly(image.cols, 256);
+  const Tiles tiles(image, {evenly(image.rows, samples / cols), cols});
+  const Teams teams(context, process_in_teams<kRows>, block_for<kRows>(tiles.tile),
+                    tiles.shared_bytes(), tiles.grid.samples(), job.source.count);
+  if (!teams.fit()) return false;
+  const auto findings =
+      allocate_zeros<OrderedExtremes>(context, job.source.count * tiles.grid.samples());
+  teams.launch(job, tiles, findings.get());
+  return true;
 }
 
 }  // namespace
@@ -338,19 +410,22 @@ void launch(const Context& context, const ChannelsJob& job) {
   const Tiles whole(job.crop_shape, job.crop_shape);
   const bool measures = job.recipe.needs_extremes();
   const bool in_block =
-      measures && job.crops == nullptr && whole.shared_bytes() <= context.shared_bytes - 1024;
+      measures && job.crops == nullptr && whole.shared_bytes() <= context.shared_bytes / 2 - 1024;
+  const bool turns = std::any_of(job.views.begin(), job.views.end(), transposes);
+  if (measures && !in_block && job.crops == nullptr &&
+      (turns ? launch_teams<kQuad> : launch_teams<1>)(context, job))
+    return;
 
   Buffer<OrderedExtremes> extremes;
   if (measures && !in_block) {
-    extremes = context.memory.allocate<OrderedExtremes>(job.source.count);
-    context.memory.fill(extremes.get(), 0, job.source.count * sizeof(OrderedExtremes));
+    extremes = allocate_zeros<OrderedExtremes>(context, job.source.count);
     launch_tiles<2, false>(context, job, Tiles(job.source.shape, kTileShape), Pass::measure,
                            extremes.get());
   }
 
   const Tiles tiles = in_block ? whole : Tiles(job.crop_shape, kTileShape);
   const Pass pass = in_block ? Pass::measure_and_write : Pass::write;
-  if (std::any_of(job.views.begin(), job.views.end(), transposes)) {
+  if (turns) {
     launch_tiles<kQuad, true>(context, job, tiles, pass, extremes.get());
   } else {
     launch_tiles<1, true>(context, job, tiles, pass, extremes.get());

@@ -17,6 +17,25 @@ struct Context {
   int shared_bytes;  ///< The most that a block may ask for.
 };
 
+template <class T>
+Buffer<T> allocate_zeros(const Context& context, std::int64_t count) {
+  Buffer<T> buffer = context.memory.allocate<T>(count);
+  context.memory.fill(buffer.get(), 0, count * sizeof(T));
+  return buffer;
+}
+
+/// Lets a kernel ask for all the shared memory that its own variables leave, and returns how much.
+template <class Kernel>
+int allow_shared_memory(const Context& context, Kernel kernel) {
+  const auto* function = reinterpret_cast<const void*>(kernel);
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, function));
+  const int room = context.shared_bytes - static_cast<int>(attributes.sharedSizeBytes);
+  if (attributes.maxDynamicSharedSizeBytes != room)
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, room));
+  return room;
+}
+
 /// Whether this build holds code that the current GPU can run.
 cudaError_t probe_kernels();
 

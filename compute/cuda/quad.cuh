@@ -241,12 +241,13 @@ struct QuadRuns {
         quads_per_run(run_length),
         runs_per_image(divide_up(quads_per_image, run_length)) {}
 
-  __device__ int image() const { return static_cast<int>(blockIdx.x) / runs_per_image; }
+  __device__ int image(unsigned run = blockIdx.x) const { return run / runs_per_image; }
+  __device__ int first_quad(unsigned run) const { return run % runs_per_image * quads_per_run; }
 
   /// Calls `visit(index in the image, first sample)` for this thread's quads.
   template <class Visit>
-  __device__ __forceinline__ void for_each(Visit visit) const {
-    const int first = static_cast<int>(blockIdx.x) % runs_per_image * quads_per_run;
+  __device__ __forceinline__ void for_each(Visit visit, unsigned run = blockIdx.x) const {
+    const int first = first_quad(run);
     const int end = min(first + quads_per_run, quads_per_image);
     const int stride = static_cast<int>(blockDim.x);
     const Point step{stride / quads_per_row, stride % quads_per_row * kQuad};

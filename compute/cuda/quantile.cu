@@ -7,6 +7,7 @@
 
 #include "cuda/jobs.h"
 #include "cuda/quad.cuh"
+#include "cuda/team.cuh"
 
 namespace rfiscope::cuda {
 namespace {
@@ -15,6 +16,7 @@ constexpr int kThreads = 512;
 constexpr int kDigits = 3;
 constexpr int kBins = 2048;
 constexpr int kBinsPerThread = kBins / kThreads;
+constexpr int kOtherSharedBytes = kBins * sizeof(std::uint32_t) + 1024;
 
 /// What is known of an image's answer.
 struct Search {
@@ -93,40 +95,82 @@ __device__ float centre_of(const Quantile& quantile, int image) {
   return quantile.centres != nullptr ? quantile.centres[image] : 0;
 }
 
-/// For an image whose keys fit in shared memory: it is read once.
+/// The histogram of one digit, summed over a team.
+struct Pool {
+  std::uint32_t bins[kBins];
+  std::uint32_t arrivals;
+
+  __device__ void add(const std::uint32_t* own) {
+    for (int bin = threadIdx.x; bin < kBins; bin += kThreads) {
+      if (own[bin] > 0) atomicAdd(&bins[bin], own[bin]);
+    }
+  }
+
+  /// Trades a block's counts for its whole team's.
+  __device__ void trade(std::uint32_t* own, int blocks) {
+    add(own);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      across_blocks(arrivals).fetch_add(1, ::cuda::memory_order_release);
+      while (across_blocks(arrivals).load(::cuda::memory_order_acquire) < blocks) {
+      }
+    }
+    __syncthreads();
+    for (int bin = threadIdx.x; bin < kBins; bin += kThreads) own[bin] = __ldcg(&bins[bin]);
+    __syncthreads();
+  }
+};
+
+__host__ __device__ int rounds_of(const Quantile& quantile) {
+  return quantile.midpoint ? 2 * kDigits : kDigits;
+}
+
+/// For an image whose keys fit in the shared memory of a block, or with `pools` in that of a team.
+/// It is read once.
 __global__ void __launch_bounds__(kThreads, 2)
-    select_in_block(const __grid_constant__ QuantileJob job, const QuadRuns runs) {
+    select_held(const __grid_constant__ QuantileJob job, const QuadRuns runs, Pool* pools) {
   extern __shared__ Quad<std::uint32_t> keys[];
   __shared__ std::uint32_t bins[kBins];
   __shared__ Search search;
-  const int image = runs.image();
-  const ImageReader reader(job.source, image);
-  const float centre = centre_of(job.quantile, image);
-  runs.for_each(
-      [&](int quad, Point p) { keys[quad] = keys_at(reader, p, centre, job.quantile.skip_zeros); });
   clear(bins);
   if (threadIdx.x == 0) search = {};
   __syncthreads();
+  for (unsigned run = blockIdx.x; runs.image(run) < job.source.count; run += gridDim.x) {
+    const int image = runs.image(run);
+    const int first = runs.first_quad(run);
+    const int count = min(runs.quads_per_run, runs.quads_per_image - first);
+    const ImageReader reader(job.source, image);
+    const float centre = centre_of(job.quantile, image);
+    runs.for_each(
+        [&](int quad, Point p) {
+          keys[quad - first] = keys_at(reader, p, centre, job.quantile.skip_zeros);
+        },
+        run);
 
-  for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
+    for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
 #pragma unroll
-    for (int digit = 0; digit < kDigits; ++digit) {
-      const std::uint32_t prefix = digit == 0 ? 0 : search.prefix;
-      for (int quad = threadIdx.x; quad < runs.quads_per_image; quad += kThreads) {
-        const Quad<std::uint32_t> own = keys[quad];
-        tally(own, digit, prefix, bins);
+      for (int digit = 0; digit < kDigits; ++digit) {
+        const std::uint32_t prefix = digit == 0 ? 0 : search.prefix;
+        for (int quad = threadIdx.x; quad < count; quad += kThreads) {
+          const Quad<std::uint32_t> own = keys[quad];
+          tally(own, digit, prefix, bins);
+        }
+        __syncthreads();
+        if (pools != nullptr) {
+          pools[image * rounds_of(job.quantile) + upper * kDigits + digit].trade(
+              bins, runs.runs_per_image);
+        }
+        settle(bins, digit, job.quantile, upper, search);
+        __syncthreads();
       }
-      __syncthreads();
-      settle(bins, digit, job.quantile, upper, search);
-      __syncthreads();
+      if (threadIdx.x == 0 && first == 0) report(search, upper, job.results[image]);
     }
-    if (threadIdx.x == 0) report(search, upper, job.results[image]);
   }
 }
 
 __global__ void __launch_bounds__(kThreads, 2)
     tally_runs(const __grid_constant__ QuantileJob job, const QuadRuns runs, int digit,
-               const Search* searches, std::uint32_t* histograms) {
+               const Search* searches, Pool* histograms) {
   __shared__ std::uint32_t bins[kBins];
   const int image = runs.image();
   const ImageReader reader(job.source, image);
@@ -138,16 +182,14 @@ __global__ void __launch_bounds__(kThreads, 2)
     tally(keys_at(reader, p, centre, job.quantile.skip_zeros), digit, prefix, bins);
   });
   __syncthreads();
-  for (int bin = threadIdx.x; bin < kBins; bin += kThreads) {
-    if (bins[bin] > 0) atomicAdd(&histograms[std::int64_t{image} * kBins + bin], bins[bin]);
-  }
+  histograms[image].add(bins);
 }
 
 __global__ void __launch_bounds__(kThreads)
     settle_images(const __grid_constant__ QuantileJob job, int digit, bool upper, Search* searches,
-                  std::uint32_t* histograms) {
+                  Pool* histograms) {
   Search& search = searches[blockIdx.x];
-  settle(histograms + std::int64_t{blockIdx.x} * kBins, digit, job.quantile, upper, search);
+  settle(histograms[blockIdx.x].bins, digit, job.quantile, upper, search);
   __syncthreads();
   if (digit == kDigits - 1 && threadIdx.x == 0) report(search, upper, job.results[blockIdx.x]);
 }
@@ -158,10 +200,8 @@ void select_across_blocks(const Context& context, const QuantileJob& job) {
   const auto run_length =
       static_cast<int>(std::clamp<std::int64_t>(quads / (8 * context.multiprocessors), 2048, 8192));
   const QuadRuns runs(job.source.shape, round_up(run_length, kThreads));
-  const auto searches = context.memory.allocate<Search>(images);
-  const auto histograms = context.memory.allocate<std::uint32_t>(std::int64_t{images} * kBins);
-  context.memory.fill(searches.get(), 0, sizeof(Search) * images);
-  context.memory.fill(histograms.get(), 0, sizeof(std::uint32_t) * images * kBins);
+  const auto searches = allocate_zeros<Search>(context, images);
+  const auto histograms = allocate_zeros<Pool>(context, images);
   for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
     for (int digit = 0; digit < kDigits; ++digit) {
       tally_runs<<<runs.runs_per_image * images, kThreads, 0, context.stream>>>(
@@ -172,18 +212,32 @@ void select_across_blocks(const Context& context, const QuantileJob& job) {
   }
 }
 
+bool select_in_teams(const Context& context, const QuantileJob& job) {
+  // Two blocks share a multiprocessor, so that one works while the other waits.
+  const int most = (context.shared_bytes / 2 - kOtherSharedBytes) / sizeof(Quad<std::uint32_t>);
+  const int quads = QuadRuns(job.source.shape, most).quads_per_image;
+  const QuadRuns runs(job.source.shape, evenly(quads, most));
+  const Teams teams(context, select_held, kThreads,
+                    runs.quads_per_run * sizeof(Quad<std::uint32_t>), runs.runs_per_image,
+                    job.source.count);
+  if (!teams.fit()) return false;
+  const auto pools =
+      allocate_zeros<Pool>(context, std::int64_t{job.source.count} * rounds_of(job.quantile));
+  teams.launch(job, runs, pools.get());
+  return true;
+}
+
 }  // namespace
 
 void launch(const Context& context, const QuantileJob& job) {
-  constexpr int kOtherSharedBytes = kBins * sizeof(std::uint32_t) + 1024;
   const int room = context.shared_bytes - kOtherSharedBytes;
   const Shape shape = job.source.shape;
   const std::int64_t key_bytes = std::int64_t{round_up(shape.cols, kQuad)} * shape.rows * 4;
   if (key_bytes <= room) {
-    check(cudaFuncSetAttribute(select_in_block, cudaFuncAttributeMaxDynamicSharedMemorySize, room));
-    select_in_block<<<job.source.count, kThreads, key_bytes, context.stream>>>(
-        job, QuadRuns(shape, static_cast<int>(key_bytes / sizeof(Quad<std::uint32_t>))));
-  } else {
+    allow_shared_memory(context, select_held);
+    select_held<<<job.source.count, kThreads, key_bytes, context.stream>>>(
+        job, QuadRuns(shape, static_cast<int>(key_bytes / sizeof(Quad<std::uint32_t>))), nullptr);
+  } else if (!select_in_teams(context, job)) {
     select_across_blocks(context, job);
   }
   check(cudaGetLastError());

@@ -102,6 +102,26 @@ class StagesTest : public QObject {
     }
   }
 
+  static void large_images_match_their_formulas_too() {
+    if (device() == Device::cpu) QSKIP("Only the GPU's kernels change with these sizes.");
+    Random random(4);
+    // More than all its teams of blocks hold at once, more than any team does, and odd tiles.
+    const std::vector<std::pair<Shape, int>> batches{
+        {{301, 263}, 130}, {{2900, 2900}, 1}, {{7, 5000}, 2}, {{9000, 6}, 2}, {{192, 192}, 2}};
+    for (const auto& [shape, count] : batches) {
+      std::vector<Image> inputs(count);
+      for (Image& input : inputs) input = random_image(random, shape, true);
+      for (int i = 0; i < shape.samples() * 2 / 3; ++i) inputs[0].set(i, NAN, false);
+      for (const char* stages :
+           {"normalize, channels",
+            "flag_mad, channels: {log_scale: minmax}, augment: {views: [3]}"}) {
+        const Pipeline pipeline = pipeline_of(stages);
+        VERIFY_NO_FAULT(difference(run(backend(), pipeline, inputs).images,
+                                   plain_result(pipeline, inputs), {2e-5}));
+      }
+    }
+  }
+
   static void amplitudes_are_right_where_their_squares_are_out_of_range() {
     for (const float scale : {1e37F, 1e-30F}) {
       const std::array input{filled({3, 5}, {3 * scale, -4 * scale})};
