@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "cuda/fourier_block.h"
 #include "cuda/fourier_direct.h"
 #include "cuda/fourier_plans.h"
 #include "cuda/tiles.cuh"
@@ -167,6 +168,7 @@ void unpack(const Context& context, const FourierJob& job, const Part& part,
 }  // namespace
 
 void launch(const Context& context, const FourierJob& job) {
+  if (transform_in_blocks(context, job)) return;
   const std::int64_t done = transform_directly(context, job);
   if (done == job.lines) return;
   const bool marked = job.source.marks != nullptr;

@@ -1,5 +1,6 @@
 #include <future>
 
+#include "cpu/cpu_backend.h"
 #include "engine/plan.h"
 #include "support/images.h"
 #include "support/suite.h"
@@ -76,6 +77,27 @@ class FftTest : public QObject {
                                                 way % 2, way >= 2 ? "hann" : "none"),
                                     input);
         VERIFY_NO_FAULT(difference(result, expected[0], {1e-5 * largest_of(expected)}));
+      }
+    }
+  }
+
+  static void powers_of_two_give_what_fftw_does() {
+    if (device() == Device::cpu) QSKIP("This is FFTW.");
+    const std::unique_ptr<Backend> fftw = make_cpu_backend();
+    Random random(2);
+    for (int length = 32; length <= 8192; length *= 2) {
+      for (int way = 0; way < 16; ++way) {
+        const int axis = way % 2;
+        const Shape shape = axis == 0 ? Shape{length, 45} : Shape{45, length};
+        std::array inputs{random_image(random, shape, true), noise_image(random, {shape, 1, true}),
+                          random_image(random, shape, true)};
+        for (int i = 0; i < length; ++i) inputs[2].set(axis == 0 ? 45 * i : i, NAN, false);
+        const Pipeline pipeline = pipeline_of(
+            fmt::format("fft: {{axes: {}, inverse: {}, shift: {}, window: {}}}", axis,
+                        (way & 2) != 0, (way & 4) != 0, (way & 8) != 0 ? "hann" : "none"));
+        const std::vector<Image> expected = run(*fftw, pipeline, inputs).images;
+        VERIFY_NO_FAULT(difference(run(backend(), pipeline, inputs).images, expected,
+                                   {1e-6 * largest_of(expected)}));
       }
     }
   }
@@ -160,7 +182,7 @@ class FftTest : public QObject {
   }
 
   static void huge_values_stay_finite() {
-    for (const int length : {1000, 1021}) {
+    for (const int length : {1000, 1021, 1024}) {
       Image input(Layout{{40, length}, 1, true});
       std::ranges::fill(input.values, 1e37F);
       QVERIFY(std::abs(run_on("fft: {norm: forward}", input).values[0] / 1e37 - 1) < 1e-5);
