@@ -44,9 +44,13 @@ if(RFISCOPE_GUI)
   add_executable(window-tests ${window_sources})
   target_link_libraries(window-tests PRIVATE rfiscope_test_support rfiscope_monkey)
   add_dependencies(window-tests rfiscope rfiscope-gui)  # It runs the commands that the window copies.
-  add_suites(DEVICES cpu cuda PROGRAM window-tests
-    UNDER xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24"
+  set(display xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24")
+  add_suites(DEVICES cpu cuda PROGRAM window-tests UNDER ${display}
     SUITES view panel handles labels files input tuning inspection habits datasets faults)
+  if(NOT RFISCOPE_GPU_CHECK)
+    add_suites(DEVICES cuda PROGRAM window-tests UNDER ${display} SUITES wrecked_gpu)
+    set_tests_properties(wrecked_gpu.cuda PROPERTIES RUN_SERIAL ON)
+  endif()
 
   file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
   add_executable(rfiscope-bench ${bench_sources})
