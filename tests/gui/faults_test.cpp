@@ -41,10 +41,7 @@ struct FrailWindow {
   }
 
   /// Whether what is drawn is what an export of the present pipeline gives.
-  std::string mismatch() {
-    driver.export_shown(scratch.path("shown.h5"));
-    return mismatch_with_channels(driver, Exported(scratch.path("shown.h5")));
-  }
+  std::string mismatch() { return mismatch_with_export(driver, scratch.path("shown.h5")); }
 
   std::atomic<Health> health = Health::sound;
   Scratch scratch;

@@ -55,8 +55,7 @@ class FilesTest : public QObject {
     QCOMPARE(shown(driver), "1-2 YY");
     driver.press(QKeySequence("Alt+Left"));
     QCOMPARE(shown(driver), "1-1 YY");
-    driver.export_shown(scratch.path("chosen.h5"));
-    VERIFY_NO_FAULT(mismatch_with_channels(driver, Exported(scratch.path("chosen.h5"))));
+    VERIFY_NO_FAULT(mismatch_with_export(driver, scratch.path("chosen.h5")));
   }
 
   static void a_bad_file_gets_a_sentence_and_changes_nothing() {

@@ -117,8 +117,7 @@ class HandlesTest : public QObject {
     driver.press(QKeySequence("Ctrl+R"));
     QVERIFY(driver.pixels() != before);
     QCOMPARE(driver.control<QLineEdit>("seed").text(), "1");
-    driver.export_shown(scratch.path("drawn.h5"));
-    VERIFY_NO_FAULT(mismatch_with_channels(driver, Exported(scratch.path("drawn.h5"))));
+    VERIFY_NO_FAULT(mismatch_with_export(driver, scratch.path("drawn.h5")));
     driver.type("seed", "0");
     QCOMPARE(driver.pixels(), before);
     driver.click("deform.rotate.angle.range");

@@ -107,8 +107,7 @@ class InputTest : public QObject {
     for (const Simulation& simulation : {Simulation{2, 40, 1}, Simulation{2, 1, 40}}) {
       const QString name = QString::number(simulation.times);
       Driver driver(input_of(scratch.simulate(name + ".uvh5", simulation)));
-      driver.export_shown(scratch.path(name + ".h5"));
-      VERIFY_NO_FAULT(mismatch_with_channels(driver, Exported(scratch.path(name + ".h5"))));
+      VERIFY_NO_FAULT(mismatch_with_export(driver, scratch.path(name + ".h5")));
     }
   }
 

@@ -82,6 +82,11 @@ std::string mismatch_with_channels(Driver& driver, const Exported& exported) {
   return {};
 }
 
+std::string mismatch_with_export(Driver& driver, const QString& path) {
+  driver.export_shown(path);
+  return mismatch_with_channels(driver, Exported(path));
+}
+
 std::string mismatch_with_augmentations(Driver& driver, const Exported& exported, int first) {
   constexpr int kViews = 4;
   const QImage pixels = driver.pixels();

@@ -22,6 +22,8 @@ int distance(QRgb a, QRgb b);
 
 /// Says which sample is not drawn in the colour of any value that the export has for it.
 std::string mismatch_with_channels(Driver& driver, const Exported& exported);
+/// Likewise, for what the window now exports to `path`.
+std::string mismatch_with_export(Driver& driver, const QString& path);
 /// The same for the four views of the exported patch that starts at `first`.
 std::string mismatch_with_augmentations(Driver& driver, const Exported& exported, int first);
 

@@ -79,8 +79,7 @@ class ViewTest : public QObject {
     driver.drag("deform.translate.shift.1", -9);
     driver.type("patches.size.0", "40");
     QVERIFY(!mismatch_with_channels(driver, before).empty());
-    driver.export_shown(scratch.path("after.h5"));
-    VERIFY_NO_FAULT(mismatch_with_channels(driver, Exported(scratch.path("after.h5"))));
+    VERIFY_NO_FAULT(mismatch_with_export(driver, scratch.path("after.h5")));
   }
 
   static void the_input_pane_tints_exactly_the_labels() {

@@ -26,11 +26,6 @@ class Hog {
   std::vector<Buffer<std::byte>> held_;
 };
 
-std::string mismatch_with_export(Driver& driver, const QString& path) {
-  driver.export_shown(path);
-  return mismatch_with_channels(driver, Exported(path));
-}
-
 }  // namespace
 
 class WreckedGpuTest : public QObject {
