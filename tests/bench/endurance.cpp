@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include <malloc.h>
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -15,6 +16,15 @@
 #include "monkey/monkey.h"
 
 namespace rfiscope::bench {
+namespace {
+
+/// Tells a leak from freed memory that is kept for reuse. It leaves out large images.
+std::size_t heap_bytes_in_use() {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+}  // namespace
 
 void endure(Device device, int seconds, int seed) {
   constexpr double kNoticeableMs = 50;
@@ -43,19 +53,23 @@ void endure(Device device, int seconds, int seed) {
   int actions = 0;
   int frames = 0;
   QObject::connect(&workspace, &gui::Workspace::frame_ready, &heart, [&] { ++frames; });
-  std::vector<std::int64_t> megabytes;
+  std::vector<std::int64_t> resident_mb;
+  std::vector<std::size_t> heap_mb;
   QElapsedTimer clock;
   clock.start();
   monkey.play([&](const QString& next) {
     action = next;
     ++actions;
-    if (clock.elapsed() * kReadings >= 1000 * seconds * (std::ssize(megabytes) + 1))
-      megabytes.push_back(resident_bytes() / 1'000'000);
+    if (clock.elapsed() * kReadings >= 1000 * seconds * (std::ssize(resident_mb) + 1)) {
+      resident_mb.push_back(resident_bytes() / 1'000'000);
+      heap_mb.push_back(heap_bytes_in_use() / 1'000'000);
+    }
     return clock.elapsed() >= 1000 * seconds;
   });
   heart.stop();
   fmt::print("{} actions and {} frames; resident MB at each tenth: {}\n", actions, frames,
-             fmt::join(megabytes, " "));
+             fmt::join(resident_mb, " "));
+  fmt::print("MB of the heap in use at each tenth: {}\n", fmt::join(heap_mb, " "));
   fmt::print("the GUI thread was held over {} ms {} times\n", kNoticeableMs, holds.size());
   for (int listed = 0; const auto& [held_ms, name] : holds) {
     if (listed++ < 2 * kReadings) fmt::print("  {:.0f} ms after {}\n", held_ms, name.toStdString());
