@@ -1,5 +1,3 @@
-#include <omp.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -35,8 +33,13 @@ Mark* tail_of(Mark* marks, std::int64_t first) {
 /// One thread's room for some lines, before and after their transform.
 class Lines {
  public:
-  Lines(const FourierJob& job, float* scratch, int most)
-      : job_(job), pitch_(pitch_for(job)), packed_(scratch), spare_(scratch + most * pitch_) {}
+  Lines(const FourierJob& job, Backend& memory, int most)
+      : job_(job),
+        pitch_(pitch_for(job)),
+        scratch_(memory.allocate<float>(2 * pitch_ * most)),
+        packed_(scratch_.get()),
+        spare_(packed_ + most * pitch_),
+        plan_(FourierPlan::of(job, packed_, spare_)) {}
 
   /// Not a power of two, which would put all the lines in one set of the cache.
   static std::int64_t pitch_for(const FourierJob& job) {
@@ -44,12 +47,12 @@ class Lines {
   }
 
   /// The lines must lie side by side.
-  void transform(const FourierPlan& plan, std::int64_t first, int count) {
+  void transform(std::int64_t first, int count) {
     count_ = count;
     const std::int64_t start = job_.start_of(first, job_.inputs());
     job_.kind == FourierKind::r2c ? pack<1>(start) : pack<2>(start);
     for (int line = 0; line < count; ++line)
-      results_ = plan.transform(packed_ + line * pitch_, spare_ + line * pitch_) - line * pitch_;
+      results_ = plan_->transform(packed_ + line * pitch_, spare_ + line * pitch_) - line * pitch_;
     const std::int64_t target = job_.start_of(first, job_.outputs());
     job_.kind == FourierKind::c2r ? unpack<1>(target) : unpack<2>(target);
   }
@@ -126,7 +129,7 @@ class Lines {
   template <int kParts>
   void unpack(std::int64_t start) const {
     const FourierJob job = job_;
-    const float scale = job.gain / job.headroom;
+    const float scale = job.scale;
     const std::int64_t pitch = pitch_ / kParts;
     const int lines = count_;
     Parts<kParts>* values = job.target.samples_of<kParts>(0) + start;
@@ -154,9 +157,11 @@ class Lines {
 
   const FourierJob& job_;
   std::int64_t pitch_;
+  Buffer<float> scratch_;
   float* packed_;
   float* spare_;
   float* results_ = nullptr;  ///< One of those two.
+  std::shared_ptr<const FourierPlan> plan_;
   int count_ = 0;
   std::array<Mark, kMostLines> marks_{};  ///< For all the outputs of each line.
 };
@@ -168,23 +173,14 @@ void run(const FourierJob& job, Backend& memory) {
   const auto together = static_cast<int>(
       std::clamp<std::int64_t>(kMostScratchFloats / pitch, 1, std::min(job.stride, kMostLines)));
   const Tiling groups({1, job.stride}, {1, together});
-  const std::int64_t tasks = job.lines / job.stride * groups.per_image();
-  const bool shares = job.lines * job.length >= kWorthSharing;
-  const auto threads =
-      static_cast<int>(std::min<std::int64_t>(tasks, shares ? omp_get_max_threads() : 1));
-  const std::int64_t own_floats = 2 * pitch * together;
-  const Buffer<float> scratch = memory.allocate<float>(threads * own_floats);
-  const auto plan = FourierPlan::of(job, scratch.get(), scratch.get() + pitch);
-#pragma omp parallel num_threads(threads)
-  {
-    Lines lines(job, scratch.get() + omp_get_thread_num() * own_floats, together);
-#pragma omp for schedule(guided)
-    for (std::int64_t task = 0; task < tasks; ++task) {
-      const Tile group = groups[task];
-      lines.transform(*plan, task / groups.per_image() * job.stride + group.corner.col,
-                      group.shape.cols);
-    }
-  }
+  for_each_task(
+      job.lines / job.stride * groups.per_image(), job.lines * job.length >= kWorthSharing,
+      [&] { return Lines(job, memory, together); },
+      [&](Lines& lines, std::int64_t task) {
+        const Tile group = groups[task];
+        lines.transform(task / groups.per_image() * job.stride + group.corner.col,
+                        group.shape.cols);
+      });
 }
 
 }  // namespace rfiscope::cpu

@@ -22,6 +22,20 @@ void for_each_tile(std::int64_t images, Shape shape, Shape tile, const Visit& vi
                 [&](std::int64_t index) { visit(tiles.image_of(index), tiles[index]); });
 }
 
+/// Calls `visit(image, row, columns)` for runs of at most `width` samples.
+template <class Visit>
+void for_each_run(std::int64_t images, Shape shape, int width, const Visit& visit,
+                  std::int64_t work = 0) {
+  constexpr int kRowsPerTask = 16;
+  const auto visit_rows = [&](int image, const Tile& tile) {
+    // A copy of its own, which the stores that it makes cannot alias.
+    const Visit own = visit;
+    for (int row = tile.corner.row; row < tile.corner.row + tile.shape.rows; ++row)
+      own(image, row, Span{tile.corner.col, tile.shape.cols});
+  };
+  for_each_tile(images, shape, {kRowsPerTask, width}, visit_rows, work);
+}
+
 /// Calls `visit(strip, image, tile)` for every tile of a `strip_shape`, with a strip to load it.
 template <class Visit>
 void for_each_strip(const Source& source, const Visit& visit) {

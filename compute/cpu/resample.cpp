@@ -190,18 +190,16 @@ RFISCOPE_WIDE void filter_row(const FilterJob& job, int image, int plane, Point 
   for (int i = 0; i < width; ++i) marks[i] = own.mark_at(image, {first.row, first.col + i});
 }
 
-/// Calls `visit(image, plane, first sample, width)` for runs of at most `width` output samples.
-template <class Visit>
-void for_each_run(const Planes& source, const Planes& target, int width, Visit visit) {
-  const auto visit_tile = [&](int image, const Tile& tile) {
-    for (int plane = 0; plane < target.layout.planes; ++plane) {
-      for (int row = 0; row < tile.shape.rows; ++row) {
-        visit(image, plane, Point{tile.corner.row + row, tile.corner.col}, tile.shape.cols);
-      }
-    }
-  };
-  for_each_tile(target.count, target.layout.shape, {16, width}, visit_tile,
-                source.count * source.layout.samples());
+/// Calls `make(job, image, plane, first sample, count)` for runs of at most `width` outputs.
+template <class Kind>
+void make_runs(const Kind& job, int width, void (*make)(const Kind&, int, int, Point, int)) {
+  const int planes = job.target.layout.planes;
+  for_each_run(
+      std::int64_t{job.target.count} * planes, job.target.layout.shape, width,
+      [&](int index, int row, Span cols) {
+        make(job, index / planes, index % planes, {row, cols.first}, cols.count);
+      },
+      job.source.count * job.source.layout.samples());
 }
 
 }  // namespace
@@ -216,14 +214,12 @@ void run(const RescaleJob& job) {
 void run(const BlockJob& job) {
   auto* reduce = job.source.layout.complex ? reduce_blocks<2, false> : reduce_blocks<1, false>;
   if (job.maximum) reduce = reduce_blocks<1, true>;
-  for_each_run(job.source, job.target, std::max(1, kRun / job.block.cols),
-               [&](auto... run) { reduce(job, run...); });
+  make_runs(job, std::max(1, kRun / job.block.cols), reduce);
 }
 
 void run(const FilterJob& job) {
   auto* filter = job.source.layout.complex ? filter_row<2> : filter_row<1>;
-  for_each_run(job.source, job.target, kRun / 2 / job.cols.stride,
-               [&](auto... run) { filter(job, run...); });
+  make_runs(job, kRun / 2 / job.cols.stride, filter);
 }
 
 }  // namespace rfiscope::cpu

@@ -8,23 +8,11 @@
 namespace rfiscope::cpu {
 namespace {
 
-constexpr Shape kTile{16, 2048};
-
-/// Calls `visit(image, row, columns)` for every row of every tile.
-template <class Visit>
-void for_each_run(std::int64_t images, Shape shape, Visit visit) {
-  for_each_tile(images, shape, kTile, [&](int image, const Tile& tile) {
-    // A copy of its own, which the stores that it makes cannot alias.
-    const Visit own = visit;
-    for (int row = tile.corner.row; row < tile.corner.row + tile.shape.rows; ++row) {
-      own(image, row, Span{tile.corner.col, tile.shape.cols});
-    }
-  });
-}
+constexpr int kRun = 2048;
 
 template <class Visit>
 void for_each_sample(int images, Shape shape, Visit visit) {
-  for_each_run(images, shape, [visit](int image, int row, Span cols) {
+  for_each_run(images, shape, kRun, [visit](int image, int row, Span cols) {
     for (int col = cols.first; col < cols.end(); ++col) visit(image, Point{row, col});
   });
 }
@@ -39,7 +27,7 @@ void run(const BlankJob& job) {
 }
 
 void run(const PasteJob& job) {
-  for_each_run(job.count, job.reach, [job](int index, int row, Span cols) {
+  for_each_run(job.count, job.reach, kRun, [job](int index, int row, Span cols) {
     const Placement& placement = job.placements[index];
     const auto& [window, visible] = placement;
     if (window.view != 0) {

@@ -15,9 +15,8 @@ namespace rfiscope::cuda {
 namespace {
 
 constexpr Shape kTileShape{64, 128};
+constexpr int kWidestInTeam = 256;
 constexpr auto kRelaxed = ::cuda::memory_order_relaxed;
-
-enum class Pass : std::uint8_t { measure, write, measure_and_write };
 
 __device__ int thread_in_block() {
   return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
@@ -309,9 +308,10 @@ constexpr int kMostThreads = kRows == 1 ? 512 : 256;
 template <int kRows>
 constexpr int kBlocksAtOnce = kRows == 2 ? 3 : 2;
 
+/// Finds `extremes`, or with `kWrites` uses them. A tile that is a whole image `measures` its own.
 template <int kRows, bool kWrites>
 __global__ void __launch_bounds__(kMostThreads<kRows>, kBlocksAtOnce<kRows>)
-    process_tiles(const __grid_constant__ ChannelsJob job, const Tiles tiles, Pass pass,
+    process_tiles(const __grid_constant__ ChannelsJob job, const Tiles tiles, bool measures,
                   OrderedExtremes* extremes) {
   extern __shared__ Quad<float> logs[];
   __shared__ OrderedExtremes block;
@@ -320,7 +320,7 @@ __global__ void __launch_bounds__(kMostThreads<kRows>, kBlocksAtOnce<kRows>)
   work.template read<kWrites>();
   __syncthreads();
 
-  if (pass != Pass::write) {
+  if (measures) {
     work.measure(block);
     __syncthreads();
   }
@@ -378,22 +378,26 @@ dim3 block_for(Shape tile) {
 }
 
 template <int kRows, bool kWrites>
-void launch_tiles(const Context& context, const ChannelsJob& job, const Tiles& tiles, Pass pass,
+void launch_tiles(const Context& context, const ChannelsJob& job, const Tiles& tiles,
                   OrderedExtremes* extremes) {
   const auto kernel = process_tiles<kRows, kWrites>;
   allow_shared_memory(context, kernel);
   const int images = kWrites ? job.crop_count : job.source.count;
+  const bool measures = !kWrites || (job.recipe.needs_extremes() && extremes == nullptr);
   kernel<<<images * tiles.grid.samples(), block_for<kRows>(tiles.tile), tiles.shared_bytes(),
-           context.stream>>>(job, tiles, pass, extremes);
+           context.stream>>>(job, tiles, measures, extremes);
   check(cudaGetLastError());
 }
 
+/// Few tiles wait least for each other, as long as a multiprocessor holds two.
 template <int kRows>
 bool launch_teams(const Context& context, const ChannelsJob& job) {
-  // Few tiles wait least for each other, as long as a multiprocessor holds two.
-  const int samples = std::min(kRows == 1 ? 24576 : 16384, context.shared_bytes / 9);
+  // The rest is for the margins, but cells that turn also do better in smaller tiles.
+  constexpr double kShareForLogs = kRows == 1 ? 0.9 : 0.57;
+  const auto samples =
+      static_cast<int>(kShareForLogs * context.shared_bytes_of_two() / sizeof(float));
   const Shape image = job.source.shape;
-  const int cols = evenly(image.cols, 256);
+  const int cols = evenly(image.cols, kWidestInTeam);
   const Tiles tiles(image, {evenly(image.rows, samples / cols), cols});
   const Teams teams(context, process_in_teams<kRows>, block_for<kRows>(tiles.tile),
                     tiles.shared_bytes(), tiles.grid.samples(), job.source.count);
@@ -404,32 +408,31 @@ bool launch_teams(const Context& context, const ChannelsJob& job) {
   return true;
 }
 
+template <int kRows>
+bool launch_reading_once(const Context& context, const ChannelsJob& job) {
+  const Tiles whole(job.crop_shape, job.crop_shape);
+  if (whole.shared_bytes() > context.shared_bytes_of_two())
+    return launch_teams<kRows>(context, job);
+  launch_tiles<kRows, true>(context, job, whole, nullptr);
+  return true;
+}
+
+template <int kRows>
+void launch_cells(const Context& context, const ChannelsJob& job) {
+  Buffer<OrderedExtremes> extremes;
+  if (job.recipe.needs_extremes()) {
+    if (job.crops == nullptr && launch_reading_once<kRows>(context, job)) return;
+    extremes = allocate_zeros<OrderedExtremes>(context, job.source.count);
+    launch_tiles<2, false>(context, job, Tiles(job.source.shape, kTileShape), extremes.get());
+  }
+  launch_tiles<kRows, true>(context, job, Tiles(job.crop_shape, kTileShape), extremes.get());
+}
+
 }  // namespace
 
 void launch(const Context& context, const ChannelsJob& job) {
-  const Tiles whole(job.crop_shape, job.crop_shape);
-  const bool measures = job.recipe.needs_extremes();
-  const bool in_block =
-      measures && job.crops == nullptr && whole.shared_bytes() <= context.shared_bytes / 2 - 1024;
   const bool turns = std::any_of(job.views.begin(), job.views.end(), transposes);
-  if (measures && !in_block && job.crops == nullptr &&
-      (turns ? launch_teams<kQuad> : launch_teams<1>)(context, job))
-    return;
-
-  Buffer<OrderedExtremes> extremes;
-  if (measures && !in_block) {
-    extremes = allocate_zeros<OrderedExtremes>(context, job.source.count);
-    launch_tiles<2, false>(context, job, Tiles(job.source.shape, kTileShape), Pass::measure,
-                           extremes.get());
-  }
-
-  const Tiles tiles = in_block ? whole : Tiles(job.crop_shape, kTileShape);
-  const Pass pass = in_block ? Pass::measure_and_write : Pass::write;
-  if (turns) {
-    launch_tiles<kQuad, true>(context, job, tiles, pass, extremes.get());
-  } else {
-    launch_tiles<1, true>(context, job, tiles, pass, extremes.get());
-  }
+  (turns ? launch_cells<kQuad> : launch_cells<1>)(context, job);
 }
 
 }  // namespace rfiscope::cuda

@@ -34,27 +34,13 @@ __device__ __forceinline__ void for_each_element(int lines, unsigned length, Vis
   }
 }
 
-template <int kParts>
-__device__ Parts<kParts> first_parts(const Parts<2>& value) {
-  Parts<kParts> parts;
-  for (int i = 0; i < kParts; ++i) parts[i] = value[i];
-  return parts;
-}
-
-/// With the half of a spectrum that is not stored.
-__device__ Parts<2> element_of(const FourierJob& job, std::int64_t start, int index, bool& alive) {
-  const bool mirrored = index >= job.inputs();
-  const Parts<2> value = job.packed(start, mirrored ? job.length - index : index, alive);
-  return {{value[0], mirrored ? -value[1] : value[1]}};
-}
-
 __global__ void __launch_bounds__(kTileThreads)
     pack_rows(const __grid_constant__ FourierJob job, const Part part, Parts<2>* packed) {
   const int length = job.length;
   Parts<2> values[kPerThread];
   bool alive[kPerThread] = {};
   for_each_element(part.lines, length, [&](int i, int line, int index) {
-    values[i] = element_of(job, (part.first + line) * job.inputs(), index, alive[i]);
+    values[i] = job.packed((part.first + line) * job.inputs(), index, alive[i]);
   });
   for_each_element(part.lines, length, [&](int i, int line, int index) {
     packed[line * length + index] = values[i];
@@ -68,17 +54,16 @@ __global__ void __launch_bounds__(kTileThreads)
 
 template <int kParts>
 __global__ void __launch_bounds__(kTileThreads)
-    unpack_rows(const __grid_constant__ FourierJob job, const Part part, const Parts<2>* results,
-                float scale) {
+    unpack_rows(const __grid_constant__ FourierJob job, const Part part, const Parts<2>* results) {
   const int length = job.outputs();
-  Parts<kParts> values[kPerThread];
+  Parts<2> values[kPerThread];
   bool alive[kPerThread];
   for_each_element(part.lines, length, [&](int i, int line, int index) {
-    values[i] = first_parts<kParts>(results[line * job.length + index]);
+    values[i] = results[line * job.length + index];
     alive[i] = part.alive != nullptr && part.alive[line];
   });
   for_each_element(part.lines, length, [&](int i, int line, int index) {
-    job.unpack((part.first + line) * length, index, values[i], scale, alive[i]);
+    job.unpack<kParts>((part.first + line) * length, index, values[i], alive[i]);
   });
 }
 
@@ -97,7 +82,7 @@ __global__ void __launch_bounds__(kTileThreads)
 #pragma unroll
     for (int i = 0; i < kTileCols; i += kThreadRows) {
       const int index = min(top + row + i, job.length - 1);
-      tile[row + i][lane] = element_of(job, start, index, alive);
+      tile[row + i][lane] = job.packed(start, index, alive);
     }
     if (alive && part.alive != nullptr) part.alive[left + lane] = true;
   }
@@ -113,8 +98,8 @@ __global__ void __launch_bounds__(kTileThreads)
 template <int kParts>
 __global__ void __launch_bounds__(kTileThreads)
     unpack_columns(const __grid_constant__ FourierJob job, const Part part, const Parts<2>* results,
-                   float scale, const Tiles tiles) {
-  __shared__ Parts<kParts> tile[kTileCols][kTileCols + 1];
+                   const Tiles tiles) {
+  __shared__ Parts<2> tile[kTileCols][kTileCols + 1];
   const auto [top, left] = tiles.corner();
   const auto lane = static_cast<int>(threadIdx.x);
   const auto row = static_cast<int>(threadIdx.y);
@@ -122,7 +107,7 @@ __global__ void __launch_bounds__(kTileThreads)
   for (int i = 0; i < kTileCols; i += kThreadRows) {
     const Point p{left + row + i, top + lane};
     if (Shape{part.lines, job.outputs()}.contains(p))
-      tile[lane][row + i] = first_parts<kParts>(results[p.row * job.length + p.col]);
+      tile[lane][row + i] = results[p.row * job.length + p.col];
   }
   __syncthreads();
   if (left + lane >= part.lines) return;
@@ -131,7 +116,7 @@ __global__ void __launch_bounds__(kTileThreads)
 #pragma unroll
   for (int i = 0; i < kTileCols; i += kThreadRows) {
     if (top + row + i < job.outputs())
-      job.unpack(start, top + row + i, tile[row + i][lane], scale, alive);
+      job.unpack<kParts>(start, top + row + i, tile[row + i][lane], alive);
   }
 }
 
@@ -153,14 +138,13 @@ void pack(const Context& context, const FourierJob& job, const Part& part, Parts
 template <int kParts>
 void unpack(const Context& context, const FourierJob& job, const Part& part,
             const Parts<2>* results) {
-  const float scale = job.gain / job.headroom;
   if (job.stride == 1) {
-    unpack_rows<kParts><<<blocks_for(part, job.outputs()), kTileThreads, 0, context.stream>>>(
-        job, part, results, scale);
+    unpack_rows<kParts>
+        <<<blocks_for(part, job.outputs()), kTileThreads, 0, context.stream>>>(job, part, results);
   } else {
     const Tiles tiles({job.outputs(), part.lines}, {kTileCols, kTileCols});
     unpack_columns<kParts><<<tiles.grid(1), dim3(kTileCols, kThreadRows), 0, context.stream>>>(
-        job, part, results, scale, tiles);
+        job, part, results, tiles);
   }
   check(cudaGetLastError());
 }

@@ -161,13 +161,12 @@ __global__ void __launch_bounds__(kThreads, 2)
   all_steps<kLength>(z, thread, traded + own * Lines<kLength>::kPitch);
 
   if (line >= job.lines) return;
-  const float scale = job.gain / job.headroom;
   const Mark mark = line_alive[own] != 0 ? 0 : kInvalid;
 #pragma unroll
   for (int i = 0; i < kHeld; ++i) {
     const unsigned offset = at(i, job.output_roll) * stride;
     (job.target.samples_of<2>(0) + start)[offset] =
-        saturated(Parts<2>{{z[i].x * scale, z[i].y * (scale * sign)}});
+        saturated(Parts<2>{{z[i].x * job.scale, z[i].y * (job.scale * sign)}});
     if (job.source.marks != nullptr) (job.target.marks + start)[offset] = mark;
   }
 }

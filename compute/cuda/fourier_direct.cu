@@ -50,7 +50,7 @@ void transform_rolled(const Context& context, const FourierJob& job, std::int64_
 
 /// Sets `spoilt` if a sum has overflowed, or has taken in an invalid sample that is not 0.
 __global__ void __launch_bounds__(kThreads)
-    mark_lines(const __grid_constant__ FourierJob job, std::int64_t lines, bool* spoilt) {
+    mark_lines(const __grid_constant__ FourierJob job, std::int64_t lines, int* spoilt) {
   const std::int64_t line = std::int64_t{blockIdx.x} * (kThreads / kWarp) + threadIdx.x / kWarp;
   if (line >= lines) return;
   const std::int64_t first = line * job.length;
@@ -73,28 +73,25 @@ __global__ void __launch_bounds__(kThreads)
     if (in_any >= kInvalid && marks[i] >= kInvalid) sound &= inputs[i].x == 0 && inputs[i].y == 0;
     job.target.marks[first + i] = dead ? kInvalid : 0;
   }
-  if (!sound) *spoilt = true;
+  if (!sound) *spoilt = 1;
 }
 
 }  // namespace
 
 std::int64_t transform_directly(const Context& context, const FourierJob& job) {
   const bool plain = job.kind == FourierKind::c2c && job.source.layout.complex && job.stride == 1 &&
-                     job.taper == nullptr && job.input_roll == 0 && job.gain == 1;
+                     job.taper == nullptr && job.input_roll == 0 && job.scale * job.headroom == 1;
   if (!plain || job.length > kLongest || job.lines < 2 * kLinesPerThread) return 0;
   // The last line has none to spill into.
   const std::int64_t lines = job.output_roll > 0 ? job.lines - 1 : job.lines;
   transform_rolled(context, job, lines);
   if (job.source.marks == nullptr) return lines;
 
-  const Buffer<bool> flag = context.memory.allocate<bool>(1);
-  context.memory.fill(flag.get(), 0, 1);
+  const auto spoilt = allocate_zeros<int>(context, 1);
   mark_lines<<<divide_up<std::int64_t>(lines, kThreads / kWarp), kThreads, 0, context.stream>>>(
-      job, lines, flag.get());
+      job, lines, spoilt.get());
   check(cudaGetLastError());
-  bool spoilt = false;
-  context.memory.copy_out(&spoilt, flag.get(), 1);
-  return spoilt ? 0 : lines;
+  return context.memory.download(spoilt, 1).front() != 0 ? 0 : lines;
 }
 
 }  // namespace rfiscope::cuda

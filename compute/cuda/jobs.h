@@ -15,6 +15,11 @@ struct Context {
   cudaStream_t stream;
   int multiprocessors;
   int shared_bytes;  ///< The most that a block may ask for.
+
+  /// Likewise, if two are to share a multiprocessor, so that one works while the other waits.
+  int shared_bytes_of_two() const { return shared_bytes / 2 - kReservedBytes; }
+
+  static constexpr int kReservedBytes = 1024;  ///< Of each block's, by CUDA.
 };
 
 template <class T>

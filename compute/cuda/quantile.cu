@@ -125,6 +125,31 @@ __host__ __device__ int rounds_of(const Quantile& quantile) {
   return quantile.midpoint ? 2 * kDigits : kDigits;
 }
 
+/// A block's share of one image's keys.
+struct HeldKeys {
+  const Quad<std::uint32_t>* keys;
+  int quads;
+  int team;
+  Pool* pools;  ///< Of its rounds; null without a team.
+
+  /// The whole block calls it, with `bins` cleared.
+  __device__ __forceinline__ void select(const Quantile& quantile, bool upper, std::uint32_t* bins,
+                                         Search& search) const {
+#pragma unroll
+    for (int digit = 0; digit < kDigits; ++digit) {
+      const std::uint32_t prefix = digit == 0 ? 0 : search.prefix;
+      for (int quad = threadIdx.x; quad < quads; quad += kThreads) {
+        const Quad<std::uint32_t> own = keys[quad];
+        tally(own, digit, prefix, bins);
+      }
+      __syncthreads();
+      if (pools != nullptr) pools[upper * kDigits + digit].trade(bins, team);
+      settle(bins, digit, quantile, upper, search);
+      __syncthreads();
+    }
+  }
+};
+
 /// For an image whose keys fit in the shared memory of a block, or with `pools` in that of a team.
 /// It is read once.
 __global__ void __launch_bounds__(kThreads, 2)
@@ -138,7 +163,6 @@ __global__ void __launch_bounds__(kThreads, 2)
   for (unsigned run = blockIdx.x; runs.image(run) < job.source.count; run += gridDim.x) {
     const int image = runs.image(run);
     const int first = runs.first_quad(run);
-    const int count = min(runs.quads_per_run, runs.quads_per_image - first);
     const ImageReader reader(job.source, image);
     const float centre = centre_of(job.quantile, image);
     runs.for_each(
@@ -147,22 +171,11 @@ __global__ void __launch_bounds__(kThreads, 2)
         },
         run);
 
+    const HeldKeys held{keys, min(runs.quads_per_run, runs.quads_per_image - first),
+                        runs.runs_per_image,
+                        pools != nullptr ? pools + image * rounds_of(job.quantile) : nullptr};
     for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
-#pragma unroll
-      for (int digit = 0; digit < kDigits; ++digit) {
-        const std::uint32_t prefix = digit == 0 ? 0 : search.prefix;
-        for (int quad = threadIdx.x; quad < count; quad += kThreads) {
-          const Quad<std::uint32_t> own = keys[quad];
-          tally(own, digit, prefix, bins);
-        }
-        __syncthreads();
-        if (pools != nullptr) {
-          pools[image * rounds_of(job.quantile) + upper * kDigits + digit].trade(
-              bins, runs.runs_per_image);
-        }
-        settle(bins, digit, job.quantile, upper, search);
-        __syncthreads();
-      }
+      held.select(job.quantile, upper, bins, search);
       if (threadIdx.x == 0 && first == 0) report(search, upper, job.results[image]);
     }
   }
@@ -213,8 +226,8 @@ void select_across_blocks(const Context& context, const QuantileJob& job) {
 }
 
 bool select_in_teams(const Context& context, const QuantileJob& job) {
-  // Two blocks share a multiprocessor, so that one works while the other waits.
-  const int most = (context.shared_bytes / 2 - kOtherSharedBytes) / sizeof(Quad<std::uint32_t>);
+  const int most =
+      (context.shared_bytes_of_two() - kOtherSharedBytes) / sizeof(Quad<std::uint32_t>);
   const int quads = QuadRuns(job.source.shape, most).quads_per_image;
   const QuadRuns runs(job.source.shape, evenly(quads, most));
   const Teams teams(context, select_held, kThreads,

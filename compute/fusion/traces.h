@@ -42,17 +42,19 @@ class Traces {
 
   /// All of them, to be changed.
   std::span<Trace> open() {
-    *this = Traces(list(0, size()));
+    if (listed_.empty() || viewed()) *this = Traces(list(0, size()));
     return listed_;
   }
 
   /// Each image gives way to these views of it.
   void turn(std::span<const int> views) {
-    if (views_ != std::vector{0}) open();
+    if (viewed()) open();
     views_.assign(views.begin(), views.end());
   }
 
  private:
+  bool viewed() const { return views_.size() > 1 || views_.front() != 0; }
+
   int parents_;
   std::vector<Trace> listed_;  ///< Empty while the parents are the waterfalls.
   std::vector<int> views_{0};  ///< Of each parent.

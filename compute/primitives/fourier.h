@@ -21,7 +21,7 @@ struct FourierJob {
   int output_roll = 0;           ///< Towards higher indices.
   const float* taper = nullptr;  ///< For each input sample, or null.
   float headroom = 1;            ///< A power of two that keeps the sums from overflowing.
-  float gain = 1;
+  float scale = 1;               ///< Of the results: the gain over the headroom.
   Planes target;
 
   RFISCOPE_SHARED int inputs() const { return kind == FourierKind::c2r ? length / 2 + 1 : length; }
@@ -32,9 +32,11 @@ struct FourierJob {
     return line / stride * samples * stride + line % stride;
   }
 
-  /// Element `index` of a packed line. `alive` is set if that sample is valid.
+  /// Element `index` of a packed line, with the half of a spectrum that is not stored. `alive` is
+  /// set if that sample is valid.
   RFISCOPE_SHARED Parts<2> packed(std::int64_t start, int index, bool& alive) const {
-    const int rolled = index + input_roll;
+    const bool mirrored = index >= inputs();
+    const int rolled = (mirrored ? length - index : index) + input_roll;
     const int from = rolled < inputs() ? rolled : rolled - inputs();
     const std::int64_t at = start + std::int64_t{from} * stride;
     const bool valid = source.marks == nullptr || (source.marks[at] & kInvalid) == 0;
@@ -44,17 +46,19 @@ struct FourierJob {
     const float weight = taper != nullptr ? taper[from] * headroom : headroom;
     // A real signal has no imaginary part in these bins.
     const bool real = kind == FourierKind::c2r && (index == 0 || 2 * index == length);
-    return {{valid ? value[0] * weight : 0, valid && !real ? value[1] * weight : 0}};
+    const float imaginary = mirrored ? -value[1] : value[1];
+    return {{valid ? value[0] * weight : 0, valid && !real ? imaginary * weight : 0}};
   }
 
   /// Puts element `index` of a transformed line in its place.
   template <int kParts>
-  RFISCOPE_SHARED void unpack(std::int64_t start, int index, Parts<kParts> value, float scale,
+  RFISCOPE_SHARED void unpack(std::int64_t start, int index, const Parts<2>& result,
                               bool alive) const {
     const int rolled = index + output_roll;
     const std::int64_t at =
         start + std::int64_t{rolled < outputs() ? rolled : rolled - outputs()} * stride;
-    for (int i = 0; i < kParts; ++i) value[i] *= scale;
+    Parts<kParts> value{};
+    for (int i = 0; i < kParts; ++i) value[i] = result[i] * scale;
     target.samples_of<kParts>(0)[at] = saturated(value);
     if (target.marks != nullptr) target.marks[at] = alive ? 0 : kInvalid;
   }

@@ -52,16 +52,17 @@ void transform_axis(const Stage& stage, Flow& flow, int axis, FourierKind kind, 
   const int roll = stage.flag("shift") && kind == FourierKind::c2c ? length / 2 : 0;
   const Buffer<float> taper =
       flow.backend().upload(taper_of(stage.choice<Taper>("window"), extents[axis]));
-  FourierJob job{
-      .kind = kind,
-      .inverse = inverse,
-      .length = length,
-      .lines = before.samples() / extents[axis] * flow.count(),
-      .input_roll = inverse ? roll : 0,
-      .output_roll = inverse ? 0 : roll,
-      .taper = taper.get(),
-      .headroom = 0.25F / static_cast<float>(std::bit_ceil<unsigned>(length)),
-      .gain = static_cast<float>(gain * gain_of(stage.choice<Norm>("norm"), inverse, length))};
+  const float headroom = 0.25F / static_cast<float>(std::bit_ceil<unsigned>(length));
+  gain *= gain_of(stage.choice<Norm>("norm"), inverse, length);
+  FourierJob job{.kind = kind,
+                 .inverse = inverse,
+                 .length = length,
+                 .lines = before.samples() / extents[axis] * flow.count(),
+                 .input_roll = inverse ? roll : 0,
+                 .output_roll = inverse ? 0 : roll,
+                 .taper = taper.get(),
+                 .headroom = headroom,
+                 .scale = static_cast<float>(gain) / headroom};
   for (int inner = axis + 1; inner < 3; ++inner) job.stride *= extents[inner];
 
   extents[axis] = job.outputs();

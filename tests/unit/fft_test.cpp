@@ -3,6 +3,7 @@
 #include "cpu/cpu_backend.h"
 #include "engine/plan.h"
 #include "support/images.h"
+#include "support/relay.h"
 #include "support/suite.h"
 
 namespace rfiscope::test {
@@ -39,6 +40,36 @@ Image plain_spectrum(const Image& input, bool along_time, bool hann) {
   }
   return spectrum;
 }
+
+/// Packs and unpacks a sample at a time, as the GPU's threads do, around the defining sum.
+class LineByLine final : public Relay {
+ public:
+  LineByLine() : Relay(make_cpu_backend()) {}
+
+  void run(const Job& job) override {
+    const auto* fourier = std::get_if<FourierJob>(&job);
+    if (fourier == nullptr) Relay::run(job);
+    for (std::int64_t line = 0; fourier != nullptr && line < fourier->lines; ++line)
+      transform(*fourier, line);
+  }
+
+ private:
+  static void transform(const FourierJob& job, std::int64_t line) {
+    const double step = (job.inverse ? kTurn : -kTurn) / job.length;
+    for (int bin = 0; bin < job.outputs(); ++bin) {
+      std::complex<double> sum;
+      bool alive = false;
+      for (int j = 0; j < job.length; ++j) {
+        const Parts<2> value = job.packed(job.start_of(line, job.inputs()), j, alive);
+        sum += std::complex<double>(value[0], value[1]) * std::polar(1.0, step * j * bin);
+      }
+      const Parts<2> result{{static_cast<float>(sum.real()), static_cast<float>(sum.imag())}};
+      with_parts(job.target.layout, [&]<int kParts>() {
+        job.unpack<kParts>(job.start_of(line, job.outputs()), bin, result, alive);
+      });
+    }
+  }
+};
 
 std::string warnings_of(const std::string& stages, const Traits& traits) {
   std::string all;
@@ -78,6 +109,24 @@ class FftTest : public QObject {
                                     input);
         VERIFY_NO_FAULT(difference(result, expected[0], {1e-5 * largest_of(expected)}));
       }
+    }
+  }
+
+  static void every_kind_gives_what_the_gpus_threads_would() {
+    LineByLine plain;
+    for (int seed = 0; seed < 48; ++seed) {
+      Random random(seed);
+      const std::string kind = std::array{"c2c", "r2c", "c2r"}.at(seed % 3);
+      const Shape shape{random.integer(2, 40), random.integer(2, 40)};
+      std::array input{random_image(random, shape, kind != "r2c" && seed % 5 > 0)};
+      for (int col = 0; col < shape.cols; ++col) input[0].set(col, NAN, false);
+      const Pipeline pipeline = pipeline_of(fmt::format(
+          "fft: {{kind: {}, axes: {}, shift: {}, inverse: {}, window: {}, norm: ortho}}", kind,
+          seed % 2, (seed & 2) != 0, kind == "c2c" && (seed & 4) != 0,
+          kind != "c2r" && (seed & 8) != 0 ? "hann" : "none"));
+      const std::vector<Image> expected = run(plain, pipeline, input).images;
+      VERIFY_NO_FAULT(difference(run(backend(), pipeline, input).images, expected,
+                                 {1e-6 * largest_of(expected)}));
     }
   }
 
