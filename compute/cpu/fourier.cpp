@@ -90,7 +90,8 @@ class Lines {
       Parts<kParts>* packed = reinterpret_cast<Parts<kParts>*>(packed_) + index;
       if (job.stride == 1 && job.taper == nullptr) {
         scale_run(values[sample].data(), length * kParts, job.headroom, packed->data());
-        if (marks != nullptr && union_of(marks + sample, length) >= kInvalid) return false;
+        if (marks != nullptr && (union_of(marks + sample, length) & job.left_out) != 0)
+          return false;
         continue;
       }
       for (int i = 0; i < length; ++i) {
@@ -104,7 +105,7 @@ class Lines {
         }
         if (marks == nullptr) continue;
         prefetch(marks + at, length - i);
-        if (union_of(marks + at, lines) >= kInvalid) return false;
+        if ((union_of(marks + at, lines) & job.left_out) != 0) return false;
       }
     }
     return true;

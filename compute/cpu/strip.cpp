@@ -20,14 +20,15 @@ Shape strip_shape(Shape image) {
   return {8192 / cols, cols};
 }
 
-/// Whether checking the samples would change none.
+/// Whether the screen would change no sample.
 bool Strip::in_order(int rows) const {
   const int parts = source_.stored.parts();
+  const Mark suspect = source_.screen.suspect_bits();
   int faults = 0;
   for (int row = 0; row < rows; ++row) {
     for (const float value : std::span(values_ + row * pitch_ * parts, length_ * parts))
       faults |= std::abs(value) <= FLT_MAX ? 0 : 1;
-    for (const Mark mark : std::span(marks_ + row * pitch_, length_)) faults |= mark & ~kLabelled;
+    for (const Mark mark : std::span(marks_ + row * pitch_, length_)) faults |= mark & suspect;
   }
   return faults == 0;
 }
@@ -50,7 +51,7 @@ void Strip::load(int image, const Tile& tile, int plane) {
     values_ = stored.plane(window.image, plane) + whole.offset(start) * stored.parts();
     marks_ = stored.marks_of(window.image) + whole.offset(start);
     pitch_ = window.view == kReversesRows ? -whole.cols : whole.cols;
-    if (!source_.unchecked || in_order(tile.shape.rows)) return;
+    if (!source_.screen.active() || in_order(tile.shape.rows)) return;
   }
 
   pitch_ = round_up(length_, kRowPadding);
@@ -60,13 +61,18 @@ void Strip::load(int image, const Tile& tile, int plane) {
   marks_ = mark_copies_.data();
   if (inside) {
     stored.layout.complex ? copy<2>(window, tile, plane) : copy<1>(window, tile, plane);
-    if (!source_.unchecked || in_order(tile.shape.rows)) return;
+    if (!source_.screen.active() || in_order(tile.shape.rows)) return;
   }
+  const auto copied = [&](std::int64_t at) -> Sample {
+    return {value_copies_[at * stored.parts()],
+            stored.layout.complex ? value_copies_[2 * at + 1] : 0, mark_copies_[at]};
+  };
   for (int row = 0; row < tile.shape.rows; ++row) {
     for (int col = 0; col < length_; ++col) {
-      const Sample sample =
-          source_.fetch(window, {tile.corner.row + row, tile.corner.col + col}, plane);
       const std::int64_t at = row * pitch_ + col;
+      const Sample sample =
+          inside ? source_.screen(copied(at))
+                 : source_.fetch(window, {tile.corner.row + row, tile.corner.col + col}, plane);
       value_copies_[at * stored.parts()] = sample.re;
       if (stored.layout.complex) value_copies_[2 * at + 1] = sample.im;
       mark_copies_[at] = sample.mark;

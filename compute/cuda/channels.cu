@@ -10,6 +10,7 @@
 #include "cuda/jobs.h"
 #include "cuda/quad.cuh"
 #include "cuda/team.cuh"
+#include "cuda/views.h"
 
 namespace rfiscope::cuda {
 namespace {
@@ -397,8 +398,9 @@ bool launch_teams(const Context& context, const ChannelsJob& job) {
   const auto samples =
       static_cast<int>(kShareForLogs * context.shared_bytes_of_two() / sizeof(float));
   const Shape image = job.source.shape;
-  const int cols = evenly(image.cols, kWidestInTeam);
-  const Tiles tiles(image, {evenly(image.rows, samples / cols), cols});
+  const int cols = round_up(evenly(image.cols, kWidestInTeam), kSectorFloats);
+  const int rows = round_up(evenly(image.rows, samples / cols), kRows == 1 ? 1 : kSectorFloats);
+  const Tiles tiles(image, {rows, cols});
   const Teams teams(context, process_in_teams<kRows>, block_for<kRows>(tiles.tile),
                     tiles.shared_bytes(), tiles.grid.samples(), job.source.count);
   if (!teams.fit()) return false;
@@ -428,11 +430,29 @@ void launch_cells(const Context& context, const ChannelsJob& job) {
   launch_tiles<kRows, true>(context, job, Tiles(job.crop_shape, kTileShape), extremes.get());
 }
 
+/// Where rows are not whole sectors, cells that turn would write parts of many, which is slower
+/// than this second pass.
+void launch_then_turn(const Context& context, const ChannelsJob& job) {
+  const Batch images =
+      context.memory.allocate_batch({job.crop_shape, job.recipe.feature_count}, job.crop_count);
+  ChannelsJob unturned = job;
+  unturned.view_count = 1;
+  unturned.views = {};
+  unturned.target = Planes(images);
+  launch_cells<1>(context, unturned);
+  write_views(context, unturned.target, std::span(job.views).first(job.view_count), job.target);
+}
+
 }  // namespace
 
 void launch(const Context& context, const ChannelsJob& job) {
-  const bool turns = std::any_of(job.views.begin(), job.views.end(), transposes);
-  (turns ? launch_cells<kQuad> : launch_cells<1>)(context, job);
+  if (std::ranges::none_of(job.views, transposes)) {
+    launch_cells<1>(context, job);
+  } else if (job.crop_shape.rows % kSectorFloats == 0 && job.crop_shape.cols % kSectorFloats == 0) {
+    launch_cells<kQuad>(context, job);
+  } else {
+    launch_then_turn(context, job);
+  }
 }
 
 }  // namespace rfiscope::cuda

@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(kTileThreads)
     if (!alive[i] || part.alive == nullptr) return;
     // Stores to one place queue up, so the first element speaks for its line if it can.
     if (index == 0 ||
-        job.source.marks[(part.first + line) * job.inputs() + job.input_roll] >= kInvalid)
+        (job.source.marks[(part.first + line) * job.inputs() + job.input_roll] & job.left_out) != 0)
       part.alive[line] = true;
   });
 }

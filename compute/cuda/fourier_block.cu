@@ -12,7 +12,6 @@ constexpr int kThreads = 512;
 constexpr int kHeld = 16;
 constexpr int kShortest = 64;  // Shorter lines would be read in less than whole sectors.
 constexpr int kLongest = 4096;
-constexpr int kSectorBytes = 32;
 
 __device__ float2 times(float2 a, float2 b) {
   return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
@@ -143,7 +142,7 @@ __global__ void __launch_bounds__(kThreads, 2)
 #pragma unroll
     for (int i = 0; i < kHeld; ++i) {
       const bool valid =
-          __ldg(job.source.marks + start + at(i, job.input_roll) * stride) < kInvalid;
+          (__ldg(job.source.marks + start + at(i, job.input_roll) * stride) & job.left_out) == 0;
       alive |= valid;
       z[i] = valid ? z[i] : float2{};
     }

@@ -80,7 +80,8 @@ __global__ void __launch_bounds__(kThreads)
 
 std::int64_t transform_directly(const Context& context, const FourierJob& job) {
   const bool plain = job.kind == FourierKind::c2c && job.source.layout.complex && job.stride == 1 &&
-                     job.taper == nullptr && job.input_roll == 0 && job.scale * job.headroom == 1;
+                     job.left_out == kInvalid && job.taper == nullptr && job.input_roll == 0 &&
+                     job.scale * job.headroom == 1;
   if (!plain || job.length > kLongest || job.lines < 2 * kLinesPerThread) return 0;
   // The last line has none to spill into.
   const std::int64_t lines = job.output_roll > 0 ? job.lines - 1 : job.lines;

@@ -6,6 +6,10 @@
 
 namespace rfiscope::cuda {
 
+/// The least that the GPU's memory moves.
+inline constexpr int kSectorBytes = 32;
+inline constexpr int kSectorFloats = kSectorBytes / sizeof(float);
+
 /// Throws a GpuError unless the call succeeded, or a plain Error if it only lacked memory.
 void check(cudaError_t status);
 

@@ -89,9 +89,9 @@ class ImageReader {
         quads[row] = whole ? load_strided(start) : load_one_by_one(start);
       }
     }
-    if (!source_.unchecked || !whole) return;
+    if (!source_.screen.active() || !whole) return;
 #pragma unroll
-    for (SampleQuad& quad : quads) check(quad);
+    for (SampleQuad& quad : quads) screen(quad);
   }
 
   __device__ __forceinline__ SampleQuad load(Point p) const {
@@ -107,7 +107,7 @@ class ImageReader {
     const Sample sample = source_.stored.layout.complex
                               ? Sample{values_[2 * offset], values_[2 * offset + 1], marks_[offset]}
                               : Sample{values_[offset], 0, marks_[offset]};
-    return source_.unchecked ? sample.checked() : sample;
+    return source_.screen(sample);
   }
 
   /// Takes stored samples through the source's amplitude operations.
@@ -165,15 +165,16 @@ class ImageReader {
   }
 
   /// The sum shows at little cost that nearly every quad is in order.
-  __device__ __forceinline__ static void check(SampleQuad& quad) {
+  __device__ __forceinline__ void screen(SampleQuad& quad) const {
     float sum = 0;
 #pragma unroll
     for (int i = 0; i < kQuad; ++i) sum += quad.re[i] + quad.im[i];
-    if (fabsf(sum) <= FLT_MAX && (quad.marks & 0xFEFEFEFEU) == 0) return;
+    if (fabsf(sum) <= FLT_MAX && (quad.marks & source_.screen.suspect_bits() * 0x01010101U) == 0)
+      return;
     std::uint32_t marks = 0;
 #pragma unroll
     for (int i = 0; i < kQuad; ++i) {
-      const Sample sample = Sample{quad.re[i], quad.im[i], quad.mark(i)}.checked();
+      const Sample sample = source_.screen({quad.re[i], quad.im[i], quad.mark(i)});
       quad.re[i] = sample.re;
       quad.im[i] = sample.im;
       marks |= std::uint32_t{sample.mark} << (8 * i);

@@ -89,7 +89,7 @@ Layout Flow::layout() const {
 }
 
 bool Flow::owes_work() const {
-  return common_.unchecked || !windows_.empty() || !common_.ops.empty() || common_.channels ||
+  return common_.screen.active() || !windows_.empty() || !common_.ops.empty() || common_.channels ||
          common_.standardization.active;
 }
 
@@ -135,7 +135,8 @@ void Flow::replace(Batch batch) {
   history().made_bytes += batch.layout.bytes();
   common_.window_shape = batch.layout.shape;
   common_.stored = std::move(batch);
-  common_.windows_are_crops = common_.unchecked = false;
+  common_.windows_are_crops = false;
+  common_.screen = {};
   common_.ops.clear();
   common_.channels.reset();
   common_.standardization = {};
@@ -151,7 +152,7 @@ Source Flow::source() {
 
 Source Flow::source_before_channels() {
   Source source(common_.stored);
-  source.unchecked = common_.unchecked;
+  source.screen = common_.screen;
   if (!windows_.empty()) {
     if (!window_table_) window_table_ = backend().upload(windows_);
     source.windows = window_table_.get();
@@ -170,6 +171,11 @@ Buffer<float> Flow::quantile(const Quantile& quantile) {
   Buffer<float> results = backend().allocate<float>(count());
   backend().run(QuantileJob{source(), quantile, results.get()});
   return results;
+}
+
+void Flow::blank_labelled() {
+  if (!ops_keep_zero() || common_.channels || common_.standardization.active) resolve();
+  common_.screen.blanks_labelled = true;
 }
 
 void Flow::map_amplitude(AmplitudeOp op, Buffer<float> levels) {

@@ -53,7 +53,7 @@ struct ChannelLimits {
 ///
 /// Work is put off for as long as it fits this order, which one kernel can do in one pass:
 ///
-///     windows -> amplitude operations -> channels -> crops -> views -> standardization
+///     blanking -> windows -> amplitude operations -> channels -> crops -> views -> standardization
 ///
 /// A request that does not fit resolves what is owed first. Copies share their buffers.
 class Flow {
@@ -70,7 +70,7 @@ class Flow {
   void cover_once() { common_.covers_once = true; }
 
   /// Its batch is a caller's, whose samples are checked as they are first read.
-  void distrust() { common_.unchecked = true; }
+  void distrust() { common_.screen.checks = true; }
   /// Of one image: makes it all that there is of the canvas.
   void fill_canvas();
 
@@ -112,6 +112,9 @@ class Flow {
   Source source();
   Buffer<float> quantile(const Quantile& quantile);
 
+  void blank_labelled();
+  /// Whether that is owed. It no longer is, for the next job sees to it.
+  bool take_blanking() { return std::exchange(common_.screen.blanks_labelled, false); }
   void map_amplitude(AmplitudeOp op, Buffer<float> levels = nullptr);
   void cut(PatchGrid grid);
   /// May leave images of two shapes, which `split` must part before anything else is asked.
@@ -182,7 +185,7 @@ class Flow {
     Shape canvas;
     History history;
     bool covers_once = false;
-    bool unchecked = false;
+    Screen screen;
     std::shared_ptr<const std::vector<Identity>> identities;
     Random draws{0};
     Buffer<Note> notes;

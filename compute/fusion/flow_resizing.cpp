@@ -40,8 +40,8 @@ void Flow::warp(WarpJob job, std::vector<Warp> warps, const Triple& extents) {
   const bool whole =
       !common_.windows_are_crops &&
       std::ranges::all_of(windows_, [](const Window& window) { return window.view == 0; });
-  if (!whole || common_.unchecked || (!common_.ops.empty() && !commutes) || common_.channels ||
-      common_.standardization.active) {
+  if (!whole || common_.screen.active() || (!common_.ops.empty() && !commutes) ||
+      common_.channels || common_.standardization.active) {
     resolve();
   }
   for (int i = 0; i < count(); ++i) warps[i].image = windows_.empty() ? i : windows_[i].image;

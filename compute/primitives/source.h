@@ -67,12 +67,27 @@ struct Sample {
   float re = 0;
   float im = 0;
   Mark mark = kInvalid;
+};
 
-  /// Of a caller's array, where a value may be NaN or infinite, and any byte but 0 is a label.
-  RFISCOPE_SHARED Sample checked() const {
-    const bool finite = lanes::abs(re) <= FLT_MAX && lanes::abs(im) <= FLT_MAX;
-    const Mark label = mark != 0 ? kLabelled : 0;
-    return finite ? Sample{re, im, label} : Sample{0, 0, static_cast<Mark>(label | kInvalid)};
+/// What is done to each stored sample as it is read.
+struct Screen {
+  /// For a caller's array, where a value may be NaN or infinite, and any byte but 0 is a label.
+  bool checks = false;
+  bool blanks_labelled = false;
+
+  RFISCOPE_SHARED bool active() const { return checks || blanks_labelled; }
+  /// A finite sample passes unchanged if its mark has none of these bits.
+  RFISCOPE_SHARED Mark suspect_bits() const {
+    return (checks ? ~kLabelled : 0) | (blanks_labelled ? kLabelled : 0);
+  }
+
+  RFISCOPE_SHARED Sample operator()(Sample sample) const {
+    if (checks) {
+      const bool finite = lanes::abs(sample.re) <= FLT_MAX && lanes::abs(sample.im) <= FLT_MAX;
+      sample.mark = sample.mark != 0 ? kLabelled : 0;
+      if (!finite) sample = {0, 0, static_cast<Mark>(sample.mark | kInvalid)};
+    }
+    return blanks_labelled && (sample.mark & kLabelled) != 0 ? Sample{} : sample;
   }
 };
 
@@ -86,7 +101,7 @@ struct Source {
   Shape shape;
   const Window* windows = nullptr;  ///< One for each image; null if they are the stored images.
   Padding padding;                  ///< Along the stored images' axes.
-  bool unchecked = false;           ///< Whether each stored sample is to be read as `checked`.
+  Screen screen;
   int op_count = 0;
   std::array<AmplitudeOp, kLongestChain> ops;
 
@@ -118,9 +133,8 @@ struct Source {
     }
     const std::int64_t offset = whole.offset({row, col});
     const float* value = stored.plane(window.image, plane) + offset * stored.parts();
-    const Sample sample{value[0], stored.layout.complex ? value[1] : 0,
-                        stored.marks_of(window.image)[offset]};
-    return unchecked ? sample.checked() : sample;
+    return screen(
+        {value[0], stored.layout.complex ? value[1] : 0, stored.marks_of(window.image)[offset]});
   }
 };
 

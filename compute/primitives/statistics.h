@@ -59,7 +59,6 @@ struct CountJob {
 /// Turns some samples into invalid zeros without a label.
 struct BlankJob {
   Planes source;
-  bool labelled = false;
   bool zeros = false;
   const MarkCounts* counts = nullptr;  ///< If given, images without a clean sample go whole.
   Planes target;
@@ -71,8 +70,7 @@ struct BlankJob {
     const Mark mark = source.marks_of(image)[at];
     const bool dead = counts != nullptr &&
                       counts[image].labelled + counts[image].invalid == source.layout.samples();
-    const bool goes = dead || (labelled && (mark & kLabelled) != 0) ||
-                      (zeros && value.front() == 0 && value.back() == 0);
+    const bool goes = dead || (zeros && value.front() == 0 && value.back() == 0);
     target.samples_of<kParts>(image)[at] = goes ? Parts<kParts>{} : value;
     target.marks_of(image)[at] = goes ? kInvalid : mark;
   }

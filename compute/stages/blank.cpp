@@ -5,21 +5,25 @@
 namespace rfiscope::stages {
 namespace {
 
+void blank_by_content(Flow& flow, bool zeros, bool dead) {
+  flow.resolve();
+  Buffer<MarkCounts> counts;
+  if (dead) {
+    counts = flow.backend().allocate<MarkCounts>(flow.count());
+    flow.backend().run(CountJob{flow.source(), counts.get()});
+  }
+  flow.transform(flow.layout(), BlankJob{.zeros = zeros, .counts = counts.get()});
+}
+
 void apply(const Stage& stage, Flow& flow) {
   require_amplitudes(flow);
   const auto blanks = [&](const char* kind) {
     return std::ranges::count(stage["samples"].words, kind) > 0;
   };
-  flow.resolve();
-  Buffer<MarkCounts> counts;
-  if (blanks("dead")) {
-    counts = flow.backend().allocate<MarkCounts>(flow.count());
-    flow.backend().run(CountJob{flow.source(), counts.get()});
-  }
-  flow.transform(
-      flow.layout(),
-      BlankJob{.labelled = blanks("labelled"), .zeros = blanks("zeros"), .counts = counts.get()});
-  if (blanks("labelled")) flow.history().unlabelled_by = "blank";
+  if (blanks("zeros") || blanks("dead")) blank_by_content(flow, blanks("zeros"), blanks("dead"));
+  if (!blanks("labelled")) return;
+  flow.blank_labelled();
+  flow.history().unlabelled_by = "blank";
 }
 
 }  // namespace

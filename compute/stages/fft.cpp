@@ -54,7 +54,8 @@ void transform_axis(const Stage& stage, Flow& flow, int axis, FourierKind kind, 
       flow.backend().upload(taper_of(stage.choice<Taper>("window"), extents[axis]));
   const float headroom = 0.25F / static_cast<float>(std::bit_ceil<unsigned>(length));
   gain *= gain_of(stage.choice<Norm>("norm"), inverse, length);
-  FourierJob job{.kind = kind,
+  FourierJob job{.left_out = static_cast<Mark>(kInvalid | (flow.take_blanking() ? kLabelled : 0)),
+                 .kind = kind,
                  .inverse = inverse,
                  .length = length,
                  .lines = before.samples() / extents[axis] * flow.count(),

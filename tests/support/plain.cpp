@@ -240,6 +240,14 @@ Image amplitudes(const Stage& /*stage*/, const Image& image) {
                [&](Point p, int) { return Cell{amplitude(image, p), image.mark(p)}; });
 }
 
+Image blank_labelled(const Stage& /*stage*/, const Image& image) {
+  Image result = image;
+  for (std::int64_t sample = 0; sample < image.layout.samples(); ++sample) {
+    if ((image.marks[sample] & kLabelled) != 0) result.set(sample, NAN, false);
+  }
+  return result;
+}
+
 }  // namespace
 
 std::vector<Image> apply(const Stage& stage, const Image& image) {
@@ -249,7 +257,8 @@ std::vector<Image> apply(const Stage& stage, const Image& image) {
   if (kind == "keep") return keep(stage, image);
   static const std::map<std::string, Image (*)(const Stage&, const Image&)> single{
       {"amplitude", amplitudes}, {"channels", channels},       {"flag_mad", flag_mad},
-      {"normalize", normalize},  {"standardize", standardize}, {"stretch", stretch}};
+      {"normalize", normalize},  {"standardize", standardize}, {"stretch", stretch},
+      {"blank", blank_labelled}};
   return {single.at(kind)(stage, image)};
 }
 

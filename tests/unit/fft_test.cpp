@@ -130,6 +130,24 @@ class FftTest : public QObject {
     }
   }
 
+  static void blanking_first_gives_the_same_fused_or_not() {
+    Random random(6);
+    for (const Shape shape : {Shape{64, 128}, Shape{45, 70}}) {
+      std::array input{random_image(random, shape, true)};
+      // Lines that blanking leaves empty, and lines that only begin with a label.
+      for (int col = 0; col < shape.cols; ++col) input[0].marks[col] |= kLabelled;
+      for (int row = 0; row < shape.rows; ++row)
+        input[0].marks[shape.offset({row, 0})] |= kLabelled;
+      for (const char* stages : {"blank, fft: {axes: 0}", "blank, fft: {axes: 1}",
+                                 "blank, normalize, augment: {views: [1]}, fft: {axes: [1, 0]}"}) {
+        const Pipeline pipeline = pipeline_of(stages);
+        const std::vector<Image> expected = run(backend(), pipeline, input, Fusion::off).images;
+        VERIFY_NO_FAULT(difference(run(backend(), pipeline, input).images, expected,
+                                   {1e-6 * largest_of(expected)}));
+      }
+    }
+  }
+
   static void powers_of_two_give_what_fftw_does() {
     if (device() == Device::cpu) QSKIP("This is FFTW.");
     const std::unique_ptr<Backend> fftw = make_cpu_backend();

@@ -66,7 +66,7 @@ class StagesTest : public QObject {
          "channels: {log_scale: minmax}, augment, standardize",
          "channels: {floor: 0.01, log_scale: percentile}",
          "channels: {floor: 0.01, gradient_scale: percentile, gradient_percentile: 90}",
-         "patches: {size: [40, 36]}, channels, augment",
+         "patches: {size: [40, 36]}, channels, augment", "blank, normalize, channels",
          "channels, patches: {size: 52, stride: 47}, augment: {views: [3, 1]}, standardize"},
         2e-5, 0);
     add({"augment", "augment: {views: [3]}, augment: {views: [3, 2]}", "flag_mad",
@@ -76,7 +76,8 @@ class StagesTest : public QObject {
          "patches: {size: 48, stride: [31, 48], small: whole}",
          "augment, patches: {size: 30, edge: zero, small: whole}",
          "patches: {size: 8}, keep: {min_labelled: 0.03, max_labelled: 0.08, max_invalid: 0.02}",
-         "patches: {size: 5}, keep: {unlabelled: drop}"},
+         "patches: {size: 5}, keep: {unlabelled: drop}", "blank",
+         "augment, blank, patches: {size: 30, edge: reflect, small: pad}, flag_mad"},
         0, 0);
   }
 
@@ -106,8 +107,9 @@ class StagesTest : public QObject {
     if (device() == Device::cpu) QSKIP("Only the GPU's kernels change with these sizes.");
     Random random(4);
     // More than all its teams of blocks hold at once, more than any team does, and odd tiles.
-    const std::vector<std::pair<Shape, int>> batches{
-        {{301, 263}, 130}, {{2900, 2900}, 1}, {{7, 5000}, 2}, {{9000, 6}, 2}, {{192, 192}, 2}};
+    const std::vector<std::pair<Shape, int>> batches{{{301, 263}, 70},  {{304, 264}, 50},
+                                                     {{2900, 2900}, 1}, {{7, 5000}, 2},
+                                                     {{9000, 6}, 2},    {{192, 192}, 2}};
     for (const auto& [shape, count] : batches) {
       std::vector<Image> inputs(count);
       for (Image& input : inputs) input = random_image(random, shape, true);

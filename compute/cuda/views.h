@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "cuda/jobs.h"
+
+namespace rfiscope::cuda {
+
+/// Writes each of some views, from 0 to 3, of each real image. Rows may start at any address.
+void write_views(const Context& context, const Planes& source, std::span<const int> views,
+                 const Planes& target);
+
+}  // namespace rfiscope::cuda
