@@ -390,13 +390,19 @@ void launch_tiles(const Context& context, const ChannelsJob& job, const Tiles& t
   check(cudaGetLastError());
 }
 
-/// Few tiles wait least for each other, as long as a multiprocessor holds two.
+/// Few tiles wait least for each other, as long as every multiprocessor gets two and holds them.
 template <int kRows>
-bool launch_teams(const Context& context, const ChannelsJob& job) {
+int samples_in_team_tile(const Context& context, const Source& source) {
   // The rest is for the margins, but cells that turn also do better in smaller tiles.
   constexpr double kShareForLogs = kRows == 1 ? 0.9 : 0.57;
-  const auto samples =
-      static_cast<int>(kShareForLogs * context.shared_bytes_of_two() / sizeof(float));
+  const double held = kShareForLogs * context.shared_bytes_of_two() / sizeof(float);
+  const double dealt = 0.5 * source.count * source.shape.samples() / context.multiprocessors;
+  return static_cast<int>(std::min(held, std::max<double>(dealt, kTileShape.samples())));
+}
+
+template <int kRows>
+bool launch_teams(const Context& context, const ChannelsJob& job) {
+  const int samples = samples_in_team_tile<kRows>(context, job.source);
   const Shape image = job.source.shape;
   const int cols = round_up(evenly(image.cols, kWidestInTeam), kSectorFloats);
   const int rows = round_up(evenly(image.rows, samples / cols), kRows == 1 ? 1 : kSectorFloats);
@@ -446,12 +452,15 @@ void launch_then_turn(const Context& context, const ChannelsJob& job) {
 }  // namespace
 
 void launch(const Context& context, const ChannelsJob& job) {
-  if (std::ranges::none_of(job.views, transposes)) {
-    launch_cells<1>(context, job);
-  } else if (job.crop_shape.rows % kSectorFloats == 0 && job.crop_shape.cols % kSectorFloats == 0) {
+  const bool writes_turned = std::ranges::any_of(job.views, transposes);
+  const bool whole_sectors =
+      job.crop_shape.rows % kSectorFloats == 0 && job.crop_shape.cols % kSectorFloats == 0;
+  if (whole_sectors && (writes_turned || job.source.turned)) {
     launch_cells<kQuad>(context, job);
-  } else {
+  } else if (writes_turned) {
     launch_then_turn(context, job);
+  } else {
+    launch_cells<1>(context, job);
   }
 }
 

@@ -156,6 +156,7 @@ Source Flow::source_before_channels() {
   if (!windows_.empty()) {
     if (!window_table_) window_table_ = backend().upload(windows_);
     source.windows = window_table_.get();
+    source.turned = windows_turn();
     source.count = static_cast<int>(windows_.size());
     source.shape = common_.window_shape;
     source.padding = common_.padding;

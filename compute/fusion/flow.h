@@ -198,6 +198,7 @@ class Flow {
   bool owes_work() const;
   bool ops_keep_zero() const;
   int views_owed() const;
+  bool windows_turn() const;
   bool can_pad(Padding padding) const;
   Source source_before_channels();
   void resolve_channels(const Batch& target);

@@ -85,10 +85,13 @@ void Flow::open_windows() {
   window_table_.reset();
 }
 
+bool Flow::windows_turn() const {
+  return std::ranges::any_of(windows_, transposes, &Window::view);
+}
+
 /// Padding is what lies beyond a stored image, and owed work is done to it too.
 bool Flow::can_pad(Padding padding) const {
-  const auto turned = [](const Window& window) { return transposes(window.view); };
-  const bool axes_known = padding.rows == padding.cols || std::ranges::none_of(windows_, turned);
+  const bool axes_known = padding.rows == padding.cols || !windows_turn();
   return axes_known && !common_.windows_are_crops && ops_keep_zero() &&
          !common_.standardization.active;
 }

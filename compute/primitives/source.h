@@ -100,6 +100,7 @@ struct Source {
   int count = 0;
   Shape shape;
   const Window* windows = nullptr;  ///< One for each image; null if they are the stored images.
+  bool turned = false;              ///< Whether any of them transposes.
   Padding padding;                  ///< Along the stored images' axes.
   Screen screen;
   int op_count = 0;

@@ -67,6 +67,7 @@ class StagesTest : public QObject {
          "channels: {floor: 0.01, log_scale: percentile}",
          "channels: {floor: 0.01, gradient_scale: percentile, gradient_percentile: 90}",
          "patches: {size: [40, 36]}, channels, augment", "blank, normalize, channels",
+         "augment, channels",
          "channels, patches: {size: 52, stride: 47}, augment: {views: [3, 1]}, standardize"},
         2e-5, 0);
     add({"augment", "augment: {views: [3]}, augment: {views: [3, 2]}", "flag_mad",
