@@ -40,12 +40,13 @@ void declare_display(Options options, Display& display) {
   options.choice("--part", display.part, Display::kParts, "Of the input");
   options.choice("--colours", display.colours, Display::kColours, "The colour map");
   options.choice("--limits", display.cut, Display::kCuts, "How the colour bars' ends are found");
-  options.value("--shrink", "max|mean",
-                "How samples that share a pixel are shown (max, or mean for few bits)",
-                [&](const std::string& text) {
-                  display.shrinking =
-                      static_cast<Shrinking>(index_of("--shrink", text, {"max", "mean"}));
-                });
+  options.value(
+      "--shrink", "max|mean",
+      "How samples that share a pixel are shown (max, or mean for few bits)",
+      [&](const std::string& text) {
+        display.shrinking = static_cast<Shrinking>(
+            index_of("--shrink", text, {Display::kShrinkings.begin(), Display::kShrinkings.end()}));
+      });
   options.number("--opacity", display.opacity, 0, 100, "Of the labels, in percent");
   options.value("--channel", "NAME", "The one to show of patches or a comparison (log_amplitude)",
                 [&](std::string name) {
@@ -91,7 +92,7 @@ void declare_render(Options options, Arguments& to) {
   options.number("--first-patch", to.browsing.first, 0, INT32_MAX,
                  "Draws the gallery's page that has it");
   options.flag("--by-share", to.browsing.by_share, "Sorts the gallery by RFI share");
-  options.real("--threshold", to.noise_limit, {2, 1000}, "Of the noise spectrum, in sigma");
+  options.real("--threshold", to.noise_limit, kNoiseLimits, "Of the noise spectrum, in sigma");
   options.bands();
   declare_display(options, to.display);
 }
@@ -240,6 +241,15 @@ void refuse_unknown_command(const CLI::App& app, const std::string& word) {
   throw UsageError("There is no command or file '{}'; {}", word, suggest(word, names));
 }
 
+/// They would be taken for the window's, and some ignored.
+void refuse_options_before_command(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  const auto given = app.get_options([](const CLI::Option* option) { return option->count() > 0; });
+  if (chosen.empty() || given.empty()) return;
+  throw UsageError("{} comes before the command {}; put it after.", given.front()->get_name(),
+                   chosen.front()->get_name());
+}
+
 }  // namespace
 
 std::string Arguments::pipeline_name() const {
@@ -262,7 +272,10 @@ Pipeline Arguments::load_pipeline() const {
 void Arguments::require_distinct_output(bool is_pipeline) const {
   std::vector<Path> read = input.paths();
   read.insert(read.end(), {edits.value_or(""), pinned.value_or(""), bands.value_or("")});
-  if (pipeline && (!is_pipeline || Dataset::is_at(*pipeline))) read.emplace_back(*pipeline);
+  // A pipeline may take the place of its own file, if that holds nothing else.
+  if (pipeline &&
+      (!is_pipeline || Dataset::is_at(*pipeline) || (!processing && is_config(*pipeline))))
+    read.emplace_back(*pipeline);
   require_distinct(output, read);
 }
 
@@ -296,14 +309,8 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
     throw UsageError("{}; see 'rfiscope {}--help'.", problem.what(),
                      chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
-  const auto& [dataset, label_dataset, axes, column, cube] = arguments.input.format;
-  if (dataset.empty() && !label_dataset.empty()) {
-    throw UsageError("--label-dataset needs --dataset, to name the array that it labels.");
-  }
-  if ((cube || !(dataset + axes + column).empty()) && arguments.input.files.empty()) {
-    throw UsageError("--dataset, --axes, --cube and --column need a file to read.");
-  }
-  const Filter typed_correctly(arguments.input.selection);
+  refuse_options_before_command(app);
+  arguments.input.require_sense();
   return arguments;
 }
 

@@ -16,6 +16,8 @@ void check_usage(const Arguments& arguments) {
     throw UsageError("Say what to do with the flags: -o FILE, --in-place or --score.");
   if ((arguments.in_place || arguments.restore) && arguments.input.files.empty())
     throw UsageError("--in-place and --restore need a file.");
+  if (arguments.inference && !arguments.predictions)
+    throw UsageError("--inference would leave out the flaggers; flag without it.");
   const bool says_more = arguments.score || arguments.json || arguments.pipeline ||
                          arguments.edits || arguments.predictions || !arguments.settings.empty() ||
                          !arguments.input.labels.empty() ||

@@ -156,7 +156,7 @@ class Options {
           [&to = to_](const std::string& text) { to.pipeline = text; });
     values("--set", "STAGE.KEY=VALUE", "Changes one key of the pipeline; may be repeated",
            [&to = to_](const std::string& text) { to.settings.push_back(text); });
-    flag("--inference", to_.inference, "Leaves out deform, inject, augment, keep and the flaggers");
+    flag("--inference", to_.inference, "Leaves out the stages that only training wants");
   }
 
   void pipeline() {

@@ -34,6 +34,10 @@ Subject subject_of(const Arguments& arguments) {
   if (found == names.end())
     throw UsageError("The pipeline has no stage '{}'; {}", *arguments.until,
                      suggest(*arguments.until, names));
+  if (std::ranges::count(names, *found) > 1)
+    throw UsageError(
+        "The pipeline has several stages called {}; tell them apart with a name in its file.",
+        *found);
   subject.until = found - names.begin();
   return subject;
 }

@@ -48,7 +48,7 @@ void commands::window(const Arguments& arguments) {
 
   gui::Workspace workspace(backends_on(arguments.device), pipeline, arguments.input.memory);
   gui::MainWindow window(workspace, arguments.pipeline_name());
-  if (arguments.bands) window.view_actions().use_transmitters(arguments.bands);
+  if (arguments.bands) workspace.use_transmitters(arguments.bands);
   Input input = arguments.input;
   if (shows_dataset) workspace.open_dataset(std::exchange(input.files, {}).front());
   workspace.open(input, arguments.edits, arguments.predictions);

@@ -48,8 +48,8 @@ ExportDialog::ExportDialog(Workspace& workspace, Errands& errands, QWidget* pare
     connect(box, &QComboBox::currentIndexChanged, this, &ExportDialog::show_forecast);
   for (QCheckBox* box : {gzip_, half_, inference_})
     connect(box, &QCheckBox::toggled, this, &ExportDialog::show_forecast);
-  for (QLineEdit* box : {split_, output_})
-    connect(box, &QLineEdit::textChanged, this, &ExportDialog::show_forecast);
+  connect(split_, &QLineEdit::textChanged, this, &ExportDialog::show_forecast);
+  connect(output_, &QLineEdit::textChanged, this, &ExportDialog::show_room);
   connect(most_, &QSpinBox::valueChanged, this, &ExportDialog::show_forecast);
   connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
@@ -161,8 +161,7 @@ void ExportDialog::browse() {
 }
 
 void ExportDialog::show_forecast() {
-  std::error_code unknown;
-  resume_->setVisible(std::filesystem::exists(Scaffold::directory_for(output()), unknown));
+  warnings_.clear();
   try {
     const Recipe wanted = recipe();
     const ExportPlan plan =
@@ -173,22 +172,30 @@ void ExportDialog::show_forecast() {
     for (const DatasetHeader::Part& part : plan.header.parts)
       counts.push_back(count_of(part.images, "image") +
                        (part.name.empty() ? "" : " in " + part.name));
-    std::string text =
+    outcome_ =
         fmt::format("{}{} of {}, {}{}.", plan.plan.history.may_drop ? "At most " : "",
                     list_of(counts, "and"), describe(plan.plan.layouts.front()),
                     size_in_words(plan.header.bytes()), wanted.storage.gzip ? " before gzip" : "");
-    const auto room = std::filesystem::space(
-        std::filesystem::absolute(Scaffold::directory_for(output())).parent_path(), unknown);
-    text += unknown ? " There is no such directory."
-                    : fmt::format(" The disk has {} free.",
-                                  size_in_words(static_cast<double>(room.available)));
-    for (const std::string& warning : plan.warnings) text += "\n" + warning;
-    forecast_->setText(qt(text));
+    for (const std::string& warning : plan.warnings) warnings_ += "\n" + warning;
     start_->setEnabled(true);
   } catch (const std::exception& problem) {
-    forecast_->setText(problem.what());
+    outcome_ = problem.what();
     start_->setEnabled(false);
   }
+  show_room();
+}
+
+void ExportDialog::show_room() {
+  std::error_code unknown;
+  const Path scaffold = Scaffold::directory_for(output());
+  resume_->setVisible(std::filesystem::exists(scaffold, unknown));
+  const auto room =
+      std::filesystem::space(std::filesystem::absolute(scaffold, unknown).parent_path(), unknown);
+  const std::string disk = unknown
+                               ? " There is no such directory."
+                               : fmt::format(" The disk has {} free.",
+                                             size_in_words(static_cast<double>(room.available)));
+  forecast_->setText(qt(start_->isEnabled() ? outcome_ + disk + warnings_ : outcome_));
   if (isVisible()) forecast_->setMinimumHeight(forecast_->heightForWidth(forecast_->width()));
 }
 

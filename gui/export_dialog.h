@@ -36,10 +36,13 @@ class ExportDialog : public QDialog {
   Path output() const;
   void browse();
   void show_forecast();
+  void show_room();
 
   Workspace& workspace_;
   Errands& errands_;
   std::vector<Scope> scopes_;
+  std::string outcome_;   ///< What would be written, or why nothing can be.
+  std::string warnings_;  ///< Each after a line break.
   QComboBox* scope_ = new QComboBox;
   QLineEdit* output_ = new QLineEdit;
   QComboBox* format_ = new QComboBox;
@@ -50,7 +53,7 @@ class ExportDialog : public QDialog {
   QCheckBox* shuffle_ = new QCheckBox("Shuffle");
   QSpinBox* most_ = new QSpinBox;
   QCheckBox* inference_ =
-      new QCheckBox("For inference: no deform, inject, augment, keep or flagger");
+      new QCheckBox("For inference: without the stages that only training wants");
   QCheckBox* resume_ = new QCheckBox("Go on from the unfinished export of that name");
   QLabel* forecast_ = new QLabel;
   QPushButton* start_ = nullptr;

@@ -146,8 +146,8 @@ void MainWindow::connect_messages() {
     show_error(sentence);
     if (stage >= 0) stage_error_ = sentence;
   });
-  connect(&workspace_, &Workspace::observation_changed, this, [&, this] {
-    banner.hide();
+  connect(&workspace_, &Workspace::opening, &banner, &Banner::hide);
+  connect(&workspace_, &Workspace::observation_changed, this, [this] {
     notices_ = workspace_.warnings();
     if (table_fault_) notices_.push_back(std::exchange(table_fault_, std::nullopt).value());
     told_of_part_ = false;
@@ -167,11 +167,11 @@ void MainWindow::recall_preferences() {
   workspace_.change_request(
       [&](FrameRequest& request) { request.subject.display = preferences.display(); });
   try {
-    views_->use_transmitters(preferences.transmitters());
+    workspace_.use_transmitters(preferences.transmitters());
   } catch (const std::exception& problem) {
     table_fault_ =
         fmt::format("{} The built-in table of transmitters is used instead.", problem.what());
-    views_->use_transmitters(std::nullopt);
+    workspace_.use_transmitters(std::nullopt);
   }
 }
 

@@ -16,7 +16,6 @@ class MainWindow : public QMainWindow {
 
   WaterfallView& view() { return pages_->view(); }
   Errands& errands() { return errands_; }
-  ViewActions& view_actions() { return *views_; }
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;

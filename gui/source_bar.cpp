@@ -10,7 +10,7 @@ namespace {
 const Parameter& threshold() {
   static const Parameter parameter{
       .key = "predictions from",
-      .initial = of(0.5),
+      .initial = of(PredictionFiles::kUsualThreshold),
       .help = "The least prediction that counts as RFI. Save flags adds those to the labels.",
       .range = {-1e9, 1e9},
       .usual = Range{0, 1}};

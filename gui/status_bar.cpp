@@ -30,8 +30,8 @@ StatusBar::StatusBar(Workspace& workspace, Errands& errands, const WaterfallView
             "Cancelled; the survey starts again when the Overview is next opened.");
   add_meter(errands.fitter(), "fit", "Fitting", "Cancelled; the pipeline is as it was.");
   add_meter(errands.exporter(), "export", "Exporting",
-            "Cancelled. The dataset was not written; exporting to the same name again can go on "
-            "from what is done.");
+            "Cancelled, and nothing was written. A dataset that is exported to the same name again "
+            "can go on from what is done.");
 
   auto* engine = new QLabel;
   engine->setObjectName("engine");

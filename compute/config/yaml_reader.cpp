@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "config/values.h"
 #include "config/yaml_limits.h"
@@ -62,13 +63,31 @@ bool is_plain_name(const std::string& name) {
 
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-/// Where an editor would show nothing wrong with the line, says what is.
-std::string cause_of(const YAML::Exception& problem, const std::string& text) {
-  const std::size_t at = std::min<std::size_t>(problem.mark.pos, text.size());
-  const std::size_t start = at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
-  const std::string line = text.substr(start, text.find('\n', start) - start);
-  if (line.find('\t') < line.find_first_not_of(" \t")) return "it is indented with a tab";
-  return line.find(kNoBreakSpace) != std::string::npos ? "it has a no-break space" : problem.msg;
+/// Whether the line is a key without its ": ", which the parser only notices on the next.
+bool lacks_colon(const std::string& line) {
+  const std::string code = trimmed(line.substr(0, line.find('#'))) + " ";
+  return code.find(": ") == std::string::npos && code.find_first_of("[]{},") == std::string::npos;
+}
+
+/// Where an editor would show nothing wrong with the line, says what is, and where.
+std::pair<YAML::Mark, std::string> cause_of(const YAML::Exception& problem,
+                                            const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::ssize(lines) <= problem.mark.line && std::getline(stream, line);)
+    lines.push_back(line);
+  YAML::Mark place = problem.mark;
+  if (place.is_null() || std::ssize(lines) <= place.line) return {place, problem.msg};
+  const std::string& line = lines.back();
+  if (line.find('\t') < line.find_first_not_of(" \t-")) return {place, "it is indented with a tab"};
+  if (line.find(kNoBreakSpace) != std::string::npos) return {place, "it has a no-break space"};
+  while (problem.msg == YAML::ErrorMsg::MAP_VALUE && --place.line >= 0) {
+    const std::string before = trimmed(lines[place.line]);
+    if (before.empty() || before.starts_with('#')) continue;
+    if (lacks_colon(before)) return {place, "a key needs a colon and a space after it"};
+    break;
+  }
+  return {problem.mark, problem.msg};
 }
 
 }  // namespace
@@ -86,7 +105,8 @@ YAML::Node YamlReader::parse(const std::string& text) const {
   } catch (const YAML::RepresentationException& excess) {
     fail(excess.mark, excess.msg);
   } catch (const YAML::Exception& problem) {
-    fail(problem.mark, fmt::format("this is not valid YAML ({}).", cause_of(problem, text)));
+    const auto [place, cause] = cause_of(problem, text);
+    fail(place, fmt::format("this is not valid YAML ({}).", cause));
   }
   std::vector<YAML::Node> filled;
   std::ranges::copy_if(documents, std::back_inserter(filled),
@@ -115,15 +135,17 @@ Pipeline YamlReader::pipeline(const YAML::Node& root) const {
   if (!root.IsMap()) fail(root.Mark(), "expected a pipeline, with version, seed and stages.");
   require_unique_keys(root);
   // Before anything else, since a newer file may have keys that would only confuse.
-  if (const YAML::Node version = root["version"]) {
+  for (const auto& entry : root) {
+    if (entry.first.Scalar() != "version") continue;
+    const YAML::Node version = entry.second;
     const std::int64_t number = parse_whole(version.Scalar(), INT32_MAX).value_or(0);
     if (number > kPipelineVersion) {
-      fail(version.Mark(),
+      fail(entry.first.Mark(),
            fmt::format("version {} needs a newer rfiscope; this one reads up to {}.", number,
                        kPipelineVersion));
     }
     if (number == 0) {
-      fail(version.Mark(),
+      fail(entry.first.Mark(),
            fmt::format("version is '{}'; expected {}.", version.Scalar(), kPipelineVersion));
     }
   }
@@ -195,7 +217,9 @@ Stage YamlReader::stage(const YAML::Node& entry, std::span<const Declaration* co
   }
   const YAML::Node keys = entry.begin()->second;
   if (keys.IsNull()) return stage;
-  if (!keys.IsMap()) fail(entry.Mark(), fmt::format("{} takes keys, as in {{key: value}}.", name));
+  if (!keys.IsMap())
+    fail(keys.Mark(),
+         fmt::format("{} takes keys, as in {{key: value}}, with a space after each colon.", name));
   require_unique_keys(keys);
   for (const auto& setting : keys) assign(stage, setting.first, setting.second);
   return stage;
@@ -238,6 +262,12 @@ Value YamlReader::value_of(const Parameter& parameter, const std::string& path,
   const auto words =
       value.IsNull() ? words_for_null(parameter) : words_in(value, parameter.drawable);
   if (!words) fail(key.Mark(), fmt::format("{} must be {}.", path, expectation(parameter)));
+  if (value.IsScalar() && parameter.arity != Parameter::Arity::one &&
+      value.Scalar().find(',') != std::string::npos) {
+    fail(key.Mark(),
+         fmt::format("{} is '{}'; write a list in brackets, and a decimal with a point.", path,
+                     value.Scalar()));
+  }
   try {
     return parse_value(parameter, *words);
   } catch (const Error& problem) {

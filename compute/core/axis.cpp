@@ -116,4 +116,16 @@ double Axis::position_of(double value) const {
   return below + Range{(*this)[below], (*this)[below + 1]}.share_of(value);
 }
 
+Span times_between(const Axis& jd, Range range) {
+  // About a millisecond: formats round the same time differently.
+  constexpr double kSlackDays = 1e-8;
+  const auto before = [&](double moment) {
+    const auto all = std::views::iota(0, jd.size());
+    return static_cast<int>(
+        std::ranges::partition_point(all, [&](int i) { return jd[i] < moment; }) - all.begin());
+  };
+  const double slack = std::min(kSlackDays, jd.spacing() / 4);
+  return {before(range.low - slack), before(range.high + slack) - before(range.low - slack)};
+}
+
 }  // namespace rfiscope

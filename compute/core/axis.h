@@ -70,4 +70,7 @@ class Axis {
   std::shared_ptr<const std::vector<Restart>> restarts_;
 };
 
+/// The times of an axis that a range of Julian dates takes in.
+Span times_between(const Axis& jd, Range range);
+
 }  // namespace rfiscope

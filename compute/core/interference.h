@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "core/geometry.h"
 #include "core/random.h"
 
 namespace rfiscope {
+
+inline constexpr double kTurn = 2 * M_PI;  // Qt's moc cannot parse <numbers>.
 
 /// One transmitter's presence in a waterfall.
 struct Emission {

@@ -10,11 +10,11 @@ inline constexpr double kMjdZero = 2400000.5;  ///< As a Julian date.
 
 /// Seconds since 1970, without leap seconds.
 inline double unix_seconds(double jd) {
-  return (jd - 2440587.5) * 86400;
+  return (jd - 2440587.5) * kDaySeconds;
 }
 
 inline double julian_date(double unix_seconds) {
-  return unix_seconds / 86400 + 2440587.5;
+  return unix_seconds / kDaySeconds + 2440587.5;
 }
 
 /// The start of the day that "2017-12-28" names, as a Julian date.

@@ -23,10 +23,11 @@ Shape strip_shape(Shape image) {
 /// Whether the screen would change no sample.
 bool Strip::in_order(int rows) const {
   const int parts = source_.stored.parts();
+  const int checked_floats = source_.screen.checks ? length_ * parts : 0;
   const Mark suspect = source_.screen.suspect_bits();
   int faults = 0;
   for (int row = 0; row < rows; ++row) {
-    for (const float value : std::span(values_ + row * pitch_ * parts, length_ * parts))
+    for (const float value : std::span(values_ + row * pitch_ * parts, checked_floats))
       faults |= std::abs(value) <= FLT_MAX ? 0 : 1;
     for (const Mark mark : std::span(marks_ + row * pitch_, length_)) faults |= mark & suspect;
   }
@@ -61,21 +62,32 @@ void Strip::load(int image, const Tile& tile, int plane) {
   marks_ = mark_copies_.data();
   if (inside) {
     stored.layout.complex ? copy<2>(window, tile, plane) : copy<1>(window, tile, plane);
-    if (!source_.screen.active() || in_order(tile.shape.rows)) return;
+    if (source_.screen.active() && !in_order(tile.shape.rows)) screen_copies(tile.shape.rows);
+    return;
   }
-  const auto copied = [&](std::int64_t at) -> Sample {
-    return {value_copies_[at * stored.parts()],
-            stored.layout.complex ? value_copies_[2 * at + 1] : 0, mark_copies_[at]};
-  };
   for (int row = 0; row < tile.shape.rows; ++row) {
     for (int col = 0; col < length_; ++col) {
-      const std::int64_t at = row * pitch_ + col;
-      const Sample sample =
-          inside ? source_.screen(copied(at))
-                 : source_.fetch(window, {tile.corner.row + row, tile.corner.col + col}, plane);
-      value_copies_[at * stored.parts()] = sample.re;
-      if (stored.layout.complex) value_copies_[2 * at + 1] = sample.im;
-      mark_copies_[at] = sample.mark;
+      put(row * pitch_ + col,
+          source_.fetch(window, {tile.corner.row + row, tile.corner.col + col}, plane));
+    }
+  }
+}
+
+void Strip::put(std::int64_t at, const Sample& sample) {
+  value_copies_[at * source_.stored.parts()] = sample.re;
+  if (source_.stored.layout.complex) value_copies_[2 * at + 1] = sample.im;
+  mark_copies_[at] = sample.mark;
+}
+
+void Strip::screen_copies(int rows) {
+  const Screen screen = source_.screen;
+  const bool complex = source_.stored.layout.complex;
+  const Mark* marks = marks_;
+  for (int row = 0; row < rows; ++row) {
+    for (std::int64_t at = row * pitch_, end = at + length_; at < end; ++at) {
+      if (!screen.checks && (marks[at] & kLabelled) == 0) continue;
+      put(at, screen(complex ? Sample{values_[2 * at], values_[2 * at + 1], marks[at]}
+                             : Sample{values_[at], 0, marks[at]}));
     }
   }
 }

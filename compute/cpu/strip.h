@@ -51,6 +51,8 @@ class Strip {
   void copy(const Window& window, const Tile& tile, int plane);
 
   bool in_order(int rows) const;
+  void put(std::int64_t at, const Sample& sample);
+  void screen_copies(int rows);
 
   const Source& source_;
   Chain chain_;

@@ -4,11 +4,12 @@
 #include <chrono>
 
 #include "core/host_memory.h"
+#include "core/resources.h"
 #include "core/text.h"
 #include "engine/inspector.h"
 #include "engine/origins.h"
 #include "engine/passes.h"
-#include "engine/roster.h"
+#include "engine/slots.h"
 #include "engine/start.h"
 #include "io/dataset/dataset.h"
 #include "io/dataset/sources.h"
@@ -59,20 +60,18 @@ class Exporter {
 
     DatasetWriter writer(plan_.header, scaffold_, sizes_.batch_bytes);
     std::int64_t groups_before = 0;
+    std::int64_t waterfalls = 0;
     for (int part = 0; part < std::ssize(plan_.groups); ++part) {
       write(writer, part, rosters[part], groups_before, share_for(in_writing, part));
       groups_before += std::ssize(plan_.groups[part]);
+      waterfalls += rosters[part].first_waterfalls.back();
     }
     ExportReport report{scaffold_.target(), plan_.header.parts,
                         writer.finish(part_of(progress, 1, 1)), plan_.warnings};
     scaffold_.commit();
 
     for (const Notice& warning : warnings_) report.warnings.push_back(warning.sentence);
-    std::ranges::move(inspector_.warnings(), std::back_inserter(report.warnings));
-    if (writer.clipped_to_half())
-      report.warnings.emplace_back(
-          "Some values exceed float16's 65504 and were cut to it; normalize them, or leave out "
-          "--float16.");
+    std::ranges::move(inspector_.warnings(waterfalls), std::back_inserter(report.warnings));
     return report;
   }
 
@@ -115,13 +114,19 @@ class Exporter {
           [&](std::span<const WaterfallId> waterfalls, const Batch& batch,
               const Progress& in_batch) {
             in_batch(0);
-            run_pipeline(pipeline_,
-                         start_flow(backend_, observation_, waterfalls, batch, {options_.edits}),
-                         [&](Flow& flow) {
-                           for (const Trace& trace : flow.traces())
-                             ++counts[first_waterfalls[waterfalls[trace.origin.image].group] +
-                                      waterfalls[trace.origin.image].pol];
-                         });
+            const Flow start =
+                start_flow(backend_, observation_, waterfalls, batch, {options_.edits});
+            const auto count_for = [&](WaterfallId id) -> std::int64_t& {
+              return counts[first_waterfalls[id.group] + id.pol];
+            };
+            run_pipeline(pipeline_, start, [&](Flow& flow) {
+              for (const Trace& trace : flow.traces()) ++count_for(waterfalls[trace.origin.image]);
+            });
+            // One that is dropped whole may not be read again.
+            const auto dropped = std::ranges::find(waterfalls, 0, count_for);
+            if (dropped != waterfalls.end())
+              inspector_.see_dropped(start, static_cast<int>(dropped - waterfalls.begin()),
+                                     part_of(in_batch, 0, 0));
           });
       WrittenFile(kept, scaffold_.target().string()).write(0, counts.data(), bytes);
     }
@@ -291,6 +296,10 @@ void warn_of_contents(ExportReport& report, const History& history) {
     }
     all.merge(own);
   }
+  if (all.beyond_half)
+    report.warnings.emplace_back(
+        "Some values exceed float16's 65504 and were cut to it; normalize them, or leave out "
+        "--float16.");
   const std::vector<double> deviations =
       DatasetHeader::figures_of(report.parts.front(), all)["channel_std"];
   for (std::size_t plane = 0; plane < history.features.size() && all.valid > 1; ++plane) {
@@ -337,8 +346,8 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   if (options.resume && is_complete(output, plan.header)) return {output};
 
   // What must not have changed when it is resumed.
-  const std::string state =
-      fmt::format("{}-{}-{}", plan.header.job, plan.header.stamp, backend.name());
+  const std::string state = fmt::format("{}-{}-{}-{}", plan.header.job, plan.header.stamp,
+                                        backend.name(), program_version());
   Scaffold scaffold(output, {options.existing, recipe.storage.format != Storage::Format::hdf5,
                              state, options.resume});
   const auto resumable = [&](std::string_view sentence) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "engine/channel_limits.h"
 #include "engine/passes.h"
 #include "engine/start.h"
 #include "measure/clipping.h"

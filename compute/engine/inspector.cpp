@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "measure/clipping.h"
+#include "stages/stages.h"
 
 namespace rfiscope {
 namespace {
@@ -21,7 +22,6 @@ void Inspector::see_input(const Batch& host, const Flow& flow, const Progress& p
     sources_.add(host.layout, planes.plane(image), planes.marks_of(image));
 
   ++batches_;
-  waterfalls_ += host.count;
   const int pols = flow.history().traits.pols;
   for (int first = 0; first < host.count; first += pols) {
     const bool due = samples_ < kThoroughSamples || (first == 0 && batches_ % kLaterStride == 0);
@@ -30,12 +30,19 @@ void Inspector::see_input(const Batch& host, const Flow& flow, const Progress& p
     idle_.examine(flow.slice(first, pols), progress);
     examined_ += pols;
   }
-  if (!is_sampled()) return;
+  if (!is_sampled() || blanks(pipeline_, "zeros")) return;
   const int last = planes.parts() - 1;
   for (std::int64_t i = 0; i < host.count * host.layout.samples(); ++i) {
     const float* sample = planes.values + i * planes.parts();
     if (planes.marks[i] < kInvalid) ++zeros_.at(sample[0] == 0 && sample[last] == 0 ? 1 : 0);
   }
+}
+
+void Inspector::see_dropped(const Flow& flow, int waterfall, const Progress& progress) {
+  if (!idle_.any() || dropped_samples_ > kThoroughSamples) return;
+  const int pols = flow.history().traits.pols;
+  dropped_samples_ += pols * flow.layout().samples();
+  idle_.examine(flow.slice(waterfall / pols * pols, pols), progress);
 }
 
 void Inspector::see_result(Flow& flow) {
@@ -49,11 +56,11 @@ void Inspector::see_result(Flow& flow) {
   }
 }
 
-std::vector<std::string> Inspector::warnings() const {
+std::vector<std::string> Inspector::warnings(std::int64_t waterfalls) const {
   std::vector<std::string> all;
-  if (waterfalls_ == 0) return all;
+  if (batches_ == 0) return all;
   const std::string where =
-      examined_ < waterfalls_ ? " in a sample of " + count_of(examined_, "waterfall") : "";
+      examined_ < waterfalls ? " in a sample of " + count_of(examined_, "waterfall") : "";
   for (const Notice& notice : idle_.notices(where)) all.push_back(notice.sentence);
   for (const auto& [feature, histogram] : channels_) {
     if (const auto notice = clipping_notice(pipeline_, feature, histogram,

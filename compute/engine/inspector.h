@@ -17,8 +17,11 @@ class Inspector {
   /// `host` has the flow's waterfalls in host memory.
   void see_input(const Batch& host, const Flow& flow, const Progress& progress);
   void see_result(Flow& flow);
+  /// For a waterfall of the flow that gives no image.
+  void see_dropped(const Flow& flow, int waterfall, const Progress& progress);
 
-  std::vector<std::string> warnings() const;
+  /// Of an export of so many waterfalls.
+  std::vector<std::string> warnings(std::int64_t waterfalls) const;
 
  private:
   bool is_sampled() const;
@@ -30,7 +33,7 @@ class Inspector {
   std::map<Feature, Histogram> channels_;
   std::int64_t batches_ = 0;
   std::int64_t samples_ = 0;
-  std::int64_t waterfalls_ = 0;
+  std::int64_t dropped_samples_ = 0;
   std::int64_t examined_ = 0;
 };
 

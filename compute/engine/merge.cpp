@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/host_memory.h"
-#include "engine/roster.h"
+#include "engine/slots.h"
 #include "io/dataset/dataset.h"
 #include "io/dataset/hdf5_dataset.h"
 #include "io/dataset/writer.h"

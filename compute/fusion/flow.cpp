@@ -59,9 +59,14 @@ bool Flow::holds_powers(int image) const {
 }
 
 Flow Flow::representative() const {
-  Flow one = rehearsal(layout(), largest());
-  one.history() = history();
-  one.common_.canvas = canvas();
+  // It owes what these do, so that the plan counts each batch that a later stage has written out.
+  Flow one(common_);
+  one.traces_ = Traces(one.common_.stored.count = 1);
+  if (!windows_.empty())
+    one.windows_ = {{.view = std::ranges::max(windows_, {}, &Window::view).view}};
+  if (!crops_.empty()) one.crops_ = {Window{}};
+  if (auto& channels = one.common_.channels; channels && !channels->views.empty())
+    channels->views = {channels->views.front()};
   if (turned()) one.traces_.turn(std::array{int{kTransposes}});
   return one;
 }

@@ -1,16 +1,11 @@
 #include "io/edits.h"
 
 #include <algorithm>
-#include <ranges>
-#include <set>
 
 #include "core/text.h"
 
 namespace rfiscope {
 namespace {
-
-// About a millisecond: formats round the same time differently.
-constexpr double kSlackDays = 1e-8;
 
 std::vector<Span> columns_of(const Edit& edit, const Edit::Box& box,
                              std::span<const std::string> files, const Group& group) {
@@ -31,46 +26,12 @@ std::vector<Span> columns_of(const Edit& edit, const Edit::Box& box,
 
 bool Edit::reaches(Baseline its_baseline, int its_index, int its_spw,
                    const std::string& its_pol) const {
-  return (!baseline || baseline == its_baseline || baseline == its_baseline.reversed()) &&
-         spw == its_spw && index.value_or(its_index) == its_index &&
-         (!pol || lower_case(*pol) == lower_case(its_pol));
-}
-
-Span times_between(const Axis& jd, Range range) {
-  const auto before = [&](double moment) {
-    const auto all = std::views::iota(0, jd.size());
-    return static_cast<int>(
-        std::ranges::partition_point(all, [&](int i) { return jd[i] < moment; }) - all.begin());
-  };
-  const double slack = std::min(kSlackDays, jd.spacing() / 4);
-  return {before(range.low - slack), before(range.high + slack) - before(range.low - slack)};
-}
-
-Group with_all_times(std::span<const Group> all, std::span<const int> members) {
-  const auto length = [&](int group) { return all[group].times_jd.size(); };
-  Group whole = all[std::ranges::max(members, {}, length)];
-  if (!whole.times_jd.known()) return whole;
-  std::set<double> missing;
-  const Axis* previous = &whole.times_jd;
-  for (const int member : members) {
-    const Axis& own = all[member].times_jd;
-    for (int time = 0; time < own.size() && own != *previous; ++time) {
-      if (times_between(whole.times_jd, {own[time], own[time]}).count == 0)
-        missing.insert(own[time]);
-    }
-    previous = &own;
-  }
-  if (missing.empty()) return whole;
-  for (int time = 0; time < whole.times_jd.size(); ++time) missing.insert(whole.times_jd[time]);
-  const Axis times({missing.begin(), missing.end()});
-  if (whole.scan_starts) {
-    std::vector<int> starts = *whole.scan_starts;
-    for (int& start : starts)
-      start = times_between(times, {whole.times_jd[start], times.back()}).first;
-    whole.scan_starts = std::make_shared<const std::vector<int>>(starts);
-  }
-  whole.times_jd = times;
-  return whole;
+  const bool reversed = baseline && baseline != its_baseline;
+  if (reversed && baseline != its_baseline.reversed()) return false;
+  // XY of 1-0 is YX of 0-1.
+  const std::string name = reversed ? std::string(its_pol.rbegin(), its_pol.rend()) : its_pol;
+  return spw == its_spw && index.value_or(its_index) == its_index &&
+         (!pol || lower_case(*pol) == lower_case(name));
 }
 
 std::vector<std::string> base_names(const Observation& observation) {

@@ -34,12 +34,6 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
-/// The times of an axis that a box's Julian dates take in.
-Span times_between(const Axis& jd, Range range);
-
-/// The longest of some groups, with the times of them all.
-Group with_all_times(std::span<const Group> all, std::span<const int> members);
-
 /// Later ones win.
 using Edits = std::vector<Edit>;
 

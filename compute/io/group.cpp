@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace rfiscope {
 
@@ -81,6 +82,33 @@ Shape Group::shape_within(std::int64_t samples) const {
 std::string name_of(const Group& group) {
   if (!group.baseline.known()) return fmt::format("image {}", group.index);
   return name_of(group.baseline) + (group.index != 0 ? fmt::format(" feed {}", group.index) : "");
+}
+
+Group with_all_times(std::span<const Group> all, std::span<const int> members) {
+  const auto length = [&](int group) { return all[group].times_jd.size(); };
+  Group whole = all[std::ranges::max(members, {}, length)];
+  if (!whole.times_jd.known()) return whole;
+  std::set<double> missing;
+  const Axis* previous = &whole.times_jd;
+  for (const int member : members) {
+    const Axis& own = all[member].times_jd;
+    for (int time = 0; time < own.size() && own != *previous; ++time) {
+      if (times_between(whole.times_jd, {own[time], own[time]}).count == 0)
+        missing.insert(own[time]);
+    }
+    previous = &own;
+  }
+  if (missing.empty()) return whole;
+  for (int time = 0; time < whole.times_jd.size(); ++time) missing.insert(whole.times_jd[time]);
+  const Axis times({missing.begin(), missing.end()});
+  if (whole.scan_starts) {
+    std::vector<int> starts = *whole.scan_starts;
+    for (int& start : starts)
+      start = times_between(times, {whole.times_jd[start], times.back()}).first;
+    whole.scan_starts = std::make_shared<const std::vector<int>>(starts);
+  }
+  whole.times_jd = times;
+  return whole;
 }
 
 }  // namespace rfiscope

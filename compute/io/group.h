@@ -61,4 +61,7 @@ struct Group {
 /// "24-25" or "24-25 feed 2", or "image 3" in a plain array.
 std::string name_of(const Group& group);
 
+/// The longest of some groups, with the times of them all.
+Group with_all_times(std::span<const Group> all, std::span<const int> members);
+
 }  // namespace rfiscope

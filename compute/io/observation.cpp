@@ -36,8 +36,19 @@ std::vector<Path> Input::paths() const {
   return all;
 }
 
+void Input::require_sense() const {
+  const auto& [dataset, label_dataset, axes, column, cube] = format;
+  if (dataset.empty() && !label_dataset.empty()) {
+    throw UsageError("--label-dataset needs --dataset, to name the array that it labels.");
+  }
+  if ((cube || !(dataset + axes + column).empty()) && files.empty()) {
+    throw UsageError("--dataset, --axes, --cube and --column need a file to read.");
+  }
+  const Filter typed_correctly(selection);
+}
+
 Observation::Observation(const Input& input, const Progress& progress) : input_(input) {
-  const Filter typed_correctly(input.selection);  // Before any time is spent on the files.
+  input.require_sense();
   std::int64_t tracks = 0;
   for (const Path& path : input.files) {
     progress(static_cast<double>(readers_.size()) / static_cast<double>(input.files.size()));

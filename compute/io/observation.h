@@ -20,6 +20,8 @@ struct Input {
 
   /// All that must not be overwritten.
   std::vector<Path> paths() const;
+  /// Throws a UsageError for what is wrong whatever the files hold.
+  void require_sense() const;
 };
 
 struct WaterfallId {

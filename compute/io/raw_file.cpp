@@ -40,8 +40,10 @@ void RawFile::expect(std::int64_t offset, std::int64_t bytes) const {
 
 void RawFile::require_size(double bytes) const {
   if (bytes <= static_cast<double>(size_)) return;
-  throw Error("Cannot read {}: the file is truncated; its header needs {}, and it has {}.", name_,
-              size_in_words(bytes), size_in_words(static_cast<double>(size_)));
+  throw Error(
+      "Cannot read {}: the file is truncated; its header needs {} more than the {} that it has.",
+      name_, size_in_words(bytes - static_cast<double>(size_)),
+      size_in_words(static_cast<double>(size_)));
 }
 
 }  // namespace rfiscope

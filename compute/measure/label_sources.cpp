@@ -5,17 +5,6 @@
 #include "stages/stages.h"
 
 namespace rfiscope {
-namespace {
-
-bool blanks(const Pipeline& pipeline, const char* kind) {
-  return std::ranges::any_of(pipeline.stages, [&](const Stage& stage) {
-    return stage.enabled && stage.declaration == &stages::blank() &&
-           std::ranges::count(stage["samples"].words, kind) > 0;
-  });
-}
-
-}  // namespace
-
 void LabelSources::add(const Layout& layout, const float* values, const Mark* marks) {
   const std::span all(marks, layout.samples());
   const std::int64_t labelled = std::ranges::count(all, kLabelled);
@@ -48,7 +37,8 @@ std::optional<std::string> LabelSources::warning(const Pipeline& pipeline) const
   };
   return fmt::format(
       "{:.0f}% of the labels are on wholly labelled waterfalls, as a dead antenna's are, and "
-      "{:.0f}% more on zeros. That is not RFI; add blank with samples: [zeros, dead], and keep "
+      "{:.0f}% more on zeros. That is not RFI; add blank with samples: [zeros, dead] as the first "
+      "stage, and keep "
       "with max_invalid: 0.99.",
       percent(dead[0] + dead[1]), percent(live[1]));
 }

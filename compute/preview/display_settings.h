@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "core/geometry.h"
+
 namespace rfiscope {
 
 /// What a block of samples shows as.
@@ -22,6 +24,7 @@ struct Display {
   // As the window and the command line call them.
   static constexpr std::array kParts{"amplitude", "phase", "real", "imag"};
   static constexpr std::array kColours{"auto", "viridis", "magma", "cubehelix", "grey"};
+  static constexpr std::array kShrinkings{"max", "mean"};
   static constexpr std::array kCuts{"auto", "99%", "95%", "minmax", "zscale"};
 
   static constexpr int kUsualOpacity = 60;
@@ -70,5 +73,6 @@ inline bool has_plots(Page page) {
 }
 
 inline constexpr double kUsualNoiseLimit = 5;
+inline constexpr Range kNoiseLimits{2, 1000};
 
 }  // namespace rfiscope

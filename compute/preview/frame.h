@@ -2,7 +2,7 @@
 
 #include "engine/advice.h"
 #include "engine/score.h"
-#include "io/dataset/dataset.h"
+#include "io/dataset/predictions.h"
 #include "preview/mosaic.h"
 #include "preview/profiles.h"
 #include "preview/waterfall.h"
@@ -36,8 +36,9 @@ struct Subject {
   std::shared_ptr<const Survey> survey;
   double noise_limit = kUsualNoiseLimit;
   std::shared_ptr<const Dataset>
-      dataset;             ///< The Patches page shows it, in place of the waterfall.
-  double threshold = 0.5;  ///< Of the waterfall's predictions, if it has any.
+      dataset;  ///< The Patches page shows it, in place of the waterfall.
+  double threshold =
+      PredictionFiles::kUsualThreshold;  ///< Of the waterfall's predictions, if it has any.
   std::shared_ptr<const Transmitters> transmitters = built_in_transmitters();
 
   /// Whether the waterfall must come with the baseline's other polarisations.

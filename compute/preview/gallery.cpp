@@ -40,8 +40,7 @@ void Gallery::list(const Frame& frame, Backend& backend, const Progress& progres
         std::min(1.0, static_cast<double>(tiles_.size()) / static_cast<double>(frame.plan.images)));
     Batch flat = flow.resolve();
     flat.layout = {{flat.layout.slices() * flat.layout.shape.rows, flat.layout.shape.cols}};
-    for (int image = 0;
-         const auto [labelled, invalid] : backend.count_marks(Source(flat), flat.count)) {
+    for (int image = 0; const auto [labelled, invalid] : backend.count_marks(Source(flat))) {
       const Trace& trace = flow.traces()[image++];
       tiles_.push_back(
           {static_cast<int>(tiles_.size()),

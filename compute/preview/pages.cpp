@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/channel_limits.h"
 #include "measure/clipping.h"
 #include "measure/sums.h"
 #include "preview/planes.h"

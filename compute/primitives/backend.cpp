@@ -2,10 +2,10 @@
 
 namespace rfiscope {
 
-std::vector<MarkCounts> Backend::count_marks(const Source& source, int images) {
-  const Buffer<MarkCounts> counts = allocate<MarkCounts>(images);
+std::vector<MarkCounts> Backend::count_marks(const Source& source) {
+  const Buffer<MarkCounts> counts = allocate<MarkCounts>(source.count);
   run(CountJob{source, counts.get()});
-  return download(counts, images);
+  return download(counts, source.count);
 }
 
 Batch Backend::allocate_batch(const Layout& layout, int count) {
@@ -34,14 +34,6 @@ Batch Backend::upload_batch(std::span<const Image> images) {
     copy_in(planes.marks_of(i), images[i].marks.data(), images[i].marks.size());
   }
   return batch;
-}
-
-Image Backend::download_image(const Batch& batch, int index) {
-  Image image(batch.layout);
-  const Planes planes(batch);
-  copy_out(image.values.data(), planes.plane(index), image.values.size() * sizeof(float));
-  copy_out(image.marks.data(), planes.marks_of(index), image.marks.size());
-  return image;
 }
 
 }  // namespace rfiscope

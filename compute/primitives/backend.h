@@ -92,7 +92,7 @@ class Backend {
   }
 
   /// For each of the source's images. It waits for them.
-  std::vector<MarkCounts> count_marks(const Source& source, int images);
+  std::vector<MarkCounts> count_marks(const Source& source);
 
   Batch allocate_batch(const Layout& layout, int count);
   /// For as many images as `source` has, and with marks if it has them.
@@ -101,7 +101,6 @@ class Backend {
   Batch adopt(const Batch& host);
   /// The images must share a layout.
   Batch upload_batch(std::span<const Image> images);
-  Image download_image(const Batch& batch, int index);
 
  private:
   std::int64_t batch_bytes_;

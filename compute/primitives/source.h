@@ -91,8 +91,8 @@ struct Screen {
   }
 };
 
-/// Images that exist only as a way to read stored ones: through windows, then through a chain of
-/// amplitude operations. Kernels read from a Source, which is how stages fuse.
+/// Images that exist only as a way to read stored ones: through a screen and windows, then through
+/// a chain of amplitude operations. Kernels read from a Source, which is how stages fuse.
 struct Source {
   static constexpr int kLongestChain = 4;
 

@@ -1,11 +1,13 @@
-#include <algorithm>
-
 #include "stages/stages.h"
 
 namespace rfiscope::stages {
 namespace {
 
 void blank_by_content(Flow& flow, bool zeros, bool dead) {
+  if (zeros && flow.history().logarithmic)
+    flow.warn("after log10 it takes amplitudes of 1 for zeros; move it before stretch.");
+  if (dead && flow.shape().samples() < flow.canvas().samples())
+    flow.warn("it takes a patch that RFI fills for a dead antenna's; move it before patches.");
   flow.resolve();
   Buffer<MarkCounts> counts;
   if (dead) {
@@ -17,11 +19,10 @@ void blank_by_content(Flow& flow, bool zeros, bool dead) {
 
 void apply(const Stage& stage, Flow& flow) {
   require_amplitudes(flow);
-  const auto blanks = [&](const char* kind) {
-    return std::ranges::count(stage["samples"].words, kind) > 0;
-  };
-  if (blanks("zeros") || blanks("dead")) blank_by_content(flow, blanks("zeros"), blanks("dead"));
-  if (!blanks("labelled")) return;
+  const bool zeros = blanks(stage, "zeros");
+  const bool dead = blanks(stage, "dead");
+  if (zeros || dead) blank_by_content(flow, zeros, dead);
+  if (!blanks(stage, "labelled")) return;
   flow.blank_labelled();
   flow.history().unlabelled_by = "blank";
 }
@@ -31,7 +32,7 @@ void apply(const Stage& stage, Flow& flow) {
 const Declaration& blank() {
   static const Declaration declaration{
       .name = "blank",
-      .help = "Makes samples invalid, with the value 0 and no label.",
+      .help = "Makes samples invalid, and takes their labels away.",
       .parameters = {{.key = "samples",
                       .type = Type::choice,
                       .arity = Arity::list,

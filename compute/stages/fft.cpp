@@ -182,7 +182,8 @@ const Declaration& fft() {
       .name = "fft",
       .help =
           "Takes the Fourier transform, at any length and without padding. Frequency becomes "
-          "delay, and time fringe rate. Invalid samples count as 0, and labels are cleared.",
+          "delay, and time fringe rate. Invalid samples count as 0, a line that has no others "
+          "stays invalid, and labels are cleared.",
       .parameters =
           {{.key = "axes",
             .type = Type::axis,

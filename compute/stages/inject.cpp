@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numbers>
 
 #include "core/interference.h"
 #include "stages/axes.h"
@@ -7,8 +6,6 @@
 
 namespace rfiscope::stages {
 namespace {
-
-constexpr double kTurn = 2 * std::numbers::pi;
 
 /// Adds up the transmitters in one spectrum.
 class Spectrum {

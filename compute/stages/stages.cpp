@@ -49,11 +49,27 @@ std::optional<int> last_enabled(const Pipeline& pipeline, const Declaration& kin
   return std::nullopt;
 }
 
+bool blanks(const Stage& stage, const char* samples) {
+  return stage.enabled && stage.declaration == &stages::blank() &&
+         std::ranges::count(stage["samples"].words, samples) > 0;
+}
+
+bool blanks(const Pipeline& pipeline, const char* samples) {
+  return std::ranges::any_of(pipeline.stages,
+                             [&](const Stage& stage) { return blanks(stage, samples); });
+}
+
 Pipeline for_inference(Pipeline pipeline) {
-  const std::array for_training{&stages::deform(), &stages::augment(), &stages::keep()};
-  std::erase_if(pipeline.stages, [&](const Stage& stage) {
-    return stage.declaration->labels || std::ranges::count(for_training, stage.declaration) > 0;
-  });
+  const std::array for_training{&stages::deform(), &stages::inject(), &stages::augment(),
+                                &stages::keep()};
+  bool labels_matter = false;
+  for (auto stage = pipeline.stages.end(); stage != pipeline.stages.begin();) {
+    --stage;
+    labels_matter = labels_matter || blanks(*stage, "labelled") || blanks(*stage, "dead");
+    if (std::ranges::count(for_training, stage->declaration) > 0 ||
+        (stage->declaration->labels && !labels_matter))
+      stage = pipeline.stages.erase(stage);
+  }
   return pipeline;
 }
 

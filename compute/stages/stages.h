@@ -22,7 +22,13 @@ int combining_stages(const Pipeline& pipeline);
 /// The index of the last stage of a kind that is enabled.
 std::optional<int> last_enabled(const Pipeline& pipeline, const Declaration& kind);
 
-/// Without what only training wants: deform, inject, augment, keep and the flaggers.
+/// Whether a stage, or any of a pipeline's, makes those samples invalid: "labelled", "zeros" or
+/// "dead".
+bool blanks(const Stage& stage, const char* samples);
+bool blanks(const Pipeline& pipeline, const char* samples);
+
+/// Without what only training wants: deform, inject, augment, keep, and the flaggers unless a later
+/// stage blanks what they find.
 Pipeline for_inference(Pipeline pipeline);
 
 namespace stages {

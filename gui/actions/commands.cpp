@@ -1,7 +1,6 @@
 #include "gui/actions/commands.h"
 
 #include "config/command_line.h"
-#include "gui/preferences.h"
 
 namespace rfiscope::gui {
 namespace {
@@ -23,7 +22,7 @@ void add_display(CommandLine& line, const Display& display, const Frame& frame) 
   add_choice("--colours", Display::kColours, display.colours);
   add_choice("--limits", Display::kCuts, display.cut);
   if (display.shrinking)
-    line.add("--shrink", display.shrinking == Shrinking::mean ? "mean" : "max");
+    line.add("--shrink", Display::kShrinkings.at(static_cast<int>(*display.shrinking)));
   if (display.opacity != Display::kUsualOpacity)
     line.add("--opacity", std::to_string(display.opacity));
   if (std::ranges::count(frame.channels, display.channel) > 0)
@@ -33,8 +32,6 @@ void add_display(CommandLine& line, const Display& display, const Frame& frame) 
     if (display.*on) shown += (shown.empty() ? "" : ",") + std::string(name);
   }
   if (!shown.empty()) line.add("--show", shown);
-  if (const std::optional<Path> table = Preferences().transmitters())
-    line.add("--bands", table->string());
 }
 
 }  // namespace
@@ -69,6 +66,8 @@ std::string render_command(const Workspace& workspace, const std::string& origin
                            share(cols.high));
   }
   add_display(line, subject.display, figure.frame());
+  if (const std::optional<Path>& table = workspace.transmitter_table())
+    line.add("--bands", std::filesystem::absolute(*table).string());
   line.add("--width", std::to_string(figure.look().size.width()));
   line.add("--height", std::to_string(figure.look().size.height()));
   line.add("-o", "figure.png");

@@ -38,7 +38,14 @@ EditActions::EditActions(Workspace& workspace, Errands& errands, PageArea& pages
           return paint_still({print.first, print.second}, palette_of(Theme::light), kPrintRatio);
         });
   });
-  const auto copy = [&pages](const std::string& command) {
+  const auto copy = [&pages, &workspace](const std::string& command) {
+    if (workspace.edits().unsaved()) {
+      pages.banner().say(
+          "A command would miss the edits that are not saved; Labels ▸ Keep the edits in… saves "
+          "them.",
+          Banner::Kind::error);
+      return;
+    }
     QGuiApplication::clipboard()->setText(qt(command));
     pages.banner().say("Copied the command line.", Banner::Kind::news);
   };

@@ -86,9 +86,10 @@ void FileActions::list_recent(QMenu& menu) {
 
 void FileActions::open_paths(const QStringList& paths) {
   Input input;
+  QStringList pipelines;
   for (const QString& path : paths) {
     if (path.endsWith(".yaml", Qt::CaseInsensitive) || path.endsWith(".yml", Qt::CaseInsensitive)) {
-      pipelines_.load(path);
+      pipelines << path;
     } else if (Dataset::is_at(dataset_path(path))) {
       workspace_.open_dataset(dataset_path(path));
     } else {
@@ -96,6 +97,8 @@ void FileActions::open_paths(const QStringList& paths) {
     }
   }
   if (!input.files.empty() && may_leave_edits()) workspace_.open(input);
+  // Last, since opening clears the banner.
+  for (const QString& path : pipelines) pipelines_.load(path);
 }
 
 void FileActions::open_predictions() {

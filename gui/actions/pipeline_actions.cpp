@@ -109,8 +109,7 @@ bool PipelineActions::save_as() {
                               from_file ? origin_ : "pipeline.yaml", kPipelineFilter);
   if (path.empty()) return false;
   try {
-    if (const auto open = workspace_.observation()) require_distinct(path, open->input().paths());
-    require_distinct(path, {&workspace_.edits().path(), 1});
+    require_distinct(path, workspace_.precious_paths());
     save_pipeline(workspace_.pipeline(), path, Existing::replace);
   } catch (const std::exception& problem) {
     pages_.banner().say(problem.what(), Banner::Kind::error);
@@ -128,6 +127,7 @@ void PipelineActions::save_config() {
                 "config.yaml", kPipelineFilter);
   if (path.empty()) return;
   try {
+    require_distinct(path, workspace_.precious_paths());
     pages_.banner().report(qt("Wrote the processing section to " + path.string() + "."),
                            save_processing(workspace_.pipeline(), path, Existing::replace));
   } catch (const std::exception& problem) {

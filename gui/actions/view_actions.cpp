@@ -37,9 +37,8 @@ ViewActions::ViewActions(Workspace& workspace, PageArea& pages, WaterfallChooser
   light->setChecked(theme_of(pages.palette()) == Theme::light);
 }
 
-void ViewActions::use_transmitters(const std::optional<Path>& table) {
-  const auto loaded = load_transmitters(table);
-  workspace_.change_request([&](FrameRequest& request) { request.subject.transmitters = loaded; });
+void ViewActions::prefer_transmitters(const std::optional<Path>& table) {
+  workspace_.use_transmitters(table);
   Preferences().set_transmitters(table);
 }
 
@@ -57,14 +56,14 @@ void ViewActions::add_transmitter_menu(QMenu& view_menu) {
   add("&Load a table…", [this] {
     const QString path = QFileDialog::getOpenFileName(
         pages_.window(), "Load a table of transmitters", {}, "CSV (*.csv);;All files (*)");
-    if (!path.isEmpty()) use_transmitters(path.toStdString());
+    if (!path.isEmpty()) prefer_transmitters(path.toStdString());
   });
-  add("Use the &built-in table", [this] { use_transmitters(std::nullopt); });
+  add("Use the &built-in table", [this] { prefer_transmitters(std::nullopt); });
   add("&Save the built-in table…", [this] {
     const Path path =
         ask_where(pages_.window(), "Save the built-in table", "transmitters.csv", "CSV (*.csv)");
     if (path.empty()) return;
-    if (const auto open = workspace_.observation()) require_distinct(path, open->input().paths());
+    require_distinct(path, workspace_.precious_paths());
     PendingFile file(path, Existing::replace);
     file.write(resource("tables/transmitters.csv"));
     file.commit();

@@ -13,10 +13,9 @@ class ViewActions : public QObject {
   ViewActions(Workspace& workspace, PageArea& pages, WaterfallChooser& chooser, QMenu& menu);
 
   void add_to(QToolBar& bar) { bar.addActions({previous_, next_}); }
-  /// None for the built-in one. Throws an Error if it cannot be read.
-  void use_transmitters(const std::optional<Path>& table);
 
  private:
+  void prefer_transmitters(const std::optional<Path>& table);
   void add_transmitter_menu(QMenu& view_menu);
 
   Workspace& workspace_;

@@ -12,6 +12,7 @@ namespace rfiscope::gui {
 class Annotator {
  public:
   static constexpr int kTickLength = 4;
+  static constexpr double kSmall = 0.85;
 
   /// The font is the figure's, times `scale`.
   Annotator(QPainter& painter, const Figure& figure, const QPalette& palette, double scale = 1);

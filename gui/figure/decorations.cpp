@@ -32,7 +32,7 @@ void paint_axes(const Annotator& annotator, const Figure& figure, int pane) {
 }
 
 void paint_colour_bar(QPainter& painter, const Figure& figure, const QPalette& palette, int pane) {
-  const Annotator annotator(painter, figure, palette, 0.85);
+  const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   const Picture::Tone tone = figure.picture(pane).tone;
   if (tone == Picture::Tone::mask || tone == Picture::Tone::composite) return;
   const QRect rect = figure.pane(pane);
@@ -51,7 +51,7 @@ void paint_decorations(QPainter& painter, const Figure& figure, const QPalette& 
   const int line = figure.line();
   for (int pane = 0; pane < figure.pane_count(); ++pane) {
     const Picture& picture = figure.picture(pane);
-    const Annotator annotator(painter, figure, palette, picture.zooms ? 1 : 0.85);
+    const Annotator annotator(painter, figure, palette, picture.zooms ? 1 : Annotator::kSmall);
     const QRect rect = figure.pane(pane);
     annotator.outline(rect);
     if (figure.has_axes(pane)) {

@@ -107,7 +107,7 @@ std::optional<double> limit_x(const Figure& figure, int plot, bool upper) {
 }
 
 void paint_histograms(QPainter& painter, const Figure& figure, const QPalette& palette) {
-  const Annotator annotator(painter, figure, palette, 0.85);
+  const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   for (int plot = 0; plot < figure.plot_count(); ++plot) {
     const Census& census = figure.frame().censuses[plot];
     const QRect rect = figure.plot(plot);

@@ -47,7 +47,7 @@ std::optional<int> index_at(const Figure& figure, int plot, QPointF point, std::
 
 void paint_occupancies(QPainter& painter, const Figure& figure, const QPalette& palette) {
   const WindowSurvey& window = *figure.frame().findings->window;
-  const Annotator annotator(painter, figure, palette, 0.85);
+  const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   QRect rect = figure.plot(kByChannel);
   const int most = rect.width() / (3 * annotator.line());
   paint_shares(annotator, rect, percents_of(window.channels), figure.rows_reversed(),

@@ -178,7 +178,7 @@ void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& pal
               page == Page::overview ? "The observation has not been surveyed yet."
                                      : "keep drops every image of this waterfall.");
   }
-  const Annotator annotator(painter, figure, palette, 0.85);
+  const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   annotator.text(QPoint(figure.line() / 2, figure.look().size.height() - 2), Qt::AlignBottom,
                  figure.look().caption);
   const std::optional<Footprint> chosen = chosen_place(frame);

@@ -10,8 +10,6 @@
 namespace rfiscope::gui {
 namespace {
 
-constexpr double kSmall = 0.85;
-
 QColor cursor_colour(const QPalette& palette) {
   QColor colour = palette.color(QPalette::PlaceholderText);
   colour.setAlpha(110);
@@ -70,7 +68,7 @@ QRect top_profile_rect(const Figure& figure) {
 
 void paint_side_profile(QPainter& painter, const Figure& figure, const QPalette& palette) {
   if (!figure.frame().profiles) return;
-  const Annotator annotator(painter, figure, palette, kSmall);
+  const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   const QRect rect = side_profile_rect(figure);
   annotator.bottom_ticks(rect,
                          round_ticks(paint_profile(annotator, figure, palette, rect, true), 4));
@@ -80,7 +78,7 @@ void paint_side_profile(QPainter& painter, const Figure& figure, const QPalette&
 
 void paint_top_profile(QPainter& painter, const Figure& figure, const QPalette& palette) {
   if (!figure.frame().profiles) return;
-  const Annotator annotator(painter, figure, palette, kSmall);
+  const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   const QRect rect = top_profile_rect(figure);
   const int widest = annotator.side_ticks(
       rect, round_ticks(paint_profile(annotator, figure, palette, rect, false), 4), Qt::AlignRight);

@@ -15,7 +15,7 @@
 namespace rfiscope::gui {
 namespace {
 
-/// The texels of one axis that a pixel shows, by the rule of shaders/pane.frag.
+/// The texels of one axis that a pixel shows, as in shaders/pane.frag but however many they are.
 Span footprint(double origin, double per_pixel, int pixel, int texels) {
   const double near = origin + per_pixel * pixel;
   const double far = origin + per_pixel * (pixel + 1);

@@ -23,7 +23,8 @@ double clock_step(double least) {
                               600, 900, 1800, 3600, 7200, 10800, 21600, 43200};
   if (least <= 0.5) return round_step(least);
   const auto* step = std::ranges::find_if(kSteps, [&](int seconds) { return seconds >= least; });
-  return step != kSteps.end() ? *step : 86400 * std::max(1.0, round_step(least / 86400));
+  return step != kSteps.end() ? *step
+                              : kDaySeconds * std::max(1.0, round_step(least / kDaySeconds));
 }
 
 std::vector<double> multiples(double step, Range range) {
@@ -122,13 +123,14 @@ Scale time_scale(const Axis& jd, Range view, int most) {
   Scale scale{qt("UTC from " + utc_date(jd.front()))};
   if (jd.size() == 1) return {scale.title, {{0.5, qt(utc_clock(jd.front()))}}};
   const Range days = coordinates(jd, view);
-  const double span = std::max(covered_days(jd, view), days.width() / 10) * 86400;
+  const double span = std::max(covered_days(jd, view), days.width() / 10) * kDaySeconds;
   const double step = clock_step(std::max(1e-4, span / std::max(most, 2)));
   for (const double seconds : multiples(step, {unix_seconds(days.low), unix_seconds(days.high)})) {
     const double time = julian_date(seconds);
-    if (in_gap(jd, time, step / 86400)) continue;
-    QString label = qt(step >= 86400 ? utc_date(time) : utc_clock(time, clock_decimals(step)));
-    if (step >= 60 && step < 86400) label.chop(3);
+    if (in_gap(jd, time, step / kDaySeconds)) continue;
+    QString label =
+        qt(step >= kDaySeconds ? utc_date(time) : utc_clock(time, clock_decimals(step)));
+    if (step >= 60 && step < kDaySeconds) label.chop(3);
     scale.ticks.push_back({share_of(jd, view, time), label});
   }
   if (scale.ticks.size() > 1) return scale;

@@ -20,7 +20,7 @@ const Parameter& threshold() {
       .help =
           "The noise spectrum masks changes from one time to the next that stand out by more than "
           "this, over all the baselines. Steady RFI escapes it.",
-      .range = {2, 1000},
+      .range = kNoiseLimits,
       .usual = Range{3, 50},
       .slider = Parameter::Slider::logarithmic,
       .unit = "σ"};

@@ -24,9 +24,11 @@ void EditBook::load(std::vector<std::string>& warnings) {
 }
 
 /// Another window may have painted meanwhile.
-void EditBook::catch_up() {
+bool EditBook::catch_up() {
+  if (unsaved_ || !stamp_ || !stamp_->changed()) return false;
   std::vector<std::string> unused;
-  if (!unsaved_ && stamp_ && stamp_->changed()) load(unused);
+  load(unused);
+  return true;
 }
 
 void EditBook::store(Edits edits) {
@@ -54,7 +56,8 @@ void EditBook::add(const Edits& stroke) {
 }
 
 void EditBook::undo() {
-  catch_up();
+  if (catch_up())
+    throw Error("The edits were changed elsewhere, and are now shown; nothing was undone.");
   if (!can_undo()) return;
   const auto size = static_cast<std::ptrdiff_t>(stroke_sizes_.empty() ? 1 : stroke_sizes_.back());
   if (!stroke_sizes_.empty()) stroke_sizes_.pop_back();
@@ -70,7 +73,7 @@ void EditBook::redo() {
 }
 
 void EditBook::keep_in(Path path) {
-  require_distinct(path, observation_->input().paths());
+  if (!fault_.empty()) require_distinct(path, {&path_, 1});
   path_ = std::move(path);
   fault_.clear();
   store(*edits_);

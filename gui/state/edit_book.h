@@ -27,7 +27,7 @@ class EditBook {
 
  private:
   void load(std::vector<std::string>& warnings);
-  void catch_up();
+  bool catch_up();
   void append(const Edits& stroke);
   void store(Edits edits);
 

@@ -14,8 +14,7 @@ Errands::Errands(Workspace& workspace) : workspace_(workspace) {
     connect(worker, &Worker::failed, this, &Errands::failed);
     connect(worker, &Worker::gpu_failed, this, [this](const QString& cause) {
       workspace_.leave_gpu(cause);
-      emit failed(cause + ", so that was not finished; start it again, and the CPU will do it.",
-                  -1);
+      emit failed(cause + ", so that was not finished; start it again, and the CPU will do it.");
     });
   }
 }
@@ -26,8 +25,9 @@ void Errands::start_export(const Selection& selection, const Pipeline& pipeline,
   input.selection = selection;
   options.memory = {input.memory};
   options.edits = *workspace_.edits().edits();
-  exporter_.submit([=, this,
-                    maker = workspace_.maker()](const Progress& progress) -> Worker::Sequel {
+  exporter_.submit([=, this, maker = workspace_.maker(), precious = workspace_.precious_paths()](
+                       const Progress& progress) -> Worker::Sequel {
+    require_distinct(options.output, precious);
     Observation observation(input, part_of(progress, 0, 0));
     const ExportReport report = export_dataset(observation, pipeline, *maker(), options, progress);
     return [=, this] { emit done(qt(report.summary()), report.warnings); };
@@ -42,8 +42,9 @@ void Errands::start_saving_flags(const Path& output) {
                             .edits = *workspace_.edits().edits(),
                             .predictions = workspace_.predictions()};
   exporter_.submit([=, this, maker = workspace_.maker(), pipeline = workspace_.pipeline(),
-                    kept = workspace_.edits().path()](const Progress& progress) -> Worker::Sequel {
-    require_distinct(output, {&kept, 1});
+                    precious =
+                        workspace_.precious_paths()](const Progress& progress) -> Worker::Sequel {
+    require_distinct(output, precious);
     Observation observation(input, part_of(progress, 0, 0));
     const FlagReport report = flag_observation(observation, pipeline, *maker(), options, progress);
     return [=, this] { emit done(qt(report.summary(options)), report.warnings); };
@@ -51,9 +52,9 @@ void Errands::start_saving_flags(const Path& output) {
 }
 
 void Errands::start_fit(FitTo scope) {
-  fitter_.submit([this, scope, maker = workspace_.maker(),
-                  input = workspace_.observation()->input(),
+  fitter_.submit([this, scope, maker = workspace_.maker(), open = workspace_.observation(),
                   subject = workspace_.subject()](const Progress& progress) -> Worker::Sequel {
+    const Input& input = open->input();
     const std::unique_ptr<Backend> backend = maker();
     Fit fit;
     if (scope == FitTo::observation) {
@@ -70,9 +71,9 @@ void Errands::start_fit(FitTo scope) {
       };
       fit = fit_pipeline(subject.pipeline, trial, subject.waterfall->name(), progress);
     }
-    return [this, fit, before = subject.pipeline] {
-      if (workspace_.pipeline() != before) {
-        emit failed("The pipeline was changed while it was being fitted; fit it again.", -1);
+    return [this, fit, open, before = subject.pipeline] {
+      if (workspace_.pipeline() != before || workspace_.observation() != open) {
+        emit failed("The pipeline or the data were changed during the fit; fit it again.");
         return;
       }
       workspace_.replace_pipeline(fit.pipeline);
@@ -83,9 +84,8 @@ void Errands::start_fit(FitTo scope) {
 
 void Errands::start_saving(const Path& output, const char* noun,
                            std::function<void(PendingFile&)> write) {
-  std::vector<Path> precious = workspace_.observation()->input().paths();
-  precious.push_back(workspace_.edits().path());
-  clerk_.submit([=, this, write = std::move(write)](const Progress&) -> Worker::Sequel {
+  clerk_.submit([=, this, write = std::move(write),
+                 precious = workspace_.precious_paths()](const Progress&) -> Worker::Sequel {
     require_distinct(output, precious);
     PendingFile file(output, Existing::replace);
     write(file);

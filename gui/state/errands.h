@@ -32,7 +32,7 @@ class Errands : public QObject {
 
  signals:
   void done(const QString& summary, const std::vector<std::string>& warnings = {});
-  void failed(const QString& sentence, int stage);
+  void failed(const QString& sentence);
 
  private:
   Workspace& workspace_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "config/edits_file.h"
+#include "config/transmitters.h"
 #include "stages/stages.h"
 
 namespace rfiscope::gui {
@@ -105,6 +106,25 @@ std::optional<PredictionFiles> Workspace::predictions() const {
   return files;
 }
 
+std::vector<Path> Workspace::read_paths() const {
+  std::vector<Path> paths = observation_ ? observation_->input().paths() : std::vector<Path>();
+  if (predictions_) paths.insert(paths.end(), {predictions_->predictions, predictions_->dataset});
+  if (transmitter_table_) paths.push_back(*transmitter_table_);
+  return paths;
+}
+
+std::vector<Path> Workspace::precious_paths() const {
+  std::vector<Path> paths = read_paths();
+  paths.push_back(edits_.path());
+  return paths;
+}
+
+void Workspace::use_transmitters(const std::optional<Path>& table) {
+  const auto loaded = load_transmitters(table);
+  change_request([&](FrameRequest& request) { request.subject.transmitters = loaded; });
+  transmitter_table_ = table;
+}
+
 void Workspace::open_dataset(const Path& path) {
   dataset_opener_.submit([this, path](const Progress&) -> Worker::Sequel {
     return [this, dataset = std::make_shared<const Dataset>(path)] {
@@ -119,6 +139,7 @@ void Workspace::open_dataset(const Path& path) {
 
 void Workspace::open(Input input, const std::optional<Path>& edits,
                      const std::optional<PredictionFiles>& predictions) {
+  emit opening();
   input.memory = memory_;
   opener_.submit([=, this, siblings = subject().needs_siblings(),
                   budget = engines_.back().budget](const Progress& progress) -> Worker::Sequel {
@@ -149,11 +170,13 @@ void Workspace::take_opened(const Opened& opened, const std::optional<Path>& edi
   const bool first = !std::exchange(observation_, opened.observation);
   predictions_ = opened.prediction_files;
   lengths_ = opened.lengths;
-  warnings_ = observation_->warnings();
+  warnings_.clear();
   if (!same || !edits_.unsaved()) {
     edits_ = {same ? edits_.path() : edits_path.value_or(usual), observation_, warnings_};
     undo_.forget_strokes();
   }
+  // After those of the edits, since only the first few are shown.
+  std::ranges::copy(observation_->warnings(), std::back_inserter(warnings_));
   surveys_.start(*observation_, edits_.edits());
   source_.start(observation_, opened.predictions, opened.id, opened.waterfall);
   change_request([&](FrameRequest& request) {
@@ -240,7 +263,10 @@ void Workspace::add_stroke(const Edits& stroke) {
 }
 
 void Workspace::keep_edits_in(const Path& path) {
-  change_edits([&](EditBook& book) { book.keep_in(path); });
+  change_edits([&](EditBook& book) {
+    require_distinct(path, read_paths());
+    book.keep_in(path);
+  });
 }
 
 void Workspace::change_edits(const std::function<void(EditBook&)>& change) {

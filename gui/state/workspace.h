@@ -31,6 +31,9 @@ class Workspace : public QObject {
   const EditBook& edits() const { return edits_; }
   /// With the threshold as it is now.
   std::optional<PredictionFiles> predictions() const;
+  const std::optional<Path>& transmitter_table() const { return transmitter_table_; }
+  /// The files in use, which nothing that the window saves may replace.
+  std::vector<Path> precious_paths() const;
   /// About the files and their edits.
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Whether a file or a frame is on its way.
@@ -49,6 +52,8 @@ class Workspace : public QObject {
   void open_dataset(const Path& path);
   void choose(WaterfallId id);
   void cancel_reading();
+  /// None for the built-in table. Throws an Error if it cannot be read.
+  void use_transmitters(const std::optional<Path>& table);
 
   /// Until `close_step`, further changes join this one's step of undo.
   void set_pipeline(const Pipeline& pipeline);
@@ -76,6 +81,7 @@ class Workspace : public QObject {
 
  signals:
   void left_gpu(const QString& sentence);
+  void opening();
   void observation_changed();
   /// In place of `failed`, for an HDF5 file that needs an array to be named.
   void array_needed(const Input& input, const std::optional<Path>& edits,
@@ -114,6 +120,7 @@ class Workspace : public QObject {
   };
 
   Engine& add_engine() { return engines_.emplace_back(maker_(), memory_); }
+  std::vector<Path> read_paths() const;
   void take_opened(const Opened& opened, const std::optional<Path>& edits_path);
   void apply_pipeline(const Pipeline& pipeline);
   void return_to(const Pipeline& pipeline);
@@ -126,6 +133,7 @@ class Workspace : public QObject {
   std::shared_ptr<Observation> observation_;
   std::vector<double> lengths_;
   std::optional<PredictionFiles> predictions_;
+  std::optional<Path> transmitter_table_;
   EditBook edits_;
   UndoStack undo_;
   std::vector<std::string> warnings_;

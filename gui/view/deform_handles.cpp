@@ -77,8 +77,7 @@ std::optional<DeformHandles> DeformHandles::of(const Frame& frame) {
   DeformHandles handles;
   handles.pipeline_ = frame.subject.pipeline;
   std::vector<Stage>& all = handles.pipeline_.stages;
-  int stage = static_cast<int>(all.size()) - 1;
-  while (stage >= 0 && !has({&all[stage], 1}, stages::deform())) --stage;
+  int stage = last_enabled(handles.pipeline_, stages::deform()).value_or(-1);
   const bool exists = stage >= 0;
   if (!exists) {
     stage = usual_place(all, stages::deform());

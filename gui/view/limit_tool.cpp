@@ -1,5 +1,6 @@
 #include "gui/view/limit_tool.h"
 
+#include "engine/channel_limits.h"
 #include "gui/figure/histogram_plots.h"
 #include "measure/clipping.h"
 

@@ -54,3 +54,36 @@ def test_labels_on_dead_antennas_and_zeros():
 def test_a_real_dead_antenna(samples):
     warnings = export(samples / "zen.2458043.40141.xx.HH.XRAA.uncalibrated.uvh5").warnings
     assert "82% of the labels are on wholly labelled" in warnings
+
+
+def test_stages_that_drop_whole_waterfalls_are_not_called_idle():
+    labels = np.zeros((4, 10, 10), bool)
+    labels[2] = True
+    np.save("a.npy", np.ones(labels.shape, np.complex64))
+    np.save("labels.npy", labels)
+    Path("p.yaml").write_text("stages: [blank: {samples: [dead]}, keep: {max_invalid: 0.99}]")
+    dataset = export("a.npy", "--labels=labels.npy", "--pipeline=p.yaml")
+    assert len(dataset.images) == 3
+    assert "changes nothing" not in dataset.warnings
+
+
+@pytest.mark.parametrize(
+    ("earlier", "samples", "mend"),
+    [
+        ("stretch: {function: log10}", "zeros", "move it before stretch"),
+        ("patches: {size: 8}", "dead", "move it before patches"),
+    ],
+)
+def test_blank_that_comes_too_late(earlier, samples, mend):
+    stages = [earlier, f"blank: {{samples: [{samples}]}}"]
+    for order, warned in ((stages, True), (stages[::-1], False)):
+        Path("p.yaml").write_text(f"stages: [{', '.join(order)}]")
+        assert (mend in export(*ONE, "--pipeline=p.yaml").warnings) == warned
+
+
+def test_blanked_zeros_do_not_hide_clipping():
+    data = np.zeros((256, 64), np.complex64)
+    data[:100] = 1e-6
+    np.save("a.npy", data)
+    Path("p.yaml").write_text("stages: [blank: {samples: [zeros]}, channels]")
+    assert "log amplitude is clipped in 100%" in export("a.npy", "--pipeline=p.yaml").warnings

@@ -253,3 +253,17 @@ def test_what_cannot_be_flagged_is_refused_at_once():
     assert (
         "more than half" in run("flag", "--score", "--set=flag_sumthreshold.sensitivity=30").stderr
     )
+
+
+def test_an_edit_of_a_reversed_baseline_has_its_cross_hands_reversed():
+    run("simulate", "-o", "a.uvh5", "--antennas=2", "--channels=8", "--times=8", "--pols=4")
+    Path("edits.yaml").write_text(
+        "edits: [{label: true, baseline: [1, 0], pol: XY, boxes: [[0, 7]]}]"
+    )
+    dataset = stored("a.uvh5", "--edits=edits.yaml", "--baseline=0-1")
+    painted = dict(zip(dataset.origin["pol"], dataset.labels.all(axis=(1, 2)), strict=True))
+    assert painted == {"XX": False, "YY": False, "XY": False, "YX": True}
+
+
+def test_inference_is_not_for_flaggers():
+    assert "leave out the flaggers" in refusal("flag", "--inference", "-o", "f.h5", status=2)

@@ -42,3 +42,16 @@ def test_up_to_the_limits_it_works():
     Path("a.yaml").write_text("stages:\n- &a {stretch: {function: sqrt}}\n" + "- *a\n" * 255)
     roots = export("--pipeline=a.yaml", "--baseline=0-1", "--pol=XX", "--time=0-1int").images
     assert abs(roots) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("shape", "complaint"),
+    [("1," * 65, "it has 65 axes"), ("1,1" + " " * 70_000, "limit of 64 kB")],
+    ids=["axes", "bytes"],
+)
+def test_an_array_s_header_past_its_limits(shape, complaint):
+    header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}\n".encode()
+    Path("a.npy").write_bytes(
+        b"\x93NUMPY\2\0" + len(header).to_bytes(4, "little") + header + bytes(4)
+    )
+    assert complaint in export_refusal("a.npy")

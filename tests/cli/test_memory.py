@@ -80,3 +80,14 @@ def test_long_filterbanks_join_across_a_gap_in_little_memory():
 def test_an_index_beyond_the_budget_is_refused():
     np.save("many.npy", np.zeros((1_000_000, 1, 1), np.uint8))
     assert "too many to index" in refusal("info", "many.npy", "--memory=200MB")
+
+
+@pytest.mark.parametrize("owed", ["blank", "stretch: {function: log10}, blank", "normalize"])
+def test_the_memory_that_it_asks_for_holds_work_that_was_put_off(owed):
+    np.save("a.npy", np.ones((4096, 4096), np.complex64))
+    Path("p.yaml").write_text(f"stages: [{owed}, block_mean: {{factor: 16}}]")
+    options = ["a.npy", "--pipeline=p.yaml", ON_CPU]
+    megabytes = int(re.search(r"--memory (\d+)MB", export_refusal(*options, "--memory=200MB"))[1])
+    assert (
+        peak_memory("export", *options, "-o", "a.h5", f"--memory={megabytes}MB") < megabytes * 1e6
+    )

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from product import export_refusal, refusal
+from product import export_refusal, refusal, run
 
 
 @pytest.mark.parametrize("command", [["info"], ["export", "-o", "a.h5"], ["render", "-o", "a.png"]])
@@ -63,3 +63,23 @@ def test_the_window_without_a_display():
 def test_a_file_s_text_cannot_break_the_sentence():
     Path("p.yaml").write_text(r'stages: ["a\n\e[2J"]')
     assert "unknown stage 'a??[2J'" in refusal("pipeline", "--pipeline=p.yaml")
+
+
+def test_options_before_the_command():
+    sentence = refusal("--pol=YY", "export", "-o", "a.h5", status=2)
+    assert sentence == "--pol comes before the command export; put it after."
+
+
+@pytest.mark.parametrize("command", ["fit", "pipeline"])
+def test_a_config_is_not_replaced_by_its_pipeline(command):
+    text = "processing: {patch_size: 64}\ntraining: {epochs: 3}\n"
+    Path("c.yaml").write_text(text)
+    result = run(command, "--pipeline=c.yaml", "-o", "c.yaml", "--overwrite", status=1)
+    assert "one of the inputs" in result.stderr
+    assert Path("c.yaml").read_text() == text
+
+
+def test_a_name_that_two_stages_have():
+    Path("p.yaml").write_text("stages: [stretch, stretch]")
+    options = ["--pipeline=p.yaml", "--until=stretch", "-o", "a.png"]
+    assert "several stages called stretch" in refusal("render", *options, status=2)

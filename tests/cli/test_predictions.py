@@ -197,3 +197,19 @@ def test_inference_leaves_out_what_only_training_wants():
     recorded = export(pipeline(stages), "--inference", "--baseline=0-1").attributes["pipeline"]
     kinds = [next(iter(stage)) for stage in yaml.safe_load(recorded)["stages"]]
     assert kinds == ["normalize", "channels", "patches", "standardize"]
+
+
+def test_inference_keeps_a_flagger_whose_labels_are_blanked():
+    options = [pipeline("flag_mad, blank, normalize, flag_mad: {sigma: 1}"), "--baseline=0-1"]
+    training, inference = export(*options), export(*options, "--inference")
+    np.testing.assert_array_equal(inference.images, training.images)
+    assert training.labels.any() and not inference.labels.any()
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32])
+def test_an_infinite_prediction_is_rfi(kind):
+    np.save("a.npy", np.ones((2, 2), np.float32))
+    run("export", "a.npy", "--pipeline=raw", "-o", "out.h5")
+    np.save("p.npy", np.array([[[np.inf, -np.inf], [np.nan, 1]]], kind))
+    run("flag", "a.npy", "--predictions=p.npy", "--from=out.h5", "-o", "f.npy")
+    assert np.load("f.npy").tolist() == [[1, 0], [0, 1]]

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 from datasets import contents
 from product import ROOT, command, refusal, run
@@ -34,14 +35,14 @@ def observation_of_several_batches():
     )
 
 
-def stopped_at(write, *options, stop=signal.SIGKILL):
+def stopped_at(write, *options, stop=signal.SIGKILL, export=EXPORT):
     settings = {
         "LD_PRELOAD": str(Path("kill.so").resolve()),
         "KILL_AT_WRITE": str(write),
         "KILL_WITH": str(stop.value),
     }
     return subprocess.run(
-        command(*EXPORT, *options), env=os.environ | settings, capture_output=True, text=True
+        command(*export, *options), env=os.environ | settings, capture_output=True, text=True
     )
 
 
@@ -127,3 +128,13 @@ def test_a_finished_dataset_is_not_complete_once_its_input_has_changed():
     assert run(*EXPORT, "-o", "out", "--resume").stdout.startswith("Wrote")
     run(*EXPORT, "-o", "whole")
     assert contents("out") == contents("whole")
+
+
+def test_values_cut_to_float16_before_the_stop_are_still_told_of():
+    data = np.ones((48, 512, 512), np.float32)
+    data[0, 0, 0] = 1e6
+    np.save("a.npy", data)
+    export = ["export", "a.npy", "--memory=100MB", "--device=cpu", "--pipeline=raw", "--float16"]
+    for write in itertools.takewhile(lambda _: not has_checkpoint(), itertools.count(1)):
+        assert stopped_at(write, "-o", "out", export=export).returncode != 0
+    assert "exceed float16" in run(*export, "-o", "out", "--resume").stderr

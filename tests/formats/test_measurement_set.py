@@ -101,6 +101,14 @@ def test_scans_and_fields(data, option):
     assert set(dataset.origin["time"]) == {2}
 
 
+def test_a_path_that_casacore_would_expand(data):
+    Path("~").mkdir()
+    Path(SET).rename(f"~/{SET}")
+    data.assert_held_by(stored(f"~/{SET}"))
+    Path("~").rename("$HOME")
+    assert "takes the $ in its path for a variable" in export_refusal(f"$HOME/{SET}")
+
+
 def test_what_exists_is_listed(data):
     assert export_refusal(SET, "--scan=2") == "There is no scan 2 in data.ms, which has 1 and 7."
     assert export_refusal(SET, "--field=M87").endswith("has 0 (3C286) and 1 (Deep field).")

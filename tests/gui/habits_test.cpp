@@ -109,7 +109,7 @@ class HabitsTest : public QObject {
     const QString path = scratch.simulate(text + ".uvh5", kSmall);
     scratch.write(text + ".uvh5.edits.yaml", "edits: [<b>]");
     Driver driver(input_of(path));
-    driver.window().view_actions().use_transmitters(
+    driver.workspace().use_transmitters(
         scratch.write("t.csv", "name,low_mhz,high_mhz\n" + text.toUtf8() + ",0,999").toStdString());
     driver.hover(driver.view().figure().pane(0).center());
     driver.press(QKeySequence("Ctrl+P"));
@@ -128,6 +128,26 @@ class HabitsTest : public QObject {
     driver.press(QKeySequence("Ctrl+Alt+E"));
     QVERIFY(run_copied_command(scratch));
     QVERIFY(scratch.names().contains("patches.h5") && !scratch.names().contains("ran"));
+  }
+
+  static void a_table_for_one_run_is_not_remembered() {
+    const Scratch scratch;
+    Driver driver;
+    driver.workspace().use_transmitters(
+        scratch.write("t.csv", "name,low_mhz,high_mhz\nFM,88,108").toStdString());
+    QVERIFY(!gui::Preferences().transmitters());
+    driver.press(QKeySequence("Ctrl+Alt+C"));
+    QVERIFY(QGuiApplication::clipboard()->text().contains("t.csv"));
+  }
+
+  static void a_fault_of_a_pipeline_outlasts_the_opening_of_a_file() {
+    const Scratch scratch;
+    Driver driver;
+    driver.window().findChild<gui::FileActions*>()->open_paths(
+        {scratch.write("p.yaml", "stages: [strech]"), scratch.simulate("a.uvh5", kSmall)});
+    driver.rest();
+    QVERIFY(driver.window().windowTitle().startsWith("a.uvh5"));
+    QVERIFY(driver.text_of("banner").contains("did you mean 'stretch'"));
   }
 
   static void an_unsaved_pipeline_is_not_lost_unasked() {

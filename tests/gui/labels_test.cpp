@@ -186,7 +186,38 @@ class LabelsTest : public QObject {
     driver.drag(pixel_at(driver, {5, 0}), pixel_at(driver, {5, 9}));
     QVERIFY(driver.text_of("banner").contains("The edits are not saved"));
     QVERIFY(labelled(driver) > 0);
+    driver.press(QKeySequence("Ctrl+Alt+E"));
+    QVERIFY(driver.text_of("banner").contains("A command would miss the edits"));
+    driver.workspace().keep_edits_in(driver.workspace().edits().path());
     QCOMPARE(contents_of(scratch.path("quiet.uvh5.edits.yaml")), "edits: [{label: maybe}]");
+  }
+
+  static void undo_leaves_another_window_s_stroke_alone() {
+    const Scratch scratch;
+    const Input input = input_of(scratch.simulate("quiet.uvh5", kQuiet));
+    const auto paint_channel = [](Driver& driver, int channel) {
+      driver.press(QKeySequence("Ctrl+P"));
+      driver.choose("brush form", "Whole channels");
+      driver.drag(pixel_at(driver, {channel, 5}), pixel_at(driver, {channel, 9}));
+    };
+    Driver first(input, "raw");
+    paint_channel(first, 10);
+    Driver second(input, "raw");
+    paint_channel(second, 20);
+    first.workspace().undo();
+    first.settle();
+    QVERIFY(first.text_of("banner").contains("nothing was undone"));
+    QCOMPARE(labelled(first), 2 * 64);
+  }
+
+  static void an_export_does_not_replace_the_edits() {
+    const Scratch scratch;
+    const QString sidecar = scratch.write("quiet.uvh5.edits.yaml", "edits: []");
+    Driver driver(input_of(scratch.simulate("quiet.uvh5", kQuiet)), "raw");
+    driver.window().errands().start_export({}, {}, {sidecar.toStdString(), Existing::replace});
+    driver.rest();
+    QVERIFY(driver.text_of("banner").contains("is one of the inputs"));
+    QCOMPARE(contents_of(sidecar), "edits: []");
   }
 
   static void the_built_in_observation_is_scored() {

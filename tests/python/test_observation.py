@@ -27,6 +27,8 @@ def test_a_waterfall_is_as_pyuvdata_has_it(written):
         opened.waterfall(3, 9, "XX")
     with pytest.raises(TypeError, match="no option 'frequency'"):
         rfiscope.open("a é.uvh5", frequency="1-2")
+    with pytest.raises(rfiscope.Error, match="needs --dataset"):
+        rfiscope.open("a é.uvh5", label_dataset="flags")
     with pytest.raises(rfiscope.Error, match="Cannot open"):
         rfiscope.open("missing.uvh5")
 

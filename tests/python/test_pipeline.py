@@ -46,6 +46,8 @@ def test_it_gives_the_formula_with_gaps_and_any_kind_of_labels(given, shape):
         "augment, patches: {size: 40, edge: reflect}, normalize",
         "flag_sumthreshold, block_mean",
         "fft",
+        "blank, fft",
+        "blank, normalize, channels",
         "patches: {size: 16}, keep: {max_invalid: 0}",
         "normalize: {method: bandpass}, flag_mad, blank",
     ],

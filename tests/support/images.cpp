@@ -43,11 +43,20 @@ Flow flow_of(Backend& backend, std::span<const Image> inputs, const Traits& trai
   return {backend, backend.upload_batch(inputs), inputs.front().layout.shape, traits};
 }
 
+Image image_of(Flow& flow, int index) {
+  const Planes planes(flow.resolve());
+  Image image(planes.layout);
+  flow.backend().copy_out(image.values.data(), planes.plane(index),
+                          image.values.size() * sizeof(float));
+  flow.backend().copy_out(image.marks.data(), planes.marks_of(index), image.marks.size());
+  return image;
+}
+
 Result run(const Pipeline& pipeline, Flow start, Fusion fusion) {
   Result result;
   const auto collect = [&](Flow& flow) {
     for (int i = 0; i < flow.count(); ++i) {
-      result.images.push_back(flow.backend().download_image(flow.resolve(), i));
+      result.images.push_back(image_of(flow, i));
       result.origins.push_back(flow.traces()[i].origin);
       result.rulers.push_back(flow.traces()[i].rulers);
     }

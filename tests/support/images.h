@@ -16,6 +16,7 @@ Pipeline pipeline_of(const std::string& stages);
 
 /// The inputs must share a layout.
 Flow flow_of(Backend& backend, std::span<const Image> inputs, const Traits& traits = {});
+Image image_of(Flow& flow, int index);
 Result run(const Pipeline& pipeline, Flow start, Fusion fusion = Fusion::on);
 Result run(Backend& backend, const Pipeline& pipeline, std::span<const Image> inputs,
            Fusion fusion = Fusion::on);

@@ -100,6 +100,18 @@ class ConfigTest : public QObject {
         "p.yaml, line 2: it is indented with a no-break space; use plain ones.");
     add("processing:\npatch_size: 64",
         "p.yaml, line 2: 'patch_size' stands beside processing; indent it.");
+    add("stages:\n- patches:\n    stride:10\n\n    size: 64",
+        "p.yaml, line 3: this is not valid YAML (a key needs a colon and a space after it).");
+    add("version: 1\r\nstages\r\n  - patches: {}",
+        "p.yaml, line 2: this is not valid YAML (a key needs a colon and a space after it).");
+    add("stages:\n- patches:\n    size:64",
+        "p.yaml, line 3: patches takes keys, as in {key: value}, with a space after each colon.");
+    add("stages:\n-\tpatches: {}",
+        "p.yaml, line 2: this is not valid YAML (it is indented with a tab).");
+    add("version:\nstages: []", "p.yaml, line 1: version is ''; expected 1.");
+    add("stages:\n- patches:\n    size: 64,32",
+        "p.yaml, line 3: patches.size is '64,32'; write a list in brackets, and a decimal with a "
+        "point.");
     add("stages: [stretch",
         "p.yaml, line 1: this is not valid YAML (end of sequence flow not found).");
   }

@@ -1,5 +1,6 @@
 #include <future>
 
+#include "core/interference.h"
 #include "cpu/cpu_backend.h"
 #include "engine/plan.h"
 #include "support/images.h"
@@ -8,8 +9,6 @@
 
 namespace rfiscope::test {
 namespace {
-
-constexpr double kTurn = 2 * M_PI;
 
 double power_of(const Image& image) {
   double sum = 0;

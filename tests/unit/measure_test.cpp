@@ -1,6 +1,7 @@
 // Histograms, profiles, advice and the pages that rest on them, against plain loops.
 
 #include "config/pipeline_file.h"
+#include "engine/channel_limits.h"
 #include "engine/fit.h"
 #include "measure/clipping.h"
 #include "preview/limits.h"
@@ -227,8 +228,7 @@ class MeasureTest : public QObject {
     FrameRequest request{subject_of(image, pipeline, Page::patches)};
     Result exported;
     request.subject.waterfall->run(backend(), {}, pipeline, [&](Flow& flow) {
-      for (int i = 0; i < flow.count(); ++i)
-        exported.images.push_back(backend().download_image(flow.resolve(), i));
+      for (int i = 0; i < flow.count(); ++i) exported.images.push_back(image_of(flow, i));
     });
     QCOMPARE(exported.images.size(), 36);
     Previewer previewer(backend());

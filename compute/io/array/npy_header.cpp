@@ -20,10 +20,8 @@ std::optional<NpyHeader> parse_header(std::string text) {
   std::erase(text, 'L');  // Python 2's mark of a long integer.
   try {
     const YAML::Node root = YAML::Load(text);
-    NpyHeader header{root["descr"].as<std::string>("of records"), root["fortran_order"].as<bool>(),
+    return NpyHeader{root["descr"].as<std::string>("of records"), root["fortran_order"].as<bool>(),
                      root["shape"].as<Extents>()};
-    if (header.shape.size() <= kMostAxes) return header;
-    return std::nullopt;
   } catch (const YAML::Exception&) {
     return std::nullopt;
   }
@@ -46,9 +44,14 @@ NpyHeader read_npy_header(const RawFile& file) {
   const int length_bytes = file.read(6, 1) == "\x01" ? 2 : 4;
   std::int64_t length = 0;
   file.read(8, length_bytes, &length);
-  std::optional<NpyHeader> header;
-  if (length <= kLongestHeader) header = parse_header(file.read(8 + length_bytes, length));
+  if (length > kLongestHeader)
+    throw Error("Cannot read {}: its .npy header is damaged, or over the limit of 64 kB.",
+                file.name());
+  std::optional<NpyHeader> header = parse_header(file.read(8 + length_bytes, length));
   if (!header) throw Error("Cannot read {}: its .npy header is damaged.", file.name());
+  if (header->shape.size() > kMostAxes)
+    throw Error("Cannot read {}: it has {} axes; expected {} at most.", file.name(),
+                header->shape.size(), kMostAxes);
   header->bytes = 8 + length_bytes + length;
   return *header;
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
+
+#include "core/half.h"
 
 namespace rfiscope {
 namespace {
@@ -12,17 +13,6 @@ namespace {
 using Kind = Encoding::Kind;
 
 static_assert(std::endian::native == std::endian::little);
-
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator float() const {
-    const float size = (bits & 0x7C00U) == 0x7C00U
-                           ? NAN
-                           : std::bit_cast<float>((bits & 0x7FFFU) << 13U) * 0x1p112F;
-    return (bits & 0x8000U) != 0 ? -size : size;
-  }
-};
 
 using Decoder = void (*)(const std::uint8_t* bytes, bool big_endian, std::int64_t count, float*);
 

@@ -5,6 +5,7 @@
 #include "core/files.h"
 #include "core/image.h"
 #include "io/dataset/header.h"
+#include "io/dataset/rows.h"
 
 namespace rfiscope {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/files.h"
-#include "io/dataset/element.h"
+#include "io/dataset/rows.h"
 
 namespace rfiscope {
 

@@ -4,10 +4,8 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstring>
-#include <numeric>
 
-#include "core/error.h"
+#include "core/half.h"
 #include "core/wide.h"
 
 namespace rfiscope {
@@ -16,15 +14,10 @@ namespace {
 constexpr std::array kCodes{"|u1", "<i4", "<i8", "<f2", "<f4", "<f8", "<c8", "|S24"};
 constexpr std::array kBytes{1, 4, 8, 2, 4, 8, 8, kTextBytes};
 
-float of_half(std::uint16_t half) {
-  const float magnitude = std::bit_cast<float>((half & 0x7FFFU) << 13U) * 0x1p112F;
-  const float value = magnitude > kGreatestHalf ? NAN : magnitude;
-  return (half & 0x8000U) != 0 ? -value : value;
-}
-
 template <class T>
 void convert(const std::byte* bytes, std::int64_t count, float* floats) {
-  std::copy_n(reinterpret_cast<const T*>(bytes), count, floats);
+  std::ranges::transform(std::span(reinterpret_cast<const T*>(bytes), count), floats,
+                         [](T element) { return static_cast<float>(element); });
 }
 
 }  // namespace
@@ -50,9 +43,7 @@ void to_floats(Element element, const std::byte* bytes, std::int64_t count, floa
   if (element == Element::float32) convert<float>(bytes, count, floats);
   if (element == Element::float64) convert<double>(bytes, count, floats);
   if (element == Element::complex64) convert<float>(bytes, 2 * count, floats);
-  if (element == Element::float16)
-    std::ranges::transform(std::span(reinterpret_cast<const std::uint16_t*>(bytes), count), floats,
-                           of_half);
+  if (element == Element::float16) convert<Half>(bytes, count, floats);
 }
 
 RFISCOPE_WIDE void to_halves(std::span<const float> floats, std::uint16_t* halves) {
@@ -65,30 +56,6 @@ RFISCOPE_WIDE void to_halves(std::span<const float> floats, std::uint16_t* halve
     *halves++ = (magnitude < 0x1p-14F ? subnormal : normal) |
                 (std::bit_cast<std::uint32_t>(value) >> 16U & 0x8000U);
   }
-}
-
-void Rows::set_form(const std::string& name, Element element, Extents shape) {
-  double elements = 1;
-  for (const std::int64_t length : std::span(shape).subspan(shape.empty() ? 0 : 1))
-    elements *= length < 1 ? NAN : static_cast<double>(length);
-  if (shape.empty() || shape.front() < 0 || shape.front() > INT32_MAX || std::isnan(elements) ||
-      elements > INT32_MAX)
-    throw Error("{} has the shape {}, which is not that of a list of images.", name,
-                text_of(shape));
-  element_ = element;
-  shape_ = std::move(shape);
-}
-
-std::int64_t Rows::row_elements() const {
-  return std::accumulate(shape_.begin() + 1, shape_.end(), std::int64_t{1}, std::multiplies());
-}
-
-std::vector<float> Rows::floats(std::int64_t row) const {
-  std::vector<std::byte> bytes(row_bytes());
-  read(row, 1, bytes.data());
-  std::vector<float> all(row_elements() * (element_ == Element::complex64 ? 2 : 1));
-  to_floats(element_, bytes.data(), row_elements(), all.data());
-  return all;
 }
 
 }  // namespace rfiscope

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/half.h"
 #include "core/host_memory.h"
 #include "core/threads.h"
 #include "core/wide.h"
@@ -78,18 +79,16 @@ class Encoder {
   Encoder(const DatasetHeader& header, const DatasetHeader::Part& part)
       : header_(header), part_(part) {}
 
-  /// Returns whether float16 could hold it, or is not asked for.
-  bool encode(const Batch& image, const std::array<std::byte*, 3>& targets, Record& record) {
+  void encode(const Batch& image, const std::array<std::byte*, 3>& targets, Record& record) {
     const Layout& layout = image.layout;
     const std::span<const Mark> marks(image.marks.get(), layout.samples());
     std::span<const float> values(image.values.get(), layout.floats());
     split_marks(marks, reinterpret_cast<std::uint8_t*>(targets[kLabels]),
                 reinterpret_cast<std::uint8_t*>(targets[kValid]), record.statistics);
 
-    bool held = true;
     if (header_.storage.half) {
-      held =
-          std::ranges::none_of(values, [](float value) { return std::abs(value) > kGreatestHalf; });
+      record.statistics.beyond_half =
+          std::ranges::any_of(values, [](float value) { return std::abs(value) > kGreatestHalf; });
       to_halves(values, reinterpret_cast<std::uint16_t*>(targets[kImages]));
       floats_.resize(values.size());
       to_floats(Element::float16, targets[kImages], std::ssize(values), floats_.data());
@@ -119,7 +118,6 @@ class Encoder {
         record.packed_bytes.at(array) =
             compress(targets.at(array), bytes, bytes_of(header_.element_of(part_, array)));
     }
-    return held;
   }
 
  private:
@@ -164,17 +162,14 @@ void encode(const DatasetHeader& header, const DatasetHeader::Part& part, const 
   }
   target.records.assign(count, {});
 
-  std::atomic<std::int64_t> beyond = 0;
   const auto make_encoder = [&] { return Encoder(header, part); };
   for_each_task(count, count > 1, make_encoder, [&](Encoder& encoder, std::int64_t i) {
     const auto room = [&](int array) {
       return target.arrays.at(array).get() + i * pitches.at(array);
     };
-    const bool fits = encoder.encode(
-        batch.slice(images[i], 1), {room(kImages), room(kLabels), room(kValid)}, target.records[i]);
-    if (!fits) ++beyond;
+    encoder.encode(batch.slice(images[i], 1), {room(kImages), room(kLabels), room(kValid)},
+                   target.records[i]);
   });
-  target.beyond_half = beyond;
 }
 
 }  // namespace rfiscope

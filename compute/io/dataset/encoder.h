@@ -10,7 +10,6 @@ struct Encoded {
   std::array<std::int64_t, 3> pitches{};    ///< From one image to the next.
   std::int64_t capacity = 0;
   std::vector<Record> records;
-  std::int64_t beyond_half = 0;  ///< The images with values that float16 cannot hold.
 };
 
 /// Encodes these images of a batch in host memory, on all threads. `target` keeps its room.

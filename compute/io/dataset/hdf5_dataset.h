@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/dataset/rows.h"
 #include "io/dataset/store.h"
 #include "io/hdf5/node.h"
 

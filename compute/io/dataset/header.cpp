@@ -66,6 +66,7 @@ void read_parts(const Json& json, DatasetHeader& header) {
 void Statistics::merge(const Statistics& other) {
   labelled += other.labelled;
   valid += other.valid;
+  beyond_half = beyond_half || other.beyond_half;
   for (std::size_t plane = 0; plane < totals.size(); ++plane) {
     totals[plane] += other.totals[plane];
     squares[plane] += other.squares[plane];

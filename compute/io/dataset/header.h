@@ -29,6 +29,7 @@ struct Statistics {
   std::int64_t valid = 0;
   std::array<double, 8> totals{};
   std::array<double, 8> squares{};
+  bool beyond_half = false;  ///< Whether a value was cut to what float16 can hold.
 
   void merge(const Statistics& other);
 };

@@ -7,10 +7,12 @@ namespace rfiscope {
 
 /// A network's output for the images of a dataset.
 struct PredictionFiles {
+  static constexpr double kUsualThreshold = 0.5;
+
   /// A .npy or .pt file, an HDF5 file or "file.h5/array" in one, or a dataset's labels.
   Path predictions;
   Path dataset;
-  double threshold = 0.5;  ///< From which on a sample is RFI.
+  double threshold = kUsualThreshold;  ///< From which on a sample is RFI.
 };
 
 /// Gives it back as the waterfalls of an observation. One thread at a time may use it.

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/files.h"
-#include "io/dataset/element.h"
+#include "io/dataset/rows.h"
 
 // PyTorch's .pt: a ZIP of raw arrays, and a pickle that describes them.
 

@@ -48,7 +48,6 @@ void DatasetWriter::put(int part, const Batch& batch, std::span<const std::int64
     Encoded& encoded = encoded_.at(std::exchange(next_, 1 - next_));
     encode(header_, header_.parts[part], batch, images, encoded);
     for (std::size_t i = 0; i < images.size(); ++i) encoded.records[i].origin = origins[images[i]];
-    clipped_ = clipped_ || encoded.beyond_half > 0;
     wait();
     writing_ = std::async(std::launch::async, [this, part, &encoded, places = std::move(places)] {
       write(part, encoded, places);

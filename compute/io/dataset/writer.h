@@ -22,8 +22,6 @@ class DatasetWriter {
   /// committed.
   std::vector<Statistics> finish(const Progress& progress);
 
-  bool clipped_to_half() const { return clipped_; }
-
  private:
   void wait();
   void write(int part, Encoded& encoded, std::span<const std::int64_t> slots) const;
@@ -36,7 +34,6 @@ class DatasetWriter {
   std::unique_ptr<Store> store_;
   std::array<Encoded, 2> encoded_;
   int next_ = 0;
-  bool clipped_ = false;
   std::future<void> writing_;  ///< Last, so that it ends before what it uses is gone.
 };
 

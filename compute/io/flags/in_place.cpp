@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "io/flags/backup_file.h"
 #include "io/flags/backups.h"
 #include "io/hdf5/node.h"
@@ -61,8 +62,9 @@ void change_row(const FlagColumn& column, const Spool& spool, const Group& group
 void make_directory(const Path& path) {
   std::error_code problem;
   fs::create_directory(path, problem);
-  errno = problem.value();
-  if (problem) throw Error("Cannot keep the old flags in {}: {}.", path.string(), last_failure());
+  if (problem)
+    throw Error("Cannot keep the old flags in {}: {}.", path.string(),
+                lower_case(problem.message()));
 }
 
 void discard_last(const FlagBackups& backups) {

@@ -124,7 +124,6 @@ void write_uvflag_header(const Node& file, const Simulator& simulator, const Sim
   header.write_string("label", "true labels");
   write_row_item<double>(
       header, "lst_array", simulator.catalogue(), 1, [](Baseline, int time, hsize_t) {
-        constexpr double kTurn = 2 * std::numbers::pi;
         const double turns = time * Simulator::kIntegrationSeconds / kSiderealDaySeconds;
         return std::fmod(kStartSiderealRadians + kTurn * turns, kTurn);
       });

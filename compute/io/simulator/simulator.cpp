@@ -11,7 +11,6 @@ namespace {
 
 enum Subject : std::uint8_t { layout, sky, noise, rfi };
 
-constexpr double kTurn = 2 * std::numbers::pi;
 constexpr double kLightSpeed = 299792458;
 constexpr double kEarthTurnSeconds = 86164.1;
 constexpr double kStartJd = 2459000.25;

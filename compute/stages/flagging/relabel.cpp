@@ -7,12 +7,12 @@ namespace {
 
 /// The file's own labels are not the flagger's doing.
 void warn_of_excess(Flow& flow, const Batch& before, const Batch& after, bool replace) {
-  const std::vector<MarkCounts> now = flow.backend().count_marks(Source(after), after.count);
+  const std::vector<MarkCounts> now = flow.backend().count_marks(Source(after));
   const auto most = [&](const MarkCounts& counts) {
     return 2 * std::int64_t{counts.labelled} > after.layout.samples() - counts.invalid;
   };
   if (std::ranges::none_of(now, most)) return;
-  const std::vector<MarkCounts> earlier = flow.backend().count_marks(Source(before), before.count);
+  const std::vector<MarkCounts> earlier = flow.backend().count_marks(Source(before));
   for (std::size_t i = 0; i < now.size(); ++i) {
     if (!most(now[i]) || (!replace && most(earlier[i]))) continue;
     flow.warn(

@@ -1,6 +1,7 @@
 #include "io/formats/ms/table.h"
 
 #include <casacore/casa/IO/BucketFile.h>
+#include <casacore/casa/OS/Path.h>
 #include <casacore/tables/DataMan/TSMCube.h>
 #include <casacore/tables/DataMan/TSMFile.h>
 #include <casacore/tables/DataMan/TiledStMan.h>
@@ -123,7 +124,12 @@ void Table::adopt(const cc::Table& table) {
 }
 
 Table::Table(const std::string& path) : name_(path) {
-  guarded([&] { adopt(cc::Table(path, lock_for(path), cc::Table::Old)); });
+  // casacore would expand a leading ~ too.
+  const std::string whole = std::filesystem::absolute(path).string();
+  if (cc::Path(whole).expandedName() != cc::Path(whole).originalName())
+    throw Error("Cannot read {}: casacore takes the $ in its path for a variable; rename it.",
+                whole);
+  guarded([&] { adopt(cc::Table(whole, lock_for(path), cc::Table::Old)); });
 }
 
 Table::Table(std::string name, const cc::Table& table) : name_(std::move(name)) {

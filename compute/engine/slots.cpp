@@ -1,4 +1,4 @@
-#include "engine/roster.h"
+#include "engine/slots.h"
 
 #include <algorithm>
 #include <numeric>
