@@ -75,7 +75,8 @@ void Workspace::submit(bool only_probe) {
       wanted.probe = request.probe;
       answered_ = wanted == request;
       if (answered_ && !frame.subject.dataset) advisor_.consider(frame.subject);
-      if (answered_ && request_ != request) submit(true);
+      // A job that waits may have to put right what one before it shows.
+      if (answered_ && request_ != request && !painter_.busy()) submit(true);
       only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
     };
   });
