@@ -61,7 +61,8 @@ bool Flow::holds_powers(int image) const {
 Flow Flow::representative() const {
   // It owes what these do, so that the plan counts each batch that a later stage has written out.
   Flow one(common_);
-  one.traces_ = Traces(one.common_.stored.count = 1);
+  one.common_.stored.count = 1;
+  one.traces_ = Traces(1);
   if (!windows_.empty())
     one.windows_ = {{.view = std::ranges::max(windows_, {}, &Window::view).view}};
   if (!crops_.empty()) one.crops_ = {Window{}};
