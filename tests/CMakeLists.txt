@@ -10,7 +10,9 @@ target_compile_definitions(rfiscope_test_support PRIVATE
   RFISCOPE_SOURCE_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(rfiscope_test_support PUBLIC rfiscope_compute Qt6::Test)
 
+set(patience_s 600)
 if(RFISCOPE_GPU_CHECK)
+  set(patience_s 7200)
   find_program(COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
   set(checker ${COMPUTE_SANITIZER} --tool ${RFISCOPE_GPU_CHECK} --error-exitcode 1)
 endif()
@@ -23,7 +25,8 @@ function(add_suites)
       add_test(NAME ${suite}.${device}
         COMMAND ${ARG_UNDER} ${checker} $<TARGET_FILE:${ARG_PROGRAM}> ${suite} -silent)
       set_tests_properties(${suite}.${device} PROPERTIES
-        ENVIRONMENT RFISCOPE_TEST_DEVICE=${device} SKIP_RETURN_CODE 77 TIMEOUT 600)
+        ENVIRONMENT "RFISCOPE_TEST_DEVICE=${device};QTEST_FUNCTION_TIMEOUT=${patience_s}000"
+        SKIP_RETURN_CODE 77 TIMEOUT ${patience_s})
     endforeach()
   endforeach()
 endfunction()

@@ -151,7 +151,9 @@ class ViewTest : public QObject {
     std::vector<float> values(shape.samples(), 1);
     values[shape.offset(spike)] = 1000;
     const Scratch scratch;
-    Driver driver(scratch.write_array("long.h5", values, {rows, cols}), "raw");
+    // A sanitizer's own memory counts against the limit, and only a part would be shown.
+    Driver driver(scratch.write_array("long.h5", values, {rows, cols}), "raw", 16 * kDefaultMemory);
+    QCOMPARE(driver.view().frame().subject.waterfall->image.layout.shape, shape);
     const QRgb quiet = driver.pixels().pixel(driver.view().figure().pane(1).center());
     const auto place = [&] {
       const QPointF point =
