@@ -20,6 +20,19 @@ void declare_simulate(Options options, Arguments& to) {
   options.real("--amount", simulation.amount, {0, 16}, "Multiplies the number of transmitters");
   options.real("--weakest", simulation.strengths.low, {0.01, 1e6}, "The least RFI, in sigma");
   options.real("--strongest", simulation.strengths.high, {0.01, 1e6}, "The most");
+  const auto scene = [&]() -> SceneRequest& {
+    return simulation.scene ? *simulation.scene : simulation.scene.emplace();
+  };
+  options.flag("--varied", "Draws a harder sky, bandpass, gains and RFI from the seed", scene);
+  options.value(
+      "--sky", "X", "Like --varied, with a sky of this many times the noise",
+      [=](const std::string& text) { scene().sky = real_number("--sky", text, {0, 1000}); });
+  options.value(
+      "--sources", "N", "Like --varied, with this many sources",
+      [=](const std::string& text) { scene().sources = whole_number("--sources", text, 1, 1000); });
+  options.value(
+      "--fringes", "X", "Like --varied, with fringes of up to this many turns in 512 times",
+      [=](const std::string& text) { scene().fringes = real_number("--fringes", text, {0, 256}); });
   options.value("--truth", "FILE", "Writes the true labels to this UVFlag file, not as flags",
                 [&](const std::string& name) { to.truth = name; });
 }

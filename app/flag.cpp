@@ -35,8 +35,35 @@ void restore(const Input& input) {
   fmt::print("{}\n", fmt::join(lines, "\n"));
 }
 
+/// Each table is an object of columns, as pandas.DataFrame takes it.
+Json to_json(const OccupancyTables& tables) {
+  const auto add_row = [](Json& table, const Json& row) {
+    for (const auto& [column, cell] : row.items()) table[column].push_back(cell);
+  };
+  Json json{{"by_channel", {}},
+            {"by_antenna", {{"antenna", Json::array()}, {"flagged_fraction", Json::array()}}},
+            {"by_time", {}}};
+  for (const auto& [channel, occupancy] : tables.channels) {
+    add_row(json["by_channel"], {{"spw", channel.spw},
+                                 {"channel", channel.number},
+                                 {"frequency_hz", channel.frequency_hz.value_or(NAN)},
+                                 {"flagged_fraction", occupancy.share()}});
+  }
+  for (const auto& [antenna, occupancy] : tables.antennas)
+    add_row(json["by_antenna"], {{"antenna", antenna}, {"flagged_fraction", occupancy.share()}});
+  for (const auto& [time, occupancy] : tables.times) {
+    add_row(json["by_time"], {{"time_jd", time.is_date ? static_cast<double>(time.value) : NAN},
+                              {"flagged_fraction", occupancy.share()}});
+  }
+  return json;
+}
+
 Json to_json(const FlagReport& report) {
-  Json json{{"waterfalls", report.waterfalls}, {"flagged_fraction", report.flagged_share}};
+  Json json{{"waterfalls", report.waterfalls},
+            {"flagged_fraction", report.flagged_share},
+            {"outlier_ratio", report.noise_likeness.tail()},
+            {"streak_ratio", report.noise_likeness.run_tail()}};
+  json.update(to_json(report.occupancies.value()));
   if (!report.score) return json;
   const Score& score = *report.score;
   json.update({{"precision", score.precision()},
@@ -69,6 +96,7 @@ void commands::flag(const Arguments& arguments) {
   FlagOptions options{.existing = arguments.existing,
                       .in_place = arguments.in_place,
                       .scored = arguments.score,
+                      .with_occupancies = arguments.json,
                       .flags_invalid = arguments.apply.empty(),
                       .predictions = arguments.predictions};
   if (!arguments.output.empty()) {
@@ -96,10 +124,12 @@ void commands::flag(const Arguments& arguments) {
     return;
   }
   fmt::print("{}\n", report.summary(options));
-  if (!report.score) return;
-  fmt::print("{}\n", fmt::join(report.score->figures(), ", "));
-  if (const auto recalls = report.score->recalls(); !recalls.empty())
-    fmt::print("recall by strength: {}\n", fmt::join(recalls, ", "));
+  if (report.score) {
+    fmt::print("{}\n", fmt::join(report.score->figures(), ", "));
+    if (const auto recalls = report.score->recalls(); !recalls.empty())
+      fmt::print("recall by strength: {}\n", fmt::join(recalls, ", "));
+  }
+  fmt::print("In the residual, {}.\n", report.noise_likeness.in_words());
 }
 
 }  // namespace rfiscope

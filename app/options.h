@@ -27,6 +27,14 @@ inline std::int64_t whole_number(const std::string& option, const std::string& t
   return *number;
 }
 
+inline double real_number(const std::string& option, const std::string& text, Range range) {
+  const std::optional<double> number = parse_number(text);
+  if (!number || *number < range.low || *number > range.high)
+    throw UsageError("{} is '{}'; expected a number from {} to {}.", option, text, range.low,
+                     range.high);
+  return *number;
+}
+
 inline std::size_t index_of(const std::string& option, const std::string& text,
                             const std::vector<std::string>& words) {
   const auto found = std::ranges::find(words, lower_case(text));
@@ -63,13 +71,8 @@ class Options {
   }
 
   void real(const std::string& name, double& target, Range range, const char* help) {
-    value(name, "X", fmt::format("{} ({})", help, target), [=, &target](const std::string& text) {
-      const std::optional<double> number = parse_number(text);
-      if (!number || *number < range.low || *number > range.high)
-        throw UsageError("{} is '{}'; expected a number from {} to {}.", name, text, range.low,
-                         range.high);
-      target = *number;
-    });
+    value(name, "X", fmt::format("{} ({})", help, target),
+          [=, &target](const std::string& text) { target = real_number(name, text, range); });
   }
 
   /// `choices` must be in the enumeration's order.
@@ -193,6 +196,9 @@ class Options {
   }
 
   void flag(const char* name, bool& target, const char* help) { app_.add_flag(name, target, help); }
+  void flag(const char* name, const char* help, const std::function<void()>& take) {
+    app_.add_flag_callback(name, take, help);
+  }
 
  private:
   CLI::App& app_;

@@ -93,8 +93,11 @@ void commands::render(const Arguments& arguments) {
   const Shape whole = group.layout().shape;
   const Shape shape = budget.shape_for(group, subject.needs_siblings());
   if (subject.page == Page::overview) {
-    subject.survey = std::make_shared<Survey>(survey_observation(
-        observation, *subject.edits, survey_bytes_within(arguments.input.memory), std::ref(line)));
+    FirstPassCache first_passes(observation.input());
+    const SurveyEngine engine{*backend, subject.pipeline, first_passes};
+    subject.survey = std::make_shared<Survey>(
+        survey_observation(observation, *subject.edits, survey_bytes_within(arguments.input.memory),
+                           &engine, std::ref(line)));
   } else if (shape != whole) {
     throw Error(
         "The first waterfall of {} has {} x {} samples, too many to draw; {}, or raise --memory.",

@@ -50,9 +50,10 @@ file(GLOB compute_sources CONFIGURE_DEPENDS unit/*.cpp reference/*.cpp)
 add_executable(compute-tests compute_tests.cpp ${compute_sources})
 target_link_libraries(compute-tests PRIVATE rfiscope_test_support rfiscope_extra_stage)
 compile_quickly(compute-tests rfiscope_precompiled_tests)
-add_suites(DEVICES cpu PROGRAM compute-tests SUITES config survey threads)
+add_suites(DEVICES cpu PROGRAM compute-tests SUITES config threads)
 add_suites(DEVICES cpu cuda PROGRAM compute-tests
-  SUITES transforms operations stages deform resample fft flagging fusion agreement preview measure)
+  SUITES transforms operations stages deform resample fft flagging fusion agreement preview measure
+    residuals survey)
 
 if(RFISCOPE_GUI)
   add_library(rfiscope_monkey OBJECT monkey/monkey.cpp)

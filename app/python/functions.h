@@ -13,6 +13,7 @@ PyObject* run(PyObject* arguments);
 PyObject* restore(PyObject* arguments);
 PyObject* open_observation(PyObject* arguments);
 PyObject* describe(PyObject* arguments);
+PyObject* describe_with_weights(PyObject* arguments);
 PyObject* coordinates(PyObject* arguments);
 PyObject* read_waterfall(PyObject* arguments);
 

@@ -59,7 +59,7 @@ PyObject*& error_type() {
 
 PyMODINIT_FUNC PyInit__engine() {
   using namespace rfiscope::python;
-  static std::array<PyMethodDef, 12> methods{
+  static std::array<PyMethodDef, 13> methods{
       {{"load", guarded<load>, METH_VARARGS},
        {"from_yaml", guarded<from_yaml>, METH_VARARGS},
        {"to_yaml", guarded<as_yaml>, METH_VARARGS},
@@ -69,6 +69,7 @@ PyMODINIT_FUNC PyInit__engine() {
        {"restore", guarded<restore>, METH_VARARGS},
        {"open", guarded<open_observation>, METH_VARARGS},
        {"describe", guarded<rfiscope::python::describe>, METH_VARARGS},
+       {"describe_with_weights", guarded<describe_with_weights>, METH_VARARGS},
        {"coordinates", guarded<coordinates>, METH_VARARGS},
        {"read", guarded<read_waterfall>, METH_VARARGS}}};
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "rfiscope._engine", nullptr, -1,

@@ -110,6 +110,23 @@ PyObject* describe(PyObject* arguments) {
              kDescribed);
 }
 
+PyObject* describe_with_weights(PyObject* arguments) {
+  PyObject* capsule = nullptr;
+  int index = 0;
+  parse(arguments, "Oi", &capsule, &index);
+  Opened& opened = *owned<std::unique_ptr<Opened>>(capsule, kObservation);
+  const WaterfallGroup& group = opened.observation.groups().at(index);
+  Described described{describe_waterfalls(opened.observation, {&group, 1}), opened.shared};
+  if (opened.observation.has_weights()) {
+    const WithoutGil others;
+    const std::scoped_lock lock(opened.reading);
+    described.waterfalls.weights = read_group(opened.observation, group, std::nullopt, {},
+                                              ignore_progress, {}, {.with_weights = true})
+                                       .weights;
+  }
+  return own(std::move(described), kDescribed);
+}
+
 PyObject* coordinates(PyObject* arguments) {
   const auto [opened, group] = opened_group(arguments);
   const std::vector<const Catalogue*>& files = opened.observation.files();

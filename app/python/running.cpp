@@ -109,11 +109,7 @@ void run_on_arrays(const Call& call, const BatchVisitor& deliver) {
   start.pixels.check_for_non_finite();
   if (!needs_first_pass(call.pipeline))
     return run_pipeline(call.pipeline, std::move(start), deliver);
-  const PipelineRunner on_arrays = [&](const Pipeline& stages, const BatchVisitor& visitor,
-                                       const Progress& /*progress*/) {
-    run_pipeline(stages, start, visitor);
-  };
-  run_pipeline(run_first_passes(call.pipeline, on_arrays, ignore_progress), start, deliver);
+  run_pipeline(run_first_passes(call.pipeline, start), start, deliver);
 }
 
 /// Runs on `call.pols` waterfalls, starting at `first`, that came from files. They are the whole
@@ -135,9 +131,8 @@ void run_on_described(const Call& call, int first, const Described& described, i
   }
   PipelineBatch start = start_batch(call.backend, waterfalls, call.input.slice(first, call.pols));
   start.pixels.check_for_non_finite();
-  run_pipeline(
-      described.shared->first_passes.prepare(call.pipeline, edits, call.backend, ignore_progress),
-      std::move(start), deliver);
+  run_pipeline(described.shared->first_passes.prepare(call.pipeline, call.backend, ignore_progress),
+               std::move(start), deliver);
 }
 
 void split_masks(Backend& backend, MaskBits* masks, std::uint8_t* valid, std::int64_t samples) {
@@ -175,10 +170,11 @@ PyObject* plan(PyObject* arguments) {
   const Plan made =
       plan_dataset(owned<Pipeline>(pipeline, kPipeline), {&group, 1}, waterfall.largest, painted);
   const Layout& layout = made.layouts.front();
-  return Py_BuildValue("LiiiNNN", static_cast<long long>(made.images),
+  return Py_BuildValue("LiiiNNNN", static_cast<long long>(made.images),
                        made.state.features.empty() ? 0 : layout.planes, layout.shape.rows,
                        layout.shape.cols, PyBool_FromLong(layout.complex ? 1 : 0),
                        PyBool_FromLong(baseline_stages(owned<Pipeline>(pipeline, kPipeline))),
+                       PyBool_FromLong(needs_weights(owned<Pipeline>(pipeline, kPipeline)) ? 1 : 0),
                        list_of(made.warnings, [](const StageWarning& warning) {
                          return PyUnicode_FromString(warning.sentence.c_str());
                        }));

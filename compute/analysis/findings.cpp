@@ -42,16 +42,16 @@ std::vector<float> excesses_of(const WindowSurvey& window) {
 }  // namespace
 
 Findings::Findings(std::shared_ptr<const WindowSurvey> surveyed, std::optional<double> limit,
-                   std::shared_ptr<const Transmitters> known, const Progress& progress)
+                   std::shared_ptr<const Transmitters> known, Backend& backend)
     : window(std::move(surveyed)), transmitters(std::move(known)), noise(*window) {
-  if (limit) noise.mask_outliers(*limit, *transmitters, progress);
+  if (limit) noise.mask_outliers(backend, *limit);
   rectangles = noise.rectangles();
   const Map& map = window->pols.front().by_time;
   const std::vector<float> excesses = excesses_of(*window);
   for (int channel = 0; const Occupancy& occupancy : window->channels) {
     Occupancy noisy;
     for (Point cell{channel / map.bin.rows, 0}; cell.col < map.shape.cols; ++cell.col) {
-      if (map.cells[map.shape.offset(cell)].change_count > 0)
+      if (map.cells[map.shape.offset(cell)].residual_count > 0)
         noisy.merge({noise.masked(cell) ? 1 : 0, 1});
     }
     channels.push_back({channel, occupancy.samples > 0 ? occupancy.share() : 0,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/noise_spectrum.h"
+#include "catalogue/transmitters.h"
 
 namespace rfiscope {
 
@@ -16,7 +17,7 @@ struct RankedChannel {
 struct Findings {
   /// `limit` is the noise spectrum's threshold in sigma; without one, nothing is masked.
   Findings(std::shared_ptr<const WindowSurvey> surveyed, std::optional<double> limit,
-           std::shared_ptr<const Transmitters> known, const Progress& progress);
+           std::shared_ptr<const Transmitters> known, Backend& backend);
 
   /// Returns names such as "FM radio", or an empty string.
   std::string transmitters_in(int channel) const;

@@ -2,7 +2,7 @@
 
 #include "primitives/labels.h"
 #include "primitives/sums.h"
-#include "stages/flagging/residuals.h"
+#include "stages/flagging/amplitude_residuals.h"
 
 namespace rfiscope {
 
@@ -13,7 +13,7 @@ void measure_strengths(PipelineBatch& batch) {
             whole.samples())[kTrue] == 0)
     return;
   const Buffer<LabelInfo> label_info = backend.duplicate(batch.label_info, whole.samples());
-  stages::for_each_scan(batch, {}, [&](stages::Residuals& residuals, std::int64_t start) {
+  stages::for_each_scan(batch, {}, [&](stages::AmplitudeResiduals& residuals, std::int64_t start) {
     const Grid grid = residuals.grid();
     const Buffer<MaskBits> mask = backend.allocate<MaskBits>(grid.samples());
     backend.run(LabelsFromInfoJob{grid, whole, batch.pixels.resolve().masks.get() + start,

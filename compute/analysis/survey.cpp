@@ -4,8 +4,9 @@
 #include <chrono>
 #include <set>
 
-#include "observation/waterfall_stream.h"
-#include "primitives/source.h"
+#include "engine/memory_plan.h"
+#include "residuals/whitening.h"
+#include "stages/roles.h"
 
 namespace rfiscope {
 namespace {
@@ -14,7 +15,6 @@ using Clock = std::chrono::steady_clock;
 
 // Each cell exists three times: in the pass, in the last interim result, and in the one on screen.
 constexpr std::int64_t kBytesPerCell = 3 * sizeof(Cell);
-constexpr double kQuorum = 0.75;
 
 /// Bins a map down to `cells`. Columns are merged first, and channels only once few columns remain.
 Map map_within(Shape whole, std::int64_t cells) {
@@ -26,6 +26,51 @@ Map map_within(Shape whole, std::int64_t cells) {
   }
   map.cells.resize(map.shape.samples());
   return map;
+}
+
+/// What the engine makes of a batch, in host memory. Without an engine, the levels are null.
+struct Judged {
+  Buffer<MaskBits> masks;  ///< After the flaggers.
+  Buffer<Level> levels;    ///< As (image, time, channel).
+  std::vector<bool> total_power;
+};
+
+Judged judge(const WaterfallBatch& waterfalls, Backend& backend, const Pipeline& pipeline) {
+  // The slices of a cube count as polarisations here.
+  Batch images = waterfalls.samples;
+  images.count *= images.layout.slices();
+  images.layout.depth = 0;
+  PipelineBatch start = waterfalls.samples.layout.depth > 0
+                            ? PipelineBatch(backend, backend.adopt(images), images.layout.shape)
+                            : start_batch(backend, waterfalls);
+  const std::int64_t each = images.layout.samples();
+  const Buffer<MaskBits> masks = backend.allocate<MaskBits>(images.count * each);
+  run_pipeline(pipeline, start, [&](PipelineBatch& part) {
+    backend.copy(masks.get() + part.geometry.traces().front().origin.image * each,
+                 part.pixels.resolve().masks.get(), part.count() * each);
+  });
+  // The noise spectrum shows all the RFI, labelled or not.
+  const residuals::ResidualLevels levels =
+      residuals::residual_levels(start, residuals::Labelled::fitted);
+  return {backend.on_host(masks, images.count * each),
+          backend.on_host(levels.levels, images.count * each), levels.total_power};
+}
+
+/// Drops the stages from the first that moves samples. All go if the pipeline cannot run, which the
+/// preview reports.
+Pipeline stages_in_place(Pipeline pipeline, const Observation& observation) {
+  const WaterfallGroup& group = observation.groups().front();
+  for (; !pipeline.stages.empty(); pipeline = surveyed_stages(pipeline)) {
+    try {
+      const Plan plan =
+          plan_waterfall(pipeline, group.image_layout(), observation.largest(), group.info());
+      if (!plan.state.moved && !plan.state.may_drop) break;
+      pipeline.stages.pop_back();
+    } catch (const StageError&) {
+      pipeline.stages.clear();
+    }
+  }
+  return pipeline;
 }
 
 struct PartPlace {
@@ -43,8 +88,7 @@ class Surveyor {
     survey_.windows.resize(windows_.size());
   }
 
-  void add(const WaterfallBatch& waterfalls) {
-    // The slices of a cube count as polarisations here.
+  void add(const WaterfallBatch& waterfalls, const Judged& judged) {
     Batch images = waterfalls.samples;
     images.layout.depth = 0;
     for (int image = 0, group = waterfalls.first_group;
@@ -54,7 +98,13 @@ class Surveyor {
       survey_.windows[index].reset();
       find_columns(windows_[index], place, part);
       for (int pol = 0; pol < std::ssize(part.pols); ++pol) {
-        image_ = Planes(images.slice(image++, 1));
+        image_ = Planes(images.slice(image, 1));
+        const std::int64_t first = image * images.layout.samples();
+        final_masks_ = judged.masks.get() + first;
+        const bool alike =
+            judged.levels && judged.total_power[image] == windows_[index].pols[pol].powers;
+        levels_ = alike ? judged.levels.get() + first : nullptr;
+        ++image;
         survey_.sources.add(image_.layout, image_.values, image_.masks);
         add_image(index, place, pol);
       }
@@ -82,22 +132,6 @@ class Surveyor {
     }
   }
 
-  /// Counts the baselines that have each time. Returns nothing if all have every time.
-  std::vector<int> presence_in(const WindowSurvey& window) const {
-    const Axis& all = window.whole.times_jd;
-    const auto has_all = [&](int group) {
-      return !all.known() || groups_[group].times_jd.size() == all.size();
-    };
-    if (std::ranges::all_of(window.groups, has_all)) return {};
-    std::vector<int> present(all.size());
-    for (const int group : window.groups) {
-      const Axis& own = groups_[group].times_jd;
-      for (int time = 0; time < own.size(); ++time)
-        ++present[times_between(all, {own[time], all.back()}).first];
-    }
-    return present;
-  }
-
   void lay_out(WindowSurvey& window, std::int64_t cells) {
     window.whole = group_with_all_times(groups_, window.groups);
     const bool crosses = std::ranges::any_of(
@@ -108,7 +142,6 @@ class Surveyor {
       column_of_group_[group] = static_cast<int>(window.names.size());
       window.names.push_back(name_of(groups_[group]));
     }
-    presence_.push_back(presence_in(window));
     const Shape shape = window.whole.layout().shape;
     window.channels.resize(shape.rows);
     cells /= std::ssize(window.whole.pols);
@@ -121,7 +154,7 @@ class Surveyor {
     }
   }
 
-  /// Finds the map column of each of a part's times, and whether the next follows without a gap.
+  /// Finds the map column of each of a part's times.
   void find_columns(const WindowSurvey& window, PartPlace place, const WaterfallGroup& part) {
     const Axis& own = part.times_jd;
     const Axis& all = window.whole.times_jd;
@@ -131,27 +164,13 @@ class Surveyor {
       columns_[time] =
           same ? place.corner.col + time : times_between(all, {own[time], all.back()}).first;
     }
-    continues_.assign(own.size(), 1);
-    continues_.back() = 0;
-    for (const Break& pause : part.breaks()) continues_[pause.time - 1] = 0;
-    // Baselines differ in noise, so times that many of them lack would give false outliers.
-    const std::vector<int>& present = presence_[survey_.window_of_group[place.group]];
-    for (int time = 0; time + 1 < own.size() && !present.empty(); ++time) {
-      if (std::min(present[columns_[time]], present[columns_[time + 1]]) <
-          kQuorum * static_cast<double>(window.groups.size()))
-        continues_[time] = 0;
-    }
     for (int& column : columns_) column /= window.pols.front().by_time.bin.cols;
   }
 
-  double magnitude(std::int64_t at, bool of_change) const {
-    const int parts = image_.layout.complex ? 2 : 1;
-    double squared = 0;
-    for (std::int64_t i = parts * at; i < parts * (at + 1); ++i) {
-      const double part = image_.values[i] - (of_change ? double{image_.values[i + parts]} : 0);
-      squared += part * part;
-    }
-    return std::sqrt(squared);
+  double magnitude(std::int64_t at) const {
+    const float* value = image_.values + at * image_.parts();
+    const double imaginary = image_.layout.complex ? value[1] : 0;
+    return std::sqrt(double{value[0]} * value[0] + imaginary * imaginary);
   }
 
   void add_image(int index, PartPlace place, int pol) {
@@ -160,7 +179,11 @@ class Surveyor {
     const bool measured = column_of_group_[place.group] >= 0;
     auto& [by_time, by_baseline, powers] = window.pols[pol];
     const Shape shape = image_.layout.shape;
+    // The cap keeps one baseline's RFI from standing for all, and leaves a lone waterfall's plain.
+    const float most_power = std::max(6.F, 60.F / static_cast<float>(window.groups.size()));
+    const Level cap = to_level(powers ? std::sqrt(2 * most_power) : most_power);
     Occupancy all;
+    Occupancy given;
     for (int row = 0; row < shape.rows; ++row) {
       const int channel = place.corner.row + row;
       Cell* cells = &by_time.cells[by_time.shape.offset({channel / by_time.bin.rows, 0})];
@@ -169,18 +192,23 @@ class Surveyor {
       for (int time = 0; time < shape.cols; ++time) {
         const std::int64_t at = shape.offset({row, time});
         if (image_.masks[at] >= kInvalid) continue;
-        const double amplitude = magnitude(at, false);
+        const double amplitude = magnitude(at);
         amplitudes += amplitude;
-        own.merge({image_.masks[at], 1});
+        // A label counts even if a stage has blanked its sample since.
+        const int labelled = final_masks_[at] < kInvalid ? final_masks_[at] : image_.masks[at];
+        own.merge({labelled, 1});
+        given.merge({image_.masks[at], 1});
         Cell& cell = cells[columns_[time]];
-        cell.labelled += image_.masks[at];
+        cell.labelled += labelled;
         ++cell.samples;
         if (!measured) continue;
         cell.amplitudes += amplitude;
         ++cell.amplitude_count;
-        if (continues_[time] == 0 || image_.masks[at + 1] >= kInvalid) continue;
-        cell.changes += magnitude(at, true);
-        ++cell.change_count;
+        const Level level =
+            levels_ != nullptr ? levels_[shape.transposed().offset({time, row})] : kNoLevel;
+        if (level == kNoLevel) continue;
+        cell.residuals += std::clamp<int>(level, -cap, cap);
+        ++cell.residual_count;
       }
       window.channels[channel].merge(own);
       all.merge(own);
@@ -190,7 +218,7 @@ class Surveyor {
       cell.amplitudes += amplitudes;
       cell.amplitude_count += own.samples;
     }
-    survey_.groups[place.group].merge(all);
+    survey_.groups[place.group].merge(given);
     for (const int antenna : std::set{baseline.ant1, baseline.ant2}) {
       if (antenna >= 0) window.antennas[antenna].merge(all);
     }
@@ -199,25 +227,44 @@ class Surveyor {
   std::span<const WaterfallGroup> groups_;
   Survey survey_;  ///< A window is null here if it has changed since the last `so_far`.
   std::vector<WindowSurvey> windows_;
-  std::vector<std::vector<int>> presence_;
 
   std::vector<int> column_of_group_;  ///< -1 for a group of which only the labels count.
   Planes image_;
+  const MaskBits* final_masks_ = nullptr;
+  const Level* levels_ = nullptr;  ///< Null if the image's residuals do not count.
   std::vector<int> columns_;
-  std::vector<std::uint8_t> continues_;
 };
 
 }  // namespace
 
+Pipeline surveyed_stages(Pipeline pipeline) {
+  for (Stage& stage : pipeline.stages)
+    stage.enabled = stage.enabled && stage.type->role != Role::injects_rfi;
+  pipeline.stages.resize(labelling_stages(pipeline));
+  return pipeline.stages.empty() ? Pipeline() : pipeline;
+}
+
 Survey survey_observation(Observation& observation, const Edits& edits, std::int64_t memory,
-                          const Progress& progress, const std::function<void(Survey)>& report) {
+                          const SurveyEngine* engine, const Progress& progress,
+                          const std::function<void(Survey)>& report) {
   using namespace std::chrono_literals;
   Surveyor surveyor(observation.groups(), memory / 2 / kBytesPerCell);
   Clock::time_point due = Clock::now() + 200ms;
-  WaterfallStream stream({observation, edits, {memory / 4, Memory{memory}.batch_bytes()}}, progress,
+  Pipeline pipeline = engine != nullptr
+                          ? stages_in_place(surveyed_stages(engine->pipeline), observation)
+                          : Pipeline();
+  const double prepared = needs_first_pass(pipeline) ? 0.3 : 0;
+  if (engine != nullptr)
+    pipeline =
+        engine->first_passes.prepare(pipeline, engine->backend, part_of(progress, 0, prepared));
+  // The engine takes about as much memory again as the samples that it works on.
+  const PassSizes sizes{memory / (engine != nullptr ? 8 : 4), Memory{memory}.batch_bytes(),
+                        engine != nullptr};
+  WaterfallStream stream({observation, edits, sizes}, part_of(progress, prepared, 1),
                          {.in_pieces = true});
   while (const std::optional<WaterfallBatch> waterfalls = stream.next()) {
-    surveyor.add(*waterfalls);
+    surveyor.add(*waterfalls, engine != nullptr ? judge(*waterfalls, engine->backend, pipeline)
+                                                : Judged{waterfalls->samples.masks});
     const Clock::time_point start = Clock::now();
     if (!report || start < due) continue;
     report(surveyor.so_far());

@@ -3,28 +3,19 @@
 #pragma once
 
 #include "analysis/label_sources.h"
-#include "engine/memory_plan.h"
+#include "analysis/occupancy.h"
+#include "engine/first_pass.h"
 #include "observation/edits.h"
+#include "primitives/level.h"
 
 namespace rfiscope {
-
-struct Occupancy {
-  std::int64_t labelled = 0;
-  std::int64_t samples = 0;
-
-  void merge(const Occupancy& other) {
-    labelled += other.labelled;
-    samples += other.samples;
-  }
-  double share() const { return static_cast<double>(labelled) / static_cast<double>(samples); }
-};
 
 /// Sums over the valid samples that fall in one cell of a map.
 struct Cell {
   double amplitudes = 0;
-  double changes = 0;  ///< Magnitudes of the differences from one time to the next.
+  double residuals = 0;  ///< Their Levels.
   std::uint32_t amplitude_count = 0;
-  std::uint32_t change_count = 0;
+  std::uint32_t residual_count = 0;
   std::uint32_t labelled = 0;
   std::uint32_t samples = 0;
 };
@@ -36,7 +27,7 @@ struct Map {
   std::vector<Cell> cells;
 };
 
-/// The sums over one spectral window. Labels are counted on all baselines; amplitudes and changes
+/// The sums over one spectral window. Labels are counted on all baselines; amplitudes and residuals
 /// only on the cross-correlations, if there are any.
 struct WindowSurvey {
   struct Pol {
@@ -56,13 +47,26 @@ struct WindowSurvey {
 struct Survey {
   std::vector<std::shared_ptr<const WindowSurvey>> windows;
   std::vector<int> window_of_group;
-  std::vector<Occupancy> groups;
+  std::vector<Occupancy> groups;  ///< Counts only the labels that the pipeline starts with.
   LabelSources sources;
   bool complete = false;
 };
 
+/// What a survey needs to compute the residuals and the flaggers' labels.
+struct SurveyEngine {
+  Backend& backend;
+  Pipeline pipeline;
+  FirstPassCache& first_passes;
+};
+
+/// Returns the stages that label the file's own samples, which is all of a pipeline that a survey
+/// runs.
+Pipeline surveyed_stages(Pipeline pipeline);
+
 /// Reads the observation once within `memory` bytes, and passes interim results to `report`.
+/// Without an engine it is much quicker, and has neither residuals nor the flaggers' labels.
 Survey survey_observation(Observation& observation, const Edits& edits, std::int64_t memory,
-                          const Progress& progress, const std::function<void(Survey)>& report = {});
+                          const SurveyEngine* engine, const Progress& progress,
+                          const std::function<void(Survey)>& report = {});
 
 }  // namespace rfiscope

@@ -79,6 +79,7 @@ struct Catalogue {
   std::string format;
   std::optional<std::string> telescope;
   bool complex = true;
+  bool has_weights = false;  ///< Whether the file gives inverse variances, in any unit.
   IntegerFormat integers;
   bool cubes = false;  ///< Whether the polarisations are the slices of a cube.
   Axis times_jd;       ///< The distinct times of the whole file.

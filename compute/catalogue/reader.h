@@ -19,9 +19,11 @@ struct Destination {
   float* values = nullptr;
   MaskBits* masks = nullptr;
   bool complex = false;
+  float* weights = nullptr;  ///< If set, a reader whose catalogue `has_weights` fills it too.
 
   Destination from(std::int64_t sample) const {
-    return {values + sample * (complex ? 2 : 1), masks + sample, complex};
+    return {values + sample * (complex ? 2 : 1), masks + sample, complex,
+            weights != nullptr ? weights + sample : nullptr};
   }
 };
 

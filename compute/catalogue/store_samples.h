@@ -49,6 +49,12 @@ void store_labels(const Number* flags, std::int64_t stride, int count, Destinati
 }
 
 template <class Number>
+void store_weights(const Number* weights, std::int64_t stride, int count, Destination target) {
+  for (std::int64_t i = 0; i < count; ++i)
+    target.weights[i] = static_cast<float>(weights[i * stride]);
+}
+
+template <class Number>
 void store_strengths(const Number* sigmas, std::int64_t stride, int count, Destination target) {
   for (std::int64_t i = 0; i < count; ++i) {
     if (sigmas[i * stride] > 0)

@@ -16,8 +16,8 @@ namespace {
 
 void emit_stages(YAML::Emitter& out, const std::vector<Stage>& stages);
 
-void emit_word(YAML::Emitter& out, const std::string& word) {
-  const std::size_t dots = word.find(kRangeDots);
+void emit_word(YAML::Emitter& out, const Parameter& parameter, const std::string& word) {
+  const std::size_t dots = parameter.drawable ? word.find(kRangeDots) : std::string::npos;
   if (dots == std::string::npos) {
     out << word;
     return;
@@ -34,7 +34,7 @@ void emit_value(YAML::Emitter& out, const Parameter& parameter, const Value& val
   const std::vector<std::string> words = words_of(parameter, value);
   const bool listed = parameter.arity == Parameter::Arity::list || words.size() != 1;
   if (listed) out << YAML::Flow << YAML::BeginSeq;
-  for (const std::string& word : words) emit_word(out, word);
+  for (const std::string& word : words) emit_word(out, parameter, word);
   if (listed) out << YAML::EndSeq;
 }
 
@@ -60,7 +60,8 @@ bool has_processing(const YAML::Node& root) {
 
 const std::vector<std::string>& preset_names() {
   static const std::vector<std::string> names{
-      "default", "flag", "delay", "cube", "sam-rfi", "rfi-toolbox", "rfi-toolbox-real", "raw"};
+      "default",     "residual",         "flag", "delay", "cube", "sam-rfi",
+      "rfi-toolbox", "rfi-toolbox-real", "raw"};
   return names;
 }
 

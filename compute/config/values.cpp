@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "observation/selection/bands.h"
 
 namespace rfiscope {
 namespace {
@@ -19,6 +20,7 @@ std::string expected_element(const Parameter& parameter) {
   if (parameter.type == Type::flag) return "true or false";
   if (parameter.type == Type::choice) return list_of(parameter.choices, "or");
   if (parameter.type == Type::axis) return "an index or a label, such as 0 or time";
+  if (parameter.type == Type::band) return "a range such as 120-140 (MHz), or a transmitter";
   if (parameter.type == Type::label) return "a word of letters, digits and _";
   return fmt::format("a {}number from {} to {}", parameter.type == Type::integer ? "whole " : "",
                      parameter.range.low, parameter.range.high);
@@ -61,6 +63,15 @@ std::optional<std::string> parse_word(const Parameter& parameter, const std::str
 void append_element(const Parameter& parameter, const std::string& typed, Value& value) {
   const std::string word = lower_case(typed);
   const char* verb = parameter.arity == Arity::one ? "is" : "has";
+  if (parameter.type == Type::band) {
+    try {
+      parse_band(typed);
+    } catch (const Error& problem) {
+      throw Error("has '{}'; {}", typed, problem.what());
+    }
+    value.words.push_back(trimmed(typed));
+    return;
+  }
   if (parameter.holds_words()) {
     const std::optional<std::string> kept = parse_word(parameter, word);
     if (!kept) throw Error("{} '{}'; expected {}.", verb, typed, expected_element(parameter));
@@ -108,9 +119,9 @@ std::string expectation(const Parameter& parameter) {
 
 Value parse_value(const Parameter& parameter, const std::vector<std::string>& words) {
   if (words.size() == 1 && parameter.allows_auto() && lower_case(words[0]) == "auto") return {};
-  if (words.empty() && parameter.type != Type::label)
+  if (words.empty() && !parameter.is_free_text())
     throw Error("has no value; expected {}.", expectation(parameter));
-  if (words.size() > most_elements(parameter.arity)) {
+  if (parameter.type != Type::band && words.size() > most_elements(parameter.arity)) {
     const auto most = fmt::format("{} at most", kLongestList);
     throw Error("has {} values; expected {}.", words.size(),
                 parameter.arity == Arity::list ? most : expectation(parameter));

@@ -19,6 +19,9 @@ Value to_value(const char* word) {
 
 Stage fresh_stage(const StageType& kind, std::span<const Stage> others) {
   Stage fresh(kind);
+  for (const Parameter& parameter : kind.parameters) {
+    if (parameter.recommended) fresh[parameter.key] = *parameter.recommended;
+  }
   for (int copy = 2; std::ranges::count(others, fresh.name, &Stage::name) > 0; ++copy) {
     fresh.name = kind.name + "_" + std::to_string(copy);
   }

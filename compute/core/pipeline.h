@@ -77,7 +77,7 @@ struct Stage {
   int choice_index(std::string_view key, std::size_t position) const;
 };
 
-/// Returns a stage with default values, and a name that none of `others` has.
+/// Returns a stage with the recommended values, and a name that none of `others` has.
 Stage fresh_stage(const StageType& kind, std::span<const Stage> others);
 
 /// Returns a generator for `stages[index]`. Adding or moving other stages does not change it.
@@ -87,6 +87,9 @@ Random keyed_by_name(Random random, std::span<const Stage> stages, int index);
 struct Pipeline {
   std::uint32_t seed = 0;
   std::vector<Stage> stages;
+  /// Whether flaggers must also tell what they would find without the earlier labels, which are the
+  /// truth of a score. It changes no label, and is never saved.
+  bool scored = false;
 
   bool operator==(const Pipeline&) const = default;
 };

@@ -26,6 +26,7 @@ struct Parameter {
     steps,
     axis,  ///< An axis, by its index or its label.
     label,
+    band,  ///< A range of frequencies, or a transmitter's name.
   };
   enum class Arity : std::uint8_t {
     one,
@@ -51,6 +52,8 @@ struct Parameter {
   Type type = Type::number;
   Arity arity = Arity::one;
   Value initial;  ///< The default. For a number, empty means `auto`, which is then allowed.
+  /// What a stage that is added in the window gets, if old pipeline files pin `initial` to less.
+  std::optional<Value> recommended;
   std::string help;
   Range range;                 ///< Required for numbers.
   std::optional<Range> usual;  ///< The slider's range, if narrower than `range`.
@@ -60,18 +63,23 @@ struct Parameter {
   std::vector<std::string> parts;
   std::vector<const StageType*> steps;
   std::optional<Condition> used_when;
-  bool drawable = false;   ///< Whether a number may be drawn at random from {min, max}.
-  double neutral = 0;      ///< A cube's slice axis gets this if only two values are given.
-  bool for_cubes = false;  ///< Whether the parameter matters only for cubes.
-  bool is_plane = false;   ///< Whether a list must name exactly two axes.
+  bool drawable = false;        ///< Whether a number may be drawn at random from {min, max}.
+  double neutral = 0;           ///< A cube's slice axis gets this if only two values are given.
+  bool for_cubes = false;       ///< Whether the parameter matters only for cubes.
+  bool for_first_pass = false;  ///< Whether the stage's first pass reads it.
+  bool is_plane = false;        ///< Whether a list must name exactly two axes.
 
   bool numeric() const { return type == Type::integer || type == Type::number; }
   bool allows_auto() const { return numeric() && initial.numbers.empty(); }
   /// Whether the value is a list of distinct members of a small set.
-  bool is_subset() const { return arity == Arity::list && type != Type::number; }
-  bool holds_words() const {
-    return type == Type::choice || type == Type::axis || type == Type::label;
+  bool is_subset() const {
+    return arity == Arity::list && type != Type::number && type != Type::band;
   }
+  bool holds_words() const {
+    return type == Type::choice || type == Type::axis || type == Type::label || type == Type::band;
+  }
+  /// Whether the value is a list of the user's own words, which may be empty.
+  bool is_free_text() const { return type == Type::label || type == Type::band; }
   bool has_parts() const { return arity == Arity::pair || arity == Arity::per_axis; }
 };
 
@@ -93,6 +101,7 @@ enum class Scope : std::uint8_t {
   image,
   baseline,     ///< The engine keeps a baseline's polarisations in one batch up to this stage.
   observation,  ///< The engine runs the stage's `first_pass` beforehand.
+  baseline_and_observation,
 };
 
 /// The `scope` function for a stage whose scope does not depend on its parameters.
@@ -105,6 +114,9 @@ using BatchVisitor = std::function<void(PipelineBatch&)>;
 /// Reads the whole observation, and hands the visitor each batch as it would enter the stage.
 using StageInputs = std::function<void(const BatchVisitor&)>;
 
+/// A first pass may keep results of this many times the back end's `batch_bytes`.
+inline constexpr int kFirstPassBatches = 4;
+
 /// Describes a kind of stage, or a kind of step within a stage.
 struct StageType {
   std::string name;   ///< The name in YAML and in `--set`.
@@ -115,13 +127,18 @@ struct StageType {
   std::vector<Parameter> parameters;
 
   /// Measures the observation for a stage of scope `observation`, in as many passes as it needs.
-  /// `apply` gets the result, which should be small, from `Stage::first_pass_result`.
+  /// `apply` gets the result, which should be small, from `Stage::first_pass_result`. The pass sees
+  /// no painted labels, and only the keys that are `for_first_pass`, so that neither repeats it.
   std::any (*first_pass)(const Stage&, const StageInputs&) = nullptr;
+  /// Whether a bounded sample of each window's baselines is enough for the first pass.
+  bool samples_baselines = false;
   /// Does the stage's work, or throws an Error that says why it cannot. Null for a step.
   void (*apply)(const Stage&, PipelineBatch&) = nullptr;
 
   /// Whether the output values depend on labels, so that inference must keep earlier flaggers.
   bool (*reads_labels)(const Stage&) = nullptr;
+  /// Whether the stage uses the files' weights, which are otherwise not read.
+  bool (*reads_weights)(const Stage&) = nullptr;
   /// Returns a warning, or nothing, about the stages that follow this one.
   std::optional<std::string> (*check_later_stages)(const Stage&, std::span<const Stage>) = nullptr;
   bool takes_cubes = false;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace rfiscope {
@@ -19,11 +20,14 @@ struct IntegerFormat {
   auto operator<=>(const IntegerFormat&) const = default;
 };
 
+struct WaterfallAxes;
+
 /// The properties that differ between the waterfalls of one batch.
 struct WaterfallIdentity {
   std::uint64_t own_key = 0;       ///< Seeds the waterfall's own random draws.
   std::uint64_t baseline_key = 0;  ///< Seeds the draws that a baseline's polarisations share.
   bool holds_powers = false;       ///< Real even if stored as complex, like an autocorrelation.
+  std::shared_ptr<const WaterfallAxes> axes;  ///< Null for an array of unknown origin.
 };
 
 /// The properties that all waterfalls of a batch share.

@@ -24,6 +24,15 @@ std::vector<const RowKernels*> usable_kernels() {
   return usable;
 }
 
+/// Calls `work(first, count)` for stretches of some bytes, on all threads if they are many.
+template <class Work>
+void in_shares(std::size_t bytes, const Work& work) {
+  constexpr std::size_t kShare = 1 << 18;
+  for_each_task(
+      static_cast<std::int64_t>(divide_up(bytes, kShare)), bytes > 2 * kShare,
+      [&](std::size_t share) { work(share * kShare, std::min(kShare, bytes - share * kShare)); });
+}
+
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const RowKernels& kernels) : Backend(kBatchBytes), kernels_(kernels) {}
@@ -41,7 +50,9 @@ class CpuBackend final : public Backend {
 
   Buffer<std::byte> allocate_bytes(std::size_t bytes) override { return blocks_->take(bytes); }
   void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
-    std::memset(target, byte, bytes);
+    in_shares(bytes, [&](std::size_t first, std::size_t count) {
+      std::memset(static_cast<std::byte*>(target) + first, byte, count);
+    });
   }
   void copy(void* target, const void* source, std::size_t bytes) override {
     std::memcpy(target, source, bytes);

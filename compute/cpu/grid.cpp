@@ -22,8 +22,11 @@ void run_kind(const Kind& job) {
   int cost = 1;
   if constexpr (requires { Kind::kCost; }) cost = Kind::kCost;
   const int cols = std::min(job.grid.shape.cols, 8192 / cost);
+  Shape tile_shape{8192 / cost / cols, cols};
+  // Lines that are a power of two apart share a set of the cache, which holds eight of them.
+  if (requires { Kind::kCrossesRows; } && job.grid.shape.rows > 8) tile_shape = {256, 8};
   for_each_tile(
-      job.grid.images, job.grid.shape, {8192 / cost / cols, cols},
+      job.grid.images, job.grid.shape, tile_shape,
       [&](int image, const Tile& tile) { run_tile(job, image, tile); }, cost * job.grid.samples());
 }
 

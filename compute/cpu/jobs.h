@@ -67,6 +67,11 @@ void run(const LinePowerJob& job);
 void run(const GrowJob& job);
 void run(const TallyJob& job);
 void run(const HistogramJob& job);
+void run(const LineMediansJob& job);
+void run(const TrimmedSumsJob& job);
+void run(const StepSumsJob& job);
+void run(const RunsJob& job);
+void run(const TransformLinesJob& job);
 void run_grid_job(AnyJob job);
 
 }  // namespace rfiscope::cpu

@@ -69,6 +69,11 @@ void launch(const Context& context, const LinePowerJob& job);
 void launch(const Context& context, const GrowJob& job);
 void launch(const Context& context, const TallyJob& job);
 void launch(const Context& context, const HistogramJob& job);
+void launch(const Context& context, const LineMediansJob& job);
+void launch(const Context& context, const TrimmedSumsJob& job);
+void launch(const Context& context, const StepSumsJob& job);
+void launch(const Context& context, const RunsJob& job);
+void launch(const Context& context, const TransformLinesJob& job);
 void launch_grid_job(const Context& context, AnyJob job);
 
 }  // namespace rfiscope::cuda

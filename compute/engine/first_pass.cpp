@@ -5,23 +5,37 @@
 #include "engine/memory_plan.h"
 
 namespace rfiscope {
+namespace {
 
-bool needs_first_pass(const Pipeline& pipeline) {
-  return std::ranges::any_of(pipeline.stages, awaits_first_pass);
+/// Returns the stage with the defaults for the keys that its first pass must not depend on.
+Stage as_in_first_pass(const Stage& stage) {
+  Stage plain(*stage.type);
+  for (const Parameter& parameter : stage.type->parameters) {
+    if (parameter.for_first_pass) plain[parameter.key] = stage[parameter.key];
+  }
+  return plain;
 }
 
-Pipeline run_first_passes(Pipeline pipeline, const PipelineRunner& runner,
-                          const Progress& progress) {
+/// Runs the `earlier` stages on the data that a stage of this type wants for its first pass.
+using FirstPassRunner = std::function<void(const StageType&, const Pipeline& earlier,
+                                           const BatchVisitor&, const Progress&)>;
+
+Pipeline run_passes_with(Pipeline pipeline, const FirstPassRunner& runner,
+                         const Progress& progress) {
   const double share =
       1 / static_cast<double>(std::ranges::count_if(pipeline.stages, awaits_first_pass));
   Pipeline earlier{pipeline.seed};
   for (double done = 0; Stage & stage : pipeline.stages) {
     if (awaits_first_pass(stage)) {
       const StageInputs inputs = [&](const BatchVisitor& visitor) {
-        runner(earlier, visitor, part_of(progress, done, done + share));
+        const auto visit = [&](PipelineBatch& batch) {
+          batch.state.scored = pipeline.scored;
+          visitor(batch);
+        };
+        runner(*stage.type, earlier, visit, part_of(progress, done, done + share));
       };
       stage.first_pass_output =
-          std::make_shared<const std::any>(stage.type->first_pass(stage, inputs));
+          std::make_shared<const std::any>(stage.type->first_pass(as_in_first_pass(stage), inputs));
       done += share;
     }
     earlier.stages.push_back(stage);
@@ -29,36 +43,70 @@ Pipeline run_first_passes(Pipeline pipeline, const PipelineRunner& runner,
   return pipeline;
 }
 
+}  // namespace
+
+bool needs_first_pass(const Pipeline& pipeline) {
+  return std::ranges::any_of(pipeline.stages, awaits_first_pass);
+}
+
+Pipeline run_first_passes(Pipeline pipeline, const WaterfallSource& source, Backend& backend,
+                          const Progress& progress) {
+  const auto runner = [&](const StageType& type, const Pipeline& earlier,
+                          const BatchVisitor& visitor, const Progress& share) {
+    const Edits no_edits;
+    WaterfallSource unpainted{source.observation, no_edits, source.sizes, source.groups,
+                              source.largest};
+    std::vector<WaterfallGroup> some;
+    if (type.samples_baselines) unpainted.groups = some = sample_baselines(source.groups);
+    runner_for(unpainted, backend)(earlier, visitor, share);
+  };
+  return run_passes_with(std::move(pipeline), runner, progress);
+}
+
+Pipeline run_first_passes(Pipeline pipeline, const PipelineBatch& all) {
+  const auto runner = [&](const StageType& type, const Pipeline& earlier,
+                          const BatchVisitor& visitor, const Progress& /*share*/) {
+    if (!type.samples_baselines) run_pipeline(earlier, all, visitor);
+  };
+  return run_passes_with(std::move(pipeline), runner, ignore_progress);
+}
+
 /// Copies in the results of remembered pipelines, as far as they begin with the same stages.
-void FirstPassCache::recall(Pipeline& pipeline, const Edits& edits) {
+void FirstPassCache::recall(Pipeline& pipeline) {
   const std::scoped_lock lock(mutex_);
-  for (const Entry& entry : entries_) {
-    if (entry.pipeline.seed != pipeline.seed || entry.edits != edits) continue;
-    for (std::size_t i = 0; i < std::min(pipeline.stages.size(), entry.pipeline.stages.size());
-         ++i) {
-      Stage recalled = pipeline.stages[i];
-      recalled.first_pass_output = entry.pipeline.stages[i].first_pass_output;
-      if (recalled != entry.pipeline.stages[i]) break;
-      if (!pipeline.stages[i].first_pass_output) pipeline.stages[i] = std::move(recalled);
+  for (const Pipeline& known : prepared_) {
+    if (known.seed != pipeline.seed || (pipeline.scored && !known.scored)) continue;
+    for (std::size_t i = 0; i < std::min(pipeline.stages.size(), known.stages.size()); ++i) {
+      Stage& stage = pipeline.stages[i];
+      const Stage& other = known.stages[i];
+      if (awaits_first_pass(stage) && as_in_first_pass(stage) == as_in_first_pass(other))
+        stage.first_pass_output = other.first_pass_output;
+      if (stage != other) break;
     }
   }
 }
 
-Pipeline FirstPassCache::prepare(Pipeline pipeline, const Edits& edits, Backend& backend,
-                                 const Progress& progress) {
-  constexpr std::size_t kMostEntries = 8;
-  if (needs_first_pass(pipeline)) recall(pipeline, edits);
+Pipeline FirstPassCache::prepare(Pipeline pipeline, Backend& backend, const Progress& progress) {
+  constexpr std::size_t kMostEntries = 3;
+  if (needs_first_pass(pipeline)) recall(pipeline);
   if (!needs_first_pass(pipeline)) return pipeline;
 
   Observation observation(input_, part_of(progress, 0, 0));
+  const bool reads = std::ranges::any_of(pipeline.stages, [&](const Stage& stage) {
+    return awaits_first_pass(stage) &&
+           (!stage.type->samples_baselines || !sample_baselines(observation.groups()).empty());
+  });
   const std::int64_t batch_bytes = backend.batch_bytes();
-  const PassSizes sizes = plan_memory(observation, pipeline, backend, {input_.memory});
+  // A filterbank has no baselines to sample, and need not fit in memory.
+  const PassSizes sizes =
+      reads ? plan_memory(observation, pipeline, backend, {input_.memory}) : PassSizes();
   backend.set_batch_bytes(batch_bytes);  // Undoes plan_memory's change to the caller's back end.
-  pipeline = run_first_passes(pipeline, runner_for({observation, edits, sizes}, backend), progress);
+  const Edits no_edits;
+  pipeline = run_first_passes(pipeline, {observation, no_edits, sizes}, backend, progress);
 
   const std::scoped_lock lock(mutex_);
-  entries_.push_front({pipeline, edits});
-  if (entries_.size() > kMostEntries) entries_.pop_back();
+  prepared_.push_front(pipeline);
+  if (prepared_.size() > kMostEntries) prepared_.pop_back();
   return pipeline;
 }
 

@@ -39,14 +39,21 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
     refuse(widest, fmt::format("and one may have {} at most", kMostSamples), "");
 
   const WaterfallGroup& heaviest = *std::ranges::max_element(observation.groups(), {}, weight_of);
-  const Plan plan = plan_waterfall(pipeline, widest.image_layout(), observation.largest());
+  const Plan plan =
+      plan_waterfall(pipeline, widest.image_layout(), observation.largest(), widest.info());
   const std::int64_t batch = heaviest.layout().bytes() * std::ssize(heaviest.pols);
   // A quantile ranks a copy of the amplitudes.
   const std::int64_t made =
       plan.written_bytes + plan.layouts.front().bytes() + 4 * samples_of(widest) +
       (baseline_stages(pipeline) > 0 ? batch * (1 + baseline_stages(pipeline)) : 0);
+  const bool with_weights = needs_weights(pipeline) && observation.has_weights();
+  // The weights, at 4 bytes to a sample's 9, are held by the pass and by the batch.
+  const std::int64_t extras =
+      (with_weights ? batch : 0) + (std::ranges::any_of(pipeline.stages, awaits_first_pass)
+                                        ? kFirstPassBatches * memory.batch_bytes()
+                                        : 0);
   const std::int64_t working =
-      batch + kBytesPerImage * plan.images * heaviest.images() +
+      batch + extras + kBytesPerImage * plan.images * heaviest.images() +
       (backend.uses_host_memory() ? made : plan.layouts.front().bytes()) +
       images_held * (plan.layouts.front().bytes() + plan.layouts.front().samples());
   const std::int64_t shortfall =
@@ -81,7 +88,8 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
            ", or use --device cpu");
   }
 
-  const PassSizes sizes = PassSizes::within(memory, working);
+  PassSizes sizes = PassSizes::within(memory, working);
+  sizes.with_weights = with_weights;
   if (backend.uses_host_memory()) backend.set_batch_bytes(sizes.batch_bytes);
   return sizes;
 }

@@ -24,7 +24,7 @@ void run_from(const Pipeline& pipeline, int stage, PipelineBatch batch, const Ba
 void require_matching_scope(const Stage& stage) {
   const StageType& type = *stage.type;
   const bool matches = type.first_pass != nullptr ? type.scope != always<Scope::image>
-                                                  : type.scope(stage) != Scope::observation;
+                                                  : type.scope(stage) < Scope::observation;
   if (!matches)
     throw std::logic_error(type.name + " needs both a first_pass and the scope observation.");
 }
@@ -37,7 +37,7 @@ StageWarning stage_warning(const Pipeline& pipeline, int stage, std::string_view
 
 bool awaits_first_pass(const Stage& stage) {
   return stage.enabled && !stage.first_pass_output &&
-         stage.type->scope(stage) == Scope::observation;
+         stage.type->scope(stage) >= Scope::observation;
 }
 
 std::vector<PipelineBatch> run_stage(const Pipeline& pipeline, int stage, PipelineBatch batch,
@@ -50,6 +50,7 @@ std::vector<PipelineBatch> run_stage(const Pipeline& pipeline, int stage, Pipeli
     if (settings.enabled && batch.layout().depth > 0 && !settings.type->takes_cubes) {
       throw Error("only deform and fft take a cube; remove this stage, or leave out --cube.");
     }
+    batch.state.scored = pipeline.scored;
     batch.draws = keyed_by_name(Random(pipeline.seed), pipeline.stages, stage);
     if (settings.enabled) settings.type->apply(settings, batch);
   } catch (const Error& problem) {

@@ -10,6 +10,7 @@ PipelineBatch start_batch(Backend& backend, const WaterfallBatch& waterfalls,
                           const Batch& samples) {
   PipelineBatch batch(backend, samples, waterfalls.largest, waterfalls.info, waterfalls.identities);
   batch.label_info = backend.adopt(waterfalls.label_info, samples.count * samples.layout.samples());
+  batch.weights = backend.adopt(waterfalls.weights, samples.count * samples.layout.samples());
   return batch;
 }
 

@@ -161,8 +161,8 @@ void SpectrumArray::run(const Task& task, Role role, Scratch& scratch) const {
           throw Error("{} holds {}; expected labels, such as 0 and 1.", form().name, label);
       }
     }
-    const auto store =
-        std::array{store_values<T>, store_labels<T>, store_strengths<T>}[static_cast<int>(role)];
+    const auto store = std::array{store_values<T>, store_labels<T>, store_weights<T>,
+                                  store_strengths<T>}[static_cast<int>(role)];
     store(first, strides[channel_axis_], wanted.count,
           spectrum.target.from(wanted.first - spectrum.channels.first));
   }
@@ -191,6 +191,11 @@ void SpectrumArray::read_values(std::span<const Spectrum> spectra, const Progres
 void SpectrumArray::read_labels(std::span<const Spectrum> spectra, const Progress& progress) const {
   if (form().complex) throw Error("{} is complex; expected labels.", form().name);
   read(spectra, Role::labels, progress);
+}
+
+void SpectrumArray::read_weights(std::span<const Spectrum> spectra,
+                                 const Progress& progress) const {
+  read(spectra, Role::weights, progress);
 }
 
 void SpectrumArray::read_strengths(std::span<const Spectrum> spectra) const {

@@ -20,10 +20,11 @@ class SpectrumArray {
   void read_values(std::span<const Spectrum> spectra, const Progress& progress) const;
   /// Adds labels. It must follow `read_values`, which clears them.
   void read_labels(std::span<const Spectrum> spectra, const Progress& progress) const;
+  void read_weights(std::span<const Spectrum> spectra, const Progress& progress) const;
   void read_strengths(std::span<const Spectrum> spectra) const;
 
  private:
-  enum class Role : std::uint8_t { values, labels, strengths };
+  enum class Role : std::uint8_t { values, labels, weights, strengths };
 
   /// A spectrum, with the tile of rows and planes that it lies in.
   struct Located {

@@ -1,4 +1,5 @@
-// Reads UVH5 files. `nsamples` is ignored: some valid files have it zero or negative everywhere.
+// Reads UVH5 files. `nsamples` gives weights but never flags: some valid files have it zero
+// everywhere.
 
 #include <algorithm>
 
@@ -19,6 +20,7 @@ class Uvh5Reader final : public Reader {
     catalogue_.parts = form.parts;
     const SpectrumArray flags = header_.open_array(file, "Data/flags");
     std::ranges::copy(flags.form().parts, std::back_inserter(catalogue_.parts));
+    catalogue_.has_weights = file.has("Data/nsamples");
   }
 
   void read(std::span<const ReadRegion> regions, const Progress& progress) override {
@@ -27,6 +29,8 @@ class Uvh5Reader final : public Reader {
     const std::vector<Spectrum> spectra = header_.spectra_of(regions);
     header_.open_array(file, "Data/visdata").read_values(spectra, part_of(progress, 0, 0.8));
     header_.open_array(file, "Data/flags").read_labels(spectra, part_of(progress, 0.8, 1));
+    if (catalogue_.has_weights && regions.front().target.weights != nullptr)
+      header_.open_array(file, "Data/nsamples").read_weights(spectra, part_of(progress, 1, 1));
   }
 
   void add_strengths(std::span<const ReadRegion> regions) override {

@@ -37,6 +37,7 @@ PipelineBatch::PipelineBatch(const PipelineBatch& whole, LazyBatch some_pixels,
     : pixels(std::move(some_pixels)),
       geometry(whole.geometry.with(std::move(their_traces))),
       state(whole.state),
+      fits(whole.fits),
       draws(whole.draws),
       identities_(whole.identities_),
       deferred_(whole.deferred_),
@@ -55,6 +56,11 @@ bool PipelineBatch::holds_powers(int image) const {
   return !layout().complex ||
          (identities_ && (*identities_)[geometry.traces_[image].origin.image].holds_powers &&
           state.has_stored_axes());
+}
+
+const WaterfallAxes* PipelineBatch::axes_of(int image) const {
+  if (!identities_ || state.moved) return nullptr;
+  return (*identities_)[geometry.traces_[image].origin.image].axes.get();
 }
 
 Random PipelineBatch::draws_for(int image, std::uint64_t WaterfallIdentity::* key) const {
@@ -133,6 +139,7 @@ void PipelineBatch::keep(std::span<const int> images) {
 
 void PipelineBatch::take_slice(int slice) {
   label_info.reset();
+  weights.reset();
   Batch slices = pixels.resolve();
   slices.count = std::exchange(slices.layout.depth, 0);
   pixels.replace(slices.slice(slice, 1));
@@ -143,6 +150,7 @@ void PipelineBatch::mark_moved() {
   state.info.scan_starts.clear();
   state.info.file_starts.clear();
   label_info.reset();
+  weights.reset();
 }
 
 void PipelineBatch::update_geometry(const Layout& before, Shape largest, const AxisMove& move) {
@@ -190,6 +198,7 @@ PipelineBatch PipelineBatch::slice(int first, int images) const {
   PipelineBatch part(*this, pixels.slice(first, images),
                      ImageTraces(geometry.traces_.list(first, images)));
   part.label_info = tail(label_info, first * layout().samples());
+  part.weights = tail(weights, first * layout().samples());
   return part;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/label_info.h"
 #include "core/random.h"
+#include "fusion/fit_cache.h"
 #include "fusion/image_geometry.h"
 #include "fusion/lazy_batch.h"
 
@@ -29,6 +30,11 @@ class PipelineBatch {
   PipelineState state;
   /// One entry per sample. Null unless scores or edits need it, and after any sample has moved.
   Buffer<LabelInfo> label_info;
+  /// The files' weights, as (image, time, channel). Null if there are none, or once they are
+  /// untrue.
+  Buffer<float> weights;
+  /// Copies share it, so running a flagger again with other limits needs no new fit.
+  std::shared_ptr<FitCache> fits = std::make_shared<FitCache>();
   /// The running stage's warnings to the user. The engine collects them when the stage ends.
   std::vector<std::string> warnings;
   /// The running stage's generator, which the engine sets. Stages use `draws_for`.
@@ -46,6 +52,8 @@ class PipelineBatch {
   }
   /// Whether an image is real, or is an autocorrelation that is merely stored as complex.
   bool holds_powers(int image) const;
+  /// Returns null if the image is not from a file, or if any sample has moved.
+  const WaterfallAxes* axes_of(int image) const;
   /// A generator that depends only on where an image came from, and not on its place in the batch.
   Random draws_for(int image,
                    std::uint64_t WaterfallIdentity::* key = &WaterfallIdentity::own_key) const;

@@ -18,6 +18,7 @@ struct PipelineState {
   bool moved = false;     ///< The images are no longer the waterfalls, sample for sample.
   bool injected = false;  ///< Simulated RFI has been added.
   bool flagged = false;   ///< A flagger has run.
+  bool scored = false;    ///< See Pipeline::scored.
   bool deformed = false;
   bool drawn = false;                   ///< The result depends on the pipeline's seed.
   const char* unlabelled_by = nullptr;  ///< The name of the last stage that cleared all labels.

@@ -153,7 +153,12 @@ WaterfallIdentity Observation::identity_of(const WaterfallGroup& group, int pol)
         .keyed(start.times.first)
         .bits();
   };
-  return {key(group.cube ? "" : group.pols[pol].name), key(""), group.holds_powers(pol)};
+  return {key(group.cube ? "" : group.pols[pol].name), key(""), group.holds_powers(pol),
+          std::make_shared<const WaterfallAxes>(group.axes())};
+}
+
+bool Observation::has_weights() const {
+  return std::ranges::any_of(files_, &Catalogue::has_weights);
 }
 
 std::vector<double> Observation::baseline_lengths() {

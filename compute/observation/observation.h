@@ -72,6 +72,9 @@ class Observation {
   /// Returns the key for a waterfall's random draws. It survives moving the file.
   WaterfallIdentity identity_of(const WaterfallGroup& group, int pol) const;
 
+  /// Whether any file gives its samples weights.
+  bool has_weights() const;
+
   /// Returns a length in metres for each group, or NaN if the file lacks the antenna positions.
   std::vector<double> baseline_lengths();
 

@@ -37,7 +37,10 @@ PassReader::PassReader(Observation& observation, std::span<const WaterfallGroup>
       groups_(groups),
       batch_bytes_(sizes.batch_bytes),
       progress_(std::move(progress)),
-      with_label_info_(options.with_label_info) {
+      with_label_info_(options.with_label_info),
+      with_weights_(sizes.with_weights && observation.has_weights()) {
+  // A complex sample and its mask take 9 bytes, and its weight another 4.
+  if (with_weights_) sizes.pass_bytes = sizes.pass_bytes / 13 * 9;
   const auto all_fit_in = [this](std::int64_t bytes) {
     return std::ranges::all_of(
         groups_, [=](const WaterfallGroup& group) { return bytes_in_pass(group) <= bytes; });
@@ -71,9 +74,13 @@ void PassReader::cut_into_pieces(std::int64_t pass_bytes) {
 Destination PassReader::read(std::size_t pass, const Progress& progress) {
   hdf5::prepare_library();
   const auto members = groups_.subspan(passes_[pass].first, passes_[pass].count);
-  const Destination start = memory_.at(reads_ahead_ ? pass % 2 : 0)
-                                .for_samples(samples_of(members), members.front().complex)
-                                .start();
+  const std::size_t half = reads_ahead_ ? pass % 2 : 0;
+  Destination start =
+      memory_.at(half).for_samples(samples_of(members), members.front().complex).start();
+  if (with_weights_) {
+    weights_.at(half).assign(samples_of(members), 0);
+    start.weights = weights_.at(half).data();
+  }
   std::vector<ReadRequest> requests;
   Destination target = start;
   for (const WaterfallGroup& group : members) {

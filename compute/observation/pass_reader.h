@@ -54,6 +54,7 @@ class PassReader {
   std::int64_t batch_bytes_;
   Progress progress_;
   bool with_label_info_;
+  bool with_weights_;
 
   bool reads_ahead_ = false;
   std::deque<Span> passes_;  ///< Ranges of `groups_`, like the runs.
@@ -62,6 +63,7 @@ class PassReader {
   Span run_;
   Destination spectra_;  ///< The start of the next run.
   std::array<ReusedSamples, 2> memory_;
+  std::array<std::vector<float>, 2> weights_;
   std::atomic<bool> abandoned_ = false;
   std::future<Destination> ahead_;  ///< Last member, so its thread ends before the others die.
 };

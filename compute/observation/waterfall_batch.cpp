@@ -14,6 +14,7 @@ WaterfallBatch WaterfallBatch::only(int waterfall) const {
   one.identities = {identities[waterfall]};
   one.samples = samples.slice(waterfall, 1);
   one.label_info = tail(label_info, waterfall * samples.layout.samples());
+  one.weights = tail(weights, waterfall * samples.layout.samples());
   return one;
 }
 

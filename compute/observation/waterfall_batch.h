@@ -19,6 +19,7 @@ struct WaterfallBatch {
 
   Batch samples;                 ///< Host memory, ordered (channel, time).
   Buffer<LabelInfo> label_info;  ///< One for each sample; null unless scores or edits need it.
+  Buffer<float> weights;         ///< As (time, channel); null unless they were asked for and vary.
 
   WaterfallId id(int waterfall) const {
     return {first_group + waterfall / info.pols, waterfall % info.pols};

@@ -4,6 +4,7 @@
 
 #include "catalogue/catalogue.h"
 #include "core/batch.h"
+#include "core/waterfall_axes.h"
 
 namespace rfiscope {
 
@@ -54,6 +55,7 @@ struct WaterfallGroup {
   /// Like `axis`, but with the times in UTC, for display.
   Axis shown_axis(int index) const;
   WaterfallInfo info(bool painted = false) const;
+  WaterfallAxes axes() const;
   std::vector<Break> breaks() const;
 
   WaterfallGroup part(Point corner, Shape shape) const;
@@ -66,9 +68,17 @@ std::string name_of(const WaterfallGroup& group);
 
 std::int64_t samples_of(std::span<const WaterfallGroup> groups);
 
-/// Picks groups spread over an observation: about `samples` in total, but at least eight groups.
+/// Picks groups spread over an observation, in order: about `samples` in total, but at least
+/// `fewest`.
+std::vector<int> sample_group_indices(std::span<const WaterfallGroup> groups, std::int64_t samples,
+                                      std::int64_t fewest);
+/// Returns at least eight such groups.
 std::vector<WaterfallGroup> sample_groups(std::span<const WaterfallGroup> groups,
                                           std::int64_t samples);
+
+/// Picks a bounded number of baselines from each spectral window, the same ones on every call. Data
+/// without baselines are left out.
+std::vector<WaterfallGroup> sample_baselines(std::span<const WaterfallGroup> groups);
 
 /// Returns the longest of the `members`, its time axis extended to the union of all their times.
 WaterfallGroup group_with_all_times(std::span<const WaterfallGroup> all,

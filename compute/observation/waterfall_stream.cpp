@@ -1,6 +1,28 @@
 #include "observation/waterfall_stream.h"
 
+#include <algorithm>
+#include <cstring>
+
+#include "core/host_memory.h"
+
 namespace rfiscope {
+namespace {
+
+/// Returns a copy of some waterfalls' weights, or null if each waterfall has only one value.
+Buffer<float> varying_weights(const float* weights, const Batch& waterfalls) {
+  if (weights == nullptr) return nullptr;
+  const std::int64_t each = waterfalls.layout.samples();
+  bool vary = false;
+  for (const float* own = weights; own != weights + waterfalls.count * each; own += each)
+    vary = vary || std::memcmp(own, own + 1, (each - 1) * sizeof(float)) != 0;
+  if (!vary) return nullptr;
+  auto copy =
+      std::reinterpret_pointer_cast<float>(allocate_host(waterfalls.count * each * sizeof(float)));
+  std::copy_n(weights, waterfalls.count * each, copy.get());
+  return copy;
+}
+
+}  // namespace
 
 WaterfallBatch describe_waterfalls(const Observation& observation,
                                    std::span<const WaterfallGroup> groups) {
@@ -37,15 +59,19 @@ std::optional<WaterfallBatch> WaterfallStream::next() {
                     images.start());
   batch.samples.values = images.values;
   batch.samples.masks = images.masks;
+  batch.weights = varying_weights(run->spectra.weights, batch.samples);
   if (options_.with_label_info) batch.make_label_info(options_.keep_own_flags);
   batch.paint(source_.edits);
   return batch;
 }
 
 WaterfallBatch read_group(Observation& observation, WaterfallGroup group, std::optional<int> pol,
-                          const Edits& edits, const Progress& progress, StreamOptions options) {
+                          const Edits& edits, const Progress& progress, StreamOptions options,
+                          PassSizes sizes) {
   if (pol && !group.cube) group.pols = {group.pols.at(*pol)};
-  return WaterfallStream({observation, edits, {}, {&group, 1}}, progress, options).next().value();
+  return WaterfallStream({observation, edits, sizes, {&group, 1}}, progress, options)
+      .next()
+      .value();
 }
 
 }  // namespace rfiscope

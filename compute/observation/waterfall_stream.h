@@ -57,6 +57,6 @@ WaterfallBatch describe_waterfalls(const Observation& observation,
 /// Reads one group, or a part of one. With `pol`, only that polarisation is read.
 WaterfallBatch read_group(Observation& observation, WaterfallGroup group, std::optional<int> pol,
                           const Edits& edits = {}, const Progress& progress = ignore_progress,
-                          StreamOptions options = {});
+                          StreamOptions options = {}, PassSizes sizes = {});
 
 }  // namespace rfiscope

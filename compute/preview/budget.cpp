@@ -5,9 +5,10 @@
 namespace rfiscope {
 namespace {
 
-// For each sample the preview holds the input, its amplitude, a cached stage, a stage's result, and
-// the channels of the frame on the screen and of the next; the host also holds two neighbours.
-constexpr std::int64_t kPreviewBytes = 80;
+// For each sample the preview holds the input, its amplitude, its residuals, a cached stage, a
+// stage's result, and the channels of the frame on the screen and of the next; the host also holds
+// two neighbours.
+constexpr std::int64_t kPreviewBytes = 100;
 constexpr std::int64_t kPreviewHostBytes = 36;
 constexpr std::int64_t kDrawingBytes = 100 * kMegabyte;
 

@@ -35,7 +35,8 @@ struct Display {
   Cut cut = Cut::automatic;
   std::optional<Downsampling> downsampling;  ///< Defaults to maximum; to mean for few-bit data.
   int opacity = kUsualOpacity;               ///< The labels' opacity in percent.
-  std::string channel;  ///< The plane for pages that show only one; by default the log amplitude.
+  std::string channel;    ///< The plane for pages that show only one; by default the log amplitude.
+  bool residual = false;  ///< Whether the input's residual is shown beside it.
   bool composite = false;
   bool histograms = false;
   bool profiles = false;
@@ -51,7 +52,8 @@ struct DisplaySwitch {
   bool Display::* on;
 };
 
-inline constexpr std::array kDisplaySwitches{DisplaySwitch{"rgb", &Display::composite},
+inline constexpr std::array kDisplaySwitches{DisplaySwitch{"residual", &Display::residual},
+                                             DisplaySwitch{"rgb", &Display::composite},
                                              DisplaySwitch{"histograms", &Display::histograms},
                                              DisplaySwitch{"profiles", &Display::profiles},
                                              DisplaySwitch{"grid", &Display::grid},
@@ -59,7 +61,7 @@ inline constexpr std::array kDisplaySwitches{DisplaySwitch{"rgb", &Display::comp
                                              DisplaySwitch{"swapped", &Display::swapped}};
 
 enum class Page : std::uint8_t {
-  channels,       ///< The input, then each plane of the result.
+  channels,       ///< The input and its residual, then each plane of the result.
   augmentations,  ///< The four views of one patch, for each plane and for the labels.
   patches,        ///< The result, and then some of its images as they are exported.
   compare,   ///< A plane by the pinned (A) and the current (B) pipeline, and their differences.

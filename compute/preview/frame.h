@@ -4,6 +4,7 @@
 
 #include "analysis/advice.h"
 #include "analysis/findings.h"
+#include "analysis/noise_likeness.h"
 #include "analysis/score.h"
 #include "dataset/predictions.h"
 #include "preview/mosaic.h"
@@ -109,11 +110,14 @@ struct Frame {
   Pipeline pipeline;  ///< The subject's pipeline, with the stages after `until` disabled.
   Plan plan;
   std::vector<Pane> panes;
+  int input_panes = 1;  ///< The first so many panes show the input, and the others the result.
   std::vector<Footprint> patches;
   Shape canvas;            ///< The area that the patches lie on.
   bool one_patch = false;  ///< Whether only the chosen patch is shown, for lack of memory.
   std::optional<Score> score;
-  std::vector<std::string> channels;  ///< The titles of the result's planes.
+  std::optional<NoiseLikeness> noise_likeness;  ///< Of what the flaggers leave.
+  double flagged_share = 0;                     ///< Of the valid samples, after the flaggers.
+  std::vector<std::string> channels;            ///< The titles of the result's planes.
   std::vector<PlaneStatistics> plane_statistics;
   std::optional<double> stage_ms;                  ///< The time that the stage `until` takes alone.
   std::shared_ptr<const std::vector<Tile>> tiles;  ///< All the tiles, in the gallery's order.

@@ -36,7 +36,7 @@ double labelled_percent(const Cell& cell, Point /*place*/) {
 
 }  // namespace
 
-void Overview::add_to(Frame& frame, Backend& backend, const Progress& progress) {
+void Overview::add_to(Frame& frame, Backend& backend) {
   const FrameSubject& subject = frame.subject;
   if (!subject.survey) return;
   const auto& window = subject.survey->windows.at(
@@ -44,7 +44,7 @@ void Overview::add_to(Frame& frame, Backend& backend, const Progress& progress) 
   const auto limit = subject.survey->complete ? std::optional(subject.noise_limit) : std::nullopt;
   if (!findings_ || findings_->window != window ||
       findings_->transmitters != subject.transmitters || limit != limit_) {
-    findings_ = std::make_shared<Findings>(window, limit, subject.transmitters, progress);
+    findings_ = std::make_shared<Findings>(window, limit, subject.transmitters, backend);
     limit_ = limit;
   }
   frame.findings = findings_;
@@ -60,12 +60,9 @@ void Overview::add_to(Frame& frame, Backend& backend, const Progress& progress) 
   };
   add({.title = "mean amplitude", .heading = prefix + "log₁₀ mean amplitude", .logarithmic = true},
       by_time, mean_amplitude);
-  // Two times give only one difference, and nothing to compare it with.
-  if (window->whole.times_jd.size() > 2) {
-    add(
-        {.title = "z", .heading = "noise spectrum (σ), masked in red", .full_range = Range{-4, 8}},
-        by_time, [&](const Cell&, Point p) { return noise.score(pol, p); }, &noise);
-  }
+  add(
+      {.title = "z", .heading = "noise spectrum (σ), masked in red", .full_range = Range{-4, 8}},
+      by_time, [&](const Cell&, Point p) { return noise.score(pol, p); }, &noise);
   if (window->groups.size() > 1) {
     Picture blank{.title = "baseline's mean amplitude",
                   .heading = "log₁₀ amplitude by baseline",

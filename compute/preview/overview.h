@@ -11,7 +11,7 @@ class Overview {
   static constexpr auto kPrefix = "overview: ";  ///< Starts each picture's `quantity`.
 
   /// Adds nothing if the subject has no survey.
-  void add_to(Frame& frame, Backend& backend, const Progress& progress);
+  void add_to(Frame& frame, Backend& backend);
 
  private:
   std::shared_ptr<const Findings> findings_;

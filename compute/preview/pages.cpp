@@ -129,6 +129,8 @@ std::vector<Picture> measured_planes(Frame& frame, PreviewRunner& runner,
 void add_channels(Frame& frame, PreviewRunner& runner, const Progress& progress) {
   std::vector<Picture> planes = measured_planes(frame, runner, progress);
   frame.panes = {{runner.input(frame, planes.front())}};
+  if (frame.subject.display.residual) frame.panes.push_back({runner.residual(frame)});
+  frame.input_panes = static_cast<int>(frame.panes.size());
   if (frame.subject.display.composite)
     planes = {composite_of(planes, frame.plan.state, frame.chosen_channel())};
   for (const Picture& picture : planes) frame.panes.push_back({picture});

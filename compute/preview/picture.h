@@ -38,6 +38,7 @@ struct Picture {
   std::string title;
   std::string heading;  ///< The text above its pane.
   Tone tone = Tone::level;
+  std::string unit;
   bool logarithmic = false;  ///< Whether it is shown as log10 of the values.
   bool in_place = true;      ///< Whether each sample is where it is in the input.
   std::array<PictureAxis, 2> axes{{{{kStoredLabels[kRowAxis]}}, {{kStoredLabels[kColAxis]}}}};

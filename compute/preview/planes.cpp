@@ -80,6 +80,20 @@ Picture input_picture(PipelineBatch batch, Display::Part part) {
   return picture.filled(batch.pixels.resolve(), 0);
 }
 
+Picture residual_picture(PipelineBatch batch, residuals::Labelled labelled) {
+  const bool real = batch.holds_powers(0);
+  batch.pixels.replace(residuals::whiten(batch, labelled));
+  batch.make_channels(
+      {.feature_count = 1, .features = {real ? Feature::real : Feature::amplitude}});
+  const Picture picture{.quantity = "residual",
+                        .title = "residual",
+                        .heading = "residual after a fit of the sky (σ)",
+                        .tone = Tone::change,
+                        .unit = "σ",
+                        .full_range = real ? Range{-2, 8} : Range{0, 5}};
+  return picture.filled(batch.pixels.resolve(), 0);
+}
+
 Picture composite_of(std::span<const Picture> planes, const PipelineState& state, int chosen) {
   constexpr std::array kPrimaries{"R", "G", "B"};
   Picture composite = planes[chosen];

@@ -4,6 +4,7 @@
 
 #include "engine/plan.h"
 #include "preview/picture.h"
+#include "residuals/whitening.h"
 
 namespace rfiscope {
 
@@ -14,6 +15,9 @@ void make_real(PipelineBatch& batch);
 std::vector<Picture> blank_pictures(const Plan& plan);
 
 Picture input_picture(PipelineBatch batch, Display::Part part);
+
+/// Shows one waterfall's residual in sigma: its modulus, or for total power its signed value.
+Picture residual_picture(PipelineBatch batch, residuals::Labelled labelled);
 
 /// Shows the first three planes as RGB, each over its full range if any. Readouts use `chosen`.
 Picture composite_of(std::span<const Picture> planes, const PipelineState& state, int chosen);

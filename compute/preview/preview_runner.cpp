@@ -20,8 +20,8 @@ Frame PreviewRunner::begin(const FrameSubject& subject, const Progress& progress
   frame.plan = plan_waterfall(frame.pipeline, waterfall.layout(), waterfall.batch.largest,
                               waterfall.group.info(subject.edits && !subject.edits->empty()));
   for (const Picture& picture : blank_pictures(frame.plan)) frame.channels.push_back(picture.title);
-  frame.pipeline = waterfall.prepare(frame.pipeline, subject.edits ? *subject.edits : Edits(),
-                                     backend_, progress);
+  frame.pipeline.scored = true;
+  frame.pipeline = waterfall.first_passes->prepare(frame.pipeline, backend_, progress);
   load({subject.waterfall, subject.edits, baseline_stages(frame.pipeline),
         frame.plan.state.flagged || !waterfall.predictions.empty(), subject.display.part});
   return frame;
@@ -29,18 +29,25 @@ Frame PreviewRunner::begin(const FrameSubject& subject, const Progress& progress
 
 void PreviewRunner::load(const Start& start) {
   if (start == start_) return;
+  if (start.waterfall != start_.waterfall) {
+    residual_.reset();
+    fits_ = std::make_shared<FitCache>();
+  }
   start_ = {};
+  own_input_.reset();
   stages_.reset();
   unclipped_.clear();
   const Waterfall& waterfall = *start.waterfall;
   PipelineBatch batch =
       waterfall.start(backend_, start.edits ? *start.edits : Edits(), start.shared_stages > 0);
   batch.geometry.covers_once = true;
+  batch.fits = fits_;
   if (start.scored) measure_strengths(batch);
   const int own = batch.count() > 1 ? waterfall.pol : 0;
   stages_.emplace(batch, start.shared_stages, own);
   batch = batch.slice(own, 1);
   if (batch.layout().depth > 0) batch.take_slice(waterfall.pol);
+  own_input_ = batch;
   input_ = input_picture(batch, start.part);
   input_.tint(backend_, batch.pixels.resolve().masks);
   predictions_ = backend_.upload(waterfall.predictions.values);
@@ -164,7 +171,13 @@ Picture PreviewRunner::input(Frame& frame, const Picture& result) {
     const PipelineState state = batch.state;
     if (state.moved && result.in_place) input.tint(backend_, result.masks);
     if (!state.moved) {
-      if (state.flagged) frame.score.emplace().add(batch);
+      if (state.flagged) {
+        frame.score.emplace().add(batch);
+        frame.noise_likeness.emplace().add(*own_input_, batch);
+        const auto [labelled, invalid] = batch.pixels.count_masks().front();
+        frame.flagged_share =
+            labelled / std::max(1.0, static_cast<double>(batch.shape().samples() - invalid));
+      }
       judged =
           frame.subject.shows_errors && frame.score && frame.score->hits + frame.score->misses > 0;
       if (state.injected && state.features.empty()) input = input_picture(batch, start_.part);
@@ -173,6 +186,29 @@ Picture PreviewRunner::input(Frame& frame, const Picture& result) {
   }
   input.heading = start_.waterfall->name() + ": " + input.title + (judged ? "" : ", labels in red");
   return input;
+}
+
+Picture PreviewRunner::residual(const Frame& frame) {
+  Pipeline injecting = frame.pipeline;
+  const auto injects = [](const Stage& stage) {
+    return stage.enabled && stage.type->role == Role::injects_rfi;
+  };
+  while (!injecting.stages.empty() && !injects(injecting.stages.back()))
+    injecting.stages.pop_back();
+  const auto stages = static_cast<int>(injecting.stages.size());
+  std::optional<PipelineBatch> injected;
+  if (stages > 0 && holds_input_of(frame, stages) && !stages_->after(stages).front().state.moved) {
+    injected = stages_->own_after(stages);
+  } else {
+    injecting = {};
+  }
+  if (!residual_ || residual_->injecting != injecting) {
+    // The labels of injected RFI are not known to a flagger or a network, so they must not help.
+    residual_ = {injecting, injected
+                                ? residual_picture(*injected, residuals::Labelled::fitted)
+                                : residual_picture(*own_input_, residuals::Labelled::left_out)};
+  }
+  return residual_->picture;
 }
 
 std::shared_ptr<const Histogram> PreviewRunner::unclipped_histogram(const Frame& frame, int stage,

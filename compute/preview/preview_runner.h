@@ -27,9 +27,11 @@ class PreviewRunner {
   /// Returns a picture for each plane, with the images laid back in place.
   std::vector<Picture> planes(Frame& frame, const Progress& progress);
 
-  // These three need `planes` to have been called.
+  // These four need `planes` to have been called.
   /// Returns the input, with the labels and injected RFI that the last labelling stage leaves.
   Picture input(Frame& frame, const Picture& result);
+  /// Returns the input's residual, with any injected RFI.
+  Picture residual(const Frame& frame);
   /// Covers the input of a `channels` stage. Returns null if that did not fit in memory.
   std::shared_ptr<const Histogram> unclipped_histogram(const Frame& frame, int stage,
                                                        Feature feature);
@@ -57,6 +59,12 @@ class PreviewRunner {
     std::shared_ptr<const Histogram> histogram;
   };
 
+  /// Everything that decides the residual, and its picture.
+  struct Residual {
+    Pipeline injecting;
+    Picture picture;
+  };
+
   void load(const Start& start);
   std::optional<int> oversized_stage(const Frame& frame) const;
   void overlay_predictions(Frame& frame, Picture& input);
@@ -66,7 +74,11 @@ class PreviewRunner {
   std::int64_t canvas_bytes_;
   Start start_;
   std::optional<StageCache> stages_;
+  std::optional<PipelineBatch> own_input_;  ///< Without the other polarisations.
   Picture input_;
+  // These two outlast a change of the edits, since a stroke seldom changes a fit.
+  std::optional<Residual> residual_;
+  std::shared_ptr<FitCache> fits_;
   Buffer<float> predictions_;
   Buffer<LabelInfo> label_info_;
   std::map<Feature, Unclipped> unclipped_;

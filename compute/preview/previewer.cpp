@@ -41,7 +41,7 @@ Frame Previewer::pictures_of(const FrameSubject& subject, const Progress& progre
       add_comparison(frame, runner_, *pinned_runner_, progress);
       break;
     case Page::overview:
-      overview_.add_to(frame, backend_, progress);
+      overview_.add_to(frame, backend_);
       break;
   }
   frame.breaks = frame.group().breaks();

@@ -4,6 +4,17 @@
 
 namespace rfiscope {
 
+PipelineBatch StageCache::own_of(const std::vector<PipelineBatch>& batches) const {
+  auto part = batches.begin();
+  int index = own_;
+  while (index >= part->count()) index -= part++->count();
+  return part->slice(index, 1);
+}
+
+PipelineBatch StageCache::own_after(int stages) const {
+  return stages < shared_stages_ ? own_of(after(stages)) : after(stages).front();
+}
+
 std::vector<PipelineBatch> StageCache::run(const Pipeline& pipeline, const Progress& progress) {
   auto stale = std::ranges::mismatch(done_.stages, pipeline.stages).in1;
   if (std::exchange(done_.seed, pipeline.seed) != pipeline.seed) stale = done_.stages.begin();
@@ -22,12 +33,7 @@ std::vector<PipelineBatch> StageCache::run(const Pipeline& pipeline, const Progr
       progress(static_cast<double>(stage) / static_cast<double>(pipeline.stages.size()));
       batch.run_deferred();
     }
-    if (stage + 1 == shared_stages_) {
-      auto part = outputs.begin();
-      int index = own_;
-      while (index >= part->count()) index -= part++->count();
-      outputs = {part->slice(index, 1)};
-    }
+    if (stage + 1 == shared_stages_) outputs = {own_of(outputs)};
     steps_.push_back({std::move(outputs), std::move(so_far)});
     done_.stages.push_back(pipeline.stages[stage]);
   }

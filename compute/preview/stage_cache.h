@@ -16,9 +16,13 @@ class StageCache {
   std::vector<PipelineBatch> run(const Pipeline& pipeline, const Progress& progress);
   /// Returns the last run's batches after so many stages.
   const std::vector<PipelineBatch>& after(int stages) const { return steps_.at(stages).batches; }
+  /// Returns the image `own` after so many stages, none of which may have moved samples.
+  PipelineBatch own_after(int stages) const;
   const std::vector<StageWarning>& warnings() const { return steps_.back().warnings; }
 
  private:
+  PipelineBatch own_of(const std::vector<PipelineBatch>& batches) const;
+
   struct Step {
     std::vector<PipelineBatch> batches;
     std::vector<StageWarning> warnings;  ///< Includes those of earlier stages.

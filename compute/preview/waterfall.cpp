@@ -21,11 +21,6 @@ std::string Waterfall::name() const {
   return name_of(group) + (pol_name.empty() ? "" : " " + pol_name);
 }
 
-Pipeline Waterfall::prepare(const Pipeline& pipeline, const Edits& edits, Backend& backend,
-                            const Progress& progress) const {
-  return first_passes->prepare(pipeline, edits, backend, progress);
-}
-
 PipelineBatch Waterfall::start(Backend& backend, const Edits& edits, bool with_siblings) const {
   WaterfallBatch painted = with_siblings ? batch : batch.only(pol);
   if (!edits.empty()) {
@@ -51,7 +46,7 @@ void Waterfall::run(Backend& backend, const Edits& edits, const Pipeline& pipeli
         images.slice(static_cast<int>(first - traces.begin()), static_cast<int>(end - first));
     visitor(part);
   };
-  run_pipeline(prepare(pipeline, edits, backend, progress), std::move(input), pick_own);
+  run_pipeline(first_passes->prepare(pipeline, backend, progress), std::move(input), pick_own);
 }
 
 Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, bool with_siblings,
@@ -60,7 +55,7 @@ Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, 
   const WaterfallGroup part = whole.part({}, shape);
   if (!first_passes) first_passes = std::make_shared<FirstPassCache>(observation.input());
   return {read_group(observation, part, with_siblings ? std::nullopt : std::optional(id.pol), {},
-                     progress, {.with_label_info = true}),
+                     progress, {.with_label_info = true}, {.with_weights = true}),
           part,
           id.pol,
           id.group,

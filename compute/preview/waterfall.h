@@ -26,9 +26,6 @@ struct Waterfall {
   bool has_siblings() const { return batch.samples.count == group.images(); }
   Batch samples() const { return batch.samples.slice(batch.samples.count > 1 ? pol : 0, 1); }
 
-  /// Returns the pipeline with its first passes done. That may read the whole observation.
-  Pipeline prepare(const Pipeline& pipeline, const Edits& edits, Backend& backend,
-                   const Progress& progress) const;
   /// The batch that enters a pipeline: this waterfall, or `with_siblings` all the polarisations.
   PipelineBatch start(Backend& backend, const Edits& edits, bool with_siblings) const;
   /// Hands `visitor` the images that an export makes of this waterfall.

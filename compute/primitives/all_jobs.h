@@ -8,6 +8,7 @@
 #include "primitives/backend.h"
 #include "primitives/blank.h"
 #include "primitives/channels.h"
+#include "primitives/detection.h"
 #include "primitives/display.h"
 #include "primitives/elastic.h"
 #include "primitives/flagging.h"
@@ -16,6 +17,7 @@
 #include "primitives/labels.h"
 #include "primitives/plane_statistics.h"
 #include "primitives/resample.h"
+#include "primitives/sky_fit.h"
 #include "primitives/statistics.h"
 #include "primitives/warp.h"
 
@@ -35,13 +37,18 @@ using GridJobs =
     JobList<CutJob, InterquartileMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob, MaskLinesJob,
             RelabelJob, LabelsFromInfoJob, ShareLabelsJob, InjectJob, StrengthJob, TintJob,
             ShrinkTintsJob, ComposeJob, DifferenceJob, SumJob, FingerprintJob, SplitMasksJob,
-            ThresholdPredictionsJob, ZeroRowsJob, DeadTimesJob>;
+            ThresholdPredictionsJob, ZeroRowsJob, DeadTimesJob, ProbeJob, HashJob, LoadPiecesJob,
+            StoreResidualsJob, PieceLevelsJob, StoreLevelsJob, DifferencesJob, FlattenPiecesJob,
+            MisfitJob, ReleaseBlobsJob, WeighJob, GatherDelaysJob, PeaksJob, AdmitModesJob,
+            KeepSkyJob, ScatterDelaysJob, TakeStepJob, LoneSamplesJob, HysteresisJob, AddLabelsJob,
+            TransposeMasksJob, TailsJob, LabelChannelsJob>;
 
 /// The jobs for which each back end has code of its own, declared in its jobs.h.
 using KernelJobs =
     JobList<GatherJob, ChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob, WarpJob, NoiseJob,
             SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob, PasteJob, TexelJob,
-            SumThresholdJob, LinePowerJob, GrowJob, TallyJob, HistogramJob>;
+            SumThresholdJob, LinePowerJob, GrowJob, TallyJob, HistogramJob, LineMediansJob,
+            TrimmedSumsJob, StepSumsJob, RunsJob, TransformLinesJob>;
 
 /// Calls `GridJobs::visit`, and throws if the job is not in that list.
 template <class Visitor>

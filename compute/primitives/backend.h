@@ -31,7 +31,7 @@ class AnyJob {
 };
 
 /// Jobs run in the order given, perhaps after the call returns. Only one thread at a time may
-/// submit jobs; any thread may release a buffer, or `peek`.
+/// submit jobs, unless it `uses_host_memory`; any thread may release a buffer, or `peek`.
 class Backend {
  public:
   explicit Backend(std::int64_t batch_bytes) : batch_bytes_(batch_bytes) {}
@@ -95,6 +95,14 @@ class Backend {
     std::vector<T> elements(count);
     copy_out(elements.data(), buffer.get(), count * sizeof(T));
     return elements;
+  }
+
+  /// Makes a finished result readable by the host: the CPU shares it, and a GPU copies it.
+  template <class T>
+  Buffer<T> on_host(const Buffer<T>& buffer, std::int64_t count) {
+    if (uses_host_memory()) return buffer;
+    const auto elements = std::make_shared<std::vector<T>>(download(buffer, count));
+    return {elements, elements->data()};
   }
 
   Batch allocate_batch(const Layout& layout, int count);

@@ -1,11 +1,12 @@
-// The jobs of the SumThreshold flagger. NaN marks a missing sample in their planes of floats. All
+// The jobs of SumThreshold on amplitudes. NaN marks a missing sample in their planes of floats. All
 // decisions are made in integers, so that sums do not depend on their order.
 
 #pragma once
 
 #include <vector>
 
-#include "primitives/grid.h"
+#include "primitives/level.h"
+#include "primitives/lines.h"
 
 namespace rfiscope {
 
@@ -23,21 +24,6 @@ struct CutJob {
     const bool absent = (source.masks_of(image)[from] >= kInvalid) | (skip_zeros & (value == 0));
     target[grid.at(image, p)] = absent ? NAN : value;
   }
-};
-
-/// All the rows, or all the columns, of a Grid.
-struct Lines {
-  Grid plane;
-  bool are_rows = true;
-
-  RFISCOPE_SHARED int per_image() const { return are_rows ? plane.shape.rows : plane.shape.cols; }
-  RFISCOPE_SHARED int length() const { return are_rows ? plane.shape.cols : plane.shape.rows; }
-  RFISCOPE_SHARED int step() const { return are_rows ? 1 : plane.shape.cols; }
-  RFISCOPE_SHARED std::int64_t start(int image, int line) const {
-    return plane.at(image, are_rows ? Point{line, 0} : Point{0, line});
-  }
-  /// Returns a grid with one point per line.
-  Grid grid() const { return {plane.images, {1, per_image()}}; }
 };
 
 /// Estimates each line's interquartile mean from up to kMostValues samples spread along it. It is
@@ -162,11 +148,7 @@ struct ResidualJob {
   }
 };
 
-/// A residual in fixed point, in units of 1/64 of the noise's sigma.
-using Level = std::int16_t;
-inline constexpr Level kLevelsPerSigma = 64;
 inline constexpr Level kHighestLevel = 4095;
-inline constexpr Level kNoLevel = INT16_MIN;
 
 struct LevelJob {
   Grid grid;

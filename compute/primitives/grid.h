@@ -1,4 +1,7 @@
 // The index space of per-sample jobs, which are called as `job(image, point)` in any order.
+//
+// A job may declare `kCost`, the work of one call in samples, and `kCrossesRows` if it reads or
+// writes a plane across its rows. The back ends choose the order of the calls by them.
 
 #pragma once
 
@@ -22,5 +25,15 @@ struct Grid {
     return std::int64_t{image} * shape.cols + p.col;
   }
 };
+
+/// Returns the squared modulus of one of the interleaved complex `samples`.
+RFISCOPE_SHARED float power_at(const float* samples, std::int64_t at) {
+  return samples[2 * at] * samples[2 * at] + samples[2 * at + 1] * samples[2 * at + 1];
+}
+
+/// Without `weights`, every sample has the weight 1.
+RFISCOPE_SHARED float weight_at(const float* weights, std::int64_t at) {
+  return weights != nullptr ? weights[at] : 1.F;
+}
 
 }  // namespace rfiscope

@@ -4,6 +4,7 @@
 
 #include "core/coordinates.h"
 #include "core/text.h"
+#include "observation/selection/bands.h"
 
 namespace rfiscope::stages {
 namespace {
@@ -48,6 +49,27 @@ void require_unturned(const PipelineBatch& batch, const std::string& needs) {
   if (batch.geometry.turned()) {
     throw Error("{} needs channels in rows, which augment has turned; move it before that.", needs);
   }
+}
+
+std::vector<std::vector<int>> rows_in_bands_of(const Stage& stage, const std::string& key,
+                                               const PipelineBatch& batch) {
+  const std::vector<std::string>& bands = stage[key].words;
+  std::vector<std::vector<int>> rows(batch.count());
+  if (bands.empty()) return rows;
+  if (batch.state.moved)
+    throw Error("{} needs whole waterfalls; put it before the stage that cuts or moves samples.",
+                key);
+  for (const std::string& band : bands) {
+    if (!batch.state.info.has_units && parse_band(band).front().unit != Interval::Unit::index)
+      throw Error("{} has '{}', but the data have no frequencies; give channels, as in 0-99ch.",
+                  key, band);
+  }
+  const WaterfallAxes plain{Axis::unknown(batch.shape().rows)};
+  for (int image = 0; image < batch.count() && !batch.is_dry_run(); ++image) {
+    const WaterfallAxes* axes = batch.axes_of(image);
+    rows[image] = rows_in_bands(bands, axes != nullptr ? *axes : plain);
+  }
+  return rows;
 }
 
 }  // namespace rfiscope::stages

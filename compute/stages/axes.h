@@ -12,4 +12,8 @@ std::vector<int> axes_of(const Stage& stage, const std::string& key, const Pipel
 /// Refuses images that `augment` has transposed. `needs` is the subject of the error's sentence.
 void require_unturned(const PipelineBatch& batch, const std::string& needs);
 
+/// Returns, for each image, the rows that lie in the bands that a key lists. A dry run gets none.
+std::vector<std::vector<int>> rows_in_bands_of(const Stage& stage, const std::string& key,
+                                               const PipelineBatch& batch);
+
 }  // namespace rfiscope::stages

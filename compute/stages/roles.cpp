@@ -38,8 +38,16 @@ int labelling_stages(const Pipeline& pipeline) {
 }
 
 int baseline_stages(const Pipeline& pipeline) {
-  return up_to_last(pipeline.stages,
-                    [](const Stage& stage) { return stage.type->scope(stage) == Scope::baseline; });
+  return up_to_last(pipeline.stages, [](const Stage& stage) {
+    const Scope scope = stage.type->scope(stage);
+    return scope == Scope::baseline || scope == Scope::baseline_and_observation;
+  });
+}
+
+bool needs_weights(const Pipeline& pipeline) {
+  return up_to_last(pipeline.stages, [](const Stage& stage) {
+           return stage.type->reads_weights != nullptr && stage.type->reads_weights(stage);
+         }) > 0;
 }
 
 std::optional<int> last_enabled(const Pipeline& pipeline, std::string_view type_name) {

@@ -16,6 +16,8 @@ int labelling_stages(const Pipeline& pipeline);
 /// Counts the stages up to and including the last enabled one that needs all the polarisations.
 int baseline_stages(const Pipeline& pipeline);
 
+bool needs_weights(const Pipeline& pipeline);
+
 std::optional<int> last_enabled(const Pipeline& pipeline, std::string_view type_name);
 
 /// Removes what only training needs: the stages that augment, select or inject, and the flaggers

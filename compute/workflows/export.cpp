@@ -65,9 +65,8 @@ class Exporter {
     // A first pass sees all of its split, so that shards agree, and no other split, so that nothing
     // leaks from the test data.
     for (int part = 0; PartPlan & own : plan_.parts) {
-      own.pipeline =
-          run_first_passes(own.pipeline, runner_for(source_.narrowed(own.split), backend_),
-                           share_for(in_first_passes, part++));
+      own.pipeline = run_first_passes(own.pipeline, source_.narrowed(own.split), backend_,
+                                      share_for(in_first_passes, part++));
     }
     inspector_.emplace(plan_.parts[plan_.training_part].pipeline, plan_.plan);
 
@@ -335,7 +334,7 @@ void warn_of_contents(ExportReport& report, const PipelineState& state) {
   } else if (all.labelled == 0 && all.valid > 0) {
     report.warnings.emplace_back(
         "No sample is labelled, so a network cannot learn RFI from this dataset; use flagged "
-        "files, or add a flag_sumthreshold stage.");
+        "files, or add a flag_sumthreshold stage with method: residual.");
   }
 }
 

@@ -141,7 +141,7 @@ Fit fit_to_observation(Observation& observation, const Pipeline& pipeline, Backe
   const PipelineRunner on_sample = [&](const Pipeline& stages, const BatchVisitor& visitor,
                                        const Progress& in_run) {
     runner_for(all.narrowed(sample), backend)(
-        first_passes.prepare(stages, edits, backend, part_of(in_run, 0, 0)), visitor, in_run);
+        first_passes.prepare(stages, backend, part_of(in_run, 0, 0)), visitor, in_run);
   };
   std::int64_t waterfalls = 0;
   for (const WaterfallGroup& group : sample) waterfalls += group.images();

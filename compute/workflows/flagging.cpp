@@ -16,6 +16,8 @@ namespace {
 
 constexpr double kFirstPassShare = 0.3;
 constexpr double kWritingShare = 0.1;
+/// About so many samples are compared with noise.
+constexpr std::int64_t kSamplesToJudge = 8'000'000;
 
 void require_labels_in_place(const Pipeline& pipeline, const Observation& observation,
                              const FlagOptions& options) {
@@ -24,7 +26,8 @@ void require_labels_in_place(const Pipeline& pipeline, const Observation& observ
   std::set<std::tuple<Triple, bool>> seen;
   for (const WaterfallGroup& group : observation.groups()) {
     if (!seen.emplace(group.layout().extents(), group.complex).second) continue;
-    PipelineBatch batch = PipelineBatch::dry_run(group.layout(), observation.largest());
+    PipelineBatch batch =
+        PipelineBatch::dry_run(group.layout(), observation.largest(), group.info());
     for (int stage = 0; stage < std::ssize(pipeline.stages); ++stage) {
       batch = run_stage(pipeline, stage, batch).front();
       if (batch.state.moved || batch.state.may_drop) {
@@ -89,8 +92,13 @@ std::string FlagReport::summary(const FlagOptions& options) const {
 FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend& backend,
                             const FlagOptions& options, const Progress& progress) {
   pipeline.stages.resize(labelling_stages(pipeline));
+  pipeline.scored = options.scored;
   require_labels_in_place(pipeline, observation, options);
-  const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory);
+  // The comparison with noise takes the memory of a whitening, and the weights.
+  Pipeline planned = pipeline;
+  if (!needs_weights(pipeline))
+    planned.stages.emplace(planned.stages.begin(), stage_type("whiten"));
+  const PassSizes sizes = plan_memory(observation, planned, backend, options.memory);
   std::optional<Predictions> predictions;
   if (options.predictions) {
     predictions.emplace(*options.predictions, observation);
@@ -111,12 +119,14 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
   FlagSaver saver(observation, options);
   FlagReport report;
   if (options.scored) report.score.emplace();
+  if (options.with_occupancies) report.occupancies.emplace();
+  const std::vector<int> judged = sample_group_indices(observation.groups(), kSamplesToJudge, 3);
   std::vector<StageWarning> warnings;
   std::int64_t flagged = 0;
   std::int64_t samples = 0;
 
   const double prepared = needs_first_pass(pipeline) ? kFirstPassShare : 0;
-  pipeline = run_first_passes(pipeline, runner_for({observation, options.edits, sizes}, backend),
+  pipeline = run_first_passes(pipeline, {observation, options.edits, sizes}, backend,
                               part_of(progress, 0, prepared));
   // The edits are painted below, since they must override the predictions.
   const Edits no_edits;
@@ -137,14 +147,19 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
       const std::int64_t each = images.layout().samples();
       const std::vector<MaskBits> masks =
           backend.download(images.pixels.resolve().masks, images.count() * each);
-      for (int i = 0; i < images.count(); ++i)
-        saver.put(waterfalls->id(images.geometry.traces()[i].origin.image), &masks[i * each],
-                  counted);
+      for (int i = 0; i < images.count(); ++i) {
+        const int waterfall = images.geometry.traces()[i].origin.image;
+        saver.put(waterfalls->id(waterfall), &masks[i * each], counted);
+        if (report.occupancies)
+          report.occupancies->add(waterfalls->group(waterfall), &masks[i * each], counted);
+        if (std::ranges::binary_search(judged, waterfalls->id(waterfall).group))
+          report.noise_likeness.add(start.slice(waterfall, 1), images.slice(i, 1));
+      }
       flagged += std::ranges::count_if(masks, [=](MaskBits bits) { return (bits & counted) != 0; });
       samples += std::ssize(masks);
       report.waterfalls += images.count();
     };
-    run_pipeline(pipeline, std::move(start), save, Fusion::on, &warnings);
+    run_pipeline(pipeline, start, save, Fusion::on, &warnings);
   }
   saver.write(
       fmt::format("Flagged by rfiscope {} with {}{} and this pipeline:\n{}", program_version(),

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "analysis/noise_likeness.h"
+#include "analysis/occupancy.h"
 #include "analysis/score.h"
 #include "dataset/predictions.h"
 #include "engine/memory_plan.h"
@@ -14,6 +16,7 @@ struct FlagOptions {
   IfExists existing = IfExists::keep;
   bool in_place = false;
   bool scored = false;
+  bool with_occupancies = false;
   bool flags_invalid = true;  ///< Whether invalid samples, such as NaN, are flagged too.
   Memory memory;
   Edits edits;
@@ -23,6 +26,8 @@ struct FlagOptions {
 struct FlagReport {
   std::int64_t waterfalls = 0;
   double flagged_share = 0;
+  NoiseLikeness noise_likeness;  ///< Of a sample of the waterfalls, if there are many.
+  std::optional<OccupancyTables> occupancies;
   std::optional<Score> score;
   std::vector<std::string> warnings;
 

@@ -36,7 +36,7 @@ std::string forecast_shares(Observation& observation, const Pipeline& pipeline, 
     const std::vector<WaterfallGroup> sample = sample_groups(part.split, kSamplesToForecastFrom);
     Counts counts;
     runner_for(split.narrowed(sample), backend)(
-        run_first_passes(part.pipeline, runner_for(split, backend), progress),
+        run_first_passes(part.pipeline, split, backend, progress),
         [&](PipelineBatch& images) { counts.add(images); }, progress);
     const std::string& name = plan.header.parts[index++].name;
     text += fmt::format(

@@ -43,9 +43,10 @@ DisplayBar::DisplayBar(Workspace& workspace) : workspace_(workspace) {
                           "The spectrum and the time profile of the pane under the cursor",
                           &Display::profiles),
                {channels, compare});
+  add_switch("Resid&ual", "Alt+U", "The input without the sky", &Display::residual);
   add_switch("&Histograms", "Alt+I", "A histogram of each channel", &Display::histograms);
   add_switch("&Swap time and frequency", "Ctrl+T", "", &Display::swapped);
-  for (QAction* action : switches_.last(2)) removeAction(action);
+  for (QAction* action : switches_.last(3)) removeAction(action);
 
   connect(&workspace, &Workspace::subject_changed, this, [this] {
     for (const auto& refresh : refreshers_) refresh(workspace_.subject());

@@ -24,7 +24,9 @@ ScoreStrip::ScoreStrip() {
       "<p>What the flaggers alone, or the predictions, find in this waterfall, against the file's "
       "labels and any "
       "injected RFI. "
-      "Painted samples are left out.</p>");
+      "Painted samples are left out.</p><p>Outliers and streaks are counted in the unlabelled "
+      "residual. 1 is as in noise; more means that RFI is left, and less that noise is "
+      "labelled.</p>");
   hide();
 }
 
@@ -32,13 +34,15 @@ void ScoreStrip::show_frame(const Frame& frame) {
   setVisible(frame.score.has_value());
   if (!frame.score) return;
   const Score& score = *frame.score;
+  const std::string flagged =
+      frame.noise_likeness
+          ? fmt::format("{:.2f}% is labelled; {}.", 100 * frame.flagged_share,
+                        frame.noise_likeness->in_words())
+          : fmt::format("The predictions, in amber, cover {:.2f}% of this waterfall.",
+                        score.clean + score.false_flags > 0 ? 100 * score.false_flag_rate() : 0);
   if (score.hits + score.misses == 0) {
-    setText(qt(fmt::format(
-        "{} {:.2f}% of this waterfall.<br>It has no true labels to score them "
-        "against; an inject stage adds some.",
-        frame.subject.waterfall->predictions.empty() ? "The flaggers find"
-                                                     : "The predictions, in amber, cover",
-        score.clean + score.false_flags > 0 ? 100 * score.false_flag_rate() : 0)));
+    setText(
+        qt(flagged + "<br>There are no true labels to score against; an inject stage adds some."));
     return;
   }
   std::vector<std::string> second = score.recalls();
@@ -48,8 +52,8 @@ void ScoreStrip::show_frame(const Frame& frame) {
                                    key_to(Tint::miss, "misses", score.misses),
                                    key_to(Tint::false_flag, "false", score.false_flags)});
   }
-  setText(qt(
-      fmt::format("<b>{}</b><br>{}", fmt::join(score.figures(), kGap), fmt::join(second, kGap))));
+  setText(qt(fmt::format("<b>{}</b><br>{}{}", fmt::join(score.figures(), kGap),
+                         fmt::join(second, kGap), frame.noise_likeness ? "<br>" + flagged : "")));
 }
 
 }  // namespace rfiscope::gui

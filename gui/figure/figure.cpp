@@ -34,6 +34,11 @@ Figure::Figure(const Frame& frame, Look look)
                     {line_, line_});
   } else if (frame.subject.page == Page::patches) {
     lay_out_gallery(room);
+  } else if (count == 5 && frame.input_panes == 2) {
+    // The input and its residual share the upper half, and the result's three planes the lower.
+    const QRect both = take_plots(room);
+    lay_out_panes(both.adjusted(0, 0, 0, -both.height() / 2), 2, 2);
+    lay_out_panes(both.adjusted(0, both.height() - both.height() / 2, 0, 0), 3, 3);
   } else {
     lay_out_panes(take_plots(room), count, count <= 4 ? 2 : 3);
   }

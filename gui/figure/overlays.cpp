@@ -162,7 +162,7 @@ std::optional<Footprint> chosen_place(const Frame& frame) {
 
 bool shows_canvas(const Frame& frame, int pane) {
   if (frame.patches.empty()) return false;
-  if (frame.subject.page == Page::channels) return frame.one_patch == (pane == 0);
+  if (frame.subject.page == Page::channels) return frame.one_patch == (pane < frame.input_panes);
   return !frame.one_patch &&
          (frame.subject.page == Page::patches ||
           (frame.subject.page == Page::compare && frame.panes[pane].picture.shape == frame.canvas));
@@ -195,7 +195,7 @@ void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& pal
     painter.save();
     painter.setClipRect(figure.pane(pane));
     Overlayer overlayer(annotator, figure, pane);
-    if (pane > 0 && !frame.plane_statistics.empty() && page == Page::channels &&
+    if (pane >= frame.input_panes && !frame.plane_statistics.empty() && page == Page::channels &&
         frame.plane_statistics.front().histogram &&
         frame.plane_statistics.front().histogram->total() == 0)
       annotator.text(figure.pane(pane).center(), Qt::AlignCenter, "no valid sample", Qt::white);

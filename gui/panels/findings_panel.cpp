@@ -18,8 +18,8 @@ const Parameter& threshold() {
       .title = "Threshold",
       .initial = to_value(kUsualNoiseLimit),
       .help =
-          "The noise spectrum masks changes from one time to the next that stand out by more than "
-          "this, over all the baselines. Steady RFI escapes it.",
+          "The noise spectrum is the baselines' mean residual. It is masked where a sample stands "
+          "out by more than this, or a run by as much in all.",
       .range = kNoiseLimits,
       .usual = Range{3, 50},
       .slider = Parameter::Slider::logarithmic,
@@ -59,7 +59,7 @@ FindingsPanel::FindingsPanel(Workspace& workspace, BackgroundJobs& jobs)
   column->addWidget(summary_);
   column->addLayout(buttons);
   column->addWidget(table_, 1);
-  auto* scope = new QLabel("Labels here are the file's and the painted ones, before the pipeline.");
+  auto* scope = new QLabel("Labels here are the file's, the painted ones and the flaggers'.");
   scope->setWordWrap(true);
   scope->setForegroundRole(QPalette::PlaceholderText);
   column->addWidget(scope);
@@ -106,7 +106,6 @@ void FindingsPanel::show_frame(const Frame& frame) {
     masked += channel.noisy / whole.channels.count;
   if (complete)
     summary_->setText("It masks " + percent_in_words(masked) + " of the noise spectrum.");
-  if (whole.times_jd.size() < 3) summary_->setText("A noise spectrum needs three times or more.");
   for (int row = 0; row < table_->rowCount(); ++row) {
     const auto [channel, labelled, noisy, excess_db] = findings_->channels[row];
     const QStringList cells{QString::number(whole.channels.first + channel),
@@ -114,7 +113,7 @@ void FindingsPanel::show_frame(const Frame& frame) {
                                 ? QString::number(whole.frequencies_hz[channel] / 1e6, 'g', 7)
                                 : "",
                             percent_in_words(labelled),
-                            whole.times_jd.size() < 3 ? "" : percent_in_words(noisy),
+                            percent_in_words(noisy),
                             QString::number(excess_db, 'f', 1),
                             qt(findings_->transmitters_in(channel))};
     for (int column = 0; column < cells.size(); ++column) {

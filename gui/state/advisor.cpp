@@ -42,7 +42,7 @@ void Advisor::run() {
     for (int stage = 0; stage < std::ssize(pipeline.stages); ++stage) {
       if (is_placeholder(pipeline, plan, stage)) advice.placeholders.push_back(stage);
     }
-    IdleStages idle(waterfall->prepare(pipeline, *edits, *backend, progress), plan);
+    IdleStages idle(waterfall->first_passes->prepare(pipeline, *backend, progress), plan);
     idle.examine(batch, progress);
     advice.idle = idle.warnings(" in this waterfall");
     return [=, this] {

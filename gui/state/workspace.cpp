@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "analysis/transmitters.h"
+#include "catalogue/transmitters.h"
 #include "flags/sidecars.h"
 #include "stages/roles.h"
 
@@ -27,7 +27,7 @@ Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
   request_.subject.pipeline = std::move(pipeline);
   for (const Worker* worker : {&opener_, &dataset_opener_, &preview_worker_})
     connect(worker, &Worker::failed, this, &Workspace::failed);
-  for (const Worker* worker : {&preview_worker_, &advisor_.worker()})
+  for (const Worker* worker : {&preview_worker_, &advisor_.worker(), &surveys_.worker()})
     connect(worker, &Worker::gpu_failed, this, &Workspace::leave_gpu);
   connect(&surveys_, &SurveySource::failed, this, &Workspace::failed);
   connect(&surveys_, &SurveySource::changed, this,
@@ -52,8 +52,8 @@ void Workspace::change_request(const std::function<void(FrameRequest&)>& change)
   change(request_);
   FrameSubject& subject = request_.subject;
   // Only the Overview gets the survey, so that its updates do not recompute the other pages.
-  surveys_.set_wanted(subject.page == Page::overview);
-  subject.survey = subject.page == Page::overview ? surveys_.survey() : nullptr;
+  surveys_.set_wanted(subject.page == Page::overview, subject.pipeline);
+  subject.survey = subject.page == Page::overview ? surveys_.full_survey() : nullptr;
   if (subject.page == Page::compare && !subject.pinned) subject.pinned = subject.pipeline;
   if (subject.page != Page::compare) request_.hidden.reset();
   if (subject.page != Page::patches && std::exchange(subject.dataset, nullptr))
@@ -191,7 +191,7 @@ void Workspace::take_opened(const Opened& opened, const std::optional<Path>& edi
   }
   // The edits' warnings come first, since only the first few are shown.
   std::ranges::copy(observation_->warnings(), std::back_inserter(warnings_));
-  surveys_.start(*observation_, edits_.edits());
+  surveys_.start(*observation_, edits_.edits(), opened.waterfall->first_passes);
   source_.start(observation_, opened.predictions, opened.id, opened.waterfall);
   change_request([&](FrameRequest& request) {
     request.subject.waterfall = opened.waterfall;

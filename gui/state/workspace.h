@@ -148,7 +148,7 @@ class Workspace : public QObject {
 
   // The threads come last, so that they stop before what they use is destroyed.
   Advisor advisor_;
-  SurveySource surveys_;
+  SurveySource surveys_{maker_};
   WaterfallLoader source_;
   Worker opener_{Worker::WhenReplaced::dropped};
   Worker dataset_opener_{Worker::WhenReplaced::dropped};

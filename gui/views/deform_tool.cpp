@@ -16,7 +16,7 @@ QLineF arm_in(const DeformHandles& handles, const Figure& figure, int pane) {
 }
 
 void DeformTool::paint(QPainter& target, const Figure& figure, int pane) const {
-  if (!handles_ || pane == 0) return;
+  if (!handles_ || pane < figure.frame().input_panes) return;
   const QLineF arm = arm_in(*handles_, figure, pane);
   // Drawn into an image first, since Qt's OpenGL painter cannot antialias without multisampling.
   const QRect box =
@@ -43,7 +43,7 @@ void DeformTool::paint(QPainter& target, const Figure& figure, int pane) const {
 
 auto DeformTool::grip_at(const Figure& figure, QPointF point) const -> std::optional<Grip> {
   const int pane = figure.pane_at(point).value_or(0);
-  if (!handles_ || pane == 0) return std::nullopt;
+  if (!handles_ || pane < figure.frame().input_panes) return std::nullopt;
   const QLineF arm = arm_in(*handles_, figure, pane);
   Part part = Part::picture;
   if (QLineF(point, arm.p2()).length() < kReach) part = Part::knob;

@@ -100,9 +100,9 @@ void PageArea::take_patch_click(int pane, Spot spot) {
     });
     return;
   }
-  const bool on_canvas =
-      frame.tiles ? pane == 0 && !frame.one_patch
-                  : frame.subject.page == Page::channels && (!frame.one_patch || pane == 0);
+  const bool on_canvas = frame.tiles ? pane == 0 && !frame.one_patch
+                                     : frame.subject.page == Page::channels &&
+                                           (!frame.one_patch || pane < frame.input_panes);
   if (frame.patches.empty() || (!on_canvas && (!frame.tiles || pane == 0))) return;
   workspace_.change_request([&](FrameRequest& request) {
     FrameSubject& subject = request.subject;

@@ -110,7 +110,7 @@ QString readout(const Figure& figure, QPointF point) {
         frame.subject.page == Page::compare && picture.tone != Picture::Tone::difference
             ? picture.heading.substr(0, 1)
             : picture.title;
-    parts << qt(name + (value ? fmt::format(" {:.4g}", *value) : " invalid"));
+    parts << qt(name + (value ? fmt::format(" {:.4g}{}", *value, picture.unit) : " invalid"));
   }
   if (const char* word = label_at(*frame.backend, pointed, p, frame.subject.page == Page::compare))
     parts << word;

@@ -2,6 +2,7 @@
 version: 1
 seed: 0
 stages:
-  - flag_sumthreshold: {sensitivity: 1.2, combine_pols: true}
+  - flag_sumthreshold: {method: residual, combine_pols: true}
   # It would widen the file's own flags too, and again at every run.
   - flag_grow: {enabled: false, eta: 0.05}
+  - flag_ranges: {ranges: []}

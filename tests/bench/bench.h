@@ -24,7 +24,7 @@ struct Images {
 };
 
 /// Times the engine as an export runs it, on images that are already on the device.
-double engine_ms(Device device, const Pipeline& pipeline, const Images& images, int repeats);
+double engine_ms(Device device, Pipeline pipeline, const Images& images, int repeats);
 
 /// The times from moving a parameter's slider until the window has drawn the result.
 struct SliderTimes {
@@ -42,5 +42,14 @@ void endure(Device device, int seconds, int seed);
 double first_waterfall_ms(const Path& file, const std::string& baseline);
 /// Times opening the file and streaming every waterfall, as an export does.
 double pass_ms(const Path& file);
+
+struct FlaggingTimes {
+  double whole_ms;
+  double cached_ms;  ///< After a change of the sensitivity.
+};
+
+/// Runs the flag preset on one baseline of four polarisations, under a sky of so many times the
+/// noise.
+FlaggingTimes flagging_ms(Device device, int side, int repeats, double sky);
 
 }  // namespace rfiscope::bench

@@ -2,7 +2,7 @@
 #include <chrono>
 
 #include "bench/bench.h"
-#include "engine/run.h"
+#include "engine/first_pass.h"
 #include "formats/simulator/simulator.h"
 #include "observation/waterfall_stream.h"
 
@@ -43,10 +43,11 @@ double milliseconds_of(const std::function<void()>& work) {
       .count();
 }
 
-double engine_ms(Device device, const Pipeline& pipeline, const Images& images, int repeats) {
+double engine_ms(Device device, Pipeline pipeline, const Images& images, int repeats) {
   const std::unique_ptr<Backend> backend = make_backend(device);
   Batch input = simulated_batch(*backend, images.layout, images.count);
   if (!images.marked) input.masks.reset();
+  pipeline = run_first_passes(pipeline, PipelineBatch(*backend, input, input.layout.shape));
   return median_of(repeats, [&] {
     return milliseconds_of([&] {
       run_pipeline(pipeline,

@@ -19,9 +19,9 @@ from harness import output_of, print_header, print_row
 from races import Array
 
 SIZES = ("--antennas=4", "--channels=1024", "--times=1024", "--pols=4")
-# The preset was tuned on the seeds below 200.
-SEEDS = range(200, 212)
-QUIET_SEEDS = range(212, 215)
+# The preset was tuned on the seeds up to 200.
+SEEDS = range(300, 312)
+QUIET_SEEDS = range(312, 316)
 COMMANDS = {
     "rfiscope": ["rfiscope", "flag", "--in-place", "--device=cpu"],
     "AOFlagger": ["aoflagger"],
@@ -56,7 +56,7 @@ def race(directory: Path, seed: int, tallies: dict[str, Tally]) -> None:
         directory / name for name in ("a.uvh5", "t.h5", "a.ms", "b.ms")
     )
     quiet = seed in QUIET_SEEDS
-    rfi = (f"--seed={seed}", "--strongest=100", f"--amount={0 if quiet else 0.4}")
+    rfi = (f"--seed={seed}", "--varied", "--strongest=100", f"--amount={0 if quiet else 0.4}")
     output_of("rfiscope", "simulate", "-o", source, "--truth", truth, *SIZES, *rfi)
     write_measurement_set(original, source)
     with h5py.File(truth) as file:

@@ -23,6 +23,7 @@ int main(int argc, char** argv) try {
   if (words.size() < 4) {
     throw UsageError(
         "Usage: rfiscope-bench slider DEVICE REPEATS SIDE [KEY]\n"
+        "       rfiscope-bench flag DEVICE REPEATS SIDE SKY\n"
         "       rfiscope-bench endure DEVICE SECONDS SEED\n"
         "       rfiscope-bench engine DEVICE REPEATS SIDE IMAGES PIPELINE [SETTING...]\n"
         "       rfiscope-bench stages DEVICE REPEATS SIDE IMAGES real|complex|cube marks|bare "
@@ -31,6 +32,12 @@ int main(int argc, char** argv) try {
         "       rfiscope-bench pass FILE");
   }
   const Device device = words[1] == "cuda" ? Device::cuda : Device::cpu;
+  if (words[0] == "flag") {
+    const auto [whole_ms, cached_ms] = bench::flagging_ms(device, number(3), number(2), number(4));
+    fmt::print("fitted and flagged in {:.2f} ms, and flagged again in {:.2f} ms\n", whole_ms,
+               cached_ms);
+    return 0;
+  }
   if (words[0] == "slider" || words[0] == "endure") {
     const QTemporaryDir home;  // The user's preferences must neither count nor change.
     for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"})

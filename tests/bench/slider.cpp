@@ -15,10 +15,13 @@ namespace rfiscope::bench {
 SliderTimes slider_ms(Device device, int side, int repeats, const std::string& key) {
   const QTemporaryDir directory;
   const Path file = directory.filePath("slider.uvh5").toStdString();
-  write_simulation({2, side, side, 1}, file, std::nullopt, IfExists::keep, ignore_progress);
+  const bool flags = key.starts_with("flag_");
+  write_simulation({2, side, side, flags ? 4 : 1}, file, std::nullopt, IfExists::keep,
+                   ignore_progress);
 
   gui::apply_theme(gui::Theme::dark);
-  gui::Workspace workspace(backends_on(device), load_pipeline("default"), 4 * kDefaultMemory);
+  gui::Workspace workspace(backends_on(device), load_pipeline(flags ? "flag" : "default"),
+                           4 * kDefaultMemory);
   gui::MainWindow window(workspace);
   QObject::connect(&workspace, &gui::Workspace::failed,
                    [](const QString& sentence) { qFatal("%s", qPrintable(sentence)); });

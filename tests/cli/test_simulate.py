@@ -36,6 +36,29 @@ def test_the_seed_alone_decides():
     assert (first.data_array != other.data_array).mean() > 0.99
 
 
+def test_a_seed_keeps_the_draws_of_release_0_1_0():
+    data = simulate("a.uvh5", *SMALL, "--seed=5")
+    assert data.flag_array.sum() == 4728
+    assert data.data_array.astype(complex).sum() == approx(2890949.3 - 17937.4j, abs=1)
+
+
+@pytest.mark.parametrize("sky", [1 / 3, 20])
+def test_a_varied_scene_has_the_sky_that_was_asked_for(sky):
+    sizes = ["--antennas=2", "--times=64", "--amount=0", "--sources=50"]
+    powers = [
+        np.mean(abs(simulate(f"{x}.uvh5", *sizes, f"--sky={x}").get_data(0, 1, "xx")) ** 2)
+        for x in (sky, 0)
+    ]
+    assert powers[0] / powers[1] - 1 == approx(sky**2, rel=0.3)
+
+
+def test_a_varied_scene_is_labelled_exactly_where_rfi_was_added():
+    quiet = simulate("a.uvh5", *SMALL, "--varied", "--amount=0")
+    data = simulate("b.uvh5", *SMALL, "--varied")
+    crosses = data.ant_1_array != data.ant_2_array
+    assert_array_equal((data.data_array != quiet.data_array)[crosses], data.flag_array[crosses])
+
+
 @pytest.mark.filterwarnings("error")
 def test_the_truth_can_go_apart():
     flagged = simulate("a.uvh5", *SMALL)

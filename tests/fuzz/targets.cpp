@@ -9,7 +9,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "analysis/transmitters.h"
+#include "catalogue/transmitters.h"
 #include "config/pipeline_file.h"
 #include "config/sam_rfi_config.h"
 #include "config/setting.h"

@@ -52,6 +52,10 @@ Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t mem
                BackendMaker maker)
     : workspace_(std::move(maker), start_afresh(pipeline), memory), window_(workspace_, pipeline) {
   if (!KeptPreferences::active) window_.resize(1500, 900);
+  // Most tests number the panes without the residual.
+  if (!KeptPreferences::active)
+    workspace_.change_request(
+        [](FrameRequest& request) { request.subject.display.residual = false; });
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_)) throw Error("The window did not appear.");
   workspace_.open(input);

@@ -3,10 +3,12 @@
 #include <hdf5.h>
 
 #include <QHeaderView>
+#include <QRegularExpression>
 #include <QTableWidget>
 
 #include "gui/figure/colour_map.h"
 #include "gui/figure/profile_plots.h"
+#include "gui/preferences.h"
 #include "gui/theme.h"
 #include "pixels.h"
 #include "support/images.h"
@@ -57,6 +59,53 @@ class InspectionTest : public QObject {
   Q_OBJECT
 
  private slots:
+  static void the_residual_is_beside_the_input_and_reads_as_whiten_gives_it() {
+    const Scratch scratch;
+    Simulation quiet = kSmall;
+    quiet.amount = 0;
+    Driver driver(input_of(scratch.simulate("quiet.uvh5", quiet)), "sam-rfi");
+    QVERIFY(gui::Preferences().display().residual);
+    driver.press(QKeySequence("Alt+U"));
+    QCOMPARE(driver.view().figure().pane_count(), 5);
+    QCOMPARE(driver.view().figure().pane(1).top(), driver.view().figure().pane(0).top());
+    const Image whitened = run_on("whiten", image_of(*driver.view().frame().subject.waterfall));
+    const auto shown_at = [&](Point p) {
+      driver.hover(driver.view()
+                       .figure()
+                       .point_of(0, {(p.row + 0.5) / kShape.rows, (p.col + 0.5) / kShape.cols})
+                       .toPoint());
+      return QRegularExpression("residual ([0-9.e-]+)σ")
+          .match(driver.text_of("readout"))
+          .captured(1)
+          .toDouble();
+    };
+    for (const Point p : {Point{20, 10}, {70, 45}})
+      QVERIFY(std::abs(shown_at(p) / std::abs(whitened.at(p)) - 1) < 1e-3);
+
+    driver.pick("add", "Inject RFI");
+    driver.type("inject.amount", "4");
+    const Frame& frame = driver.view().frame();
+    float greatest = 0;
+    for (int i = 0; i < kShape.samples(); ++i)
+      greatest = std::max(greatest, value_at(*frame.backend, frame.panes[1].picture,
+                                             {i / kShape.cols, i % kShape.cols})
+                                        .value());
+    QVERIFY(greatest > 20);
+  }
+
+  static void the_flagged_share_and_the_overview_follow_the_flagger() {
+    const Scratch scratch;
+    Simulation quiet = kSmall;
+    quiet.amount = 0;
+    Driver driver(input_of(scratch.simulate("quiet.uvh5", quiet)), "flag");
+    driver.type("flag_ranges.ranges", "12-23ch");
+    QVERIFY(driver.text_of("score").startsWith("12.5"));
+    QVERIFY(driver.text_of("score").contains("times the outliers of noise"));
+    driver.tab("pages", "Overview");
+    driver.wait_until_idle();
+    QCOMPARE(column_of(driver, "worst channels", 2).count("100%"), 12);
+  }
+
   static void the_composite_has_the_exported_channels_as_red_green_and_blue() {
     const Scratch scratch;
     Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
@@ -213,9 +262,7 @@ class InspectionTest : public QObject {
       QVERIFY(std::ranges::count(image.masks, kLabelled) > 0);
       for (int i = 0; i < kShape.samples(); ++i) {
         const Point p{i / kShape.cols, i % kShape.cols};
-        QCOMPARE(
-            image.mask_bits(p) == kLabelled,
-            findings->noise.masked(p) || (p.col > 0 && findings->noise.masked({p.row, p.col - 1})));
+        QCOMPARE(image.mask_bits(p) == kLabelled, findings->noise.masked(p));
       }
     }
     QVERIFY(!column_of(driver, "baselines", 2).contains("0%"));

@@ -103,7 +103,8 @@ class LabelsTest : public QObject {
     const Scratch scratch;
     Driver driver(input_of(scratch.simulate("busy.uvh5", kBusy)), "raw");
     QCOMPARE(driver.text_of("score"), "");
-    driver.pick("add", "Flag with SumThreshold");
+    driver.pick("add", "Find RFI");
+    QCOMPARE(driver.workspace().subject().pipeline.stages.front().word("method"), "residual");
     driver.choose("flag_sumthreshold.combine", "replace");
     driver.click("flag_sumthreshold.combine_pols");
     const QString before = driver.text_of("score");

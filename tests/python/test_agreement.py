@@ -22,10 +22,19 @@ FLAGGERS = [
     "flag_sumthreshold",
     "flag_sumthreshold: {combine_pols: true, sensitivity: 2}",
     "flag_sumthreshold: {combine: replace}",
+    "flag_sumthreshold: {method: residual, combine_pols: true, sensitivity: 2}",
+    "flag_sumthreshold: {method: residual, protect: [3-5ch]}",
+    "flag_ranges: {ranges: [7-8ch]}",
     "flag_mad: {sigma: 3}",
     "flag_grow",
 ]
-SCALINGS = ["normalize", "normalize: {method: bandpass}", "blank", "stretch: {function: sqrt}"]
+SCALINGS = [
+    "normalize",
+    "normalize: {method: bandpass}",
+    "blank",
+    "stretch: {function: sqrt}",
+    "whiten",
+]
 MOVES = [
     "deform: {copies: 2, steps: [rotate: {angle: {min: -30, max: 30}}]}",
     "deform: {steps: [flip: {probability: 0.5}, elastic: {sigma: 3, alpha: 20}]}",
@@ -49,6 +58,7 @@ def write_autocorrelations():
     data = observation(((3, 3), (3, 7), (7, 7)), range(36), 1e8 + 1e6 * np.arange(40))
     data.flag_array[:, 1:] = False
     data.data_array[5, 7] = np.nan
+    data.nsample_array[::5] = 0.3
     data.write_uvh5("a.uvh5", run_check=False)
     return "a.uvh5"
 

@@ -60,7 +60,7 @@ Image image_of(PipelineBatch& batch, int index) {
   return image;
 }
 
-Result run(const Pipeline& pipeline, PipelineBatch start, Fusion fusion) {
+Result run(const Pipeline& pipeline, const PipelineBatch& start, Fusion fusion) {
   Result result;
   const auto collect = [&](PipelineBatch& batch) {
     for (int i = 0; i < batch.count(); ++i) {
@@ -69,7 +69,7 @@ Result run(const Pipeline& pipeline, PipelineBatch start, Fusion fusion) {
       result.axis_maps.push_back(batch.geometry.traces()[i].axis_maps);
     }
   };
-  run_pipeline(pipeline, std::move(start), collect, fusion);
+  run_pipeline(run_first_passes(pipeline, start), start, collect, fusion);
   return result;
 }
 

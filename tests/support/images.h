@@ -21,7 +21,7 @@ Pipeline pipeline_of(const std::string& stages);
 PipelineBatch batch_of(Backend& backend, std::span<const Image> inputs,
                        const WaterfallInfo& info = {});
 Image image_of(PipelineBatch& batch, int index);
-Result run(const Pipeline& pipeline, PipelineBatch start, Fusion fusion = Fusion::on);
+Result run(const Pipeline& pipeline, const PipelineBatch& start, Fusion fusion = Fusion::on);
 Result run(Backend& backend, const Pipeline& pipeline, std::span<const Image> inputs,
            Fusion fusion = Fusion::on);
 

@@ -82,7 +82,8 @@ class AgreementTest : public QObject {
   static void the_overview_counts_the_exports_labels() {
     const QTemporaryDir directory;
     Observation observation = simulate_file(directory, 2);
-    const Survey survey = survey_observation(observation, {}, kDefaultMemory, ignore_progress);
+    const Survey survey =
+        survey_observation(observation, {}, kDefaultMemory, nullptr, ignore_progress);
     const std::vector<Image> exported = export_images(observation, {});
     QCOMPARE(exported.size(), 2 * survey.groups.size());
     for (std::size_t group = 0; group < survey.groups.size(); ++group) {

@@ -142,13 +142,10 @@ class FlaggingTest : public QObject {
     }
   }
 
-  static void the_preset_finds_the_rfi_and_little_else() {
+  static void the_amplitude_method_finds_the_rfi_and_little_else() {
     Simulation simulation{
         .antennas = 2, .channels = 512, .times = 400, .seed = 11, .strengths = {3, 100}};
-    const std::string strategy =
-        "flag_sumthreshold: {sensitivity: 1.2, combine_pols: true}, flag_grow: {enabled: false, "
-        "eta: 0.05}";
-    QVERIFY(pipeline_of(strategy) == load_pipeline("flag"));
+    const std::string strategy = "flag_sumthreshold: {sensitivity: 1.2, combine_pols: true}";
     const Score score = score_of(strategy, simulated(simulation), {.pols = 2});
     QVERIFY2(score.f1() > 0.9 && score.recall() > 0.95,
              fmt::format("{}", fmt::join(score.figures(), ", ")).c_str());
@@ -201,13 +198,17 @@ class FlaggingTest : public QObject {
   static void a_brighter_scan_is_not_wiped_out_data() {
     QTest::addColumn<int>("length");
     QTest::addColumn<bool>("known");
-    QTest::newRow("short, in the file's scans") << 10 << true;
-    QTest::newRow("long, in no list of scans") << 60 << false;
+    QTest::addColumn<QString>("method");
+    QTest::newRow("short, in the file's scans") << 10 << true << "amplitude";
+    QTest::newRow("the same in residuals") << 10 << true << "residual";
+    // In residuals, this is a long broadband burst.
+    QTest::newRow("long, in no list of scans") << 60 << false << "amplitude";
   }
 
   static void a_brighter_scan_is_not_wiped_out() {
     QFETCH(const int, length);
     QFETCH(const bool, known);
+    QFETCH(const QString, method);
     std::array image{quiet({256, 300})};
     for (int i = 0; i < 256 * 300; ++i) {
       if (Span{100, length}.contains(i % 300)) image[0].set(i, 5.F * image[0].at({0, i}), false);
@@ -215,7 +216,10 @@ class FlaggingTest : public QObject {
     image[0].set(128 * 300 + 105, 500, false);
     const WaterfallInfo info{.scan_starts =
                                  known ? std::vector{100, 100 + length} : std::vector<int>()};
-    const Image result = run(load_pipeline("flag"), batch_of(backend(), image, info)).images.at(0);
+    const Image result =
+        run(pipeline_of("flag_sumthreshold: {method: " + method.toStdString() + "}"),
+            batch_of(backend(), image, info))
+            .images.at(0);
     QVERIFY(labelled_share(result) < 0.01);
     QCOMPARE(result.mask_bits({128, 105}), kLabelled);
   }

@@ -1,8 +1,9 @@
-// The overview's pass and its noise spectrum, against the published recipe written out plainly.
+// The overview's pass and its noise spectrum, against the simulator's truth.
 
 #include <QTemporaryFile>
 
 #include "analysis/findings.h"
+#include "config/pipeline_file.h"
 #include "formats/simulator/simulator.h"
 #include "support/images.h"
 #include "support/suite.h"
@@ -19,54 +20,10 @@ Observation simulated(double amount, int antennas = 4) {
       std::make_unique<Simulator>(Simulation{antennas, kChannels, kTimes, 2, 5, {3, 100}, amount}));
 }
 
-/// Indexed by polarisation, channel and time.
-using Table = std::array<std::array<std::array<double, kTimes - 1>, kChannels>, 2>;
-using Mask = std::array<std::array<bool, kTimes - 1>, kChannels>;
-
-Table mean_changes(Observation& observation) {
-  Table changes{};
-  for (const WaterfallGroup& group : observation.groups()) {
-    for (int pol = 0; pol < 2 && group.baseline.is_cross(); ++pol) {
-      const Image image = read_image(observation, group, pol);
-      for (int i = 0; i < kChannels * (kTimes - 1); ++i) {
-        const Point p{i / (kTimes - 1), i % (kTimes - 1)};
-        changes[pol][p.row][p.col] += std::abs(std::complex<double>(image.at({p.row, p.col + 1})) -
-                                               std::complex<double>(image.at(p))) /
-                                      6;
-      }
-    }
-  }
-  return changes;
-}
-
-double plain_score(const Table& changes, const Mask& mask, int pol, int channel, int time) {
-  double sum = 0;
-  for (int other = 0; other < kTimes - 1; ++other)
-    sum += mask[channel][other] ? 0 : changes[pol][channel][other];
-  const double mean = sum / static_cast<double>(std::ranges::count(mask[channel], false));
-  return (changes[pol][channel][time] / mean - 1) * std::sqrt(6 / (4 / M_PI - 1));
-}
-
-Mask plain_mask(const Table& changes, std::vector<std::pair<Span, double>> shapes) {
-  for (int channel = 0; channel < kChannels; ++channel) shapes.emplace_back(Span{channel, 1}, 5);
-  for (Mask mask{};;) {
-    std::tuple<double, int, int, int> worst;
-    for (const auto& [channels, limit] : shapes) {
-      for (int i = 0; i < 2 * (kTimes - 1); ++i) {
-        double sum = 0;
-        double count = 0;
-        for (int channel = channels.first; channel < channels.end(); ++channel) {
-          sum += mask[channel][i / 2] ? 0 : plain_score(changes, mask, i % 2, channel, i / 2);
-          count += mask[channel][i / 2] ? 0 : 1;
-        }
-        const double score = std::abs(sum) / std::sqrt(count);
-        if (score > limit) worst = std::max(worst, {score, i / 2, channels.first, channels.end()});
-      }
-    }
-    const auto [score, time, first, end] = worst;
-    if (score == 0) return mask;
-    for (int channel = first; channel < end; ++channel) mask[channel][time] = true;
-  }
+Survey full_survey(Observation& observation, const Pipeline& pipeline = {}) {
+  FirstPassCache first_passes(observation.input());
+  const SurveyEngine engine{backend(), pipeline, first_passes};
+  return survey_observation(observation, {}, kAmple, &engine, ignore_progress);
 }
 
 std::string table_from(const QByteArray& text) {
@@ -89,41 +46,53 @@ class SurveyTest : public QObject {
   Q_OBJECT
 
  private slots:
-  static void the_noise_spectrum_and_its_mask_are_the_recipe_s() {
-    Observation observation = simulated(1);
-    const auto window = survey_observation(observation, {}, kAmple, ignore_progress).windows.at(0);
-    const Table changes = mean_changes(observation);
-    const auto band = std::make_shared<Transmitters>(
-        Transmitters{{"TV", {window->whole.frequencies_hz[30], window->whole.frequencies_hz[35]}}});
-    const Mask mask = plain_mask(changes, {{{0, kChannels}, 15}, {{30, 6}, 5}});
-    const Findings findings(window, 5, band, ignore_progress);
-
-    std::array<std::array<bool, kTimes>, kChannels> labelled{};
+  static void the_mask_is_the_rfi_and_its_rectangles_are_the_mask() {
+    Observation observation(
+        std::make_unique<Simulator>(Simulation{4, 256, 128, 2, 5, {3, 100}, 1}));
+    const Findings findings(full_survey(observation).windows.at(0), 5, built_in_transmitters(),
+                            backend());
+    const Image truth = read_image(observation, observation.groups()[1], 0);
+    std::vector<bool> covered(truth.masks.size());
     for (const auto& [channels, times] : findings.rectangles) {
       for (int i = 0; i < channels.count * times->count; ++i)
-        labelled[channels.first + i / times->count][times->first + i % times->count] = true;
+        covered[truth.layout.shape.offset(
+            {channels.first + i / times->count, times->first + i % times->count})] = true;
     }
-    int masked = 0;
-    for (int i = 0; i < kChannels * (kTimes - 1); ++i) {
-      const Point p{i / (kTimes - 1), i % (kTimes - 1)};
-      QCOMPARE(findings.noise.masked(p), mask[p.row][p.col]);
-      const double expected = plain_score(changes, mask, 1, p.row, p.col);
-      QVERIFY(std::abs(findings.noise.score(1, p) - expected) < 1e-5 * (1 + std::abs(expected)));
-      QCOMPARE(labelled[p.row][p.col], mask[p.row][p.col] || (p.col > 0 && mask[p.row][p.col - 1]));
-      masked += mask[p.row][p.col] ? 1 : 0;
+    int wrong = 0;
+    for (int at = 0; at < std::ssize(covered); ++at) {
+      QCOMPARE(findings.noise.masked({at / 128, at % 128}), static_cast<bool>(covered[at]));
+      wrong += covered[at] != (truth.masks[at] == kLabelled) ? 1 : 0;
     }
-    QVERIFY(masked > 20 && masked < kChannels * kTimes / 2);
+    QVERIFY2(wrong < std::ranges::count(truth.masks, kLabelled) / 10,
+             qPrintable(QString::number(wrong)));
   }
 
-  static void noise_alone_scores_as_a_standard_normal_does() {
-    Observation observation = simulated(0, 12);
-    const auto window = survey_observation(observation, {}, kAmple, ignore_progress).windows.at(0);
-    const Findings findings(window, 5, built_in_transmitters(), ignore_progress);
+  static void a_bright_drifting_sky_scores_as_noise_does() {
+    Observation observation(std::make_unique<Simulator>(
+        Simulation{5, 256, 36, 2, 5, {}, 0, SceneRequest{.sky = 20, .fringes = 10}}));
+    const Findings findings(full_survey(observation).windows.at(0), 5, built_in_transmitters(),
+                            backend());
     double squares = 0;
-    for (int i = 0; i < kChannels * (kTimes - 1); ++i)
-      squares += std::pow(findings.noise.score(0, {i % kChannels, i / kChannels}), 2);
-    QVERIFY(std::abs(squares / (kChannels * (kTimes - 1)) - 1) < 0.15);
-    QVERIFY(findings.rectangles.empty());
+    double masked = 0;
+    for (int i = 0; i < 192 * 36; ++i)
+      squares += std::pow(findings.noise.score(0, {32 + i / 36, i % 36}), 2);
+    for (const RankedChannel& channel : findings.channels) masked += channel.noisy / 256;
+    // The scores have a margin of 10%, and a floor under their error.
+    QVERIFY2(std::abs(squares / (192 * 36) - 0.75) < 0.15,
+             qPrintable(QString::number(squares / (192 * 36))));
+    QVERIFY(masked < 0.002);
+  }
+
+  static void occupancies_count_the_flaggers_labels_but_no_injected_ones() {
+    Observation observation = simulated(0);
+    const Survey survey =
+        full_survey(observation, parse_pipeline("stages: [inject, flag_ranges: {ranges: [3-4ch]}, "
+                                                "patches: {size: 8}, flag_mad: {sigma: 0}]",
+                                                "the test"));
+    for (int channel = 0; channel < kChannels; ++channel)
+      QCOMPARE(survey.windows[0]->channels[channel].share(),
+               channel == 3 || channel == 4 ? 1.0 : 0.0);
+    QCOMPARE(survey.windows[0]->antennas.at(2).share(), 2.0 / kChannels);
   }
 
   static void the_sums_are_the_same_however_little_memory_there_is() {
@@ -144,7 +113,7 @@ class SurveyTest : public QObject {
       }
     }
     for (const std::int64_t memory : {kAmple, std::int64_t{20'000}}) {
-      const Survey survey = survey_observation(observation, {}, memory, ignore_progress);
+      const Survey survey = survey_observation(observation, {}, memory, nullptr, ignore_progress);
       const WindowSurvey& window = *survey.windows.at(0);
       QCOMPARE(window.pols[0].by_time.bin.samples() > 1, memory != kAmple);
       for (int channel = 0; channel < kChannels; ++channel)
@@ -184,7 +153,7 @@ class SurveyTest : public QObject {
   }
 };
 
-const bool kSurveyRegistered = register_suite<SurveyTest>("survey");
+const bool kSurveyRegistered = register_suite<SurveyTest>("survey", Needs::device);
 
 }  // namespace rfiscope::test::survey_test
 

@@ -18,7 +18,7 @@ def plan(
     labelled: bool,
     described: object | None,
     /,
-) -> tuple[int, int, int, int, bool, bool, list[str]]:
+) -> tuple[int, int, int, int, bool, bool, bool, list[str]]:
     """The fields of pipeline._Plan, for one waterfall. Without channels there are 0 planes."""
 
 def run(
@@ -50,6 +50,7 @@ def open(
     """
 
 def describe(observation: object, group: int, /) -> object: ...
+def describe_with_weights(observation: object, group: int, /) -> object: ...
 def coordinates(
     observation: object, group: int, /
 ) -> tuple[list[float], list[float], list[int], list[str]]:

@@ -22,6 +22,7 @@ class Files:
         self.words, self._stamps = (paths, options), stamps
         self._opened: weakref.ref[Opened] | None = None
         self._descriptions: dict[int, object] = {}
+        self._weighted: tuple[int, object] | None = None
 
     def opened(self) -> Opened:
         """Returns the open files, reopening them if they were closed or this is a forked worker."""
@@ -40,6 +41,14 @@ class Files:
         if group not in self._descriptions:
             self._descriptions[group] = _engine.describe(self.opened().handle, group)
         return self._descriptions[group]
+
+    def described_with_weights(self, group: int) -> object:
+        """Like `described`, but reads the baseline's weights too. It keeps only the latest."""
+        latest = self._weighted
+        if latest is None or latest[0] != group:
+            latest = group, _engine.describe_with_weights(self.opened().handle, group)
+            self._weighted = latest
+        return latest[1]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (*self.words, self._stamps)

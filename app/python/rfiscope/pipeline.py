@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rfiscope import _engine
 from rfiscope._arrays import Array, NumPy, library_of
+from rfiscope._files import Files
 from rfiscope.waterfall import Place, Waterfall, place_of, read
 
 POLS_UNKNOWN = "combine_pols takes each waterfall alone; pass a baseline's together, with pols."
@@ -49,6 +50,7 @@ class _Plan(NamedTuple):
     columns: int
     is_complex: bool
     combines_pols: bool
+    needs_weights: bool
 
 
 def _warn(sentences: list[str], level: int = 3) -> None:
@@ -206,7 +208,8 @@ class Pipeline:
         places: list[Place],
     ) -> Output:
         library = library_of(data)
-        each, planes, rows, columns, is_complex, _ = plan
+        each, planes, rows, columns, is_complex, _, needs_weights = plan
+        describe = Files.described_with_weights if needs_weights else Files.described
         count = each * (data.shape[0] if data.ndim == 3 else 1)
         image = (planes, rows, columns) if planes else (rows, columns)
         images = library.empty((count, *image), "complex64" if is_complex else "float32")
@@ -225,7 +228,7 @@ class Pipeline:
             operator.index(key),
             pols,
             library.stream,
-            [(place.files.described(place.group), place.pol) for place in places],
+            [(describe(place.files, place.group), place.pol) for place in places],
         )
         if made < count:
             return Output(images[:made], image_labels[:made], valid[:made], origin[:made])

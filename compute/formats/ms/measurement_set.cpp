@@ -83,6 +83,7 @@ class MeasurementSetReader final : public Reader {
     catalogue_.columns = choose_column(table_, catalogue_.name, column);
     catalogue_.complex = table_.is_complex(catalogue_.columns.front());
     check_shapes();
+    find_weights();
     read_names();
   }
 
@@ -232,6 +233,18 @@ class MeasurementSetReader final : public Reader {
     }
   }
 
+  /// Whether a column has cells of this shape, judging by one row.
+  bool has_cells(const std::string& column, std::int64_t row, const Extents& shape) const {
+    return table_.has_column(column) && table_.cell_shape(column, row) == shape;
+  }
+
+  void find_weights() {
+    catalogue_.has_weights =
+        std::ranges::any_of(std::array{"WEIGHT", "WEIGHT_SPECTRUM"}, [&](const char* column) {
+          return table_.has_column(column) && !table_.cell_shape(column, 0).empty();
+        });
+  }
+
   void read_names() {
     const std::vector<std::string> telescopes = names_in(table_, "OBSERVATION", "TELESCOPE_NAME");
     if (!telescopes.empty()) catalogue_.telescope = telescopes.front();
@@ -265,6 +278,34 @@ class MeasurementSetReader final : public Reader {
       store_values(values + parts * first, parts * cells.correlations, own.count, target);
       if (flagged_rows[row]) label_all(own.count, target);
       store_labels(flags + first, cells.correlations, own.count, target);
+    }
+    if (catalogue_.has_weights && run.front().target.weights != nullptr)
+      read_weights(cells, run, values);
+  }
+
+  /// A row's weights are in WEIGHT_SPECTRUM, or else in WEIGHT. Either may be undefined in any row.
+  void read_weights(const ms::Cells& cells, std::span<const Spectrum> run, float* scratch) {
+    const std::int64_t pols = cells.correlations;
+    const bool by_channel = std::ranges::all_of(cells.rows, [&](std::int64_t row) {
+      return has_cells("WEIGHT_SPECTRUM", row, {pols, cells.all_channels});
+    });
+    if (by_channel) read_cells("WEIGHT_SPECTRUM", cells, scratch);
+    std::vector<float> by_pol;
+    std::int64_t row = -1;
+    for (const auto& [number, pol, own, target] : run) {
+      if (row < 0 || number != cells.rows[row]) {
+        ++row;
+        by_pol = !by_channel && has_cells("WEIGHT", number, {pols})
+                     ? table_.cell<float>("WEIGHT", number)
+                     : std::vector<float>(pols);
+      }
+      if (by_channel) {
+        const std::int64_t first =
+            (row * cells.channels + own.first - cells.first_channel) * pols + pol;
+        store_weights(scratch + first, pols, own.count, target);
+      } else {
+        std::fill_n(target.weights, own.count, by_pol[pol]);
+      }
     }
   }
 

@@ -240,6 +240,7 @@ template std::vector<int> Table::column(const std::string&) const;
 template std::vector<double> Table::column(const std::string&) const;
 template std::vector<std::string> Table::column(const std::string&) const;
 template std::vector<int> Table::cell(const std::string&, std::int64_t) const;
+template std::vector<float> Table::cell(const std::string&, std::int64_t) const;
 template std::vector<double> Table::cell(const std::string&, std::int64_t) const;
 
 std::vector<std::int64_t> Table::cell_shape(const std::string& name, std::int64_t row) const {

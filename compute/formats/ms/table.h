@@ -65,7 +65,7 @@ class Table {
   /// Reads a scalar column of int, double or std::string.
   template <class T>
   std::vector<T> column(const std::string& name) const;
-  /// Reads one array cell of int or double.
+  /// Reads one array cell of int, float or double.
   template <class T>
   std::vector<T> cell(const std::string& name, std::int64_t row) const;
   /// Fastest axis first; empty if the cell is undefined.

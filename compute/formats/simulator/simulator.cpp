@@ -31,24 +31,24 @@ std::vector<Simulator::Position> lay_out(int antennas, Random random) {
   return positions;
 }
 
-/// A gentle slope with a cable's ripple, falling away over the outer tenths of the band.
-float bandpass_at(double share) {
-  const double inside = std::min(1.0, 10 * std::min(share, 1 - share));
-  const double edge = 0.15 + 0.85 * std::pow(std::sin(inside * kTurn / 4), 2);
-  return static_cast<float>(edge * (1.2 - 0.4 * share) * (1 + 0.04 * std::sin(7 * kTurn * share)));
-}
+/// A wave whose phase, in turns, grows by `step` from each channel to the next.
+class Wave {
+ public:
+  Wave(double amplitude, double turns, double step)
+      : value_(std::polar(amplitude, kTurn * turns)), factor_(std::polar(1.0, kTurn * step)) {}
 
-/// Adds a wave whose phase, in turns, grows by `step` from each channel to the next.
-void add_wave(double amplitude, double turns, double step,
-              std::span<std::complex<float>> channels) {
-  std::complex<double> wave = std::polar(amplitude, kTurn * turns);
-  const std::complex<double> factor = std::polar(1.0, kTurn * step);
-  for (std::complex<float>& sample : channels) {
-    sample += static_cast<std::complex<float>>(wave);
-    wave = {wave.real() * factor.real() - wave.imag() * factor.imag(),
-            wave.real() * factor.imag() + wave.imag() * factor.real()};
+  /// Returns the value at the next channel.
+  std::complex<float> next() {
+    const std::complex<double> now = value_;
+    value_ = {now.real() * factor_.real() - now.imag() * factor_.imag(),
+              now.real() * factor_.imag() + now.imag() * factor_.real()};
+    return static_cast<std::complex<float>>(now);
   }
-}
+
+ private:
+  std::complex<double> value_;
+  std::complex<double> factor_;
+};
 
 // A site in the Karoo.
 constexpr double kLatitudeDegrees = -30.72;
@@ -73,13 +73,13 @@ Simulator::Simulator(const Simulation& simulation)
       random_(simulation.seed),
       interference_(random_.keyed(rfi), {simulation.channels, simulation.times},
                     simulation.strengths, simulation.amount),
-      positions_(lay_out(simulation.antennas, random_.keyed(layout))) {
-  Random draws = random_.keyed(sky);
-  for (const double amplitude : {2.5, 1.0, 0.6}) {
-    sky_.push_back({draws.uniform(-0.5, 0.5), draws.uniform(-0.5, 0.5), amplitude});
-  }
+      positions_(lay_out(simulation.antennas, random_.keyed(layout))),
+      scene_(simulation.scene, random_.keyed(sky)) {
+  const auto [west, east] =
+      std::ranges::minmax(positions_, {}, [](const Position& place) { return place[0]; });
+  longest_east_ = std::max(longest_east_, east[0] - west[0]);
   for (int channel = 0; channel < simulation.channels; ++channel) {
-    bandpass_.push_back(bandpass_at((channel + 0.5) / simulation.channels));
+    bandpass_.push_back(scene_.bandpass((channel + 0.5) / simulation.channels, channel));
   }
 
   std::vector<std::string> pols{"XX", "YY", "XY", "YX"};
@@ -98,14 +98,26 @@ Simulator::Simulator(const Simulation& simulation)
   }
 }
 
-void Simulator::add_fringe(Baseline baseline, const SkySource& source, double seconds,
-                           Span channels, Spectrum& spectrum) const {
+void Simulator::add_sky(Baseline baseline, int pol, int time, Span channels,
+                        Spectrum& spectrum) const {
   const Position& a = positions_[baseline.ant1];
   const Position& b = positions_[baseline.ant2];
-  const double east = std::sin(std::asin(source.east) - kTurn * seconds / kEarthTurnSeconds);
-  const double delay = ((b[0] - a[0]) * east + (b[1] - a[1]) * source.north) / kLightSpeed;
-  add_wave(source.amplitude, delay * catalogue_.bands[0].frequencies_hz[channels.first],
-           delay * kBandwidthHz / simulation_.channels, spectrum);
+  std::vector<Wave> waves;
+  for (const SkySource& source : scene_.sources()) {
+    const double east =
+        std::sin(std::asin(source.east) - kTurn * (time * kIntegrationSeconds) / kEarthTurnSeconds);
+    const double delay = ((b[0] - a[0]) * east + (b[1] - a[1]) * source.north) / kLightSpeed +
+                         (b[0] - a[0]) / longest_east_ * scene_.fringe_turns(source, time) /
+                             (kLowestHz + kBandwidthHz / 2);
+    waves.emplace_back(pol < 2 ? source.amplitude : source.amplitude / 10,
+                       delay * catalogue_.bands[0].frequencies_hz[channels.first],
+                       delay * kBandwidthHz / simulation_.channels);
+  }
+  for (std::complex<float>& sample : spectrum) {
+    std::complex<float> sum;
+    for (Wave& wave : waves) sum += wave.next();
+    sample = sum;
+  }
 }
 
 /// Scales the emission's strength by a random gain for each antenna and polarisation.
@@ -120,10 +132,17 @@ double Simulator::strength_of(const Emission& emission, Baseline baseline, int p
                     simulation_.strengths.low, simulation_.strengths.high);
 }
 
+Glow Simulator::glow_of(const Emission& emission, const ReadRegion& region, int time) const {
+  const double strength =
+      strength_of(emission, catalogue_.tracks[region.track].baseline, region.pol);
+  Glow glow = scene_.glow(emission, time, strength, simulation_.strengths.low);
+  glow.lit = glow.lit.within(region.channels);
+  return glow;
+}
+
 /// Adds the fringe of a transmitter on the horizon, at a random bearing.
-void Simulator::add_emission(Baseline baseline, int pol, int time, const Emission& emission,
-                             Span channels, Spectrum& spectrum) const {
-  const Span lit = emission.channels_at(time).within(channels);
+void Simulator::add_emission(Baseline baseline, int time, const Emission& emission,
+                             const Glow& glow, Span channels, Spectrum& spectrum) const {
   Random draws(emission.key);
   const auto bearing = std::polar(1.0, kTurn * draws.uniform());
   const double drift = draws.uniform(-1e-3, 1e-3);
@@ -132,10 +151,17 @@ void Simulator::add_emission(Baseline baseline, int pol, int time, const Emissio
   const Position& b = positions_[baseline.ant2];
   const double metres = (b[0] - a[0]) * bearing.real() + (b[1] - a[1]) * bearing.imag();
   const double delay = metres / kLightSpeed;
-  add_wave(strength_of(emission, baseline, pol),
-           delay * catalogue_.bands[0].frequencies_hz[lit.first] + metres * drift * time,
-           delay * kBandwidthHz / simulation_.channels,
-           std::span(spectrum).subspan(lit.first - channels.first, lit.count));
+  Wave wave(glow.strength,
+            delay * catalogue_.bands[0].frequencies_hz[glow.lit.first] + metres * drift * time,
+            delay * kBandwidthHz / simulation_.channels);
+  const bool steady = scene_.has_steady_phase(emission);
+  const Random phases = draws.keyed(time);
+  for (int channel = glow.lit.first; channel < glow.lit.end(); ++channel) {
+    std::complex<float> signal = wave.next() * static_cast<float>(glow.at(channel) / glow.strength);
+    if (!steady && baseline.is_cross())
+      signal *= std::polar(1.F, std::numbers::pi_v<float> * phases.noise_at(channel));
+    spectrum[channel - channels.first] += signal;
+  }
 }
 
 void Simulator::make(const ReadRegion& region, int time,
@@ -145,24 +171,27 @@ void Simulator::make(const ReadRegion& region, int time,
   const Destination target = region.spectrum(time);
   const bool parallel_hands = region.pol < 2;
   Spectrum spectrum(channels.count);
-  for (SkySource source : sky_) {
-    if (!parallel_hands) source.amplitude /= 10;
-    add_fringe(baseline, source, time * kIntegrationSeconds, channels, spectrum);
-  }
+  add_sky(baseline, region.pol, time, channels, spectrum);
   std::fill_n(target.masks, channels.count, 0);
   for (const Emission& emission : emissions) {
-    const Span lit = emission.channels_at(time).within(channels);
-    if (lit.count == 0) continue;
-    add_emission(baseline, region.pol, time, emission, channels, spectrum);
-    std::fill_n(target.masks + (lit.first - channels.first), lit.count, kLabelled);
+    const Glow glow = glow_of(emission, region, time);
+    if (glow.lit.count == 0) continue;
+    add_emission(baseline, time, emission, glow, channels, spectrum);
+    std::fill_n(target.masks + (glow.lit.first - channels.first), glow.lit.count, kLabelled);
   }
 
+  // The feeds of XX, YY, XY and YX.
+  constexpr std::array<std::array<int, 2>, 4> kFeeds{{{0, 0}, {1, 1}, {0, 1}, {1, 0}}};
+  const auto gain = static_cast<std::complex<float>>(
+      scene_.gain(baseline.ant1, kFeeds.at(region.pol)[0], time) *
+      std::conj(scene_.gain(baseline.ant2, kFeeds.at(region.pol)[1], time)));
   const Random draws =
       random_.keyed(noise).keyed(baseline.ant1).keyed(baseline.ant2).keyed(region.pol).keyed(time);
   for (int i = 0; i < channels.count; ++i) {
     const int channel = channels.first + i;
     std::complex<float> sample = spectrum[i] + draws.keyed(channel).complex_normal();
     if (baseline.is_auto() && parallel_hands) sample = kSystemPower + sample.real();
+    if (simulation_.scene) sample *= gain;
     reinterpret_cast<std::complex<float>*>(target.values)[i] = sample * bandpass_[channel];
   }
 }
@@ -193,13 +222,11 @@ std::vector<float> Simulator::strengths_at(const ReadRegion& region, int time,
                                            std::span<const Emission> emissions) const {
   std::vector<float> strengths(region.channels.count);
   for (const Emission& emission : emissions) {
-    const Span lit = emission.channels_at(time).within(region.channels);
-    if (lit.count == 0) continue;
-    const auto own = static_cast<float>(
-        strength_of(emission, catalogue_.tracks[region.track].baseline, region.pol));
-    for (float& strength :
-         std::span(strengths).subspan(lit.first - region.channels.first, lit.count))
-      strength = std::max(strength, own);
+    const Glow glow = glow_of(emission, region, time);
+    for (int channel = glow.lit.first; channel < glow.lit.end(); ++channel) {
+      float& strength = strengths[channel - region.channels.first];
+      strength = std::max(strength, static_cast<float>(glow.at(channel)));
+    }
   }
   return strengths;
 }

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "catalogue/reader.h"
-#include "core/interference.h"
+#include "formats/simulator/scene.h"
 
 namespace rfiscope {
 
@@ -18,6 +18,7 @@ struct Simulation {
   std::uint32_t seed = 0;
   Range strengths{1, 1000};  ///< The range of RFI amplitudes, in sigma of the noise.
   double amount = 1;         ///< Multiplies the number of transmitters.
+  std::optional<SceneRequest> scene;
 };
 
 /// Computes any region on demand, reproducibly. The labels are exactly where RFI was added.
@@ -42,30 +43,24 @@ class Simulator final : public Reader {
  private:
   using Spectrum = std::vector<std::complex<float>>;
 
-  /// A source's direction cosines at the start of the observation, and its amplitude.
-  struct SkySource {
-    double east;
-    double north;
-    double amplitude;
-  };
-
-  void add_fringe(Baseline baseline, const SkySource& source, double seconds, Span channels,
-                  Spectrum& spectrum) const;
+  void add_sky(Baseline baseline, int pol, int time, Span channels, Spectrum& spectrum) const;
   double strength_of(const Emission& emission, Baseline baseline, int pol) const;
+  Glow glow_of(const Emission& emission, const ReadRegion& region, int time) const;
   std::vector<float> strengths_at(const ReadRegion& region, int time,
                                   std::span<const Emission> emissions) const;
   template <class Make>
   void for_each_spectrum(std::span<const ReadRegion> regions, const Progress& progress,
                          Make make) const;
-  void add_emission(Baseline baseline, int pol, int time, const Emission& emission, Span channels,
-                    Spectrum& spectrum) const;
+  void add_emission(Baseline baseline, int time, const Emission& emission, const Glow& glow,
+                    Span channels, Spectrum& spectrum) const;
   void make(const ReadRegion& region, int time, std::span<const Emission> emissions) const;
 
   Simulation simulation_;
   Random random_;
   Interference interference_;
   std::vector<Position> positions_;
-  std::vector<SkySource> sky_;
+  double longest_east_ = 1;  ///< The array's extent from west to east, in metres.
+  Scene scene_;
   std::vector<float> bandpass_;
 };
 

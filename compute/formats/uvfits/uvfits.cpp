@@ -117,6 +117,7 @@ class UvfitsReader final : public Reader {
     if (const std::string name = fits.text("TELESCOP"); !name.empty()) catalogue_.telescope = name;
     std::string reference_date = fits.text("DATE-OBS");
     if (file.size() % kBlockBytes != 0) throw file.truncated();
+    catalogue_.has_weights = groups_.parts.length == 3;
     catalogue_.source = fits.text("OBJECT");
     add_bands(fits, read_rows(fits));
 
@@ -261,6 +262,8 @@ class UvfitsReader final : public Reader {
     for (int i = 0; groups_.parts.length == 3 && i < spectrum.channels.count; ++i) {
       spectrum.target.masks[i] |= values[i * stride + 2] > 0 ? 0 : kLabelled;
     }
+    if (catalogue_.has_weights && spectrum.target.weights != nullptr)
+      store_weights(values + 2, stride, spectrum.channels.count, spectrum.target);
     if (flags_.empty()) return;
     const auto [window, pol] = std::div(spectrum.plane, groups_.pols.length);
     flags_.label(all_rows_[spectrum.row], static_cast<int>(window), stokes_of(pol), spectrum);

@@ -115,8 +115,7 @@ std::optional<Interval> interval_of(const std::array<End, 2>& ends,
 
 }  // namespace
 
-Interval Interval::of_frequencies(const std::string& text) {
-  if (text.empty()) return {};
+std::optional<Interval> Interval::parse_frequencies(const std::string& text) {
   static const std::map<std::string, Meaning> units{
       {"", {Unit::coordinate, 1e6}},    {"hz", {Unit::coordinate}},
       {"khz", {Unit::coordinate, 1e3}}, {"mhz", {Unit::coordinate, 1e6}},
@@ -127,8 +126,14 @@ Interval Interval::of_frequencies(const std::string& text) {
   if (auto interval = ends ? interval_of(*ends, units) : std::nullopt) {
     interval->slack =
         6e-10 * static_cast<double>(interval->high < kFar ? interval->high : interval->low);
-    return *interval;
+    return interval;
   }
+  return std::nullopt;
+}
+
+Interval Interval::of_frequencies(const std::string& text) {
+  if (text.empty()) return {};
+  if (const std::optional<Interval> interval = parse_frequencies(text)) return *interval;
   throw UsageError(
       "--freq is '{}'; expected one range, such as 120-140 (MHz), 1.2-1.4GHz or 0-1023ch.", text);
 }

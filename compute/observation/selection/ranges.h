@@ -30,6 +30,8 @@ struct Interval {
   /// Both parsers throw a UsageError.
   static Interval of_frequencies(const std::string& text);
   static Interval of_times(const std::string& text);
+  /// Like `of_frequencies`, but returns nothing for an empty or a wrong text.
+  static std::optional<Interval> parse_frequencies(const std::string& text);
 
   /// Converts UTC dates, times of day and offsets from the start to the file's Julian dates.
   Interval placed_in(PreciseCoordinate first_jd, double last_jd, TimeScale scale) const;

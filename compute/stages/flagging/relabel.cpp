@@ -33,7 +33,8 @@ Parameter combine_parameter() {
           .type = Type::choice,
           .initial = to_value("or"),
           .help = "Whether these labels add to the earlier ones or replace them.",
-          .choices = {"or", "replace"}};
+          .choices = {"or", "replace"},
+          .for_first_pass = true};
 }
 
 bool replaces_labels(const Stage& stage) {

@@ -14,13 +14,13 @@ struct BackgroundSettings {
 };
 
 /// The residuals of one scan of some waterfalls, as Levels: fixed-point multiples of the noise.
-class Residuals {
+class AmplitudeResiduals {
  public:
   static constexpr std::int64_t kBytesPerSample = 26;
 
   /// `scan` picks the times. Zeros count as data only if `integers`.
-  Residuals(Backend& backend, const Batch& amplitudes, Span scan, bool integers,
-            const BackgroundSettings& settings);
+  AmplitudeResiduals(Backend& backend, const Batch& amplitudes, Span scan, bool integers,
+                     const BackgroundSettings& settings);
 
   const Grid& grid() const { return grid_; }
   /// Subtracts only the bandpass, as a first guess.
@@ -43,6 +43,6 @@ class Residuals {
 
 /// Visits each scan, a few images at a time, with the offset of its first sample in the batch.
 void for_each_scan(PipelineBatch& batch, const BackgroundSettings& settings,
-                   const std::function<void(Residuals&, std::int64_t)>& visit);
+                   const std::function<void(AmplitudeResiduals&, std::int64_t)>& visit);
 
 }  // namespace rfiscope::stages

@@ -1,4 +1,4 @@
-#include "stages/flagging/residuals.h"
+#include "stages/flagging/amplitude_residuals.h"
 
 #include <algorithm>
 #include <numeric>
@@ -25,8 +25,8 @@ std::vector<float> gaussian(double sigma, int radius) {
 
 }  // namespace
 
-Residuals::Residuals(Backend& backend, const Batch& amplitudes, Span scan, bool integers,
-                     const BackgroundSettings& settings)
+AmplitudeResiduals::AmplitudeResiduals(Backend& backend, const Batch& amplitudes, Span scan,
+                                       bool integers, const BackgroundSettings& settings)
     : backend_(backend),
       settings_(settings),
       grid_{amplitudes.count, {amplitudes.layout.shape.rows, scan.count}},
@@ -46,8 +46,9 @@ Residuals::Residuals(Backend& backend, const Batch& amplitudes, Span scan, bool 
 
 /// Raises the noise of channels where the background is off by the same amount at every time, as
 /// under a bright sky. Averaging does not shrink that error, so long windows would take it for RFI.
-void Residuals::widen_for_steady_errors(std::vector<float>& noise, const Buffer<float>& residuals,
-                                        const MaskBits* mask) {
+void AmplitudeResiduals::widen_for_steady_errors(std::vector<float>& noise,
+                                                 const Buffer<float>& residuals,
+                                                 const MaskBits* mask) {
   constexpr float kWeight = 9;
   std::vector<float> offsets =
       interquartile_means(backend_, {.lines = {grid_}, .values = residuals.get(), .mask = mask});
@@ -63,7 +64,7 @@ void Residuals::widen_for_steady_errors(std::vector<float>& noise, const Buffer<
   }
 }
 
-Buffer<Level> Residuals::levels_of(const Buffer<float>& residuals, const MaskBits* mask) {
+Buffer<Level> AmplitudeResiduals::levels_of(const Buffer<float>& residuals, const MaskBits* mask) {
   std::vector<float> scales = running_medians(
       interquartile_means(
           backend_,
@@ -87,7 +88,7 @@ Buffer<Level> Residuals::levels_of(const Buffer<float>& residuals, const MaskBit
   return levels;
 }
 
-Buffer<float> Residuals::smoothed(Buffer<float> bins, const Grid& grid) {
+Buffer<float> AmplitudeResiduals::smoothed(Buffer<float> bins, const Grid& grid) {
   Buffer<float> spare = backend_.allocate<float>(grid.samples());
   for (const bool along_time : {true, false}) {
     const Lines lines{grid, along_time};
@@ -101,7 +102,7 @@ Buffer<float> Residuals::smoothed(Buffer<float> bins, const Grid& grid) {
   return bins;
 }
 
-Buffer<Level> Residuals::levels(const MaskBits* mask) {
+Buffer<Level> AmplitudeResiduals::levels(const MaskBits* mask) {
   const Grid bins{grid_.images, {grid_.shape.rows, divide_up(grid_.shape.cols, kBinTimes)}};
   Buffer<float> sums = backend_.allocate<float>(2 * bins.samples());
   backend_.run(BinJob{bins, grid_, flat_.get(), mask, sums.get(), sums.get() + bins.samples()});
@@ -113,9 +114,9 @@ Buffer<Level> Residuals::levels(const MaskBits* mask) {
 }
 
 void for_each_scan(PipelineBatch& batch, const BackgroundSettings& settings,
-                   const std::function<void(Residuals&, std::int64_t)>& visit) {
+                   const std::function<void(AmplitudeResiduals&, std::int64_t)>& visit) {
   const Shape shape = batch.shape();
-  const std::int64_t bytes = Residuals::kBytesPerSample * shape.samples();
+  const std::int64_t bytes = AmplitudeResiduals::kBytesPerSample * shape.samples();
   batch.pixels.resolve();
   batch.pixels.add_scratch_bytes(bytes);
   if (batch.is_dry_run()) return;
@@ -127,8 +128,8 @@ void for_each_scan(PipelineBatch& batch, const BackgroundSettings& settings,
     PipelineBatch part = batch.slice(image, std::min(most, batch.count() - image));
     part.pixels.map_amplitude({.kind = AmplitudeOp::Kind::drop_phase});
     for (int first = 0; const int end : ends) {
-      Residuals residuals(batch.backend(), part.pixels.resolve(), {first, end - first},
-                          batch.integers().bits > 0, settings);
+      AmplitudeResiduals residuals(batch.backend(), part.pixels.resolve(), {first, end - first},
+                                   batch.integers().bits > 0, settings);
       visit(residuals, image * shape.samples() + std::exchange(first, end));
     }
   }

@@ -1,4 +1,4 @@
-#include "analysis/transmitters.h"
+#include "catalogue/transmitters.h"
 
 #include <algorithm>
 #include <ranges>

@@ -1,0 +1,176 @@
+// The GPU's jobs along the lines of residuals: medians, sums, runs and Fourier transforms.
+
+#include "cuda/fourier_plans.h"
+#include "cuda/jobs.h"
+#include "cuda/quad.cuh"
+
+namespace rfiscope::cuda {
+namespace {
+
+/// A block takes kWarp lines, with `threadIdx.x` as the line, and divides each among kShares
+/// threads.
+constexpr int kShares = 32;
+const dim3 kStripThreads(kWarp, kShares);
+
+struct OwnLine {
+  int image;
+  int line;
+  bool exists;
+};
+
+/// `lines` has one point per line.
+__device__ OwnLine own_line(const Grid& lines) {
+  const std::int64_t index = std::int64_t{blockIdx.x} * kWarp + threadIdx.x;
+  const auto image = static_cast<int>(index / lines.shape.cols);
+  return {image, static_cast<int>(index % lines.shape.cols), image < lines.images};
+}
+
+unsigned strips_of(const Grid& lines) {
+  return static_cast<unsigned>(divide_up<std::int64_t>(lines.samples(), kWarp));
+}
+
+__global__ void __launch_bounds__(kWarp) find_medians(const __grid_constant__ LineMediansJob job) {
+  const auto [image, line, exists] = own_line(job.bins());
+  if (exists) job.find<1>(image, line, 1);
+}
+
+template <class Job>
+__global__ void __launch_bounds__(kWarp* kShares) sum_columns(const __grid_constant__ Job job) {
+  using Terms = typename Job::Terms;
+  __shared__ Terms shares[kShares][kWarp];
+  const auto [image, col, exists] = own_line(job.lines.grid());
+  Terms sums{};
+  const auto add = [&](const Terms& terms) {
+    for (std::size_t term = 0; term < sums.size(); ++term) sums[term] += terms[term];
+  };
+  for (int row = threadIdx.y; exists && row < job.lines.length(); row += kShares)
+    add(job.terms(image, {row, col}, col));
+  shares[threadIdx.y][threadIdx.x] = sums;
+  __syncthreads();
+  if (threadIdx.y > 0 || !exists) return;
+  for (int share = 1; share < kShares; ++share) add(shares[share][threadIdx.x]);
+  job.sums[job.lines.index(image, col)] = sums;
+}
+
+constexpr int kRowsPerBlock = 4;
+
+/// A warp takes a row.
+template <class Job>
+__global__ void __launch_bounds__(kWarp* kRowsPerBlock) sum_rows(const __grid_constant__ Job job) {
+  const std::int64_t index = std::int64_t{blockIdx.x} * kRowsPerBlock + threadIdx.y;
+  const auto image = static_cast<int>(index / job.lines.per_image());
+  const auto row = static_cast<int>(index % job.lines.per_image());
+  if (image >= job.lines.plane.images) return;
+  typename Job::Terms sums{};
+  for (int col = threadIdx.x; col < job.lines.length(); col += kWarp) {
+    const typename Job::Terms terms = job.terms(image, {row, col}, row);
+    for (std::size_t term = 0; term < sums.size(); ++term) sums[term] += terms[term];
+  }
+  for (float& sum : sums) {
+    for (int lanes = kWarp / 2; lanes > 0; lanes /= 2)
+      sum += __shfl_xor_sync(kAllLanes, sum, lanes);
+  }
+  if (threadIdx.x == 0) job.sums[index] = sums;
+}
+
+template <class Job>
+void launch_row_sums(const Context& context, const Job& job) {
+  sum_rows<<<divide_up<std::int64_t>(job.lines.grid().samples(), kRowsPerBlock),
+             dim3(kWarp, kRowsPerBlock), 0, context.stream>>>(job);
+}
+
+/// What a stretch of a line does to the lead that enters it: it adds its evidence, and clamps.
+struct Stretch {
+  std::int64_t evidence;
+  std::int16_t least;
+  std::int16_t most;
+
+  __device__ void extend(const RunsJob& job, std::int16_t gained) {
+    *this = {evidence + gained, job.advance(least, gained), job.advance(most, gained)};
+  }
+  __device__ std::int16_t operator()(std::int16_t lead) const {
+    const std::int64_t sum = lead + evidence;
+    return sum < least ? least : sum > most ? most : static_cast<std::int16_t>(sum);
+  }
+};
+
+/// Each thread sums up its stretch in both directions, learns from the others which leads enter it,
+/// and then scans it as the CPU scans a whole line. `scratch` has a pair of numbers for each
+/// sample, ordered so that a warp's are adjacent.
+__global__ void __launch_bounds__(kWarp* kShares)
+    find_runs(const __grid_constant__ RunsJob job, short2* scratch) {
+  __shared__ Stretch forwards[kShares][kWarp];
+  __shared__ Stretch backwards[kShares][kWarp];
+  const Lines& lines = job.lines;
+  const auto [image, line, exists] = own_line(lines.grid());
+  const int each = divide_up(lines.length(), kShares);
+  const int first = static_cast<int>(threadIdx.y) * each;
+  const int end = exists ? min(first + each, lines.length()) : first;
+  const std::int64_t start = lines.start(image, line);
+  const std::int64_t step = lines.step();
+  const auto own = [&](int place) -> short2& {
+    return scratch[(std::int64_t{blockIdx.x} * lines.length() + place) * kWarp + threadIdx.x];
+  };
+
+  Stretch forward{0, static_cast<std::int16_t>(-job.cost), job.cost};
+  Stretch backward = forward;
+  for (int place = first; place < end; ++place)
+    forward.extend(job, own(place).x = job.evidence_at(start + place * step));
+  for (int place = end - 1; place >= first; --place) backward.extend(job, own(place).x);
+  forwards[threadIdx.y][threadIdx.x] = forward;
+  backwards[threadIdx.y][threadIdx.x] = backward;
+  __syncthreads();
+
+  std::int16_t lead = job.first_lead();
+  for (unsigned share = 0; share < threadIdx.y; ++share) lead = forwards[share][threadIdx.x](lead);
+  for (int place = first; place < end; ++place) {
+    own(place).y = lead;
+    lead = job.advance(lead, own(place).x);
+  }
+  lead = job.first_lead();
+  for (unsigned share = kShares - 1; share > threadIdx.y; --share)
+    lead = backwards[share][threadIdx.x](lead);
+  for (int place = end - 1; place >= first; --place) {
+    const short2 held = own(place);
+    MaskBits& mask = job.mask[start + place * step];
+    if (held.x + held.y + lead > 0 && mask == 0) mask = kLabelled;
+    lead = job.advance(lead, held.x);
+  }
+}
+
+}  // namespace
+
+void launch(const Context& context, const LineMediansJob& job) {
+  find_medians<<<strips_of(job.bins()), kWarp, 0, context.stream>>>(job);
+  check(cudaGetLastError());
+}
+
+void launch(const Context& context, const TrimmedSumsJob& job) {
+  if (job.lines.are_rows) {
+    launch_row_sums(context, job);
+  } else {
+    sum_columns<<<strips_of(job.lines.grid()), kStripThreads, 0, context.stream>>>(job);
+  }
+  check(cudaGetLastError());
+}
+
+void launch(const Context& context, const StepSumsJob& job) {
+  launch_row_sums(context, job);
+  check(cudaGetLastError());
+}
+
+void launch(const Context& context, const RunsJob& job) {
+  const unsigned strips = strips_of(job.lines.grid());
+  const auto scratch =
+      context.memory.allocate<short2>(std::int64_t{strips} * kWarp * job.lines.length());
+  find_runs<<<strips, kStripThreads, 0, context.stream>>>(job, scratch.get());
+  check(cudaGetLastError());
+}
+
+void launch(const Context& context, const TransformLinesJob& job) {
+  if (job.length == 1) return;
+  FourierPlans::shared().transform(context, {.inverse = job.inverse, .length = job.length},
+                                   job.capacity, job.samples, job.samples);
+}
+
+}  // namespace rfiscope::cuda
