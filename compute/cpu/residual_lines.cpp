@@ -27,8 +27,36 @@ void for_each_strip_of_lines(const Lines& lines, int width, const Visit& visit) 
       lines.plane.samples());
 }
 
+constexpr int kSortedBins = 32;
+
+/// Sorts the samples of `count` neighbouring bins at once, one in each lane, keeping the lower
+/// half.
 RFISCOPE_WIDE void find_medians(const LineMediansJob job, int image, int first, int count) {
-  job.find<kLanes / 2>(image, first, count);
+  constexpr int kKept = LineMediansJob::kMostValues / 2;
+  std::array<std::array<float, kSortedBins>, kKept> lowest;
+  std::array<int, kSortedBins> counts{};
+  for (int i = 0; i < LineMediansJob::kMostValues; ++i) {
+    const auto [exists, line, start] = job.sample(image, first, i);
+    if (!exists) break;
+    std::array<float, kSortedBins> next;
+    next.fill(INFINITY);
+    const int present = count - (line + (count - 1) * job.bin < job.lines.per_image() ? 0 : 1);
+    const std::int64_t stride = job.bin_stride();
+    for (int k = 0; k < present; ++k) next[k] = job.value_at(start + k * stride);
+    for (int k = 0; k < kSortedBins; ++k) counts[k] += next[k] <= FLT_MAX ? 1 : 0;
+    for (int rank = 0; rank < std::min(i, kKept); ++rank) {
+      for (int k = 0; k < kSortedBins; ++k) {
+        const float held = lowest[rank][k];
+        lowest[rank][k] = lanes::min(held, next[k]);
+        next[k] = lanes::max(held, next[k]);
+      }
+    }
+    if (i < kKept) lowest[i] = next;
+  }
+  for (int k = 0; k < count; ++k) {
+    job.medians[job.bins().at(image, {0, first + k})] = {
+        counts[k] > 0 ? lowest[(counts[k] - 1) / 2][k] : NAN, counts[k]};
+  }
 }
 
 template <class Job, std::size_t kWidth>
@@ -183,7 +211,7 @@ const FftwPlan& plan_for(const TransformLinesJob& job) {
 
 void run(const LineMediansJob& job) {
   for_each_tile(
-      job.bins().images, job.bins().shape, {1, kLanes / 2},
+      job.bins().images, job.bins().shape, {1, kSortedBins},
       [&](int image, const Tile& tile) {
         find_medians(job, image, tile.corner.col, tile.shape.cols);
       },

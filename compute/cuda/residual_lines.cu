@@ -29,9 +29,28 @@ unsigned strips_of(const Grid& lines) {
   return static_cast<unsigned>(divide_up<std::int64_t>(lines.samples(), kWarp));
 }
 
-__global__ void __launch_bounds__(kWarp) find_medians(const __grid_constant__ LineMediansJob job) {
-  const auto [image, line, exists] = own_line(job.bins());
-  if (exists) job.find<1>(image, line, 1);
+/// Each thread takes one sample of a bin, and finds its rank among the others.
+__global__ void __launch_bounds__(kWarp* kShares)
+    find_medians(const __grid_constant__ LineMediansJob job) {
+  static_assert(kShares == LineMediansJob::kMostValues);
+  __shared__ float samples[kShares][kWarp];
+  const auto [image, index, exists] = own_line(job.bins());
+  const auto own = static_cast<int>(threadIdx.y);
+  const LineMediansJob::Sample sample = job.sample(image, index, own);
+  const float value = exists && sample.exists && sample.line < job.lines.per_image()
+                          ? job.value_at(sample.at)
+                          : INFINITY;
+  samples[own][threadIdx.x] = value;
+  __syncthreads();
+  int rank = 0;
+  int count = 0;
+  for (int i = 0; i < kShares; ++i) {
+    const float other = samples[i][threadIdx.x];
+    rank += (other < value) | ((other == value) & (i < own));
+    count += other <= FLT_MAX;
+  }
+  if (exists && rank == max(count - 1, 0) / 2)
+    job.medians[job.bins().at(image, {0, index})] = {count > 0 ? value : NAN, count};
 }
 
 template <class Job>
@@ -141,7 +160,7 @@ __global__ void __launch_bounds__(kWarp* kShares)
 }  // namespace
 
 void launch(const Context& context, const LineMediansJob& job) {
-  find_medians<<<strips_of(job.bins()), kWarp, 0, context.stream>>>(job);
+  find_medians<<<strips_of(job.bins()), kStripThreads, 0, context.stream>>>(job);
   check(cudaGetLastError());
 }
 

@@ -46,62 +46,50 @@ struct LineMedian {
   int count = 0;    ///< How many values it is the median of.
 };
 
-/// Finds the median of each bin of neighbouring lines, from up to kMostValues samples spread over
-/// it.
+/// Finds medians, each from up to kMostValues samples that are spread over a bin of neighbouring
+/// lines and over one of their `parts`.
 struct LineMediansJob {
   static constexpr int kMostValues = 32;
 
   Lines lines;
   LineValues values;
   int bin = 1;
-  Span places;  ///< The part of each line that is sampled.
+  int parts = 1;
   bool skips_zeros = false;
   LineMedian* medians = nullptr;
 
-  /// Returns a grid with one point per bin.
+  /// Returns the grid of the medians, whose images run through the plane's for each part in turn.
   RFISCOPE_SHARED Grid bins() const {
-    return {lines.plane.images, {1, divide_up(lines.per_image(), bin)}};
+    return {parts * lines.plane.images, {1, divide_up(lines.per_image(), bin)}};
   }
 
-  /// Works on `count` neighbouring bins at once, so that the sorting vectorises.
-  template <int kMostLines>
-  RFISCOPE_SHARED void find(int image, int first, int count) const {
-    constexpr int kKept = kMostValues / 2;
-    std::array<std::array<float, kMostLines>, kKept> lowest;
-    std::array<int, kMostLines> counts{};
-    const std::int64_t length = std::int64_t{places.count} * bin;
-    for (int i = 0; i < kMostValues && i < length; ++i) {
-      // Uneven strides, so that periodic RFI cannot coincide with every sample taken.
-      const auto member = static_cast<int>(
-          length <= kMostValues ? i : (i * length + length * (i * i * 7 % 31) / 31) / kMostValues);
-      std::array<float, kMostLines> next{};
-      const int line = first * bin + member % bin;
-      const std::int64_t start =
-          lines.start(image, line) + std::int64_t{places.first + member / bin} * lines.step();
-      const std::int64_t stride = std::int64_t{bin} * (lines.are_rows ? lines.length() : 1);
-      // The last bin may be short of lines.
-      const int present = count - (line + (count - 1) * bin < lines.per_image() ? 0 : 1);
-      for (int k = present; k < kMostLines; ++k) next[k] = INFINITY;
-      for (int k = 0; k < present; ++k) {
-        const std::int64_t at = start + k * stride;
-        const float value = values[at];
-        const bool counted = values.has(at) & (!skips_zeros | (value != 0));
-        next[k] = counted ? value : INFINITY;
-        counts[k] += counted ? 1 : 0;
-      }
-      for (int rank = 0; rank < i && rank < kKept; ++rank) {
-        for (int k = 0; k < kMostLines; ++k) {
-          const float held = lowest[rank][k];
-          lowest[rank][k] = lanes::min(held, next[k]);
-          next[k] = lanes::max(held, next[k]);
-        }
-      }
-      if (i < kKept) lowest[i] = next;
-    }
-    for (int k = 0; k < count; ++k) {
-      medians[bins().at(image, {0, first + k})] = {
-          counts[k] > 0 ? lowest[(counts[k] - 1) / 2][k] : NAN, counts[k]};
-    }
+  /// Where one of a bin's samples is. The next bin's is `bin_stride()` further on.
+  struct Sample {
+    bool exists;
+    int line;  ///< It may be beyond the last, if the bin is the last.
+    std::int64_t at;
+  };
+
+  RFISCOPE_SHARED Sample sample(int image, int index, int i) const {
+    const int part = image / lines.plane.images;
+    const int first = lines.length() * part / parts;
+    const std::int64_t members = std::int64_t{lines.length() * (part + 1) / parts - first} * bin;
+    // Uneven strides, so that periodic RFI cannot coincide with every sample taken.
+    const auto member = static_cast<int>(
+        members <= kMostValues ? i : (i * members + members * (i * i * 7 % 31) / 31) / kMostValues);
+    const int line = index * bin + member % bin;
+    return {i < members, line,
+            lines.start(image % lines.plane.images, line) +
+                std::int64_t{first + member / bin} * lines.step()};
+  }
+  RFISCOPE_SHARED std::int64_t bin_stride() const {
+    return std::int64_t{bin} * (lines.are_rows ? lines.length() : 1);
+  }
+
+  /// Returns infinity for a sample that is left out.
+  RFISCOPE_SHARED float value_at(std::int64_t at) const {
+    const float value = values[at];
+    return values.has(at) & (!skips_zeros | (value != 0)) ? lanes::min(value, FLT_MAX) : INFINITY;
   }
 };
 

@@ -165,8 +165,9 @@ struct SkyModes {
   Grid grid;  ///< As (piece, delay, rate + 1).
   std::uint8_t* taken = nullptr;
 
+  /// The delays are periodic, and `delay` may be one beyond either end.
   RFISCOPE_SHARED std::uint8_t* row(int piece, int delay) const {
-    const int wrapped = (delay + grid.shape.rows) % grid.shape.rows;
+    const int wrapped = delay < 0 ? grid.shape.rows - 1 : delay < grid.shape.rows ? delay : 0;
     return taken + grid.at(piece, {wrapped, 1});
   }
 };

@@ -90,19 +90,12 @@ Buffer<float> PieceSet::upload_or_zeros(const Curves& curves, const Lines& lines
 
 std::vector<LineMedian> PieceSet::medians(const Lines& lines, const LineValues& values, int bin,
                                           int parts) const {
-  const std::int64_t each = std::int64_t{count()} * divide_up(lines.per_image(), bin);
-  const auto found = backend_.allocate<LineMedian>(parts * each);
-  for (int part = 0; part < parts; ++part) {
-    const int first = lines.length() * part / parts;
-    // Without masks, a zero is all that is left of a time without data.
-    backend_.run(LineMediansJob{lines,
-                                values,
-                                bin,
-                                {first, lines.length() * (part + 1) / parts - first},
-                                values.masks == nullptr,
-                                found.get() + part * each});
-  }
-  return backend_.download(found, parts * each);
+  // Without masks, a zero is all that is left of a time without data.
+  LineMediansJob job{lines, values, bin, parts, values.masks == nullptr};
+  const auto found = backend_.allocate<LineMedian>(job.bins().samples());
+  job.medians = found.get();
+  backend_.run(job);
+  return backend_.download(found, job.bins().samples());
 }
 
 std::vector<TrimmedSumsJob::Terms> PieceSet::trimmed_sums(const Lines& lines,

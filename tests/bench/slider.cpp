@@ -53,8 +53,10 @@ SliderTimes slider_ms(Device device, int side, int repeats, const std::string& k
   const auto move_slider = [&] {
     handed_over_ms = 0;
     const auto start = std::chrono::steady_clock::now();
-    slider->triggerAction(slider->value() < slider->maximum() ? QSlider::SliderSingleStepAdd
-                                                              : QSlider::SliderPageStepSub);
+    // A step of a logarithmic slider may round to the same number, which changes nothing.
+    const int step = flags ? 10 : 1;
+    slider->setValue(slider->value() +
+                     (slider->value() + step <= slider->maximum() ? step : -10 * step));
     wait_until_drawn(start);
     return std::chrono::duration<double, std::milli>(drawn - start).count();
   };
