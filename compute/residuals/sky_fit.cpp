@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/wide.h"
 #include "primitives/sky_fit.h"
 #include "residuals/detection.h"
 
@@ -82,6 +83,14 @@ float sampled_median(const Curve& curve) {
   const auto stride = static_cast<int>(curve.size() / 128) | 1;
   return median(
       curve_of(static_cast<int>(curve.size()) / stride, [&](int i) { return curve[i * stride]; }));
+}
+
+/// Raises each entry of `highest` to at least `powers - offset`, and to at least `least`.
+RFISCOPE_WIDE void raise_to(Curve& highest, const Curve& powers, float offset, float least) {
+  for (std::size_t i = 0; i < powers.size(); ++i) {
+    const float own = highest[i] > least ? highest[i] : least;
+    highest[i] = powers[i] - offset > own ? powers[i] - offset : own;
+  }
 }
 
 /// How far one piece's fit has come.
@@ -205,33 +214,39 @@ class SkyFit {
     PieceFit& fit = fits_[piece];
     const int delays = padded_.shape.cols;
     Curve peaks(delays);
+    Curve excesses(delays);
     float noise_sum = 0;
     float power_sum = 0;
     float periods = 0;
     for (int period = 0; period < periods_; ++period) {
       const auto own =
           medians.subspan((std::int64_t{period} * grid_.images + piece) * delays, delays);
-      const Curve powers =
-          curve_of(delays, [&](int delay) { return mean_power_of(own[delay], false); });
+      // The transform mixes all channels, so every delay has the same number of times.
+      const float scale = mean_power_of({1, own.front().count}, false);
+      const Curve powers = curve_of(delays, [&](int delay) { return scale * own[delay].value; });
       // In a narrow band the sky may fill most delays, and then the median is not the noise.
       const float noise = std::min(sampled_median(powers), fit.most_noise);
       if (!(noise > 0)) continue;
       const auto times = static_cast<float>(own.front().count);
       // The median of fewer times scatters more.
       const float scatter = std::pow(LineMediansJob::kMostValues / times, 0.62F);
-      const float limit =
-          std::max(noise * (1 + (kDelayLimit - 1) * scatter), std::ranges::max(powers) / kMostDrop);
-      for (int delay = 0; delay < delays; ++delay) {
-        peaks[delay] = std::max({peaks[delay], noise, powers[delay]});
-        for (int step = -kNeighbours; powers[delay] > limit && step <= kNeighbours; ++step)
-          fit.has_sky[(delay + step + kNeighbours * delays) % delays] = 1;
-      }
+      const float greatest = std::reduce(powers.begin(), powers.end(), 0.F,
+                                         [](float a, float b) { return std::max(a, b); });
+      const float limit = std::max(noise * (1 + (kDelayLimit - 1) * scatter), greatest / kMostDrop);
+      raise_to(peaks, powers, 0, noise);
+      raise_to(excesses, powers, limit, 0);
       const float used = times / sampled_times();
       noise_sum += noise * used;
       power_sum += std::reduce(powers.begin(), powers.end()) / static_cast<float>(delays) * used;
       ++periods;
     }
     if (periods == 0) return;
+    for (int delay = 0; delay < delays; ++delay) {
+      for (int step = -kNeighbours; excesses[delay] > 0 && step <= kNeighbours; ++step) {
+        const int near = delay + step;
+        fit.has_sky[near >= 0 && near < delays ? near : (near + kNeighbours * delays) % delays] = 1;
+      }
+    }
     for (int delay = 0; delay < delays; ++delay) {
       if (fit.has_sky[delay] != 0) fit.lines.push_back({piece, delay, kBurstLimit * peaks[delay]});
     }

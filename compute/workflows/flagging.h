@@ -1,4 +1,5 @@
-// Runs a pipeline up to its last flagger on a whole observation, and saves or scores the flags.
+// Runs a pipeline up to its last stage that labels on a whole observation, and saves or scores the
+// flags.
 
 #pragma once
 
