@@ -27,11 +27,13 @@ Json default_of(const Parameter& parameter) {
 }
 
 Json to_json(const StageType& kind) {
-  constexpr std::array kTypes{"flag", "integer", "number", "choice", "steps", "axis", "label"};
+  constexpr std::array kTypes{"flag",  "integer", "number", "choice",
+                              "steps", "axis",    "label",  "band"};
   constexpr std::array kArities{"one", "pair", "list", "per_axis"};
   constexpr std::array kRoles{"transforms",  "finds_rfi", "refines_labels",
                               "injects_rfi", "augments",  "selects"};
-  constexpr std::array kScopes{"sample", "image", "baseline", "observation"};
+  constexpr std::array kScopes{"sample", "image", "baseline", "observation",
+                               "baseline_and_observation"};
   Json json{{"name", kind.name},
             {"title", kind.title},
             {"help", kind.help},

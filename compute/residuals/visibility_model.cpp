@@ -53,6 +53,31 @@ bool is_known(const Curve& curve) {
   return std::ranges::any_of(curve, [](float value) { return std::isfinite(value); });
 }
 
+/// Marks a few channels amid missing ones, if they are far louder than the nearest data. Where a
+/// correlator rounds a band's edge to zero, only transmitters are left, and they tell no noise.
+void mark_loud_islands(const Curve& log_powers, std::vector<bool>& marks) {
+  constexpr int kWidest = 3;
+  constexpr int kNeighbours = 5;
+  const float least_excess = std::log(100.F);
+  std::vector<int> known;
+  for (int i = 0; i < std::ssize(log_powers); ++i) {
+    if (std::isfinite(log_powers[i])) known.push_back(i);
+  }
+  const auto count = static_cast<int>(known.size());
+  for (int first = 0, end = 1; first < count; first = end++) {
+    while (end < count && known[end] == known[end - 1] + 1) ++end;
+    if (end - first > kWidest) continue;
+    const Span near = Span{first - kNeighbours, end - first + 2 * kNeighbours}.within({0, count});
+    const float usual = median(curve_of(near.count, [&](int k) {
+      return near.first + k >= first && near.first + k < end ? NAN
+                                                             : log_powers[known[near.first + k]];
+    }));
+    for (int i = first; i < end; ++i) {
+      if (log_powers[known[i]] - usual > least_excess) marks[known[i]] = true;
+    }
+  }
+}
+
 /// The logarithms of a piece's powers in each channel.
 struct LogPowers {
   Curve total;
@@ -89,6 +114,7 @@ Bandpass measure_bandpass(const PieceSet& pieces, LogPowers powers) {
                 : is_known(powers.channel_noise) ? powers.channel_noise
                                                  : powers.total;
   Bandpass bandpass{find_plateaus(noise, kLeastPlateau, smoothing)};
+  mark_loud_islands(powers.total, bandpass.plateaus);
   const std::vector<bool> steady_phase = find_plateaus(powers.total, kLeastPlateau, smoothing);
   for (int i = 0; i < bins; ++i) {
     if (steady_phase[i]) bandpass.plateaus[i] = true;

@@ -72,7 +72,7 @@ def test_wrong_options_are_named():
         ("--until=normalise", "did you mean 'normalize'"),
         ("--channel=phaze", "did you mean 'phase'"),
         ("--zoom=0.5,0.1,0,1", "each end must exceed its start"),
-        ("--show=histogram", "expected rgb, histograms"),
+        ("--show=histogram", "expected residual, rgb, histograms"),
     ]:
         assert expected in refusal("render", "-o", "a.png", option, status=2)
     assert "the last of the selection is 19" in refusal("render", "-o", "a.png", "--waterfall=20")

@@ -187,14 +187,15 @@ def test_a_score_gets_no_help_from_the_truth():
 
 def test_the_report_tells_noise_from_rfi_that_is_left():
     values = noise((6, 256, 256))
-    report = ["flag", "a.uvh5", "--score", "--json", "--set=flag_sumthreshold.sensitivity=0.2"]
+    dull = "--set=flag_sumthreshold.sensitivity=0.1"
+    report = ["flag", "a.uvh5", "--score", "--json", UNPOOLED, dull]
     write_array(values)
     quiet = json.loads(run(*report).stdout)
     assert quiet["outlier_ratio"] == approx(1, abs=0.25)
     assert quiet["streak_ratio"] == approx(1, abs=0.5)
     values[:, ::16, 64:128] *= 1.6
     write_array(values)
-    left, cleaned = (json.loads(run(*words).stdout) for words in (report, report[:-1]))
+    left, cleaned = (json.loads(run(*words).stdout) for words in (report, report[:-2]))
     assert left["outlier_ratio"] > 1.5
     assert left["streak_ratio"] > 5
     assert cleaned["streak_ratio"] < 1.5
