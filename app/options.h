@@ -113,9 +113,10 @@ class Options {
                           std::string& target) {
       app_.add_option(name, target, meaning)->type_name(form)->group("Reading");
     };
-    text("--column", "NAME", "The column of a Measurement Set (DATA, or else FLOAT_DATA)",
+    text("--column", "NAME",
+         "The column of a Measurement Set (DATA, or else FLOAT_DATA), or two as in corrected-model",
          input.format.column);
-    text("--dataset", "PATH", "The array of a plain HDF5 file", input.format.dataset);
+    text("--dataset", "PATH", "The array of a plain HDF5 or .npz file", input.format.dataset);
     text("--label-dataset", "PATH", "Its labels, of the same shape", input.format.label_dataset);
     text("--axes", "n,time,channel", "The axes of a plain array, if not (..., channel, time)",
          input.format.axes);
@@ -136,7 +137,8 @@ class Options {
 
   void selection() {
     Input& input = to_.input;
-    values("--labels", "FILE", "A UVFlag or .npy file to take the labels from; may be repeated",
+    values("--labels", "FILE",
+           "A UVFlag, calfits, calh5 or .npy file to take the labels from; may be repeated",
            [&](const std::string& name) { input.labels.emplace_back(name); });
     app_.get_option("--labels")->group("Reading");
     app_.add_flag("--separate", input.separate, "Keeps files apart that would be joined in time")

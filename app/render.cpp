@@ -64,11 +64,11 @@ void require_channel(const Frame& frame) {
 /// Only warns, because the nearest patch is drawn instead, as in the window.
 void warn_of_missing_patch(const Frame& frame) {
   const FrameSubject& subject = frame.subject;
-  if (frame.tiles &&
-      subject.gallery_page.first > std::max<std::int64_t>(0, std::ssize(*frame.tiles) - 1))
+  if (frame.thumbnails &&
+      subject.gallery_page.first > std::max<std::int64_t>(0, std::ssize(*frame.thumbnails) - 1))
     warn(fmt::format("--first-patch is {}, but the waterfall gives {}.", subject.gallery_page.first,
-                     count_of(std::ssize(*frame.tiles), "image")));
-  const Shape canvas = frame.plan.stage_inputs.back().canvas;
+                     count_of(std::ssize(*frame.thumbnails), "image")));
+  const Shape canvas = frame.in_tiles ? frame.canvas : frame.plan.stage_inputs.back().canvas;
   if (subject.focus && (subject.focus->row >= canvas.rows || subject.focus->col >= canvas.cols))
     warn(fmt::format("--patch is {},{}, but the patches cover {} x {} samples.", subject.focus->row,
                      subject.focus->col, canvas.rows, canvas.cols));
@@ -98,13 +98,15 @@ void commands::render(const Arguments& arguments) {
     subject.survey = std::make_shared<Survey>(
         survey_observation(observation, *subject.edits, survey_bytes_within(arguments.input.memory),
                            &engine, std::ref(line)));
-  } else if (shape != whole) {
-    throw Error(
-        "The first waterfall of {} has {} x {} samples, too many to draw; {}, or raise --memory.",
-        observation.name_of_files(group), whole.rows, whole.cols, how_to_select_less(group));
   }
   subject.waterfall = std::make_shared<Waterfall>(
       read_waterfall(observation, id, shape, subject.needs_siblings(), std::ref(line)));
+  if (shape != whole && subject.page != Page::overview && TiledView::tiles_for(subject).empty()) {
+    throw Error(
+        "The first waterfall of {} has {} x {} samples, too many to draw through a pipeline that "
+        "needs a whole axis; {}, or raise --memory.",
+        observation.name_of_files(group), whole.rows, whole.cols, how_to_select_less(group));
+  }
 
   QtArguments none;
   qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -121,6 +123,9 @@ void commands::render(const Arguments& arguments) {
   require_channel(frame);
   if (subject.page != Page::overview) warn_of_missing_patch(frame);
   gui::Figure(frame, look).set_raster_sizes(request, ratio);
+  do {
+    frame = previewer.frame(request, part_of(std::ref(line), frame.share_drawn, frame.share_drawn));
+  } while (frame.share_drawn < 1);
   ++request.limits_epoch;
   frame = previewer.frame(request, std::ref(line));
 

@@ -138,7 +138,7 @@ void MainWindow::connect_messages() {
   connect(&view(), &WaterfallView::failed, this, &MainWindow::show_error);
   connect(&workspace_, &Workspace::left_gpu, this, [&, this](const QString& sentence) {
     banner.say(sentence, Banner::Kind::warning);
-    warned_of_partial_view_ = false;
+    told_of_tiles_ = warned_of_partial_view_ = false;
   });
   connect(&jobs_, &BackgroundJobs::failed, this, &MainWindow::show_error);
   connect(&jobs_, &BackgroundJobs::done, &banner, &Banner::report);
@@ -150,12 +150,12 @@ void MainWindow::connect_messages() {
   connect(&workspace_, &Workspace::observation_changed, this, [this] {
     file_warnings_ = workspace_.warnings();
     if (table_fault_) file_warnings_.push_back(std::exchange(table_fault_, std::nullopt).value());
-    warned_of_partial_view_ = false;
+    told_of_tiles_ = warned_of_partial_view_ = false;
     if (workspace_.observation()->input().format.cube) suit_pipeline_to_cubes();
   });
   connect(&workspace_, &Workspace::frame_ready, this, [&, this](const Frame& frame) {
     banner.retract(std::exchange(stage_error_, {}));
-    show_warnings(*frame.subject.waterfall);
+    show_warnings(frame);
   });
   connect(&workspace_, &Workspace::choice_changed, this, &MainWindow::show_title);
 }
@@ -186,18 +186,26 @@ void MainWindow::show_title() {
   setWindowTitle(names.section('/', -1, -1, QString::SectionSkipEmpty) + " – rfiscope");
 }
 
-void MainWindow::show_warnings(const Waterfall& waterfall) {
+void MainWindow::show_warnings(const Frame& frame) {
   constexpr std::size_t kMostLines = 3;
   if (file_warnings_.size() > kMostLines) {
     file_warnings_[kMostLines - 1] =
         fmt::format("There are {} more such notes.", file_warnings_.size() - kMostLines + 1);
     file_warnings_.resize(kMostLines);
   }
-  const Shape shape = waterfall.layout().shape;
-  if (shape != waterfall.whole && !std::exchange(warned_of_partial_view_, true)) {
-    file_warnings_.push_back(fmt::format(
-        "Only the first {} x {} of {} x {} samples fit in memory; Select data… shows another part.",
-        shape.rows, shape.cols, waterfall.whole.rows, waterfall.whole.cols));
+  const Shape shape = frame.subject.waterfall->layout().shape;
+  const Shape whole = frame.subject.waterfall->whole->layout().shape;
+  if (frame.in_tiles && !std::exchange(told_of_tiles_, true)) {
+    file_warnings_.emplace_back(
+        "This waterfall is read in tiles. The histograms, the score and the patches are those of "
+        "the tile at the centre of the view.");
+  }
+  if (!frame.in_tiles && !frame.findings && shape != whole &&
+      !std::exchange(warned_of_partial_view_, true)) {
+    file_warnings_.push_back(
+        fmt::format("The pipeline needs a whole axis, and only the first {} x {} of {} x {} "
+                    "samples fit in memory; Select data… shows another part.",
+                    shape.rows, shape.cols, whole.rows, whole.cols));
   }
   if (file_warnings_.empty()) return;
   pages_->banner().add(qt(fmt::format("{}", fmt::join(file_warnings_, "\n"))),

@@ -32,7 +32,7 @@ class MainWindow : public QMainWindow {
   void recall_preferences();
   void suit_pipeline_to_cubes();
   void show_title();
-  void show_warnings(const Waterfall& waterfall);
+  void show_warnings(const Frame& frame);
   void show_error(const QString& sentence);
 
   Workspace& workspace_;
@@ -44,6 +44,7 @@ class MainWindow : public QMainWindow {
   ViewActions* views_ = nullptr;
   std::vector<std::string> file_warnings_;  ///< Held back until the files' first frame.
   std::optional<std::string> table_fault_;
+  bool told_of_tiles_ = false;
   bool warned_of_partial_view_ = false;
   QString stage_error_;  ///< Taken off the banner by the next frame that succeeds.
 };

@@ -53,7 +53,7 @@ compile_quickly(compute-tests rfiscope_precompiled_tests)
 add_suites(DEVICES cpu PROGRAM compute-tests SUITES config threads)
 add_suites(DEVICES cpu cuda PROGRAM compute-tests
   SUITES transforms operations stages deform resample fft flagging fusion agreement preview measure
-    residuals survey)
+    residuals survey tiles)
 
 if(RFISCOPE_GUI)
   add_library(rfiscope_monkey OBJECT monkey/monkey.cpp)

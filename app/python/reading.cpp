@@ -45,8 +45,10 @@ Input input_of(const std::vector<std::string>& files, const std::vector<std::str
     if (name == "dataset") input.format.dataset = value;
     if (name == "label_dataset") input.format.label_dataset = value;
     if (name == "axes") input.format.axes = value;
+    std::string dashed = "--" + name;
+    std::ranges::replace(dashed, '_', '-');
     for (const SelectionOption& option : kSelectionOptions) {
-      if (option.name == "--" + name) input.selection.*option.text = value;
+      if (option.name == dashed) input.selection.*option.text = value;
     }
   }
   return input;
@@ -131,10 +133,12 @@ PyObject* coordinates(PyObject* arguments) {
   const auto [opened, group] = opened_group(arguments);
   const std::vector<const Catalogue*>& files = opened.observation.files();
   std::vector<long> scans;
-  for (const auto& [file, track, times] : group.segments) {
-    const ScanFields& known = files[file]->tracks[track].scan_fields;
+  for (const auto& [file, times] : group.segments) {
+    const std::vector<ScanField>& known =
+        files[file]->timelines[files[file]->tracks[group.track].timeline].scan_fields;
     for (int time = times.first; time < times.end(); ++time)
-      scans.push_back(known && (*known)[time].scan != ScanField::kNone ? (*known)[time].scan : -1);
+      scans.push_back(!known.empty() && known[time].scan != ScanField::kNone ? known[time].scan
+                                                                             : -1);
   }
   const Catalogue& first = *files[group.segments.front().file];
   return Py_BuildValue("NNNN", list_of_axis(group.frequencies_hz),

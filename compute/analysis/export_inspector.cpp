@@ -11,6 +11,12 @@ namespace {
 constexpr std::int64_t kThoroughSamples = 1 << 23;
 constexpr int kLaterStride = 32;
 
+/// The examination changes the pipeline, and must not read a tile's whole waterfall again for that.
+PipelineBatch by_itself(PipelineBatch batch) {
+  if (batch.geometry.tile) batch.geometry.tile->measures = nullptr;
+  return batch;
+}
+
 }  // namespace
 
 bool ExportInspector::is_sampled() const {
@@ -29,7 +35,7 @@ void ExportInspector::see_input(const Batch& host, const PipelineBatch& batch,
     const bool due = samples_ < kThoroughSamples || (first == 0 && batches_ % kLaterStride == 0);
     samples_ += pols * host.layout.samples();
     if (!due || !idle_.any()) continue;
-    idle_.examine(batch.slice(first, pols), progress);
+    idle_.examine(by_itself(batch.slice(first, pols)), progress);
     examined_ += pols;
   }
   if (!is_sampled() || blanks(pipeline_, "zeros")) return;
@@ -45,7 +51,7 @@ void ExportInspector::see_dropped(const PipelineBatch& batch, int waterfall,
   if (!idle_.any() || dropped_samples_ > kThoroughSamples) return;
   const int pols = batch.state.info.pols;
   dropped_samples_ += pols * batch.layout().samples();
-  idle_.examine(batch.slice(waterfall / pols * pols, pols), progress);
+  idle_.examine(by_itself(batch.slice(waterfall / pols * pols, pols)), progress);
 }
 
 void ExportInspector::see_result(PipelineBatch& batch) {

@@ -56,7 +56,7 @@ Findings::Findings(std::shared_ptr<const WindowSurvey> surveyed, std::optional<d
     }
     channels.push_back({channel, occupancy.samples > 0 ? occupancy.share() : 0,
                         noisy.samples > 0 ? noisy.share() : 0, excesses[channel / map.bin.rows]});
-    ++channel;
+    channel += window->channel_width;
   }
   std::ranges::stable_sort(channels, std::greater(), [](const RankedChannel& channel) {
     return std::pair(std::max(channel.labelled, channel.noisy), channel.excess_db);

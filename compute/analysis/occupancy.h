@@ -19,6 +19,15 @@ struct Occupancy {
   double share() const { return static_cast<double>(labelled) / static_cast<double>(samples); }
 };
 
+/// Counts a tile's own samples whose mask has any of the `counted` bits.
+Occupancy occupancy_of(const Tile& tile, const MaskBits* masks, MaskBits counted);
+
+/// Returns how many neighbours along an axis share one entry of a table, so that it stays small.
+inline int entry_width(int length) {
+  return divide_up(length, 1 << 20);
+}
+
+/// Each entry is named after the first channel or time that it covers.
 struct OccupancyTables {
   struct Channel {
     int spw = 0;
@@ -39,7 +48,7 @@ struct OccupancyTables {
     }
   };
 
-  /// Counts the samples of one polarisation whose mask has any of the `counted` bits.
+  /// Counts one polarisation of a group or a tile, like `occupancy_of`.
   void add(const WaterfallGroup& group, const MaskBits* masks, MaskBits counted);
 
   std::map<Channel, Occupancy> channels;

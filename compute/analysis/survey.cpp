@@ -73,11 +73,6 @@ Pipeline stages_in_place(Pipeline pipeline, const Observation& observation) {
   return pipeline;
 }
 
-struct PartPlace {
-  int group = 0;
-  Point corner;
-};
-
 class Surveyor {
  public:
   Surveyor(std::span<const WaterfallGroup> groups, std::int64_t cells) : groups_(groups) {
@@ -88,15 +83,16 @@ class Surveyor {
     survey_.windows.resize(windows_.size());
   }
 
-  void add(const WaterfallBatch& waterfalls, const Judged& judged) {
+  void add(const WaterfallBatch& waterfalls, const Judged& judged, const Tiling& tiling) {
     Batch images = waterfalls.samples;
     images.layout.depth = 0;
-    for (int image = 0, group = waterfalls.first_group;
+    for (int image = 0, unit = waterfalls.first_group;
          const WaterfallGroup& part : waterfalls.groups) {
-      const PartPlace place{group++, waterfalls.corner};
-      const int index = survey_.window_of_group[place.group];
+      const int group = tiling.owner(unit++);
+      const Tile tile = part.place();
+      const int index = survey_.window_of_group[group];
       survey_.windows[index].reset();
-      find_columns(windows_[index], place, part);
+      find_columns(windows_[index], part);
       for (int pol = 0; pol < std::ssize(part.pols); ++pol) {
         image_ = Planes(images.slice(image, 1));
         const std::int64_t first = image * images.layout.samples();
@@ -106,7 +102,7 @@ class Surveyor {
         levels_ = alike ? judged.levels.get() + first : nullptr;
         ++image;
         survey_.sources.add(image_.layout, image_.values, image_.masks);
-        add_image(index, place, pol);
+        add_image(index, group, tile, pol);
       }
     }
   }
@@ -143,7 +139,8 @@ class Surveyor {
       window.names.push_back(name_of(groups_[group]));
     }
     const Shape shape = window.whole.layout().shape;
-    window.channels.resize(shape.rows);
+    window.channel_width = entry_width(shape.rows);
+    window.channels.resize(divide_up(shape.rows, window.channel_width));
     cells /= std::ssize(window.whole.pols);
     for (int pol = 0; pol < std::ssize(window.whole.pols); ++pol) {
       const bool parallel = window.whole.holds_powers(pol);
@@ -155,14 +152,14 @@ class Surveyor {
   }
 
   /// Finds the map column of each of a part's times.
-  void find_columns(const WindowSurvey& window, PartPlace place, const WaterfallGroup& part) {
+  void find_columns(const WindowSurvey& window, const WaterfallGroup& part) {
     const Axis& own = part.times_jd;
     const Axis& all = window.whole.times_jd;
-    const bool same = !all.known() || all.size() == groups_[place.group].times_jd.size();
+    const bool same = !all.known() || all.size() == part.whole().times_jd.size();
+    const int first = part.place().held.cols.first;
     columns_.resize(own.size());
     for (int time = 0; time < own.size(); ++time) {
-      columns_[time] =
-          same ? place.corner.col + time : times_between(all, {own[time], all.back()}).first;
+      columns_[time] = same ? first + time : times_between(all, {own[time], all.back()}).first;
     }
     for (int& column : columns_) column /= window.pols.front().by_time.bin.cols;
   }
@@ -173,10 +170,10 @@ class Surveyor {
     return std::sqrt(double{value[0]} * value[0] + imaginary * imaginary);
   }
 
-  void add_image(int index, PartPlace place, int pol) {
+  void add_image(int index, int group, const Tile& tile, int pol) {
     WindowSurvey& window = windows_[index];
-    const Baseline baseline = groups_[place.group].baseline;
-    const bool measured = column_of_group_[place.group] >= 0;
+    const Baseline baseline = groups_[group].baseline;
+    const bool measured = column_of_group_[group] >= 0;
     auto& [by_time, by_baseline, powers] = window.pols[pol];
     const Shape shape = image_.layout.shape;
     // The cap keeps one baseline's RFI from standing for all, and leaves a lone waterfall's plain.
@@ -184,12 +181,13 @@ class Surveyor {
     const Level cap = to_level(powers ? std::sqrt(2 * most_power) : most_power);
     Occupancy all;
     Occupancy given;
-    for (int row = 0; row < shape.rows; ++row) {
-      const int channel = place.corner.row + row;
+    const Region region = tile.own_within();
+    for (int row = region.rows.first; row < region.rows.end(); ++row) {
+      const int channel = tile.held.rows.first + row;
       Cell* cells = &by_time.cells[by_time.shape.offset({channel / by_time.bin.rows, 0})];
       Occupancy own;
       double amplitudes = 0;
-      for (int time = 0; time < shape.cols; ++time) {
+      for (int time = region.cols.first; time < region.cols.end(); ++time) {
         const std::int64_t at = shape.offset({row, time});
         if (image_.masks[at] >= kInvalid) continue;
         const double amplitude = magnitude(at);
@@ -210,15 +208,15 @@ class Surveyor {
         cell.residuals += std::clamp<int>(level, -cap, cap);
         ++cell.residual_count;
       }
-      window.channels[channel].merge(own);
+      window.channels[channel / window.channel_width].merge(own);
       all.merge(own);
       if (!measured) continue;
       Cell& cell = by_baseline.cells[by_baseline.shape.offset(
-          {channel / by_baseline.bin.rows, column_of_group_[place.group] / by_baseline.bin.cols})];
+          {channel / by_baseline.bin.rows, column_of_group_[group] / by_baseline.bin.cols})];
       cell.amplitudes += amplitudes;
       cell.amplitude_count += own.samples;
     }
-    survey_.groups[place.group].merge(given);
+    survey_.groups[group].merge(given);
     for (const int antenna : std::set{baseline.ant1, baseline.ant2}) {
       if (antenna >= 0) window.antennas[antenna].merge(all);
     }
@@ -260,11 +258,15 @@ Survey survey_observation(Observation& observation, const Edits& edits, std::int
   // The engine takes about as much memory again as the samples that it works on.
   const PassSizes sizes{memory / (engine != nullptr ? 8 : 4), Memory{memory}.batch_bytes(),
                         engine != nullptr};
-  WaterfallStream stream({observation, edits, sizes}, part_of(progress, prepared, 1),
-                         {.in_pieces = true});
+  // Statistics are taken tile by tile here, which is close enough for an overview.
+  const Tiling tiling(observation.groups(), {.judges_tile = engine != nullptr}, sizes.pass_bytes);
+  WaterfallStream stream({observation, edits, sizes, tiling.units()},
+                         part_of(progress, prepared, 1));
   while (const std::optional<WaterfallBatch> waterfalls = stream.next()) {
-    surveyor.add(*waterfalls, engine != nullptr ? judge(*waterfalls, engine->backend, pipeline)
-                                                : Judged{waterfalls->samples.masks});
+    surveyor.add(*waterfalls,
+                 engine != nullptr ? judge(*waterfalls, engine->backend, pipeline)
+                                   : Judged{waterfalls->samples.masks},
+                 tiling);
     const Clock::time_point start = Clock::now();
     if (!report || start < due) continue;
     report(surveyor.so_far());

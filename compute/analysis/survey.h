@@ -41,6 +41,7 @@ struct WindowSurvey {
   std::vector<std::string> names;
   std::vector<Pol> pols;
   std::vector<Occupancy> channels;
+  int channel_width = 1;  ///< How many channels share an entry of `channels`.
   std::map<int, Occupancy> antennas;
 };
 

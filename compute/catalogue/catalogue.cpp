@@ -66,4 +66,13 @@ std::string polarisation_name(int code) {
   return fmt::format("P{}", code);
 }
 
+int polarisation_code(const std::string& name) {
+  constexpr std::array kPulsarProducts{"AA", "BB", "CR", "CI"};
+  for (int code = -8; code <= 4; ++code) {
+    if (code != 0 && polarisation_name(code) == name) return code;
+    if (code <= -5 && kPulsarProducts.at(-5 - code) == name) return code;
+  }
+  return 0;
+}
+
 }  // namespace rfiscope

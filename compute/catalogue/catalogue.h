@@ -12,6 +12,7 @@
 
 #include "core/axis.h"
 #include "core/files.h"
+#include "core/shared_list.h"
 #include "core/time_scale.h"
 #include "core/waterfall_info.h"
 
@@ -63,15 +64,20 @@ struct ScanField {
   auto operator<=>(const ScanField&) const = default;
 };
 
-using ScanFields = std::shared_ptr<const std::vector<ScanField>>;
+/// The times of some of a file's baselines. In most files they all have the same.
+struct Timeline {
+  Axis times_jd;
+  std::vector<ScanField> scan_fields;  ///< One for each time, or none.
+};
 
 /// One baseline in one band: a waterfall for each of the band's polarisations.
 struct BaselineTrack {
   int band = 0;
   Baseline baseline;
-  Axis times_jd;
+  int timeline = 0;
   int index = 0;  ///< Tells apart the images of a plain array, or the variants of a baseline.
-  ScanFields scan_fields;  ///< One for each time, or null.
+
+  bool operator==(const BaselineTrack&) const = default;
 };
 
 struct Catalogue {
@@ -84,9 +90,12 @@ struct Catalogue {
   bool cubes = false;  ///< Whether the polarisations are the slices of a cube.
   Axis times_jd;       ///< The distinct times of the whole file.
   TimeScale time_scale;
+  /// For each of `times_jd`, the times that it holds for, if a calibration file gives those.
+  std::vector<Range> time_ranges;
   std::vector<Band> bands;
-  std::vector<BaselineTrack> tracks;  ///< Sorted by band, then by baseline.
-  std::map<int, Variant> variants;    ///< Keyed by track `index`. Empty if no baseline has several.
+  std::vector<Timeline> timelines;
+  SharedList<BaselineTrack> tracks;  ///< Sorted by band, then by baseline.
+  std::map<int, Variant> variants;   ///< Keyed by track `index`. Empty if no baseline has several.
   std::map<int, std::string> antenna_names;
   std::string source;  ///< What was observed, in a file that has no fields. It may be empty.
   std::map<int, std::string> fields;  ///< The names, possibly empty, of the fields with data.
@@ -98,6 +107,13 @@ struct Catalogue {
   std::optional<std::string> half_written;
   std::vector<std::string> warnings;
 
+  const Axis& times_of(const BaselineTrack& track) const {
+    return timelines[track.timeline].times_jd;
+  }
+  /// Whether the file is about an observation's flags, and is no observation itself.
+  bool holds_flags() const {
+    return format == "uvflag" || format == "calh5" || format == "calfits";
+  }
   std::vector<Baseline> baselines() const;
   /// Returns a baseline's tracks in a band: one for each variant.
   std::span<const BaselineTrack> tracks_of(int band, Baseline baseline) const;
@@ -117,5 +133,7 @@ std::string describe_times(Range jd);
 
 /// The name for a polarisation code of UVH5, UVFITS or UVFlag.
 std::string polarisation_name(int code);
+/// The inverse; 0 if there is no code. PSRFITS's AA, BB, CR and CI take those of XX, YY, XY and YX.
+int polarisation_code(const std::string& name);
 
 }  // namespace rfiscope

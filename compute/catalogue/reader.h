@@ -10,7 +10,7 @@
 #include "core/error.h"
 #include "core/image.h"
 #include "core/progress.h"
-#include "storage/stored_array.h"
+#include "storage/expanded_chunks.h"
 
 namespace rfiscope {
 
@@ -67,6 +67,11 @@ class Reader {
 
   const Catalogue& catalogue() const { return catalogue_; }
 
+  /// Lets an observation's files keep what they have decompressed in one scratch file.
+  void share(std::shared_ptr<ExpandedChunks> chunks) { expanded_ = std::move(chunks); }
+  /// Closes any descriptor that stays open between reads. The next read opens it again.
+  virtual void rest() {}
+
   /// Fills all the regions in one pass through the file.
   virtual void read(std::span<const ReadRegion> regions, const Progress& progress) = 0;
   /// Labels the samples where this file's values are not zero, and changes nothing else.
@@ -92,6 +97,7 @@ class Reader {
 
  protected:
   Catalogue catalogue_;
+  std::shared_ptr<ExpandedChunks> expanded_ = std::make_shared<ExpandedChunks>();
 };
 
 }  // namespace rfiscope

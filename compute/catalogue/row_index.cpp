@@ -10,54 +10,84 @@
 
 namespace rfiscope {
 
-void RowIndex::add(const Row& row) {
-  if (row.baseline && (row.baseline->ant1 < 0 || row.baseline->ant2 < 0)) {
-    throw Error("Row {} of {} has a negative antenna number.", rows_, file_);
-  }
-  if (!std::isfinite(row.time_jd)) throw Error("Row {} of {} has no finite time.", rows_, file_);
-  const Key key{row.band, row.baseline.value_or(Baseline{}), {row.receivers}};
-  Bin* bin = last_ != nullptr ? last_->successor : nullptr;
-  if (bin == nullptr || bin->key != key) bin = &bins_.try_emplace(key, Bin{key}).first->second;
-  if (last_ != nullptr) last_->successor = bin;
-  last_ = bin;
-  bin->entries.push_back({row.time_jd, rows_++, row.scan_field});
+int RowIndex::bin_of(const Key& key) {
+  // New keys mostly come in order.
+  const int bin = bins_by_key_.try_emplace(bins_by_key_.end(), key, bins_.size())->second;
+  if (bin == std::ssize(bins_)) bins_.push_back({key});
+  return bin;
 }
 
-void RowIndex::split_simultaneous_rows() {
+void RowIndex::add(const Row& row) {
+  if (row.baseline && (row.baseline->ant1 < 0 || row.baseline->ant2 < 0))
+    throw Error("Row {} of {} has a negative antenna number.", entries_.size(), file_);
+  if (!std::isfinite(row.time_jd))
+    throw Error("Row {} of {} has no finite time.", entries_.size(), file_);
+  const Key key{row.band, row.baseline.value_or(Baseline{}), {row.receivers}};
+  const int last = entries_.empty() ? bin_of(key) : entries_.back().bin;
+  const int bin = bins_[bins_[last].successor].key == key ? bins_[last].successor : bin_of(key);
+  bins_[last].successor = bin;
+  entries_.push_back({row.time_jd, row.scan_field, bin});
+}
+
+TrackRows RowIndex::sorted_rows() const {
+  std::vector<std::int64_t> next(bins_.size());
+  for (const Entry& entry : entries_) ++next[entry.bin];
+  std::vector<std::int64_t> starts{0};
+  for (const auto& [key, bin] : bins_by_key_) {
+    const std::int64_t count = std::exchange(next[bin], starts.back());
+    if (count > 0) starts.push_back(starts.back() + count);
+  }
+  std::vector<std::int64_t> rows(entries_.size());
+  for (std::int64_t row = 0; const Entry& entry : entries_) rows[next[entry.bin]++] = row++;
+  const auto time_of = [this](std::int64_t row) { return entries_[row].time_jd; };
+  for (std::size_t track = 0; track + 1 < starts.size(); ++track) {
+    const std::span own(rows.begin() + starts[track], rows.begin() + starts[track + 1]);
+    if (!std::ranges::is_sorted(own, {}, time_of)) std::ranges::stable_sort(own, {}, time_of);
+  }
+  TrackRows sorted;
+  sorted.rows_ = std::move(rows);
+  sorted.starts_ = std::move(starts);
+  return sorted;
+}
+
+bool RowIndex::split_simultaneous_rows(const TrackRows& rows) {
   bool repeats = false;
   bool fields_share_times = false;
-  for (auto& [key, bin] : bins_) {
-    if (!std::ranges::is_sorted(bin.entries, {}, &Entry::time_jd))
-      std::ranges::stable_sort(bin.entries, {}, &Entry::time_jd);
+  for (std::size_t track = 0; track < rows.size(); ++track) {
+    const std::span own = rows[track];
     // Without baselines, equal times only mean that samples are closer than a Julian date resolves.
-    for (std::size_t i = 1; std::get<Baseline>(key).known() && i < bin.entries.size(); ++i) {
-      if (bin.entries[i].time_jd != bin.entries[i - 1].time_jd) continue;
+    for (std::size_t i = 1; std::get<Baseline>(key_of(own)).known() && i < own.size(); ++i) {
+      const Entry& before = entries_[own[i - 1]];
+      if (entries_[own[i]].time_jd != before.time_jd) continue;
       repeats = true;
-      fields_share_times |= bin.entries[i].scan_field.field != bin.entries[i - 1].scan_field.field;
+      fields_share_times |= entries_[own[i]].scan_field.field != before.scan_field.field;
     }
   }
-  if (!repeats) return;
+  if (!repeats) return false;
 
-  for (const auto& [whole, bin] : std::exchange(bins_, {})) {
-    for (const Entry& entry : bin.entries) {
-      Key key = whole;
-      auto& variant = std::get<VariantKey>(key);
-      if (fields_share_times) variant.field = entry.scan_field.field;
-      while (bins_.contains(key) && bins_[key].entries.back().time_jd == entry.time_jd)
-        ++variant.repeat;
-      bins_[key].entries.push_back(entry);
-    }
+  std::map<Key, double> latest_times;
+  for (const std::int64_t row : rows.rows_) {
+    Entry& entry = entries_[row];
+    Key key = bins_[entry.bin].key;
+    auto& variant = std::get<VariantKey>(key);
+    if (fields_share_times) variant.field = entry.scan_field.field;
+    while (latest_times.contains(key) && latest_times[key] == entry.time_jd) ++variant.repeat;
+    latest_times[key] = entry.time_jd;
+    entry.bin = bin_of(key);
   }
+  return true;
 }
 
-auto RowIndex::number_variants(Catalogue& catalogue) const -> std::map<VariantKey, int> {
+auto RowIndex::number_variants(const TrackRows& rows, Catalogue& catalogue) const
+    -> std::map<VariantKey, int> {
   std::map<VariantKey, int> numbers;
   bool several = antenna_names_.size() > 1;
-  for (const Key* previous = nullptr; const auto& [key, bin] : bins_) {
-    const auto& [band, baseline, variant] = key;
+  for (std::size_t track = 0; track < rows.size(); ++track) {
+    const auto& [band, baseline, variant] = key_of(rows[track]);
     numbers[variant] = 0;
-    several |= previous != nullptr && *previous == Key(band, baseline, std::get<2>(*previous));
-    previous = &key;
+    if (track == 0) continue;
+    const Key& previous = key_of(rows[track - 1]);
+    several |= previous == Key(band, baseline, std::get<VariantKey>(previous));
   }
   if (!several) return numbers;
 
@@ -95,52 +125,60 @@ auto RowIndex::number_variants(Catalogue& catalogue) const -> std::map<VariantKe
   return numbers;
 }
 
-TrackRows RowIndex::finish(Catalogue& catalogue) && {
-  if (rows_ == 0) throw Error("{} has no rows of data.", file_);
-  split_simultaneous_rows();
-  const std::map<VariantKey, int> numbers = number_variants(catalogue);
-  TrackRows all;
-  all.rows_.reserve(rows_);
-  std::map<std::vector<double>, Axis> axes;
-  std::map<std::vector<ScanField>, ScanFields> scan_field_lists;
-  for (auto& [key, bin] : bins_) {
-    const std::vector<Entry> entries = std::move(bin.entries);
-    std::ranges::transform(entries, std::back_inserter(all.rows_), &Entry::row);
-    all.starts_.push_back(all.rows_.size());
-
-    std::vector<double> times(entries.size());
-    std::vector<ScanField> scan_fields(entries.size());
-    std::ranges::transform(entries, times.begin(), &Entry::time_jd);
-    std::ranges::transform(entries, scan_fields.begin(), &Entry::scan_field);
-    const auto [band, baseline, variant] = key;
-    ScanFields& shared = scan_field_lists[scan_fields];
-    if (!shared) shared = std::make_shared<const std::vector<ScanField>>(std::move(scan_fields));
-    catalogue.tracks.push_back({.band = band,
-                                .baseline = baseline,
-                                .times_jd = axes.try_emplace(times, times).first->second,
-                                .index = numbers.at(variant),
-                                .scan_fields = shared});
+Timeline RowIndex::timeline_of(std::span<const std::int64_t> rows) const {
+  std::vector<PreciseCoordinate> times(rows.size());
+  std::vector<ScanField> scan_fields(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    times[i] = entries_[rows[i]].time_jd;
+    scan_fields[i] = entries_[rows[i]].scan_field;
   }
+  return {Axis::precise(std::move(times)), std::move(scan_fields)};
+}
+
+TrackRows RowIndex::finish(Catalogue& catalogue) && {
+  if (entries_.empty()) throw Error("{} has no rows of data.", file_);
+  TrackRows rows = sorted_rows();
+  if (split_simultaneous_rows(rows)) rows = sorted_rows();
+  const std::map<VariantKey, int> numbers = number_variants(rows, catalogue);
+
+  using Rows = std::span<const std::int64_t>;
+  const auto earlier = [this](Rows a, Rows b) {
+    const auto moment = [this](std::int64_t row) {
+      return std::tie(entries_[row].time_jd, entries_[row].scan_field);
+    };
+    return std::ranges::lexicographical_compare(a, b, {}, moment, moment);
+  };
+  std::map<Rows, int, decltype(earlier)> timelines(earlier);
+  std::vector<BaselineTrack> tracks(rows.size());
+  for (std::size_t track = 0; track < rows.size(); ++track) {
+    const auto [timeline, fresh] = timelines.try_emplace(rows[track], timelines.size());
+    if (fresh) catalogue.timelines.push_back(timeline_of(rows[track]));
+    const auto& [band, baseline, variant] = key_of(rows[track]);
+    tracks[track] = {band, baseline, timeline->second, numbers.at(variant)};
+  }
+  catalogue.tracks = std::move(tracks);
+  entries_ = {};
 
   std::vector<double> times;
-  for (const auto& [own, axis] : axes) times.insert(times.end(), own.begin(), own.end());
-  std::ranges::sort(times);
-  catalogue.times_jd = Axis::precise({times.begin(), std::unique(times.begin(), times.end())});
-  for (const auto& [scan_fields, shared] : scan_field_lists) {
+  for (const auto& [own, scan_fields] : catalogue.timelines) {
+    for (int time = 0; time < own.size(); ++time) times.push_back(own[time]);
     for (const auto [scan, field] : scan_fields) {
       if (scan != ScanField::kNone) catalogue.scans.insert(scan);
       if (field != ScanField::kNone) catalogue.fields.try_emplace(field);
     }
   }
-  return all;
+  std::ranges::sort(times);
+  catalogue.times_jd = Axis::precise({times.begin(), std::unique(times.begin(), times.end())});
+  return rows;
 }
 
 void repeat_tracks_in_bands(Catalogue& catalogue) {
-  const std::vector<BaselineTrack> first = catalogue.tracks;
-  catalogue.tracks.reserve(first.size() * catalogue.bands.size());
-  for (int band = 1; band < std::ssize(catalogue.bands); ++band) {
-    for (const BaselineTrack& track : first) catalogue.tracks.emplace_back(track).band = band;
+  if (catalogue.bands.size() == 1) return;
+  std::vector<BaselineTrack> tracks;
+  for (int band = 0; band < std::ssize(catalogue.bands); ++band) {
+    for (const BaselineTrack& track : catalogue.tracks) tracks.emplace_back(track).band = band;
   }
+  catalogue.tracks = std::move(tracks);
 }
 
 }  // namespace rfiscope

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <deque>
 #include <span>
 
 #include "catalogue/catalogue.h"
@@ -21,8 +22,8 @@ class TrackRows {
  private:
   friend class RowIndex;
 
-  std::vector<std::int64_t> rows_;
-  std::vector<std::size_t> starts_{0};
+  SharedList<std::int64_t> rows_;
+  SharedList<std::int64_t> starts_;  ///< Where each track begins in `rows_`, and then their end.
 };
 
 /// No track gets two rows of the same time: a baseline with such rows is split into variants.
@@ -54,7 +55,7 @@ class RowIndex {
     antenna_names_[subarray] = std::move(names);
   }
 
-  /// Fills in the catalogue's tracks, variants and times. Tracks with equal times share an axis.
+  /// Fills in the catalogue's tracks, variants and times. Tracks with equal times share a timeline.
   TrackRows finish(Catalogue& catalogue) &&;
 
  private:
@@ -67,26 +68,34 @@ class RowIndex {
 
   using Key = std::tuple<int, Baseline, VariantKey>;
 
+  /// A row of the file. A bin gathers the rows of one Key.
   struct Entry {
     double time_jd;
-    std::int64_t row;
     ScanField scan_field;
+    int bin;
   };
 
   struct Bin {
     Key key;
-    std::vector<Entry> entries;
-    Bin* successor = nullptr;  ///< The bin that followed last time; it saves most searches.
+    int successor = 0;  ///< The bin that followed last time; it saves most searches.
   };
 
-  void split_simultaneous_rows();
-  std::map<VariantKey, int> number_variants(Catalogue& catalogue) const;
+  int bin_of(const Key& key);
+  /// Returns the rows of each bin that has any, in the order of the keys and then of the times.
+  TrackRows sorted_rows() const;
+  /// Moves rows that repeat a time to variants of their own. False if there are none.
+  bool split_simultaneous_rows(const TrackRows& rows);
+  std::map<VariantKey, int> number_variants(const TrackRows& rows, Catalogue& catalogue) const;
+  const Key& key_of(std::span<const std::int64_t> rows) const {
+    return bins_[entries_[rows.front()].bin].key;
+  }
+  Timeline timeline_of(std::span<const std::int64_t> rows) const;
 
   std::string file_;
   std::map<int, std::map<int, std::string>> antenna_names_;  ///< Keyed by subarray.
-  std::int64_t rows_ = 0;
-  std::map<Key, Bin> bins_;
-  Bin* last_ = nullptr;
+  std::deque<Entry> entries_;
+  std::vector<Bin> bins_;
+  std::map<Key, int> bins_by_key_;
 };
 
 /// Copies the first band's tracks to the others, for a file whose rows each hold all bands.

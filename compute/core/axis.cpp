@@ -86,15 +86,17 @@ Axis Axis::joined(std::span<const Axis> parts) {
   if (parts.size() == 1) return parts.front();
   // Avoid a table if possible: a filterbank can have too many times to fit in memory.
   const double step = parts.front().step_;
-  const auto regular = [&](const Axis& part) {
-    return !part.table_ && !part.restarts_ && part.step_ == step;
-  };
+  const auto regular = [&](const Axis& part) { return !part.table_ && part.step_ == step; };
   if (std::ranges::all_of(parts, regular)) {
     Axis whole(0, parts.front().first_, step);
     std::vector<Restart> restarts;
     restarts.reserve(parts.size());
-    for (const Axis& part : parts)
-      restarts.push_back({std::exchange(whole.size_, whole.size_ + part.size_), part.first_});
+    for (const Axis& part : parts) {
+      for (const auto [index, value] :
+           part.restarts_ ? *part.restarts_ : std::vector<Restart>{{0, part.first_}})
+        restarts.push_back({whole.size_ + index, value});
+      whole.size_ += part.size_;
+    }
     whole.restarts_ = std::make_shared<const std::vector<Restart>>(std::move(restarts));
     whole.measure_spacing();
     return whole;

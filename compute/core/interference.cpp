@@ -94,11 +94,12 @@ Span Emission::channels_at(int time) const {
 Interference::Interference(Random random, Shape shape, Range strengths, double amount)
     : random_(random), shape_(shape), strengths_(strengths), amount_(amount) {}
 
-std::vector<Emission> Interference::around(int time) const {
+std::vector<Emission> Interference::around(int time, Span channels) const {
   std::vector<Emission> all;
   for (int layer = 0; layer < amount_; ++layer) {
     std::vector<Emission> drawn;
-    add_layer(layer == 0 ? random_ : random_.keyed("layer").keyed(layer), time, drawn);
+    add_layer(layer == 0 ? random_ : random_.keyed("layer").keyed(layer), time,
+              channels.within({0, shape_.rows}), drawn);
     std::ranges::copy_if(drawn, std::back_inserter(all), [&](const Emission& emission) {
       return Random(emission.key).keyed("present").uniform() < amount_ - layer;
     });
@@ -106,7 +107,8 @@ std::vector<Emission> Interference::around(int time) const {
   return all;
 }
 
-void Interference::add_layer(Random random, int time, std::vector<Emission>& drawn) const {
+void Interference::add_layer(Random random, int time, Span wanted,
+                             std::vector<Emission>& drawn) const {
   enum DrawPurpose : std::uint8_t { steady, narrow, broad };
   const Span all_channels{0, shape_.rows};
   const Span all_times{0, shape_.cols};
@@ -116,7 +118,9 @@ void Interference::add_layer(Random random, int time, std::vector<Emission>& dra
   BlockSampler wide(random.keyed(broad).keyed(epoch), strengths_, all_channels, times, drawn);
   wide.broadband_persistent();
   wide.broadband_bursty();
-  for (int first = 0; first < shape_.rows; first += kBlock.rows) {
+  // A sweep may reach a little beyond its block.
+  for (int first = std::max(0, wanted.first / kBlock.rows - 1) * kBlock.rows; first < wanted.end();
+       first += kBlock.rows) {
     const Span channels = Span{first, kBlock.rows}.within(all_channels);
     const int each = std::clamp(channels.count / 128, 1, 4);
     BlockSampler lines(random.keyed(steady).keyed(first), strengths_, channels, all_times, drawn);

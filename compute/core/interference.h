@@ -33,13 +33,14 @@ class Interference {
   /// Strengths are log-uniform. `amount` multiplies the number of transmitters.
   Interference(Random random, Shape shape, Range strengths, double amount);
 
-  /// Returns the emissions that may be on at `time`. All times of a block give the same list.
-  std::vector<Emission> around(int time) const;
+  /// Returns the emissions that may be on at `time` in these channels. All times of a block give
+  /// the same list.
+  std::vector<Emission> around(int time, Span channels = {0, INT32_MAX}) const;
 
   static constexpr Shape kBlock{2048, 512};
 
  private:
-  void add_layer(Random random, int time, std::vector<Emission>& drawn) const;
+  void add_layer(Random random, int time, Span wanted, std::vector<Emission>& drawn) const;
 
   Random random_;
   Shape shape_;

@@ -11,6 +11,7 @@
 
 #include "core/geometry.h"
 #include "core/pipeline.h"
+#include "core/tile.h"
 
 namespace rfiscope {
 
@@ -110,6 +111,16 @@ Scope always(const Stage& /*stage*/) {
   return kScope;
 }
 
+/// The `reach` function for a stage that needs no margin.
+inline Reach any_tile(const Stage& /*stage*/, const PipelineBatch& /*batch*/) {
+  return {};
+}
+
+/// The `reach` function for a stage that estimates a sky or a noise from the data around a sample.
+inline Reach judges_tile(const Stage& /*stage*/, const PipelineBatch& /*batch*/) {
+  return {.judges_tile = true};
+}
+
 using BatchVisitor = std::function<void(PipelineBatch&)>;
 /// Reads the whole observation, and hands the visitor each batch as it would enter the stage.
 using StageInputs = std::function<void(const BatchVisitor&)>;
@@ -124,6 +135,9 @@ struct StageType {
   std::string help;
   Role role = Role::transforms;
   Scope (*scope)(const Stage&) = always<Scope::image>;
+  /// What it needs of a large waterfall's tiles. Without it, the stage takes only whole images,
+  /// unless its scope is a sample.
+  Reach (*reach)(const Stage&, const PipelineBatch&) = nullptr;
   std::vector<Parameter> parameters;
 
   /// Measures the observation for a stage of scope `observation`, in as many passes as it needs.

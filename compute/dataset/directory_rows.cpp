@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "dataset/torch_file.h"
 #include "storage/npy_header.h"
+#include "storage/raw_file.h"
 
 namespace rfiscope {
 namespace {

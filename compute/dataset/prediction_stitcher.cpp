@@ -40,9 +40,10 @@ std::vector<Pair> pairs_along(const ImagePlacement& placing, int axis, int lengt
 }  // namespace
 
 bool PredictionStitcher::reaches(Shape shape, const ImagePlacement& placing, int view,
-                                 const Landing& landing) {
-  return !pairs_along(placing, 1, viewed(shape, view).cols, landing.col_shift, landing.columns)
-              .empty();
+                                 const Landing& landing) const {
+  const Shape unturned = viewed(shape, view);
+  return !pairs_along(placing, 1, unturned.cols, landing.col_shift, landing.columns).empty() &&
+         !pairs_along(placing, 0, unturned.rows, landing.row_shift, {0, shape_.rows}).empty();
 }
 
 void PredictionStitcher::add(std::span<const float> predictions, Shape shape,

@@ -22,7 +22,7 @@ class PredictionStitcher {
     Span columns;
   };
 
-  static bool reaches(Shape shape, const ImagePlacement& placing, int view, const Landing& landing);
+  bool reaches(Shape shape, const ImagePlacement& placing, int view, const Landing& landing) const;
 
   /// Skips NaN predictions and padding. Throws an Error if the placing is unknown.
   void add(std::span<const float> predictions, Shape shape, const ImagePlacement& placing, int view,

@@ -133,9 +133,10 @@ void PredictedWaterfall::record_truth(LabelInfo* label_info) const {
 }
 
 PredictedWaterfall Predictions::of(const WaterfallGroup& group, int pol) const {
+  const std::scoped_lock lock(reading_);
   PredictionStitcher predicted(group.layout().shape);
   PredictionStitcher labelled(group.layout().shape);
-  for (int column = 0; const auto& [file, track, times] : group.segments) {
+  for (int column = 0; const auto& [file, times] : group.segments) {
     const int before = std::exchange(column, column + times.count);
     if (!pieces_.contains(file)) continue;
     for (const TimelinePiece& piece : pieces_.at(file)) {
@@ -151,7 +152,7 @@ PredictedWaterfall Predictions::of(const WaterfallGroup& group, int pol) const {
         const Origin& origin = origins_[image];
         const PredictionStitcher::Landing landing{
             -group.channels.first, std::int64_t{shift} - origin.placing.begin[1], columns};
-        if (!PredictionStitcher::reaches(shape_, origin.placing, origin.view, landing)) continue;
+        if (!predicted.reaches(shape_, origin.placing, origin.view, landing)) continue;
         std::vector<float> values = rows_->floats(image);
         std::vector<float> labels(values.size());
         for (std::size_t at = 0; const MaskBits mask_bits : dataset_.masks(image)) {

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <mutex>
+
 #include "core/label_info.h"
 #include "dataset/dataset.h"
 #include "observation/observation.h"
@@ -31,7 +33,7 @@ struct PredictedWaterfall {
   void record_truth(LabelInfo* label_info) const;
 };
 
-/// Reassembles predictions into waterfalls. One thread at a time may use it.
+/// Reassembles predictions into waterfalls. Any thread may use it.
 class Predictions {
  public:
   /// Throws an Error unless the predictions match the dataset, and the dataset the observation.
@@ -52,6 +54,7 @@ class Predictions {
 
   void require_usable_values(const PredictionFiles& files) const;
 
+  mutable std::mutex reading_;
   Dataset dataset_;
   bool dataset_has_truth_;
   std::unique_ptr<Rows> rows_;

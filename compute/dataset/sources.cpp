@@ -52,8 +52,7 @@ DatasetHeader::Outline outline_of(const Catalogue& file) {
 
 DatasetHeader::Timeline timeline_of(const WaterfallGroup& group) {
   DatasetHeader::Timeline runs;
-  for (const auto& [file, track, times] : group.segments)
-    runs.push_back({file, times.first, times.count});
+  for (const auto& [file, times] : group.segments) runs.push_back({file, times.first, times.count});
   return runs;
 }
 

@@ -16,8 +16,8 @@ Stage as_in_first_pass(const Stage& stage) {
   return plain;
 }
 
-/// Runs the `earlier` stages on the data that a stage of this type wants for its first pass.
-using FirstPassRunner = std::function<void(const StageType&, const Pipeline& earlier,
+/// Runs the `earlier` stages on the data that a stage wants for its first pass.
+using FirstPassRunner = std::function<void(const Stage&, const Pipeline& earlier,
                                            const BatchVisitor&, const Progress&)>;
 
 Pipeline run_passes_with(Pipeline pipeline, const FirstPassRunner& runner,
@@ -32,7 +32,7 @@ Pipeline run_passes_with(Pipeline pipeline, const FirstPassRunner& runner,
           batch.state.scored = pipeline.scored;
           visitor(batch);
         };
-        runner(*stage.type, earlier, visit, part_of(progress, done, done + share));
+        runner(stage, earlier, visit, part_of(progress, done, done + share));
       };
       stage.first_pass_output =
           std::make_shared<const std::any>(stage.type->first_pass(as_in_first_pass(stage), inputs));
@@ -51,22 +51,36 @@ bool needs_first_pass(const Pipeline& pipeline) {
 
 Pipeline run_first_passes(Pipeline pipeline, const WaterfallSource& source, Backend& backend,
                           const Progress& progress) {
-  const auto runner = [&](const StageType& type, const Pipeline& earlier,
-                          const BatchVisitor& visitor, const Progress& share) {
+  const auto runner = [&](const Stage& stage, const Pipeline& earlier, const BatchVisitor& visitor,
+                          const Progress& share) {
     const Edits no_edits;
     WaterfallSource unpainted{source.observation, no_edits, source.sizes, source.groups,
                               source.largest};
     std::vector<WaterfallGroup> some;
-    if (type.samples_baselines) unpainted.groups = some = sample_baselines(source.groups);
-    runner_for(unpainted, backend)(earlier, visitor, share);
+    if (stage.type->samples_baselines) unpainted.groups = some = sample_baselines(source.groups);
+    Pipeline with_stage = earlier;
+    with_stage.stages.push_back(stage);
+    const Tiling tiling = prepare_tiles(with_stage, unpainted, backend, part_of(share, 0, 0));
+    unpainted.groups = tiling.units();
+    // All baselines give their first tile before any gives its second, so that sums stay small.
+    std::vector<WaterfallGroup> by_place;
+    if (stage.type->samples_baselines) {
+      by_place.assign(unpainted.groups.begin(), unpainted.groups.end());
+      std::ranges::stable_sort(by_place, {}, [](const WaterfallGroup& group) {
+        const Point corner = group.place().own.corner();
+        return std::tuple(group.series, group.spw, corner.col, corner.row);
+      });
+      unpainted.groups = by_place;
+    }
+    run_on_stream(earlier, unpainted, backend, visitor, share);
   };
   return run_passes_with(std::move(pipeline), runner, progress);
 }
 
 Pipeline run_first_passes(Pipeline pipeline, const PipelineBatch& all) {
-  const auto runner = [&](const StageType& type, const Pipeline& earlier,
-                          const BatchVisitor& visitor, const Progress& /*share*/) {
-    if (!type.samples_baselines) run_pipeline(earlier, all, visitor);
+  const auto runner = [&](const Stage& stage, const Pipeline& earlier, const BatchVisitor& visitor,
+                          const Progress& /*share*/) {
+    if (!stage.type->samples_baselines) run_pipeline(earlier, all, visitor);
   };
   return run_passes_with(std::move(pipeline), runner, ignore_progress);
 }
@@ -98,8 +112,10 @@ Pipeline FirstPassCache::prepare(Pipeline pipeline, Backend& backend, const Prog
   });
   const std::int64_t batch_bytes = backend.batch_bytes();
   // A filterbank has no baselines to sample, and need not fit in memory.
+  Pipeline needed = pipeline;
+  while (!awaits_first_pass(needed.stages.back())) needed.stages.pop_back();
   const PassSizes sizes =
-      reads ? plan_memory(observation, pipeline, backend, {input_.memory}) : PassSizes();
+      reads ? plan_memory(observation, needed, backend, {input_.memory}) : PassSizes();
   backend.set_batch_bytes(batch_bytes);  // Undoes plan_memory's change to the caller's back end.
   const Edits no_edits;
   pipeline = run_first_passes(pipeline, {observation, no_edits, sizes}, backend, progress);

@@ -5,7 +5,7 @@
 #include <deque>
 #include <mutex>
 
-#include "engine/run_stream.h"
+#include "engine/tiles.h"
 
 namespace rfiscope {
 
@@ -23,6 +23,8 @@ Pipeline run_first_passes(Pipeline pipeline, const PipelineBatch& all);
 class FirstPassCache {
  public:
   explicit FirstPassCache(Input input) : input_(std::move(input)) {}
+
+  const Input& input() const { return input_; }
 
   /// Does `run_first_passes` over all the selected waterfalls.
   Pipeline prepare(Pipeline pipeline, Backend& backend, const Progress& progress);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "observation/tiling.h"
 #include "stages/roles.h"
 
 namespace rfiscope {
@@ -15,10 +16,10 @@ std::string in_words(std::int64_t bytes) {
   return size_in_words(static_cast<double>(bytes));
 }
 
-}  // namespace
-
-PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, Backend& backend,
-                      Memory memory, int images_held) {
+/// Plans for `groups`, which are whole or are tiles. `remark` is added to a refusal.
+PassSizes plan_for(std::span<const WaterfallGroup> groups, const std::string& remark,
+                   const Observation& observation, const Pipeline& pipeline, Backend& backend,
+                   Memory memory, int images_held) {
   const auto samples_of = [](const WaterfallGroup& group) {
     return group.image_layout().samples();
   };
@@ -28,17 +29,17 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
   };
   const auto refuse = [&](const WaterfallGroup& group, const std::string& excess,
                           const std::string& other_remedy) {
-    const Shape shape = group.layout().shape;
-    throw Error("{}{} has {} of {} x {} samples, {}; {}{}.",
+    const Shape shape = group.whole().layout().shape;
+    throw Error("{}{} has {} of {} x {} samples, {}{}; {}{}.",
                 group.baseline.known() ? name_of(group) + " of " : "",
                 observation.name_of_files(group), count_of(std::ssize(group.pols), "waterfall"),
-                shape.rows, shape.cols, excess, how_to_select_less(group), other_remedy);
+                shape.rows, shape.cols, excess, remark, how_to_select_less(group), other_remedy);
   };
-  const WaterfallGroup& widest = *std::ranges::max_element(observation.groups(), {}, samples_of);
+  const WaterfallGroup& widest = *std::ranges::max_element(groups, {}, samples_of);
   if (samples_of(widest) > kMostSamples)
     refuse(widest, fmt::format("and one may have {} at most", kMostSamples), "");
 
-  const WaterfallGroup& heaviest = *std::ranges::max_element(observation.groups(), {}, weight_of);
+  const WaterfallGroup& heaviest = *std::ranges::max_element(groups, {}, weight_of);
   const Plan plan =
       plan_waterfall(pipeline, widest.image_layout(), observation.largest(), widest.info());
   const std::int64_t batch = heaviest.layout().bytes() * std::ssize(heaviest.pols);
@@ -48,10 +49,15 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
       (baseline_stages(pipeline) > 0 ? batch * (1 + baseline_stages(pipeline)) : 0);
   const bool with_weights = needs_weights(pipeline) && observation.has_weights();
   // The weights, at 4 bytes to a sample's 9, are held by the pass and by the batch.
-  const std::int64_t extras =
-      (with_weights ? batch : 0) + (std::ranges::any_of(pipeline.stages, awaits_first_pass)
-                                        ? kFirstPassBatches * memory.batch_bytes()
-                                        : 0);
+  // The pooled baselines' scores cover a whole waterfall, even if it comes in tiles.
+  constexpr std::int64_t kPooledBytes = 4;
+  const bool pools = heaviest.tile && heaviest.baseline.known() &&
+                     std::ranges::any_of(pipeline.stages, awaits_first_pass);
+  const std::int64_t extras = (pools ? kPooledBytes * heaviest.whole().layout().samples() : 0) +
+                              (with_weights ? batch : 0) +
+                              (std::ranges::any_of(pipeline.stages, awaits_first_pass)
+                                   ? kFirstPassBatches * memory.batch_bytes()
+                                   : 0);
   const std::int64_t working =
       batch + extras + kBytesPerImage * plan.images * heaviest.images() +
       (backend.uses_host_memory() ? made : plan.layouts.front().bytes()) +
@@ -91,6 +97,55 @@ PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, 
   PassSizes sizes = PassSizes::within(memory, working);
   sizes.with_weights = with_weights;
   if (backend.uses_host_memory()) backend.set_batch_bytes(sizes.batch_bytes);
+  return sizes;
+}
+
+/// Returns the groups that are not large, and the largest tile of each one that is.
+std::vector<WaterfallGroup> largest_tiles(const Observation& observation,
+                                          const Pipeline& pipeline) {
+  std::vector<WaterfallGroup> units;
+  std::set<std::tuple<Triple, bool, std::size_t>> seen;
+  for (const WaterfallGroup& group : observation.groups()) {
+    if (!seen.emplace(group.layout().extents(), group.complex, group.pols.size()).second) continue;
+    units.push_back(group);
+    if (!is_large(group.layout().shape)) continue;
+    const Tile largest = std::ranges::max(
+        tiles_of(group.layout().shape, reach_of(pipeline, group, observation.largest())), {},
+        [](const Tile& tile) { return tile.held.shape().samples(); });
+    units.back() = tile_group(std::make_shared<const WaterfallGroup>(group), largest);
+  }
+  return units;
+}
+
+}  // namespace
+
+PassSizes plan_memory(const Observation& observation, const Pipeline& pipeline, Backend& backend,
+                      Memory memory, int images_held) {
+  const auto plan = [&](std::span<const WaterfallGroup> groups, const std::string& remark) {
+    return plan_for(groups, remark, observation, pipeline, backend, memory, images_held);
+  };
+  const WaterfallGroup& widest = *std::ranges::max_element(
+      observation.groups(), {},
+      [](const WaterfallGroup& group) { return group.layout().samples(); });
+  if (!is_large(widest.layout().shape)) return plan(observation.groups(), "");
+
+  const PipelineReach reach = reach_of(pipeline, widest, observation.largest());
+  const std::string remark = reach.whole_axis_stage
+                                 ? fmt::format(", since {} needs a whole axis at once",
+                                               pipeline.stages[*reach.whole_axis_stage].name)
+                                 : "";
+  if (!reach.allows_tiles()) return plan(observation.groups(), remark);
+  if (images_held > 0 && !reach.cuts)
+    return plan(observation.groups(), ", since each is one image without the stage patches");
+  if (!reach.judges_tile) {
+    try {
+      return plan(observation.groups(), "");
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): tiles give the same result, though
+                              // more slowly.
+    }
+  }
+  PassSizes sizes = plan(largest_tiles(observation, pipeline), remark);
+  sizes.in_tiles = true;
   return sizes;
 }
 

@@ -67,7 +67,7 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
         };
         auto known = std::ranges::find_if(next, same);
         if (known == next.end()) known = next.insert(known, {part.representative(), 0});
-        known->images += images * part.count();
+        known->images += images * part.count() * part.multiplicity;
       }
     }
     samples = std::move(next);
@@ -84,6 +84,41 @@ Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape larges
   plan.written_bytes = samples.front().batch.pixels.written_bytes();
   check_order(pipeline, plan.warnings);
   return plan;
+}
+
+PipelineReach reach_of(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest) {
+  constexpr Reach kWhole{{.whole = true}, {.whole = true}};
+  if (group.cube) return {kWhole};
+  PipelineReach all;
+  // `all.multiple` is also the number of the waterfall's samples that one of the images' stands
+  // for.
+  const auto add = [](Reach::Along& total, const Reach::Along& own, int length) {
+    const std::int64_t margin = total.margin + std::int64_t{own.margin} * total.multiple;
+    const std::int64_t multiple = std::int64_t{own.multiple} * total.multiple;
+    total.whole = total.whole || own.whole || std::max(margin, multiple) >= length;
+    if (!total.whole) total = {static_cast<int>(margin), static_cast<int>(multiple)};
+  };
+  const Shape shape = group.layout().shape;
+  PipelineBatch batch = PipelineBatch::dry_run(group.layout(), largest, group.info());
+  for (int index = 0; index < std::ssize(pipeline.stages) && !all.cuts; ++index) {
+    const Stage& stage = pipeline.stages[index];
+    if (!stage.enabled) continue;
+    Reach own = stage.type->scope(stage) == Scope::sample ? Reach() : kWhole;
+    try {
+      if (stage.type->reach != nullptr) own = stage.type->reach(stage, batch);
+    } catch (const Error& problem) {
+      throw StageError(stage_warning(pipeline, index, problem.what()));
+    }
+    add(all.rows, own.rows, shape.rows);
+    add(all.cols, own.cols, shape.cols);
+    all.judges_tile = all.judges_tile || own.judges_tile;
+    all.cuts = own.cuts;
+    all.stages = index + 1;
+    if (!own.cuts && (own.rows.whole || own.cols.whole)) all.whole_axis_stage = index;
+    if (all.rows.whole && all.cols.whole) break;
+    batch = run_stage(pipeline, index, batch).front().representative();
+  }
+  return all;
 }
 
 Plan plan_dataset(const Pipeline& pipeline, std::span<const WaterfallGroup> groups, Shape largest,

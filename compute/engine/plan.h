@@ -30,6 +30,16 @@ struct Plan {
 Plan plan_waterfall(const Pipeline& pipeline, const Layout& layout, Shape largest,
                     const WaterfallInfo& info = {});
 
+/// What the stages up to the first that cuts patches need of a tile, in the waterfall's samples.
+struct PipelineReach : Reach {
+  int stages = 0;                       ///< How many stages that is.
+  std::optional<int> whole_axis_stage;  ///< The last one that needs a whole axis.
+
+  bool allows_tiles() const { return !rows.whole || !cols.whole; }
+};
+
+PipelineReach reach_of(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest);
+
 /// Plans all the groups, and throws an Error unless their images have one layout.
 Plan plan_dataset(const Pipeline& pipeline, std::span<const WaterfallGroup> groups, Shape largest,
                   bool painted = false);

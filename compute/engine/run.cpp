@@ -51,6 +51,7 @@ std::vector<PipelineBatch> run_stage(const Pipeline& pipeline, int stage, Pipeli
       throw Error("only deform and fft take a cube; remove this stage, or leave out --cube.");
     }
     batch.state.scored = pipeline.scored;
+    batch.running = {&pipeline, stage};
     batch.draws = keyed_by_name(Random(pipeline.seed), pipeline.stages, stage);
     if (settings.enabled) settings.type->apply(settings, batch);
   } catch (const Error& problem) {

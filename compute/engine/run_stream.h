@@ -12,10 +12,8 @@ PipelineBatch start_batch(Backend& backend, const WaterfallBatch& waterfalls);
 /// The same for a caller who has the samples in the back end's memory already.
 PipelineBatch start_batch(Backend& backend, const WaterfallBatch& waterfalls, const Batch& samples);
 
-/// Runs any pipeline on some fixed data, and hands the results to a visitor.
-using PipelineRunner = std::function<void(const Pipeline&, const BatchVisitor&, const Progress&)>;
-
-/// Streams all of the source for each run. What the source refers to must outlive the runner.
-PipelineRunner runner_for(const WaterfallSource& source, Backend& backend);
+/// Runs the pipeline on each of the source's groups or tiles, and hands the results to a visitor.
+void run_on_stream(const Pipeline& pipeline, const WaterfallSource& source, Backend& backend,
+                   const BatchVisitor& visitor, const Progress& progress);
 
 }  // namespace rfiscope

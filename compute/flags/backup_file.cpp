@@ -24,11 +24,12 @@ std::string fingerprint_of_rows(const FlagColumn& column, const Reader& file) {
   std::uint64_t sum = 0;
   for (int index = 0; const BaselineTrack& track : file.catalogue().tracks) {
     const Random own = Random(0).keyed(track.baseline.ant1).keyed(track.baseline.ant2);
-    for (int time = 0; time < track.times_jd.size(); ++time) {
+    const Axis& times = file.catalogue().times_of(track);
+    for (int time = 0; time < times.size(); ++time) {
       const std::int64_t row = file.row_of(index, time);
       sum += own.keyed(row)
                  .keyed(column.row_size(row))
-                 .keyed(std::bit_cast<std::uint64_t>(track.times_jd[time]))
+                 .keyed(std::bit_cast<std::uint64_t>(times[time]))
                  .bits();
     }
     ++index;
@@ -50,7 +51,7 @@ std::string fingerprint_of_cells(const FlagColumn& column, const Reader& file) {
       for (const FlagRun& run : column.runs_of(index, pol))
         hash = hash.keyed(run.channels.count).keyed(run.offset).keyed(run.stride);
     }
-    for (int time = 0; time < track.times_jd.size(); ++time)
+    for (int time = 0; time < catalogue.times_of(track).size(); ++time)
       hash = hash.keyed(file.row_of(index, time));
     ++index;
   }

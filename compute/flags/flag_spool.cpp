@@ -32,31 +32,37 @@ std::uint8_t* FlagSpool::spectrum(WaterfallId id, int time) const {
          (std::int64_t{id.pol} * group.times_jd.size() + time) * pitch_of(group);
 }
 
-void FlagSpool::put(WaterfallId id, const MaskBits* masks, MaskBits counted) {
+void FlagSpool::put(WaterfallId id, const Tile& tile, const MaskBits* masks, MaskBits counted) {
   constexpr int kTimesAtOnce = 256;
-  const Shape shape = groups_[id.group].layout().shape;
+  const Region own = tile.own;
+  const Region held = tile.held;
   const std::int64_t pitch = pitch_of(groups_[id.group]);
-#pragma omp parallel for if (shape.cols > kTimesAtOnce)
-  for (int first = 0; first < shape.cols; first += kTimesAtOnce) {
-    const int times = std::min(kTimesAtOnce, shape.cols - first);
+#pragma omp parallel for if (own.cols.count > kTimesAtOnce)
+  for (int first = own.cols.first; first < own.cols.end(); first += kTimesAtOnce) {
+    const int times = std::min(kTimesAtOnce, own.cols.end() - first);
     std::uint8_t* target = spectrum(id, first);
-    for (int byte = 0; byte < pitch; ++byte) {
-      std::array<std::uint8_t, kTimesAtOnce> bits{};
-      for (int bit = 0; bit < std::min(8, shape.rows - 8 * byte); ++bit) {
-        const MaskBits* row = masks + shape.offset({8 * byte + bit, first});
-        for (int i = 0; i < times; ++i) bits[i] |= (row[i] & counted) != 0 ? 1U << bit : 0;
+    for (int byte = own.rows.first / 8; byte < divide_up(own.rows.end(), 8); ++byte) {
+      std::array<std::uint8_t, kTimesAtOnce> bits;
+      std::fill_n(bits.begin(), times, 0);
+      const Span rows = Span{8 * byte, 8}.within(own.rows);
+      for (int row = rows.first; row < rows.end(); ++row) {
+        const MaskBits* line =
+            masks + held.shape().offset({row - held.rows.first, first - held.cols.first});
+        for (int i = 0; i < times; ++i) bits[i] |= (line[i] & counted) != 0 ? 1U << (row % 8) : 0;
       }
-      for (int i = 0; i < times; ++i) target[i * pitch + byte] = bits[i];
+      for (int i = 0; i < times; ++i) target[i * pitch + byte] |= bits[i];
     }
   }
+  bytes_.touched(own.shape().samples() / 8);
 }
 
-void FlagSpool::put_spectra(WaterfallId id, Point corner, Shape shape, const MaskBits* masks) {
-  for (int time = corner.col; time < corner.col + shape.cols; ++time) {
+void FlagSpool::put_spectra(WaterfallId id, Region region, const MaskBits* masks) {
+  for (int time = region.cols.first; time < region.cols.end(); ++time) {
     std::uint8_t* bits = spectrum(id, time);
-    for (unsigned channel = corner.row, end = channel + shape.rows; channel < end; ++channel)
+    for (unsigned channel = region.rows.first, end = region.rows.end(); channel < end; ++channel)
       bits[channel / 8] |= (*masks++ & kLabelled) != 0 ? 1U << (channel % 8) : 0;
   }
+  bytes_.touched(region.shape().samples() / 8);
 }
 
 void FlagSpool::get(WaterfallId id, int time, Span channels, std::uint8_t* flags,
@@ -65,6 +71,7 @@ void FlagSpool::get(WaterfallId id, int time, Span channels, std::uint8_t* flags
   for (unsigned channel = channels.first, end = channels.end(); channel < end;
        ++channel, flags += stride)
     *flags = (bits[channel / 8] >> (channel % 8)) & 1U;
+  bytes_.touched(channels.count / 8 + 1);
 }
 
 }  // namespace rfiscope

@@ -19,10 +19,11 @@ class FlagSpool {
   /// The groups must outlive the spool.
   FlagSpool(const Path& beside, std::span<const WaterfallGroup> groups);
 
-  /// Flags the samples of a (channel, time) waterfall whose masks have any bit of `counted`.
-  void put(WaterfallId id, const MaskBits* masks, MaskBits counted);
-  /// Flags the labelled samples in a rectangle of a waterfall. `masks` is ordered (time, channel).
-  void put_spectra(WaterfallId id, Point corner, Shape shape, const MaskBits* masks);
+  /// Flags a tile's own samples where their masks have any bit of `counted`, and clears no flag.
+  /// `masks` is ordered (channel, time).
+  void put(WaterfallId id, const Tile& tile, const MaskBits* masks, MaskBits counted);
+  /// Flags the labelled samples in a region of a waterfall. `masks` is ordered (time, channel).
+  void put_spectra(WaterfallId id, Region region, const MaskBits* masks);
   /// Syncs the file after the last `put`. Throws an Error if the disk has lost any flags.
   void finish() const { bytes_.sync(); }
 

@@ -11,10 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A spectrum of the selection, and the row of the file that has its flags.
-struct Change : FlagSpool::Entry {
-  int track;
-};
+using Change = FlagSpool::Entry;
 
 std::vector<Change> changes_to(int file, std::span<const WaterfallGroup> groups,
                                const Reader& reader) {
@@ -23,8 +20,7 @@ std::vector<Change> changes_to(int file, std::span<const WaterfallGroup> groups,
     for (int before = 0; const Segment& segment : groups[group].segments) {
       for (int i = 0; i < segment.times.count && segment.file == file; ++i)
         changes.push_back(
-            {{reader.row_of(segment.track, segment.times.first + i), group, before + i},
-             segment.track});
+            {reader.row_of(groups[group].track, segment.times.first + i), group, before + i});
       before += segment.times.count;
     }
   }
@@ -39,7 +35,7 @@ void change_row(const FlagColumn& column, const FlagSpool& spool, const Waterfal
   if (column.has_row_flags() && row.back() != 0) std::ranges::fill(cells, 1);
   for (int pol = 0; pol < std::ssize(group.pols); ++pol) {
     for (const auto& [channels, offset, stride] :
-         column.runs_of(change.track, group.pols[pol].index)) {
+         column.runs_of(group.track, group.pols[pol].index)) {
       const Span own = channels.within(group.channels);
       if (own.count == 0) continue;
       spool.get({change.group, pol}, change.time, {own.first - group.channels.first, own.count},
@@ -105,7 +101,7 @@ void FlagTransaction::back_up(const FlagSpool& spool, const Progress& progress) 
   for (int file = 0; file < run_.files; ++file) {
     Member& member = members_[file];
     Reader& reader = observation_.reader(file);
-    const std::vector<Change> changes = changes_to(file, observation_.groups(), reader);
+    const std::vector<Change> changes = changes_to(file, spool.groups(), reader);
     if (changes.empty()) continue;
     const std::unique_ptr<FlagColumn> column = reader.flag_column();
     auto next = changes.begin();
@@ -114,7 +110,7 @@ void FlagTransaction::back_up(const FlagSpool& spool, const Progress& progress) 
       for (std::int64_t row = first, start = 0; row < first + count;
            start += column->row_size(row++)) {
         for (; next != changes.end() && next->row == row; ++next)
-          change_row(*column, spool, observation_.groups()[next->group], *next,
+          change_row(*column, spool, spool.groups()[next->group], *next,
                      flags.subspan(start, column->row_size(row)));
       }
     };

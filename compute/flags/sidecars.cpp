@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each array of a plain HDF5 file has a sidecar of its own.
+/// Each array of a plain HDF5 or .npz file has a sidecar of its own.
 std::string ending_for(const FormatOptions& format) {
   std::string dataset = format.dataset;
   std::ranges::replace(dataset, '/', '.');

@@ -8,14 +8,6 @@
 namespace rfiscope {
 namespace {
 
-/// Returns UVFlag's code for a polarisation, or 0 if there is none.
-int code_of(const std::string& pol) {
-  for (int code = -8; code <= 4; ++code) {
-    if (code != 0 && polarisation_name(code) == pol) return code;
-  }
-  return 0;
-}
-
 struct Channel {
   double frequency_hz;
   double width_hz;
@@ -51,7 +43,7 @@ std::vector<WindowLayout> windows_of(const Reader& file, std::span<const Waterfa
   std::vector<Channel*> all;
   windows.reserve(by_spw.size());
   for (const auto& [spw, group] : by_spw) {
-    const int index = file.catalogue().tracks[group->segments.front().track].band;
+    const int index = file.catalogue().tracks[group->track].band;
     const Band& band = file.catalogue().bands[index];
     const StoredChannels stored = file.stored_channels(index);
     WindowLayout& window = windows.emplace_back(
@@ -87,7 +79,7 @@ void combine_flex_pol(std::vector<WindowLayout>& windows, std::vector<std::strin
     set->push_back(window);
     sequence.emplace_back(window->own_pol, set - sets.begin());
   }
-  std::ranges::sort(pols, {}, code_of);
+  std::ranges::sort(pols, {}, polarisation_code);
   const auto has_each_pol = [&](const std::vector<WindowLayout*>& set) {
     return std::ranges::is_permutation(set, pols, {}, &WindowLayout::own_pol);
   };
@@ -98,7 +90,7 @@ void combine_flex_pol(std::vector<WindowLayout>& windows, std::vector<std::strin
   for (std::size_t i = 0; i < sequence.size(); ++i)
     in_blocks =
         in_blocks && sequence[i] == std::pair(sequence[i - i % sets.size()].first, i % sets.size());
-  if (code_of(pols.back()) < 0) std::ranges::reverse(pols);
+  if (polarisation_code(pols.back()) < 0) std::ranges::reverse(pols);
   for (std::size_t i = 0; in_blocks && i < pols.size(); ++i)
     pols[i] = sequence[i * sets.size()].first;
 
@@ -127,13 +119,14 @@ std::vector<std::string> pols_of(const Catalogue& file, std::span<const Waterfal
       if (std::ranges::count(pols, pol.name) == 0) pols.push_back(pol.name);
     }
   }
-  if (pols.size() > 1 && std::ranges::count(pols, 0, code_of) > 0) {
+  if (pols.size() > 1 && std::ranges::count(pols, 0, polarisation_code) > 0) {
     throw Error("A UVFlag file has no codes for the polarisations {} of {}; {}.",
                 fmt::join(pols, ", "), file.name,
                 groups.front().baseline.known() ? "use --in-place" : "select one with --pol");
   }
   if (file.format == "ms")
-    std::ranges::sort(pols, {}, [](const std::string& pol) { return std::abs(code_of(pol)); });
+    std::ranges::sort(pols, {},
+                      [](const std::string& pol) { return std::abs(polarisation_code(pol)); });
   return pols;
 }
 
@@ -141,20 +134,35 @@ std::vector<std::string> pols_of(const Catalogue& file, std::span<const Waterfal
 
 UvflagChannels::UvflagChannels(const Reader& file, std::span<const WaterfallGroup> groups)
     : pols(pols_of(file.catalogue(), groups)) {
+  const auto encode_pols = [this] {
+    for (const std::string& pol : pols)
+      pol_codes.push_back(polarisation_code(pol) != 0 ? polarisation_code(pol) : 1);
+  };
+  // A filterbank has one window, whose channels may be too many to list.
+  if (file.array_places()) {
+    encode_pols();
+    const WaterfallGroup& group = groups.front();
+    frequencies_hz = group.frequencies_hz;
+    widths_hz = {std::abs(file.catalogue().bands.front().frequencies_hz.spacing())};
+    window_ids = window_of_channel = {group.spw};
+    runs[group.spw] = {{group.channels, 0, std::ssize(pols)}};
+    return;
+  }
   std::vector<WindowLayout> windows = windows_of(file, groups);
   if (!windows.front().own_pol.empty()) combine_flex_pol(windows, pols);
-  for (const std::string& pol : pols) pol_codes.push_back(code_of(pol) != 0 ? code_of(pol) : 1);
+  encode_pols();
 
+  std::vector<double> hertz;
   const std::int64_t stride = std::ssize(pols);
   for (const WindowLayout& window : windows) {
     if (std::ranges::count(window_ids, window.id) == 0) window_ids.push_back(window.id);
     std::vector<FlagRun>& own = runs[window.spw];
     for (const auto& [frequency_hz, width_hz, number, position] : window.channels) {
-      const std::size_t size = std::max<std::size_t>(frequencies_hz.size(), position + 1);
-      frequencies_hz.resize(size);
+      const std::size_t size = std::max<std::size_t>(hertz.size(), position + 1);
+      hertz.resize(size);
       widths_hz.resize(size);
       window_of_channel.resize(size);
-      frequencies_hz[position] = frequency_hz;
+      hertz[position] = frequency_hz;
       widths_hz[position] = width_hz;
       window_of_channel[position] = window.id;
       if (own.empty() ||
@@ -163,6 +171,7 @@ UvflagChannels::UvflagChannels(const Reader& file, std::span<const WaterfallGrou
       ++own.back().channels.count;
     }
   }
+  frequencies_hz = Axis(hertz);
 }
 
 std::int64_t UvflagChannels::place_of(const std::string& pol) const {

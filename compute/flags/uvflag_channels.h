@@ -14,12 +14,13 @@ struct UvflagChannels {
   /// Covers the union of the groups' channels and polarisations.
   UvflagChannels(const Reader& file, std::span<const WaterfallGroup> groups);
 
-  std::int64_t row_size() const { return std::ssize(frequencies_hz) * std::ssize(pols); }
   std::int64_t place_of(const std::string& pol) const;
 
-  std::vector<double> frequencies_hz;
+  Axis frequencies_hz;
+  // These two have an entry for each channel, or one for all.
   std::vector<double> widths_hz;
   std::vector<int> window_of_channel;  ///< Values from `window_ids`.
+
   std::vector<int> window_ids;
   std::vector<std::string> pols;
   std::vector<int> pol_codes;

@@ -28,19 +28,38 @@ Reader& first_file(Observation& observation, std::span<const WaterfallGroup> gro
   return reader;
 }
 
+/// Writes `entry(i)` for each i, a block at a time. `repeats` says that compression would pay.
+template <class Entry>
+void write_list(const Node& header, const char* name, std::int64_t count, const Entry& entry,
+                bool repeats = false) {
+  using Number = decltype(entry(0));
+  constexpr hsize_t kBlock = 1U << 20U;
+  const auto length = static_cast<hsize_t>(count);
+  const bool compressed = repeats && length > kBlock;
+  const Node list = header.create_dataset(name, hdf5::native_type<Number>(), {length},
+                                          compressed ? Dims{kBlock} : Dims(), compressed);
+  for (hsize_t first = 0; first < length; first += kBlock) {
+    std::vector<Number> block(std::min(kBlock, length - first));
+    for (std::size_t i = 0; i < block.size(); ++i)
+      block[i] = entry(static_cast<std::int64_t>(first + i));
+    list.write_box(hdf5::native_type<Number>(), {first}, {block.size()}, block.data());
+  }
+}
+
 }  // namespace
 
 UvflagWriter::UvflagWriter(Observation& observation, std::span<const WaterfallGroup> groups)
     : observation_(observation),
       file_(first_file(observation, groups).catalogue()),
       by_baseline_(groups.front().baseline.known()),
-      channels_(first_file(observation, groups), groups) {
+      channels_(first_file(observation, groups), groups),
+      times_jd_(groups.front().times_jd) {
   for (const int file : observation.series()[groups.front().series]) {
     std::optional<Site> own = observation.reader(file).site();
     if (site_ && own) site_->sidereal_times.merge(own->sidereal_times);
     if (!site_) site_ = std::move(own);
   }
-  lay_out_rows(groups);
+  if (by_baseline_) lay_out_rows(groups);
 }
 
 /// Calls `visit(output row, group index, time index in the group, row in the input file)`.
@@ -48,13 +67,13 @@ template <class Visit>
 void UvflagWriter::for_each_spectrum(std::span<const WaterfallGroup> groups, Visit visit) const {
   std::map<int, const Reader*> readers;
   for (int number = 0; const WaterfallGroup& group : groups) {
-    for (int time = 0; const auto& [file, track, times] : group.segments) {
+    for (int time = 0; const auto& [file, times] : group.segments) {
       const Reader*& reader = readers[file];
       if (reader == nullptr) reader = &observation_.reader(file);
       for (int stored = times.first; stored < times.end(); ++stored, ++time) {
-        visit(Row{group.times_jd.exact(time), group.baseline,
-                  by_baseline_ ? reader->repeat_of(track, stored) : time},
-              number, time, by_baseline_ ? reader->row_of(track, stored) : time);
+        visit(
+            Row{group.times_jd.exact(time), group.baseline, reader->repeat_of(group.track, stored)},
+            number, time, reader->row_of(group.track, stored));
       }
     }
     ++number;
@@ -94,10 +113,11 @@ std::vector<FlagSpool::Entry> UvflagWriter::entries_of(
 void UvflagWriter::write_antennas(const Node& header) const {
   std::map<int, std::string> antennas = file_.antenna_names;
   std::set<int> used;
+  if (!by_baseline_) used.insert(0);
   std::array<std::vector<int>, 2> ends;
   for (const auto& [jd, baseline, repeat] : rows_) {
-    ends[0].push_back(std::max(0, baseline.ant1));
-    ends[1].push_back(std::max(0, baseline.ant2));
+    ends[0].push_back(baseline.ant1);
+    ends[1].push_back(baseline.ant2);
     used.insert({ends[0].back(), ends[1].back()});
   }
   // A Measurement Set fills the gaps between its antennas' numbers with rows that are no antennas.
@@ -129,21 +149,23 @@ void UvflagWriter::write_antennas(const Node& header) const {
 
 void UvflagWriter::write_times(const Node& header) const {
   const Site site = site_.value_or(Site());
-  std::vector<double> times;
-  std::vector<double> remainders;
-  std::vector<double> angles;
-  for (const Row& row : rows_) {
-    const PreciseCoordinate utc = row.jd - file_.time_scale.days_ahead(static_cast<double>(row.jd));
-    times.push_back(static_cast<double>(utc));
-    remainders.push_back(static_cast<double>(utc - times.back()) * kDaySeconds);
-    angles.push_back(site.sidereal_radians(times.back()));
+  const auto exact = [this](std::int64_t row) {
+    const PreciseCoordinate jd =
+        by_baseline_ ? rows_[row].jd : times_jd_.exact(static_cast<int>(row));
+    return jd - file_.time_scale.days_ahead(static_cast<double>(jd));
+  };
+  const auto utc = [&](std::int64_t row) { return static_cast<double>(exact(row)); };
+  write_list(header, "time_array", row_count(), utc);
+  write_list(header, "lst_array", row_count(),
+             [&](std::int64_t row) { return site.sidereal_radians(utc(row)); });
+  if (!by_baseline_) {
+    write_list(header, kTimeRemainders, row_count(), [&](std::int64_t row) {
+      return static_cast<double>(exact(row) - utc(row)) * kDaySeconds;
+    });
   }
-  header.write("time_array", times);
-  header.write("lst_array", angles);
-  if (!by_baseline_) header.write(kTimeRemainders, remainders);
-  header.write_scalar<std::int64_t>("Ntimes", by_baseline_
-                                                  ? std::ssize(std::set(times.begin(), times.end()))
-                                                  : std::ssize(times));
+  std::set<double> distinct;
+  for (std::int64_t row = 0; row < std::ssize(rows_); ++row) distinct.insert(utc(row));
+  header.write_scalar<std::int64_t>("Ntimes", by_baseline_ ? std::ssize(distinct) : row_count());
 }
 
 void UvflagWriter::write_header(const Node& header) const {
@@ -159,62 +181,89 @@ void UvflagWriter::write_header(const Node& header) const {
   write_antennas(header);
   write_times(header);
   header.write("spw_array", channels_.window_ids);
-  header.write("flex_spw_id_array", channels_.window_of_channel);
-  header.write("freq_array", channels_.frequencies_hz);
-  header.write("channel_width", channels_.widths_hz);
+  const int channels = channels_.frequencies_hz.size();
+  const auto write_repeated = [&](const char* name, const auto& entries) {
+    write_list(
+        header, name, channels, [&](std::int64_t i) { return entries[entries.size() > 1 ? i : 0]; },
+        true);
+  };
+  write_repeated("flex_spw_id_array", channels_.window_of_channel);
+  write_repeated("channel_width", channels_.widths_hz);
+  write_list(header, "freq_array", channels,
+             [&](std::int64_t i) { return channels_.frequencies_hz[static_cast<int>(i)]; });
   header.write("polarization_array", channels_.pol_codes);
-  header.write_scalar<std::int64_t>("Nfreqs", std::ssize(channels_.frequencies_hz));
+  header.write_scalar<std::int64_t>("Nfreqs", channels);
   header.write_scalar<std::int64_t>("Npols", std::ssize(channels_.pols));
   header.write_scalar<std::int64_t>("Nspws", std::ssize(channels_.window_ids));
 }
 
+/// `row` holds the channels at `positions` of the file's frequency axis.
+void UvflagWriter::fill_row(const FlagSpool& spool, const FlagSpool::Entry& entry, Span positions,
+                            std::uint8_t* row) const {
+  const WaterfallGroup& group = spool.groups()[entry.group];
+  for (const auto& [channels, offset, stride] : channels_.runs.at(group.spw)) {
+    // Adding this to a channel's number gives its place in `row`.
+    const int shift = static_cast<int>(offset / stride) - channels.first - positions.first;
+    const Span own = channels.within(group.channels).within({-shift, positions.count});
+    for (int pol = 0; own.count > 0 && pol < std::ssize(group.pols); ++pol) {
+      spool.get({entry.group, pol}, entry.time, {own.first - group.channels.first, own.count},
+                row + (own.first + shift) * stride + channels_.place_of(group.pols[pol].name),
+                stride);
+    }
+  }
+}
+
+void UvflagWriter::write_flags(const Node& data, std::span<const FlagSpool* const> spools,
+                               const Progress& progress) const {
+  std::vector<std::vector<FlagSpool::Entry>> entries(spools.size());
+  for (std::size_t i = 0; by_baseline_ && i < spools.size(); ++i)
+    entries[i] = entries_of(spools[i]->groups());
+  const auto entries_in = [&](std::size_t spool, std::int64_t first, std::int64_t end) {
+    const auto from = [&](std::int64_t row) {
+      return std::ranges::lower_bound(entries[spool], row, {}, &FlagSpool::Entry::row);
+    };
+    std::vector<FlagSpool::Entry> some(from(first), from(end));
+    for (int group = 0; !by_baseline_ && group < std::ssize(spools[spool]->groups()); ++group) {
+      for (std::int64_t row = first; row < end; ++row)
+        some.push_back({row, group, static_cast<int>(row)});
+    }
+    return some;
+  };
+
+  const Dims shape{static_cast<hsize_t>(row_count()),
+                   static_cast<hsize_t>(channels_.frequencies_hz.size()), channels_.pols.size()};
+  const hsize_t width = std::clamp<hsize_t>(kChunkBytes / shape[2], 1, shape[1]);
+  const hsize_t block = std::clamp<hsize_t>(kChunkBytes / (width * shape[2]), 1, shape[0]);
+  const hdf5::Handle boolean = hdf5::boolean_type();
+  const Node array =
+      data.create_dataset("flag_array", boolean, shape, {block, width, shape[2]}, true);
+  std::vector<std::uint8_t> flags;
+  for (hsize_t first = 0; first < shape[0]; first += block) {
+    const hsize_t count = std::min(block, shape[0] - first);
+    for (hsize_t start = 0; start < shape[1]; start += width) {
+      progress(static_cast<double>(first) / static_cast<double>(shape[0]));
+      const hsize_t channels = std::min(width, shape[1] - start);
+      flags.assign(count * channels * shape[2], 1);
+      for (std::size_t spool = 0; spool < spools.size(); ++spool) {
+        for (const FlagSpool::Entry& entry : entries_in(spool, static_cast<std::int64_t>(first),
+                                                        static_cast<std::int64_t>(first + count))) {
+          fill_row(*spools[spool], entry, {static_cast<int>(start), static_cast<int>(channels)},
+                   &flags[(entry.row - first) * channels * shape[2]]);
+        }
+      }
+      array.write_box(boolean, {first, start, 0}, {count, channels, shape[2]}, flags.data());
+    }
+  }
+}
+
 void UvflagWriter::write(const PendingFile& pending, std::span<const FlagSpool* const> spools,
                          const std::string& history, const Progress& progress) const {
-  const auto fill_row = [this](const FlagSpool& spool, const FlagSpool::Entry& entry,
-                               std::uint8_t* row) {
-    const WaterfallGroup& group = spool.groups()[entry.group];
-    for (const auto& [channels, offset, stride] : channels_.runs.at(group.spw)) {
-      const Span own = channels.within(group.channels);
-      for (int pol = 0; own.count > 0 && pol < std::ssize(group.pols); ++pol) {
-        spool.get({entry.group, pol}, entry.time, {own.first - group.channels.first, own.count},
-                  row + offset + (own.first - channels.first) * stride +
-                      channels_.place_of(group.pols[pol].name),
-                  stride);
-      }
-    }
-  };
-  std::vector<std::vector<FlagSpool::Entry>> entries;
-  entries.reserve(spools.size());
-  for (const FlagSpool* spool : spools) entries.push_back(entries_of(spool->groups()));
-
   Node root = Node::create_file(pending);
   write_header(root.create_group("Header"));
   root.write_string(
       "Header/history",
       history + (site_ ? "" : "The telescope's place is not known, and is given as 0.\n"));
-  {
-    const Dims shape{rows_.size(), channels_.frequencies_hz.size(), channels_.pols.size()};
-    const std::int64_t row_size = channels_.row_size();
-    const hsize_t block = std::clamp<hsize_t>(kChunkBytes / row_size, 1, shape[0]);
-    const hdf5::Handle boolean = hdf5::boolean_type();
-    const Node array = root.create_group("Data").create_dataset("flag_array", boolean, shape,
-                                                                {block, shape[1], shape[2]}, true);
-    std::vector<std::uint8_t> flags;
-    for (hsize_t first = 0; first < shape[0]; first += block) {
-      progress(static_cast<double>(first) / static_cast<double>(shape[0]));
-      const hsize_t count = std::min(block, shape[0] - first);
-      flags.assign(count * row_size, 1);
-      for (std::size_t spool = 0; spool < spools.size(); ++spool) {
-        const auto from = [&](hsize_t row) {
-          return std::ranges::lower_bound(entries[spool], static_cast<std::int64_t>(row), {},
-                                          &FlagSpool::Entry::row);
-        };
-        for (const FlagSpool::Entry& entry : std::span(from(first), from(first + count)))
-          fill_row(*spools[spool], entry, &flags[(entry.row - first) * row_size]);
-      }
-      array.write_box(boolean, {first, 0, 0}, {count, shape[1], shape[2]}, flags.data());
-    }
-  }
+  write_flags(root.create_group("Data"), spools, progress);
   root.close();
 }
 

@@ -23,7 +23,7 @@ class UvflagWriter {
   struct Row {
     PreciseCoordinate jd;  ///< A Julian date on the observation's time scale.
     Baseline baseline;
-    int repeat;  ///< See `Reader::repeat_of`. The time index if there are no baselines.
+    int repeat;  ///< See `Reader::repeat_of`.
     auto operator<=>(const Row&) const = default;
   };
 
@@ -31,6 +31,11 @@ class UvflagWriter {
   void for_each_spectrum(std::span<const WaterfallGroup> groups, Visit visit) const;
   void lay_out_rows(std::span<const WaterfallGroup> groups);
   std::vector<FlagSpool::Entry> entries_of(std::span<const WaterfallGroup> groups) const;
+  std::int64_t row_count() const { return by_baseline_ ? std::ssize(rows_) : times_jd_.size(); }
+  void fill_row(const FlagSpool& spool, const FlagSpool::Entry& entry, Span positions,
+                std::uint8_t* row) const;
+  void write_flags(const hdf5::Node& data, std::span<const FlagSpool* const> spools,
+                   const Progress& progress) const;
   void write_header(const hdf5::Node& header) const;
   void write_times(const hdf5::Node& header) const;
   void write_antennas(const hdf5::Node& header) const;
@@ -40,7 +45,10 @@ class UvflagWriter {
   bool by_baseline_;
   UvflagChannels channels_;
   std::optional<Site> site_;
-  std::vector<Row> rows_;  ///< Ordered as in the output file.
+  /// Ordered as in the output file. Without baselines there is no such list, since the rows are
+  /// `times_jd_`, which may be very many.
+  std::vector<Row> rows_;
+  Axis times_jd_;
 };
 
 }  // namespace rfiscope

@@ -59,15 +59,27 @@ ArrayAxes ArrayAxes::parse(const FormatOptions& options, const StoredArray::Form
   return axes;
 }
 
-ArrayReader::ArrayReader(Catalogue known, ArrayAxes axes, std::unique_ptr<StoredArray> values,
-                         std::unique_ptr<StoredArray> labels)
-    : values_(std::move(values), axes.time, axes.channel), axes_(axes) {
-  const StoredArray::Form& form = values_.form();
-  if (labels && labels->form().shape != form.shape) {
-    throw Error("{} has the shape {}, not {}; labels must match their data.", labels->form().name,
-                text_of(labels->form().shape), text_of(form.shape));
+std::string describe(const std::vector<ArrayUnnamed::Offer>& offers) {
+  std::vector<std::string> arrays;
+  arrays.reserve(offers.size());
+  for (const auto& [path, shape] : offers) arrays.push_back(printable(path) + " " + text_of(shape));
+  return arrays.empty() ? "no array of two or more axes" : list_of(arrays, "and");
+}
+
+ArrayReader::ArrayReader(Catalogue known, ArrayAxes axes, ArrayOpener values, ArrayOpener labels)
+    : values_(std::move(values)), labels_(std::move(labels)), axes_(axes) {
+  const StoredArray::Form form = open(values_).form();
+  shape_ = form.shape;
+  catalogue_ = std::move(known);
+  catalogue_.parts = form.parts;
+  if (labels_) {
+    const StoredArray::Form theirs = labels_(*expanded_)->form();
+    if (theirs.shape != form.shape) {
+      throw Error("{} has the shape {}, not {}; labels must match their data.", theirs.name,
+                  text_of(theirs.shape), text_of(form.shape));
+    }
+    std::ranges::copy(theirs.parts, std::back_inserter(catalogue_.parts));
   }
-  if (labels) labels_.emplace(std::move(labels), axes.time, axes.channel);
 
   double images = 1;
   for (int axis = 0; axis < std::ssize(form.shape); ++axis) {
@@ -84,9 +96,6 @@ ArrayReader::ArrayReader(Catalogue known, ArrayAxes axes, std::unique_ptr<Stored
                 axes.cube ? "slices" : "polarisations", most);
   }
 
-  catalogue_ = std::move(known);
-  catalogue_.parts = form.parts;
-  if (labels_) std::ranges::copy(labels_->form().parts, std::back_inserter(catalogue_.parts));
   catalogue_.complex = form.complex;
   catalogue_.integers = form.integers;
   catalogue_.cubes = axes.cube;
@@ -97,17 +106,18 @@ ArrayReader::ArrayReader(Catalogue known, ArrayAxes axes, std::unique_ptr<Stored
   }
   std::vector<std::string>& names = catalogue_.bands.front().pols;
   const char* prefix = axes.cube ? "slice " : "P";
-  for (int pol = 0; pol < pols; ++pol)
+  for (auto pol = std::ssize(names); pol < pols; ++pol)
     names.push_back(fmt::format("{}{}", filterbank ? "IF" : prefix, pol));
   if (names.empty()) names.emplace_back();
-  catalogue_.tracks.reserve(static_cast<std::size_t>(images));
-  for (int index = 0; index < images; ++index) {
-    catalogue_.tracks.push_back({.times_jd = catalogue_.times_jd, .index = index});
-  }
+  catalogue_.timelines = {{catalogue_.times_jd}};
+  if (!catalogue_.tracks.empty()) return;
+  std::vector<BaselineTrack> tracks(static_cast<std::size_t>(images));
+  for (int index = 0; index < images; ++index) tracks[index].index = index;
+  catalogue_.tracks = std::move(tracks);
 }
 
 std::int64_t ArrayReader::plane_of(const ReadRegion& region) const {
-  const Extents& shape = values_.form().shape;
+  const Extents& shape = shape_;
   const auto rank = static_cast<int>(shape.size());
   const auto counts_planes = [&](int axis) { return axis != axes_.time && axis != axes_.channel; };
   Extents position(rank, region.pol);
@@ -134,12 +144,12 @@ std::vector<Spectrum> ArrayReader::spectra_of(std::span<const ReadRegion> region
 
 void ArrayReader::read(std::span<const ReadRegion> regions, const Progress& progress) {
   const std::vector<Spectrum> spectra = spectra_of(regions);
-  values_.read_values(spectra, part_of(progress, 0, labels_ ? 0.8 : 1));
-  if (labels_) labels_->read_labels(spectra, part_of(progress, 0.8, 1));
+  open(values_).read_values(spectra, part_of(progress, 0, labels_ ? 0.8 : 1));
+  if (labels_) open(labels_).read_labels(spectra, part_of(progress, 0.8, 1));
 }
 
 std::optional<ArrayPlaces> ArrayReader::array_places() const {
-  const Extents& shape = values_.form().shape;
+  const Extents& shape = shape_;
   Extents strides(shape.size(), 1);
   for (std::size_t axis = shape.size() - 1; axis > 0; --axis)
     strides[axis - 1] = strides[axis] * shape[axis];
@@ -158,7 +168,7 @@ std::optional<ArrayPlaces> ArrayReader::array_places() const {
 }
 
 void ArrayReader::read_as_labels(std::span<const ReadRegion> regions, const Progress& progress) {
-  values_.read_labels(spectra_of(regions), progress);
+  open(values_).read_labels(spectra_of(regions), progress);
 }
 
 }  // namespace rfiscope

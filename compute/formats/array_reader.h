@@ -21,23 +21,33 @@ struct ArrayAxes {
   static ArrayAxes parse(const FormatOptions& options, const StoredArray::Form& array);
 };
 
+/// Opens an array anew for each read, so that a file costs no descriptor in between.
+using ArrayOpener = std::function<std::unique_ptr<StoredArray>(ExpandedChunks&)>;
+
 class ArrayReader final : public Reader {
  public:
-  /// `known` has the name and the format, and the one band and the times if the file gives them.
-  ArrayReader(Catalogue known, ArrayAxes axes, std::unique_ptr<StoredArray> values,
-              std::unique_ptr<StoredArray> labels = nullptr);
+  /// `known` has the name and the format, and whatever the file gives of the one band, its
+  /// polarisations, the times and the tracks.
+  ArrayReader(Catalogue known, ArrayAxes axes, ArrayOpener values, ArrayOpener labels = nullptr);
 
   void read(std::span<const ReadRegion> regions, const Progress& progress) override;
   void read_as_labels(std::span<const ReadRegion> regions, const Progress& progress) override;
   std::optional<ArrayPlaces> array_places() const override;
 
  private:
+  SpectrumArray open(const ArrayOpener& opener) const {
+    return {opener(*expanded_), axes_.time, axes_.channel, *expanded_};
+  }
   std::int64_t plane_of(const ReadRegion& region) const;
   std::vector<Spectrum> spectra_of(std::span<const ReadRegion> regions) const;
 
-  SpectrumArray values_;
-  std::optional<SpectrumArray> labels_;
+  ArrayOpener values_;
+  ArrayOpener labels_;
   ArrayAxes axes_;
+  Extents shape_;
 };
+
+/// "/vis (4, 64, 12) and /mask (4, 64, 12)".
+std::string describe(const std::vector<ArrayUnnamed::Offer>& offers);
 
 }  // namespace rfiscope

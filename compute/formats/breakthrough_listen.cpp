@@ -15,15 +15,16 @@ std::unique_ptr<Reader> open_breakthrough_listen(const hdf5::Node& file) {
   }
 
   Catalogue known{.format = "fbh5"};
-  std::unique_ptr<StoredArray> mask;
-  if (file.has("mask")) mask = hdf5::open_array(file.open("mask"));
-  std::unique_ptr<StoredArray> values = hdf5::open_array(file.open("data"));
-  if (mask && mask->form().shape != values->form().shape) {
-    known.warnings.push_back(fmt::format("{} has the shape {}, unlike its data, so it is not used.",
-                                         mask->form().name, text_of(mask->form().shape)));
-    mask.reset();
+  const hdf5::Dims shape = data.shape();
+  ArrayOpener mask = file.has("mask") ? hdf5_opener(file, "mask") : nullptr;
+  if (mask && file.open("mask").shape() != shape) {
+    known.warnings.push_back(
+        fmt::format("/mask in {} has the shape {}, unlike its data, so it is not used.",
+                    file.file(), hdf5::text_of(file.open("mask").shape())));
+    mask = nullptr;
   }
-  return open_filterbank(header, std::move(known), std::move(values), std::move(mask));
+  return open_filterbank(header, std::move(known), {shape.begin(), shape.end()},
+                         hdf5_opener(file, "data"), mask);
 }
 
 }  // namespace rfiscope

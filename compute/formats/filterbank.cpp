@@ -14,13 +14,11 @@ double FilterbankHeader::number(const std::string& keyword) const {
 }
 
 std::unique_ptr<Reader> open_filterbank(const FilterbankHeader& header, Catalogue known,
-                                        std::unique_ptr<StoredArray> values,
-                                        std::unique_ptr<StoredArray> labels) {
-  const Extents& shape = values->form().shape;
-  if (shape.size() != 3) {
-    throw Error("{} has the shape {}; expected (time, IF, channel).", values->form().name,
+                                        const Extents& shape, ArrayOpener values,
+                                        ArrayOpener labels) {
+  if (shape.size() != 3)
+    throw Error("The data of {} have the shape {}; expected (time, IF, channel).", header.file,
                 text_of(shape));
-  }
   const auto channels = static_cast<int>(shape[2]);
   std::vector<double> hertz = header.listed_mhz;
   std::ranges::for_each(hertz, [](double& frequency) { frequency *= 1e6; });

@@ -17,9 +17,9 @@ struct FilterbankHeader {
   double number(const std::string& keyword) const;
 };
 
-/// The arrays are (time, IF, channel).
+/// The arrays have this `shape`, which is (time, IF, channel).
 std::unique_ptr<Reader> open_filterbank(const FilterbankHeader& header, Catalogue known,
-                                        std::unique_ptr<StoredArray> values,
-                                        std::unique_ptr<StoredArray> labels = nullptr);
+                                        const Extents& shape, ArrayOpener values,
+                                        ArrayOpener labels = nullptr);
 
 }  // namespace rfiscope

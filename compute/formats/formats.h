@@ -13,15 +13,15 @@ namespace rfiscope {
 
 /// The user's options for what a file does not say itself. Each is empty unless it was given.
 struct FormatOptions {
-  std::string dataset;            ///< The array to read from a plain HDF5 file.
+  std::string dataset;            ///< The array to read from a plain HDF5 or .npz file.
   std::string label_dataset;      ///< The array of labels in the same file.
   std::string axes;               ///< A plain array's axes, such as "n,time,channel".
-  std::string column;             ///< The data column of a Measurement Set.
+  std::string column;             ///< A Measurement Set's data column, or two and a sign.
   bool cube = false;              ///< Whether three axes of a plain array make one image.
   std::optional<bool> is_signed;  ///< Overrides a SIGPROC header's `signed`.
 };
 
-/// An HDF5 file of no known layout was opened without naming an array.
+/// A file of several arrays was opened without naming an array.
 class ArrayUnnamed : public Error {
  public:
   struct Offer {

@@ -1,4 +1,4 @@
-// Reads NumPy's .npy files.
+// Reads NumPy's .npy files, and its .npz archives of them.
 
 #include <algorithm>
 
@@ -7,6 +7,7 @@
 #include "formats/readers.h"
 #include "storage/npy_header.h"
 #include "storage/raw_array.h"
+#include "storage/zip_member.h"
 
 namespace rfiscope {
 namespace {
@@ -30,21 +31,100 @@ Encoding encoding_of(const std::string& type, const std::string& file) {
               type);
 }
 
+using BytesOpener = std::function<std::shared_ptr<const ByteSource>(ExpandedChunks&)>;
+
+/// An array in Fortran order is read as one in C order with its axes reversed.
+ArrayOpener opener_for(NpyHeader header, const std::string& name, const BytesOpener& bytes) {
+  if (header.fortran_order) std::ranges::reverse(header.shape);
+  return [=, encoding = encoding_of(header.type, name)](ExpandedChunks& expanded) {
+    return open_raw_array(bytes(expanded), header.bytes, header.shape, encoding);
+  };
+}
+
+ArrayAxes axes_of(const NpyHeader& header, const std::string& name, const FormatOptions& options) {
+  const auto order = ArrayAxes::parse(options, {.name = name, .shape = header.shape});
+  if (!header.fortran_order) return order;
+  const int last = static_cast<int>(header.shape.size()) - 1;
+  return {last - order.time, last - order.channel,
+          order.pol ? std::optional(last - *order.pol) : std::nullopt, true, order.cube};
+}
+
+struct ArchivedArray {
+  ZipMember member;
+  NpyHeader header;
+
+  ArrayOpener opener() const {
+    return opener_for(header, member.name(),
+                      [own = member](ExpandedChunks& expanded) { return own.open(expanded); });
+  }
+};
+
 }  // namespace
 
-std::unique_ptr<Reader> open_npy(const std::shared_ptr<const RawFile>& file,
-                                 const FormatOptions& options) {
-  NpyHeader header = read_npy_header(*file);
-  auto order = ArrayAxes::parse(options, {.name = file->name(), .shape = header.shape});
-  const int last = static_cast<int>(header.shape.size()) - 1;
-  if (header.fortran_order) {
-    std::ranges::reverse(header.shape);
-    order = {last - order.time, last - order.channel,
-             order.pol ? std::optional(last - *order.pol) : std::nullopt, true, order.cube};
-  }
+std::unique_ptr<Reader> open_npy(const Path& path, const FormatOptions& options) {
+  const NpyHeader header = read_npy_header(RawFile(path));
+  const ArrayAxes axes = axes_of(header, path.string(), options);
   return std::make_unique<ArrayReader>(
-      Catalogue{.name = file->name(), .format = "npy"}, order,
-      open_raw_array(file, header.bytes, header.shape, encoding_of(header.type, file->name())));
+      Catalogue{.name = path.string(), .format = "npy"}, axes,
+      opener_for(header, path.string(),
+                 [path](ExpandedChunks& /*expanded*/) { return std::make_shared<RawFile>(path); }));
+}
+
+std::unique_ptr<Reader> open_npz(const Path& path, const FormatOptions& options) {
+  constexpr std::string_view kEnding = ".npy";
+  const std::vector<std::string> entries = ZipMember::list(path);
+  if (entries.empty() || !std::ranges::all_of(entries, [&](const std::string& entry) {
+        return entry.ends_with(kEnding);
+      }))
+    throw Error("{} is an archive or is compressed; unpack it first.", path.string());
+  const auto array_in = [&](const std::string& entry) {
+    ExpandedChunks unused;
+    const ZipMember member(path, entry);
+    return ArchivedArray{member, read_npy_header(*member.open(unused))};
+  };
+  const auto offers = [&] {
+    std::vector<ArrayUnnamed::Offer> found;
+    for (const std::string& entry : entries) {
+      const Extents shape = array_in(entry).header.shape;
+      if (shape.size() >= 2)
+        found.push_back({entry.substr(0, entry.size() - kEnding.size()), shape});
+    }
+    return found;
+  };
+  const auto named = [&](std::string name) {
+    if (name.starts_with('/')) name.erase(0, 1);
+    if (!name.ends_with(kEnding)) name += kEnding;
+    if (std::ranges::count(entries, name) > 0) return array_in(name);
+    throw Error("{} has no array {}; it has {}.", path.string(),
+                name.substr(0, name.size() - kEnding.size()), describe(offers()));
+  };
+
+  std::string wanted = options.dataset;
+  if (wanted.empty()) {
+    const std::vector<ArrayUnnamed::Offer> all = offers();
+    if (all.empty()) throw Error("{} has {}.", path.string(), describe(all));
+    if (all.size() > 1) {
+      throw ArrayUnnamed(
+          fmt::format("{} has several arrays, so name one with --dataset; it has {}.",
+                      path.string(), describe(all)),
+          all);
+    }
+    wanted = all.front().path;
+  }
+  const ArchivedArray values = named(wanted);
+  ArrayOpener labels;
+  if (!options.label_dataset.empty()) {
+    const ArchivedArray array = named(options.label_dataset);
+    if (array.header.fortran_order != values.header.fortran_order) {
+      throw Error(
+          "Only one of {} and {} in {} is in Fortran order; save both with np.ascontiguousarray.",
+          wanted, options.label_dataset, path.string());
+    }
+    labels = array.opener();
+  }
+  const ArrayAxes axes = axes_of(values.header, values.member.name(), options);
+  return std::make_unique<ArrayReader>(Catalogue{.name = path.string(), .format = "npz"}, axes,
+                                       values.opener(), labels);
 }
 
 }  // namespace rfiscope

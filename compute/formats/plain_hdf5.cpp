@@ -22,36 +22,34 @@ Offers arrays_in(const Node& file) {
   return offers;
 }
 
-std::string in_words(const Offers& offers) {
-  std::vector<std::string> arrays;
-  arrays.reserve(offers.size());
-  for (const auto& [path, shape] : offers) arrays.push_back(path + " " + text_of(shape));
-  return arrays.empty() ? "no array of two or more axes" : list_of(arrays, "and");
-}
-
-std::unique_ptr<StoredArray> open_named(const Node& file, const std::string& path) {
-  if (!file.has(path)) {
-    throw Error("{} has no dataset {}; it has {}.", file.file(), path, in_words(arrays_in(file)));
-  }
-  return hdf5::open_array(file.open(path));
+ArrayOpener named_opener(const Node& file, const std::string& path) {
+  if (!file.has(path))
+    throw Error("{} has no dataset {}; it has {}.", file.file(), path, describe(arrays_in(file)));
+  return hdf5_opener(file, path);
 }
 
 }  // namespace
 
+ArrayOpener hdf5_opener(const Node& file, const std::string& path) {
+  return [name = file.file(), path](ExpandedChunks& /*expanded*/) {
+    return hdf5::open_array(Node::open_file(name).open(path));
+  };
+}
+
 std::unique_ptr<Reader> open_plain_hdf5(const Node& file, const FormatOptions& options) {
   if (options.dataset.empty()) {
     const Offers offers = arrays_in(file);
-    if (offers.empty()) throw Error("{} is HDF5 with {}.", file.file(), in_words(offers));
+    if (offers.empty()) throw Error("{} is HDF5 with {}.", file.file(), describe(offers));
     throw ArrayUnnamed(
         fmt::format("{} is HDF5 of no known layout, so name its array with --dataset; it has {}.",
-                    file.file(), in_words(offers)),
+                    file.file(), describe(offers)),
         offers);
   }
-  std::unique_ptr<StoredArray> values = open_named(file, options.dataset);
-  const auto axes = ArrayAxes::parse(options, values->form());
+  const ArrayOpener values = named_opener(file, options.dataset);
+  const auto axes = ArrayAxes::parse(options, hdf5::open_array(file.open(options.dataset))->form());
   return std::make_unique<ArrayReader>(
-      Catalogue{.name = file.file(), .format = "hdf5"}, axes, std::move(values),
-      options.label_dataset.empty() ? nullptr : open_named(file, options.label_dataset));
+      Catalogue{.name = file.file(), .format = "hdf5"}, axes, values,
+      options.label_dataset.empty() ? nullptr : named_opener(file, options.label_dataset));
 }
 
 }  // namespace rfiscope

@@ -177,8 +177,11 @@ std::unique_ptr<Reader> open_sigproc(const std::shared_ptr<const RawFile>& file,
     infer_sign(*file, histogram_of(file, parser.offset(), shape[0] * shape[1] * shape[2], encoding),
                encoding);
   }
-  return open_filterbank(header, std::move(known),
-                         open_raw_array(file, parser.offset(), shape, encoding));
+  return open_filterbank(
+      header, std::move(known), shape,
+      [=, path = file->name(), offset = parser.offset()](ExpandedChunks& /*expanded*/) {
+        return open_raw_array(std::make_shared<RawFile>(path), offset, shape, encoding);
+      });
 }
 
 }  // namespace rfiscope

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "catalogue/store_samples.h"
 #include "core/error.h"
@@ -14,21 +13,24 @@ constexpr std::int64_t kTileBytes = 1 << 19;
 constexpr std::int64_t kLongestRowRun = 2048;
 // Reading through a gap this short costs less than a separate read.
 constexpr std::int64_t kGapBytes = 32 << 10;
-
-std::int64_t product(const Extents& shape) {
-  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
-}
+/// The same in the scratch file, which is mostly in the system's cache.
+constexpr std::int64_t kScratchGapBytes = 4 << 10;
 
 }  // namespace
 
-SpectrumArray::SpectrumArray(std::unique_ptr<StoredArray> array, int row_axis, int channel_axis)
-    : array_(std::move(array)), row_axis_(row_axis), channel_axis_(channel_axis) {
+SpectrumArray::SpectrumArray(std::unique_ptr<StoredArray> array, int row_axis, int channel_axis,
+                             ExpandedChunks& expanded)
+    : array_(std::move(array)),
+      row_axis_(row_axis),
+      channel_axis_(channel_axis),
+      expanded_(expanded) {
   const auto absurd = [](std::int64_t length) { return length < 1 || length > INT32_MAX; };
   if (std::ranges::any_of(form().shape, absurd)) {
     throw Error("{} has the shape {}; expected from 1 to {} samples on each axis.", form().name,
                 text_of(form().shape), INT32_MAX);
   }
   choose_tile();
+  row_bytes_ = elements_in(tile_) / tile_[row_axis_] * form().element_bytes();
 }
 
 void SpectrumArray::choose_tile() {
@@ -77,11 +79,13 @@ auto SpectrumArray::in_file_order(std::span<const Spectrum> spectra) const -> st
   return order;
 }
 
+bool SpectrumArray::is_far(const Located& a, const Located& b, std::int64_t gap_bytes) const {
+  return (b.spectrum->row - a.spectrum->row - 1) * row_bytes_ > gap_bytes;
+}
+
 auto SpectrumArray::tasks_of(std::span<const Located> order) const -> std::vector<Task> {
-  const std::int64_t row_bytes = product(tile_) / tile_[row_axis_] * form().element_bytes();
   const auto apart = [&](const Located& a, const Located& b) {
-    const std::int64_t gap = b.spectrum->row - a.spectrum->row - 1;
-    return a.tile != b.tile || (!form().compressed && gap * row_bytes > kGapBytes);
+    return a.tile != b.tile || (!form().compressed && is_far(a, b, kGapBytes));
   };
   const std::int64_t chunk_width = tile_[channel_axis_];
   std::vector<Task> tasks;
@@ -90,9 +94,10 @@ auto SpectrumArray::tasks_of(std::span<const Located> order) const -> std::vecto
     if (end != order.end()) ++end;
     Span channels;
     for (auto at = first; at != end; ++at) channels = cover(channels, at->spectrum->channels);
-    // Fetch several small chunks in one read.
-    const std::int64_t bytes = row_bytes * ((end - 1)->spectrum->row - first->spectrum->row + 1);
-    const std::int64_t width = chunk_width * std::max<std::int64_t>(1, kTileBytes / bytes);
+    // Fetch several small chunks in one read, unless each may come from the scratch file.
+    const std::int64_t bytes = row_bytes_ * ((end - 1)->spectrum->row - first->spectrum->row + 1);
+    const std::int64_t width =
+        chunk_width * std::max<std::int64_t>(1, form().compressed ? 1 : kTileBytes / bytes);
     for (std::int64_t start = channels.first, stop = 0; start < channels.end(); start = stop) {
       stop = std::min<std::int64_t>(channels.end(), (start / width + 1) * width);
       tasks.push_back({{first, end}, {static_cast<int>(start), static_cast<int>(stop - start)}});
@@ -115,6 +120,15 @@ Box SpectrumArray::box_of(const Task& task) const {
   return box;
 }
 
+Box SpectrumArray::chunk_at(const Task& task) const {
+  Box chunk = box_of(task);
+  for (std::size_t axis = 0; axis < tile_.size(); ++axis) {
+    chunk.corner[axis] -= chunk.corner[axis] % tile_[axis];
+    chunk.shape[axis] = std::min(tile_[axis], form().shape[axis] - chunk.corner[axis]);
+  }
+  return chunk;
+}
+
 void SpectrumArray::invalidate(const Task& task, const Box& unwritten) const {
   const auto span_of = [&](int axis) {
     return Span{static_cast<int>(unwritten.corner[axis]), static_cast<int>(unwritten.shape[axis])};
@@ -134,14 +148,17 @@ void SpectrumArray::invalidate(const Task& task, const Box& unwritten) const {
 }
 
 template <class T>
-void SpectrumArray::run(const Task& task, Role role, Scratch& scratch) const {
+void SpectrumArray::copy(const Task& task, const StoredArray& source, const Extents& origin,
+                         Role role, Scratch& scratch) const {
   const Box box = box_of(task);
   Extents strides(box.shape.size(), form().complex ? 2 : 1);
   for (std::size_t axis = strides.size() - 1; axis > 0; --axis) {
     strides[axis - 1] = strides[axis] * box.shape[axis];
   }
   T* numbers = scratch.room_for<T>(strides[0] * box.shape[0]);
-  array_->read(box, numbers);
+  Box in_source = box;
+  for (std::size_t axis = 0; axis < origin.size(); ++axis) in_source.corner[axis] -= origin[axis];
+  source.read(in_source, numbers);
 
   for (const Located& at : task.spectra) {
     const Spectrum& spectrum = *at.spectrum;
@@ -166,21 +183,41 @@ void SpectrumArray::run(const Task& task, Role role, Scratch& scratch) const {
     store(first, strides[channel_axis_], wanted.count,
           spectrum.target.from(wanted.first - spectrum.channels.first));
   }
+}
+
+void SpectrumArray::run(const Task& task, Role role, Scratch& scratch) const {
+  constexpr std::array kCopies{&SpectrumArray::copy<std::uint8_t>,
+                               &SpectrumArray::copy<std::int32_t>, &SpectrumArray::copy<float>,
+                               &SpectrumArray::copy<double>};
+  const auto copy_part = kCopies.at(static_cast<int>(form().number));
+  std::unique_ptr<StoredArray> expanded;
+  Box chunk;
+  if (form().compressed) {
+    chunk = chunk_at(task);
+    double wanted = 0;
+    for (const Located& at : task.spectra)
+      wanted += at.spectrum->channels.within(task.channels).count;
+    expanded =
+        expanded_.find(*array_, chunk, wanted / static_cast<double>(elements_in(chunk.shape)));
+  }
+  if (!expanded) (this->*copy_part)(task, *array_, {}, role, scratch);
+  for (auto first = task.spectra.begin(), end = first; expanded && first != task.spectra.end();
+       first = end) {
+    for (++end; end != task.spectra.end() && !is_far(*(end - 1), *end, kScratchGapBytes);) ++end;
+    (this->*copy_part)({{first, end}, task.channels}, *expanded, chunk.corner, role, scratch);
+  }
   // The fill value is right for unwritten flags, but unwritten data must be marked invalid.
   if (role != Role::values) return;
-  for (const Box& unwritten : array_->unwritten(box)) invalidate(task, unwritten);
+  for (const Box& unwritten : array_->unwritten(box_of(task))) invalidate(task, unwritten);
 }
 
 void SpectrumArray::read(std::span<const Spectrum> spectra, Role role,
                          const Progress& progress) const {
-  constexpr std::array kRuns{&SpectrumArray::run<std::uint8_t>, &SpectrumArray::run<std::int32_t>,
-                             &SpectrumArray::run<float>, &SpectrumArray::run<double>};
-  const auto run_task = kRuns.at(static_cast<int>(form().number));
   const std::vector<Located> order = in_file_order(spectra);
   const std::vector<Task> tasks = tasks_of(order);
   read_in_parallel(
       std::ssize(tasks), progress,
-      [&](std::int64_t task, Scratch& scratch) { (this->*run_task)(tasks[task], role, scratch); },
+      [&](std::int64_t task, Scratch& scratch) { run(tasks[task], role, scratch); },
       [&](std::int64_t task) { array_->prefetch(box_of(tasks[task])); });
 }
 

@@ -13,7 +13,8 @@ namespace rfiscope {
 /// The array has an axis of rows and one of channels. Its other axes, flattened, number the planes.
 class SpectrumArray {
  public:
-  SpectrumArray(std::unique_ptr<StoredArray> array, int row_axis, int channel_axis);
+  SpectrumArray(std::unique_ptr<StoredArray> array, int row_axis, int channel_axis,
+                ExpandedChunks& expanded);
 
   const StoredArray::Form& form() const { return array_->form(); }
 
@@ -44,15 +45,22 @@ class SpectrumArray {
   std::vector<Located> in_file_order(std::span<const Spectrum> spectra) const;
   std::vector<Task> tasks_of(std::span<const Located> order) const;
   Box box_of(const Task& task) const;
+  Box chunk_at(const Task& task) const;
+  bool is_far(const Located& a, const Located& b, std::int64_t gap_bytes) const;
   void invalidate(const Task& task, const Box& unwritten) const;
+  /// `source` is the array, or a chunk of it that begins at `origin`.
   template <class T>
+  void copy(const Task& task, const StoredArray& source, const Extents& origin, Role role,
+            Scratch& scratch) const;
   void run(const Task& task, Role role, Scratch& scratch) const;
   void read(std::span<const Spectrum> spectra, Role role, const Progress& progress) const;
 
   std::unique_ptr<StoredArray> array_;
   int row_axis_;
   int channel_axis_;
+  ExpandedChunks& expanded_;
   Extents tile_;
+  std::int64_t row_bytes_ = 0;  ///< Of a tile.
 };
 
 }  // namespace rfiscope

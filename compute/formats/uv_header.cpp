@@ -60,7 +60,7 @@ std::vector<int> windows_of_channels(const Node& header, const std::vector<int>&
 
 /// UVFlag stores polarisations that it has collapsed as text, such as "-5,-6".
 std::vector<std::string> read_pols(const Node& header) {
-  const Node array = header.open("polarization_array");
+  const Node array = header.open(header.has("jones_array") ? "jones_array" : "polarization_array");
   std::vector<std::string> pols;
   if (hdf5::holds_numbers(array)) {
     std::ranges::transform(array.read<int>(), std::back_inserter(pols), polarisation_name);
@@ -75,6 +75,20 @@ std::vector<std::string> read_pols(const Node& header) {
     pols.push_back(fmt::format("{}", fmt::join(parts, "+")));
   }
   return pols;
+}
+
+/// A calibration file may give a range for each time. Its middle then stands for it.
+std::vector<double> read_times(const Node& header, Catalogue& catalogue) {
+  if (header.has("time_array") || !header.has("time_range"))
+    return header.open("time_array").read<double>();
+  const std::vector<double> ends = header.open("time_range").read<double>();
+  std::vector<double> times;
+  for (std::size_t i = 0; i + 1 < ends.size(); i += 2) {
+    catalogue.time_ranges.push_back({ends[i], ends[i + 1]});
+    times.push_back(catalogue.time_ranges.back().at(0.5));
+  }
+  std::ranges::sort(catalogue.time_ranges, {}, [](Range range) { return range.at(0.5); });
+  return times;
 }
 
 void read_field_names(const Node& header, Catalogue& catalogue) {
@@ -92,11 +106,39 @@ UvHeader::UvHeader(const Node& file, Rows rows, Catalogue& catalogue) : kind_(ro
   catalogue.name = file.file();
   const Node header = file.open("Header");
   read_names(header, catalogue);
-  read_bands(header, catalogue);
+  if (!read_long_band(header, catalogue)) read_bands(header, catalogue);
   read_rows(header, catalogue);
   if (kind_ == Rows::antennas) read_antennas(header, catalogue);
   read_field_names(header, catalogue);
   repeat_tracks_in_bands(catalogue);
+}
+
+/// Reads one window of millions of evenly spaced channels without a table. False for any other.
+bool UvHeader::read_long_band(const Node& header, Catalogue& catalogue) {
+  constexpr hsize_t kBlock = 1U << 20U;
+  const Node array = header.open("freq_array");
+  const Dims shape = array.shape();
+  const auto spws = header.has("spw_array") ? header.open("spw_array").read<int>() : std::vector{0};
+  if (shape.size() != 1 || shape[0] <= kBlock || shape[0] > INT32_MAX || spws.size() != 1)
+    return false;
+  const auto block_at = [&](hsize_t first) {
+    std::vector<double> block(std::min(kBlock, shape[0] - first));
+    array.read_box(H5T_NATIVE_DOUBLE, {first}, {block.size()}, block.data());
+    return block;
+  };
+  const auto count = static_cast<int>(shape[0]);
+  const double start = block_at(0).front();
+  const Axis even(count, start, (block_at(count - 1).front() - start) / (count - 1));
+  for (int channel = 0; channel < count;) {
+    for (const double hertz : block_at(channel)) {
+      if (!(std::abs(hertz - even[channel++]) < std::abs(even.step()) / 1000)) return false;
+    }
+  }
+  catalogue.bands = {{0, even, read_pols(header), spws.front()}};
+  channel_count_ = count;
+  pol_count_ = std::ssize(catalogue.bands.front().pols);
+  places_ = {{.runs = {{0, count}}}};
+  return true;
 }
 
 void UvHeader::read_bands(const Node& header, Catalogue& catalogue) {
@@ -111,8 +153,8 @@ void UvHeader::read_bands(const Node& header, Catalogue& catalogue) {
   pol_count_ = std::ssize(pols);
   const auto spws = header.has("spw_array") ? header.open("spw_array").read<int>() : std::vector{0};
   std::vector<int> own_pols;
-  if (header.has("flex_spw_polarization_array")) {
-    own_pols = read_matching<int>(header, "flex_spw_polarization_array", "spw_array", spws.size());
+  for (const char* name : {"flex_spw_polarization_array", "flex_jones_array"}) {
+    if (header.has(name)) own_pols = read_matching<int>(header, name, "spw_array", spws.size());
   }
 
   std::map<int, std::vector<int>> members;
@@ -137,7 +179,7 @@ void UvHeader::read_bands(const Node& header, Catalogue& catalogue) {
 }
 
 void UvHeader::read_rows(const Node& header, Catalogue& catalogue) {
-  const std::vector<double> times = header.open("time_array").read<double>();
+  const std::vector<double> times = read_times(header, catalogue);
   row_count_ = std::ssize(times);
   const auto column = [&](const char* name, bool wanted) {
     return wanted ? read_matching<int>(header, name, "time_array", times.size())
@@ -166,7 +208,7 @@ void UvHeader::read_rows(const Node& header, Catalogue& catalogue) {
   if (!std::ranges::is_sorted(precise) ||
       !std::ranges::all_of(seconds, [](double rest) { return std::abs(rest) < 1e-3; }))
     throw Error("In {}, {} does not go with time_array.", header.file(), kTimeRemainders);
-  catalogue.times_jd = catalogue.tracks.front().times_jd = Axis::precise(std::move(precise));
+  catalogue.times_jd = catalogue.timelines.front().times_jd = Axis::precise(std::move(precise));
 }
 
 void UvHeader::read_antennas(const Node& header, Catalogue& catalogue) {
@@ -177,13 +219,14 @@ void UvHeader::read_antennas(const Node& header, Catalogue& catalogue) {
   antenna_places_.resize(antennas.size());
   std::iota(antenna_places_.begin(), antenna_places_.end(), 0);
   std::ranges::sort(antenna_places_, {}, [&](int place) { return antennas[place]; });
-  catalogue.tracks.resize(antennas.size(), BaselineTrack(catalogue.tracks.front()));
-  for (std::size_t i = 0; i < antennas.size(); ++i) {
-    catalogue.tracks[i].baseline.ant1 = antennas[antenna_places_[i]];
-  }
+  std::vector<BaselineTrack> tracks(antennas.size());
+  for (std::size_t i = 0; i < antennas.size(); ++i)
+    tracks[i].baseline.ant1 = antennas[antenna_places_[i]];
+  catalogue.tracks = std::move(tracks);
 }
 
-SpectrumArray UvHeader::open_array(const Node& file, const std::string& path) const {
+SpectrumArray UvHeader::open_array(const Node& file, const std::string& path,
+                                   ExpandedChunks& expanded) const {
   std::unique_ptr<StoredArray> array = hdf5::open_array(file.open(path));
   const Extents shape = array->form().shape;
   const bool by_antenna = kind_ == Rows::antennas;
@@ -193,21 +236,22 @@ SpectrumArray UvHeader::open_array(const Node& file, const std::string& path) co
     expected.insert(expected.begin() + 1, stacked_bands_);
   }
   const auto last = static_cast<int>(expected.size()) - 1;
-  if (shape == expected && by_antenna) return {std::move(array), last - 1, last - 2};
-  if (shape == expected) return {std::move(array), 0, last - 1};
+  if (shape == expected && by_antenna) return {std::move(array), last - 1, last - 2, expanded};
+  if (shape == expected) return {std::move(array), 0, last - 1, expanded};
   // Some HERA correlator files have polarisation before frequency.
   Extents swapped = expected;
   std::swap(swapped[last], swapped[last - 1]);
-  if (shape == swapped && !by_antenna) return {std::move(array), 0, last};
+  if (shape == swapped && !by_antenna) return {std::move(array), 0, last, expanded};
   throw Error(
       "In {}, /{} has the shape {}, but the header's rows, frequencies and polarisations "
       "make {}.",
       file.file(), path, text_of(shape), text_of(expected));
 }
 
-void UvHeader::add_strengths(const Node& file, std::span<const ReadRegion> regions) const {
+void UvHeader::add_strengths(const Node& file, std::span<const ReadRegion> regions,
+                             ExpandedChunks& expanded) const {
   if (file.has(kStrengthsPath))
-    open_array(file, kStrengthsPath).read_strengths(spectra_of(regions));
+    open_array(file, kStrengthsPath, expanded).read_strengths(spectra_of(regions));
 }
 
 StoredChannels UvHeader::stored_channels(const Node& file, int band) const {

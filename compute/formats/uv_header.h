@@ -1,4 +1,5 @@
-// The `/Header` group that pyuvdata's UVH5 and UVFlag files share, and how it indexes their data.
+// The `/Header` group that pyuvdata's UVH5, UVFlag and calh5 files share, and how it indexes their
+// data.
 
 #pragma once
 
@@ -28,9 +29,11 @@ class UvHeader {
   UvHeader(const hdf5::Node& file, Rows rows, Catalogue& catalogue);
 
   /// Checks the dataset's shape against the header's.
-  SpectrumArray open_array(const hdf5::Node& file, const std::string& path) const;
+  SpectrumArray open_array(const hdf5::Node& file, const std::string& path,
+                           ExpandedChunks& expanded) const;
   std::vector<Spectrum> spectra_of(std::span<const ReadRegion> regions) const;
-  void add_strengths(const hdf5::Node& file, std::span<const ReadRegion> regions) const;
+  void add_strengths(const hdf5::Node& file, std::span<const ReadRegion> regions,
+                     ExpandedChunks& expanded) const;
 
   StoredChannels stored_channels(const hdf5::Node& file, int band) const;
 
@@ -46,6 +49,7 @@ class UvHeader {
   };
 
   void read_bands(const hdf5::Node& header, Catalogue& catalogue);
+  bool read_long_band(const hdf5::Node& header, Catalogue& catalogue);
   void read_rows(const hdf5::Node& header, Catalogue& catalogue);
   void read_antennas(const hdf5::Node& header, Catalogue& catalogue);
 

@@ -1,4 +1,5 @@
-// Reads pyuvdata's UVFlag files. Metrics become values; flags become both values and labels.
+// Reads pyuvdata's UVFlag files, and the flags of its calh5 files. Metrics become values; flags
+// become both values and labels.
 
 #include <algorithm>
 
@@ -7,6 +8,8 @@
 
 namespace rfiscope {
 namespace {
+
+constexpr const char* kMetrics = "Data/metric_array";
 
 /// Returns the index in `words` of a header item's text.
 int choice_of(const hdf5::Node& file, const std::string& item,
@@ -21,13 +24,10 @@ int choice_of(const hdf5::Node& file, const std::string& item,
 
 class UvflagReader final : public Reader {
  public:
-  explicit UvflagReader(const hdf5::Node& file)
-      : header_(file,
-                static_cast<UvHeader::Rows>(
-                    choice_of(file, "type", {"baseline", "waterfall", "antenna"})),
-                catalogue_),
-        flags_(choice_of(file, "mode", {"metric", "flag"}) == 1) {
-    catalogue_.format = "uvflag";
+  /// `path` names the array, which holds flags unless it is kMetrics.
+  UvflagReader(const hdf5::Node& file, const char* format, UvHeader::Rows rows, std::string path)
+      : header_(file, rows, catalogue_), path_(std::move(path)) {
+    catalogue_.format = format;
     const SpectrumArray array = open_array(file);
     catalogue_.complex = array.form().complex;
     catalogue_.parts = array.form().parts;
@@ -48,7 +48,7 @@ class UvflagReader final : public Reader {
   }
 
   void add_strengths(std::span<const ReadRegion> regions) override {
-    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), regions);
+    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), regions, *expanded_);
   }
 
   std::int64_t row_of(int track, int time) const override { return header_.row_of(track, time); }
@@ -63,17 +63,26 @@ class UvflagReader final : public Reader {
 
  private:
   SpectrumArray open_array(const hdf5::Node& file) const {
-    return header_.open_array(file, flags_ ? "Data/flag_array" : "Data/metric_array");
+    return header_.open_array(file, path_, *expanded_);
   }
 
   UvHeader header_;
-  bool flags_;
+  std::string path_;
+  bool flags_ = path_ != kMetrics;
 };
 
 }  // namespace
 
 std::unique_ptr<Reader> open_uvflag(const hdf5::Node& file) {
-  return std::make_unique<UvflagReader>(file);
+  const int rows = choice_of(file, "type", {"baseline", "waterfall", "antenna"});
+  const bool flags = choice_of(file, "mode", {"metric", "flag"}) == 1;
+  return std::make_unique<UvflagReader>(file, "uvflag", static_cast<UvHeader::Rows>(rows),
+                                        flags ? "Data/flag_array" : kMetrics);
+}
+
+std::unique_ptr<Reader> open_calh5(const hdf5::Node& file) {
+  if (!file.has("Header/freq_array")) throw no_flags_by_channel(file.file());
+  return std::make_unique<UvflagReader>(file, "calh5", UvHeader::Rows::antennas, "Data/flags");
 }
 
 }  // namespace rfiscope

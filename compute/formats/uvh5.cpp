@@ -14,11 +14,11 @@ class Uvh5Reader final : public Reader {
   explicit Uvh5Reader(const hdf5::Node& file)
       : header_(file, UvHeader::Rows::baselines, catalogue_) {
     catalogue_.format = "uvh5";
-    const StoredArray::Form form = header_.open_array(file, "Data/visdata").form();
+    const StoredArray::Form form = header_.open_array(file, "Data/visdata", *expanded_).form();
     catalogue_.complex = form.complex;
     catalogue_.integers = form.integers;
     catalogue_.parts = form.parts;
-    const SpectrumArray flags = header_.open_array(file, "Data/flags");
+    const SpectrumArray flags = header_.open_array(file, "Data/flags", *expanded_);
     std::ranges::copy(flags.form().parts, std::back_inserter(catalogue_.parts));
     catalogue_.has_weights = file.has("Data/nsamples");
   }
@@ -27,14 +27,17 @@ class Uvh5Reader final : public Reader {
     // Reopen for each read: a night has thousands of files, and an open one holds half a megabyte.
     const auto file = hdf5::Node::open_file(catalogue_.name);
     const std::vector<Spectrum> spectra = header_.spectra_of(regions);
-    header_.open_array(file, "Data/visdata").read_values(spectra, part_of(progress, 0, 0.8));
-    header_.open_array(file, "Data/flags").read_labels(spectra, part_of(progress, 0.8, 1));
+    header_.open_array(file, "Data/visdata", *expanded_)
+        .read_values(spectra, part_of(progress, 0, 0.8));
+    header_.open_array(file, "Data/flags", *expanded_)
+        .read_labels(spectra, part_of(progress, 0.8, 1));
     if (catalogue_.has_weights && regions.front().target.weights != nullptr)
-      header_.open_array(file, "Data/nsamples").read_weights(spectra, part_of(progress, 1, 1));
+      header_.open_array(file, "Data/nsamples", *expanded_)
+          .read_weights(spectra, part_of(progress, 1, 1));
   }
 
   void add_strengths(std::span<const ReadRegion> regions) override {
-    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), regions);
+    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), regions, *expanded_);
   }
 
   std::int64_t row_of(int track, int time) const override { return header_.row_of(track, time); }

@@ -27,6 +27,15 @@ int rescaled(int position, int from, int to) {
       INT32_MAX, divide_up<std::int64_t>(std::int64_t{position} * to, from)));
 }
 
+/// Follows a tile along one axis, when a stage has shrunk it by `factor` to the length `after`. If
+/// the tile holds the whole axis, the stage may have done anything to it.
+void shrink_axis(int& whole, Span& held, Span& own, int factor, int after) {
+  const bool all = own.count == whole;
+  whole = all ? after : divide_up(whole, factor);
+  own = all ? Span{0, after} : Span{own.first / factor, divide_up(own.count, factor)};
+  held = {held.first / factor, after};
+}
+
 /// Converts an image's axis maps to those of a view of it. `shape` is the view's shape.
 AxisMaps in_view(AxisMaps maps, Shape shape, int view) {
   if (transposes(view)) std::swap(maps[kRowAxis], maps[kColAxis]);
@@ -47,11 +56,21 @@ void ImageGeometry::fill_canvas(Shape shape) {
   canvas = viewed(shape, traces_[0].origin.view);
 }
 
+void ImageGeometry::start_tile(const Tile& place) {
+  tile = place;
+  for (ImageTrace& trace : traces_.editable()) {
+    trace.origin.corner = place.held.corner();
+    trace.axis_maps[kRowAxis].first = place.held.rows.first;
+    trace.axis_maps[kColAxis].first = place.held.cols.first;
+  }
+}
+
 void ImageGeometry::cut(const PatchGrid& grid, Shape whole, const PipelineState& state) {
-  traces_ = ImageTraces(
-      multiplied(traces(), grid.size(), [&](const ImageTrace& trace, std::size_t patch) {
-        return trace_of_part(trace, state, whole, grid.start_of(patch), grid.patch);
-      }));
+  traces_ = ImageTraces(multiplied(traces(), grid.size(), [&](ImageTrace trace, std::size_t patch) {
+    if (tile) trace.patch_row = static_cast<int>(patch / grid.cols.size());
+    return trace_of_part(trace, state, whole, grid.start_of(patch), grid.patch);
+  }));
+  tile.reset();
 }
 
 /// Lists the first `made` of each image's `copies`.
@@ -68,7 +87,11 @@ void ImageGeometry::keep(std::span<const int> images) {
   traces_ = ImageTraces(std::move(kept));
 }
 
-void ImageGeometry::update_geometry(Shape before, Shape after, const AxisMove& move) {
+void ImageGeometry::update_geometry(Shape before, Shape after, const AxisMove& move, Shape factor) {
+  if (tile) {
+    shrink_axis(tile->whole.rows, tile->held.rows, tile->own.rows, factor.rows, after.rows);
+    shrink_axis(tile->whole.cols, tile->held.cols, tile->own.cols, factor.cols, after.cols);
+  }
   const auto rescale = [&](Point p, int view) {
     const Shape from = viewed(before, view);
     const Shape to = viewed(after, view);
@@ -88,6 +111,7 @@ void ImageGeometry::update_geometry(Shape before, Shape after, const AxisMove& m
 ImageGeometry ImageGeometry::with(ImageTraces traces) const {
   ImageGeometry other(0, canvas, largest);
   other.covers_once = covers_once;
+  other.tile = tile;
   other.traces_ = std::move(traces);
   return other;
 }

@@ -4,9 +4,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <ranges>
 #include <span>
 
+#include "core/tile.h"
 #include "fusion/image_traces.h"
 #include "fusion/patch_grid.h"
 #include "fusion/pipeline_state.h"
@@ -29,6 +31,13 @@ class ImageGeometry {
   /// the first copy of each, and of overlapping patches the fewest that leave no gap.
   bool covers_once = false;
 
+  /// Set while the images are one tile of their waterfalls, and counted in the images' samples.
+  std::optional<Tile> tile;
+
+  /// Makes the images a tile. The traces then count from the waterfall's start, and the canvas from
+  /// the tile's.
+  void start_tile(const Tile& place);
+
   /// A random-access range with the ImageTrace of each image.
   auto traces() const {
     return std::views::iota(0, traces_.size()) |
@@ -45,7 +54,7 @@ class ImageGeometry {
   void cut(const PatchGrid& grid, Shape whole, const PipelineState& state);
   void multiply(int copies, int made);
   void keep(std::span<const int> images);
-  void update_geometry(Shape before, Shape after, const AxisMove& move);
+  void update_geometry(Shape before, Shape after, const AxisMove& move, Shape factor);
   ImageGeometry with(ImageTraces traces) const;
 
   ImageTraces traces_;

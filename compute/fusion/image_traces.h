@@ -14,6 +14,7 @@ struct ImageTrace {
   ImageWindow origin;  ///< `origin.image` indexes the waterfalls that the batch began with.
   Point placed;        ///< The corner on the canvas. It differs from `origin` only after resizing.
   int copy = 0;
+  int patch_row = 0;   ///< Which row of a tile's patches it comes from.
   AxisMaps axis_maps;  ///< The maps before the view is applied.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fusion/dry_run_backend.h"
+#include "primitives/blank.h"
 
 namespace rfiscope {
 namespace {
@@ -39,6 +40,8 @@ PipelineBatch::PipelineBatch(const PipelineBatch& whole, LazyBatch some_pixels,
       state(whole.state),
       fits(whole.fits),
       draws(whole.draws),
+      running(whole.running),
+      multiplicity(whole.multiplicity),
       identities_(whole.identities_),
       deferred_(whole.deferred_),
       deferred_bytes_(whole.deferred_bytes_) {}
@@ -65,12 +68,24 @@ const WaterfallAxes* PipelineBatch::axes_of(int image) const {
 
 Random PipelineBatch::draws_for(int image, std::uint64_t WaterfallIdentity::* key) const {
   const ImageTrace trace = geometry.traces_[image];
-  const auto [waterfall, corner, view] = trace.origin;
+  auto [waterfall, corner, view] = trace.origin;
+  if (geometry.tile) corner = {};
   return draws.keyed(identities_ ? (*identities_)[waterfall].*key : waterfall)
       .keyed(corner.row)
       .keyed(corner.col)
       .keyed(view)
       .keyed(trace.copy);
+}
+
+void PipelineBatch::drop_margins() {
+  if (!geometry.tile) return;
+  Batch images = pixels.resolve();
+  const Grid grid{images.count, images.layout.shape};
+  const Buffer<MaskBits> masks =
+      std::exchange(images.masks, backend().allocate<MaskBits>(grid.samples()));
+  backend().run(
+      BlankMarginsJob{grid, geometry.tile->own_within(), masks.get(), images.masks.get()});
+  pixels.replace(images);
 }
 
 void PipelineBatch::make_channels(const ChannelRecipe& recipe, ChannelLimits limits) {
@@ -95,7 +110,7 @@ void PipelineBatch::cut(PatchGrid grid) {
     grid.cols = covering(grid.cols, grid.patch.cols);
   }
   geometry.largest = grid.patch;
-  if (grid.patch == shape() && grid.size() == 1) return;
+  if (grid.patch == shape() && grid.size() == 1 && !geometry.tile) return;
   mark_moved();
   geometry.cut(grid, shape(), state);
   pixels.cut(grid);
@@ -153,10 +168,11 @@ void PipelineBatch::mark_moved() {
   weights.reset();
 }
 
-void PipelineBatch::update_geometry(const Layout& before, Shape largest, const AxisMove& move) {
+void PipelineBatch::update_geometry(const Layout& before, Shape largest, const AxisMove& move,
+                                    Shape factor) {
   mark_moved();
   geometry.largest = largest;
-  geometry.update_geometry(before.shape, shape(), move);
+  geometry.update_geometry(before.shape, shape(), move, factor);
 }
 
 void PipelineBatch::defer_until_split(std::int64_t bytes,
@@ -205,7 +221,9 @@ PipelineBatch PipelineBatch::slice(int first, int images) const {
 PipelineBatch PipelineBatch::representative() const {
   ImageTraces trace(1);
   if (geometry.turned()) trace.turn(std::array{int{kTransposes}});
-  return {*this, pixels.representative(), trace};
+  PipelineBatch one(*this, pixels.representative(), trace);
+  one.multiplicity = 1;
+  return one;
 }
 
 }  // namespace rfiscope

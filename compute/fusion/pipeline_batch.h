@@ -10,6 +10,7 @@
 #include "fusion/fit_cache.h"
 #include "fusion/image_geometry.h"
 #include "fusion/lazy_batch.h"
+#include "fusion/whole_measures.h"
 
 namespace rfiscope {
 
@@ -39,6 +40,10 @@ class PipelineBatch {
   std::vector<std::string> warnings;
   /// The running stage's generator, which the engine sets. Stages use `draws_for`.
   Random draws{0};
+  /// The running pipeline and the index of the running stage, which the engine sets.
+  std::pair<const Pipeline*, int> running;
+  /// In a dry run, how many images each of these stands for.
+  double multiplicity = 1;
 
   Backend& backend() const { return pixels.backend(); }
   /// A dry run skips all jobs and has null buffers, so a stage must not rely on their results.
@@ -58,6 +63,21 @@ class PipelineBatch {
   Random draws_for(int image,
                    std::uint64_t WaterfallIdentity::* key = &WaterfallIdentity::own_key) const;
 
+  // Working on a tile.
+
+  /// Whether a statistic of a whole image must come from `measured`.
+  bool needs_measures() const { return geometry.tile && geometry.tile->measures && !is_dry_run(); }
+  /// Returns what `measure` finds in all the waterfall's tiles. `name` tells a stage's measures
+  /// apart.
+  template <class Measure, class Result = std::invoke_result_t<Measure, const TileInputs&>>
+  std::shared_ptr<const Result> measured(const std::string& name, const Measure& measure) const {
+    const auto result = geometry.tile->measures->get(*running.first, running.second, name,
+                                                     state.info.pols, measure);
+    return {result, std::any_cast<Result>(result.get())};
+  }
+  /// Makes a tile's margins invalid, so that statistics count each sample of a waterfall once.
+  void drop_margins();
+
   // Like LazyBatch's methods, but also record in `state` what the image channels mean.
   void make_channels(const ChannelRecipe& recipe, ChannelLimits limits = {});
   void standardize(const Standardization& standardization);
@@ -75,8 +95,10 @@ class PipelineBatch {
   void take_slice(int slice);
   /// Records that the images may no longer be the waterfalls, sample for sample.
   void mark_moved();
-  /// Updates the geometry after a job has resampled images that had the layout `before`.
-  void update_geometry(const Layout& before, Shape largest, const AxisMove& move);
+  /// Updates the geometry after a job has resampled images that had the layout `before`. A stage
+  /// that shrinks tiles must give its `factor`.
+  void update_geometry(const Layout& before, Shape largest, const AxisMove& move,
+                       Shape factor = {1, 1});
 
   // Keeping batches small.
 

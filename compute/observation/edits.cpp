@@ -20,7 +20,7 @@ using Stretches = std::multimap<std::string_view, Stretch>;
 
 Stretches stretches_of(const WaterfallGroup& group, std::span<const FileName> files) {
   Stretches all;
-  for (int column = 0; const auto& [file, track, times] : group.segments) {
+  for (int column = 0; const auto& [file, times] : group.segments) {
     for (const std::string* name : {&files[file].base, &files[file].full})
       all.emplace(*name, Stretch{times, column});
     column += times.count;
@@ -46,6 +46,26 @@ std::vector<Span> columns_of(const Edit& edit, const Edit::Box& box, const Stret
   return columns;
 }
 
+/// Calls `visit(offset, label)` for each painted sample of a polarisation, in the edits' order.
+template <class Visit>
+void for_each_painted(const Edits& edits, const Stretches& stretches, const WaterfallGroup& group,
+                      const std::string& pol, const Visit& visit) {
+  const Shape shape = group.layout().shape;
+  for (const Edit& edit : edits) {
+    if (!edit.reaches(group.baseline, group.index, group.spw, pol)) continue;
+    for (const Edit::Box& box : edit.boxes) {
+      const Span rows = box.channels.within(group.channels);
+      if (rows.count == 0) continue;
+      for (const Span cols : columns_of(edit, box, stretches, group)) {
+        for (int row = rows.first; row < rows.end() && cols.count > 0; ++row) {
+          const std::int64_t first = shape.offset({row - group.channels.first, cols.first});
+          for (std::int64_t at = first; at < first + cols.count; ++at) visit(at, edit.label);
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
 bool Edit::reaches(Baseline its_baseline, int its_index, int its_spw,
@@ -65,8 +85,6 @@ Edits edits_for(const Observation& observation, const WaterfallGroup& group, int
     if (group.baseline.known()) edit.baseline = group.baseline;
     if (!group.baseline.known() || group.variant) edit.index = group.index;
   }
-  if (reach == Edit::Reach::waterfall && !group.pols[pol].name.empty())
-    edit.pol = group.pols[pol].name;
   std::map<std::string, Edit> by_file;
   const auto add = [&](const std::string& file, Span channels, std::optional<Range> times) {
     Edit& own = by_file.try_emplace(file, edit).first->second;
@@ -80,12 +98,20 @@ Edits edits_for(const Observation& observation, const WaterfallGroup& group, int
                : std::nullopt);
       continue;
     }
-    for (const Segment& segment : group.part({0, span->first}, {1, span->count}).segments)
+    const WaterfallGroup part = group.part({0, span->first}, {1, span->count});
+    for (const Segment& segment : part.segments)
       add(base_name(observation.files()[segment.file]->name), channels,
           Range{1.0 * segment.times.first, segment.times.end() - 1.0});
   }
   Edits edits;
-  for (auto& [file, own] : by_file) edits.push_back(std::move(own));
+  for (auto& [file, own] : by_file) {
+    // A stroke on a Stokes parameter is kept as strokes on its products.
+    for (const WaterfallGroup::Product& product : group.pols[pol].products()) {
+      if (reach == Edit::Reach::waterfall && !product.name.empty()) own.pol = product.name;
+      edits.push_back(own);
+      if (!own.pol) break;
+    }
+  }
   return edits;
 }
 
@@ -100,22 +126,28 @@ void split_label_info(std::span<MaskBits> masks, LabelInfo* __restrict label_inf
 
 void paint(const Edits& edits, std::span<const FileName> files, const WaterfallGroup& group,
            int pol, MaskBits* masks, LabelInfo* label_info) {
-  const Shape shape = group.layout().shape;
-  const Stretches stretches = edits.empty() ? Stretches() : stretches_of(group, files);
-  for (const Edit& edit : edits) {
-    if (!edit.reaches(group.baseline, group.index, group.spw, group.pols[pol].name)) continue;
-    for (const Edit::Box& box : edit.boxes) {
-      const Span rows = box.channels.within(group.channels);
-      for (const Span cols : columns_of(edit, box, stretches, group)) {
-        for (int row = rows.first; row < rows.end(); ++row) {
-          const std::int64_t first = shape.offset({row - group.channels.first, cols.first});
-          for (std::int64_t at = first; at < first + cols.count; ++at) {
-            masks[at] = (masks[at] & kInvalid) | (edit.label ? kLabelled : 0);
-            label_info[at] = (label_info[at] & ~kPainted) | (edit.label ? kPaintedOn : kPaintedOff);
-          }
-        }
-      }
-    }
+  if (edits.empty()) return;
+  const Stretches stretches = stretches_of(group, files);
+  const auto set = [&](std::int64_t at, bool label) {
+    masks[at] = (masks[at] & kInvalid) | (label ? kLabelled : 0);
+    label_info[at] = (label_info[at] & ~kPainted) | (label ? kPaintedOn : kPaintedOff);
+  };
+  const std::vector<WaterfallGroup::Product> products = group.pols[pol].products();
+  if (products.size() == 1) {
+    for_each_painted(edits, stretches, group, products.front().name, set);
+    return;
+  }
+  // A Stokes parameter is labelled if either product is, and so is cleared only where both are.
+  std::vector<std::array<LabelInfo, 2>> strokes(group.layout().samples());
+  for (const int i : {0, 1}) {
+    for_each_painted(edits, stretches, group, products[i].name, [&](std::int64_t at, bool label) {
+      strokes[at].at(i) = label ? kPaintedOn : kPaintedOff;
+    });
+  }
+  for (std::int64_t at = 0; const auto [first, second] : strokes) {
+    if (first == kPaintedOn || second == kPaintedOn) set(at, true);
+    if (first == kPaintedOff && second == kPaintedOff) set(at, false);
+    ++at;
   }
 }
 

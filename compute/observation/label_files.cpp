@@ -23,7 +23,10 @@ std::vector<Source> sources_in(const Catalogue& labels, int band, Baseline basel
   const std::vector<std::string>& pols = labels.bands[band].pols;
   const auto find = [&](Baseline key, const std::string& name) -> std::optional<Source> {
     const std::span<const BaselineTrack> tracks = labels.tracks_of(band, key);
-    const auto place = serves_all ? pols.begin() : std::ranges::find(pols, name);
+    const auto is_wanted = [&](const std::string& own) {
+      return serves_all || own == name || own == polarisation_name(polarisation_code(name));
+    };
+    const auto place = std::ranges::find_if(pols, is_wanted);
     if (tracks.empty() || place == pols.end()) return std::nullopt;
     return Source{tracks, static_cast<int>(place - pols.begin())};
   };
@@ -103,9 +106,9 @@ LabelFiles::LabelFiles(const std::vector<Path>& paths, const FormatOptions& of_d
     const Catalogue& file =
         readers_.emplace_back(open_reader(path, {.axes = of_data.axes, .cube = of_data.cube}))
             ->catalogue();
-    if (file.format != "uvflag" && file.format != "npy") {
-      throw Error("The format of {} is {}; labels come from UVFlag or .npy files.", file.name,
-                  file.format);
+    if (!file.holds_flags() && file.format != "npy") {
+      throw Error("The format of {} is {}; labels come from UVFlag, calfits, calh5 or .npy files.",
+                  file.name, file.format);
     }
     if (file.times_jd.known() == plain())
       throw Error("--labels mixes UVFlag and .npy files; expected one kind.");
@@ -157,7 +160,7 @@ std::string LabelFiles::add_reads(std::size_t file, const Reader& reader, const 
       label.track = static_cast<int>(&theirs - labels.tracks.data());
       label.pol = label_pol;
       std::vector<int> found =
-          match_times(labels, theirs.times_jd, data, track.times_jd, region.times);
+          match_times(labels, labels.times_of(theirs), data, data.times_of(track), region.times);
       for (int i = 0; i < region.times.count; ++i) {
         // Rows of one baseline and time pair up in their order, as in pyuvdata.
         if (found[i] >= 0 && tracks.size() > 1 &&
@@ -185,18 +188,18 @@ void LabelFiles::translate(const Reader& reader, const ReadRegion& region, Reads
   std::vector<bool> covered(region.times.count);
   std::string missing;
   for (std::size_t file = 0; file < readers_.size(); ++file) {
-    const Axis& times = readers_[file]->catalogue().times_jd;
+    const Catalogue& labels = readers_[file]->catalogue();
+    const Axis& times = labels.times_jd;
     const double near = std::max(kNearDays, times.size() > 1 ? times.spacing() / 10 : 0);
-    if (times.front() <= data.utc_range().high + near &&
-        times.back() >= data.utc_range().low - near)
+    if (!labels.time_ranges.empty() || (times.front() <= data.utc_range().high + near &&
+                                        times.back() >= data.utc_range().low - near))
       missing = add_reads(file, reader, region, covered, reads);
   }
 
   const auto gap = std::ranges::find(covered, false);
   if (gap == covered.end()) return;
-  const double jd = data.time_scale.to_utc(
-      data.tracks[region.track]
-          .times_jd[region.times.first + static_cast<int>(gap - covered.begin())]);
+  const double jd = data.time_scale.to_utc(data.times_of(
+      data.tracks[region.track])[region.times.first + static_cast<int>(gap - covered.begin())]);
   if (missing.empty()) missing = fmt::format("{} {} UTC", utc_date(jd), utc_clock(jd, 2));
   throw Error("{} no labels for {} in {}; select what is labelled.",
               readers_.size() == 1 ? first.name + " has" : "The --labels files have", missing,

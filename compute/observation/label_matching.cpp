@@ -26,9 +26,11 @@ bool is_precise(const Axis& times) {
                              [&](int i) { return times.exact(i) != times[i]; });
 }
 
-int nearest_time(const Axis& times, PreciseCoordinate jd) {
+/// A right `guess` saves the search.
+int nearest_time(const Axis& times, PreciseCoordinate jd, int guess) {
   const auto all = std::views::iota(0, times.size() - 1);
   const auto is_past = [&](int i) { return times.exact(i) + times.exact(i + 1) < 2 * jd; };
+  if (guess > 0 && guess + 1 < times.size() && is_past(guess - 1) && !is_past(guess)) return guess;
   return static_cast<int>(std::ranges::partition_point(all, is_past) - all.begin());
 }
 
@@ -39,7 +41,11 @@ bool is_at(const Axis& frequencies, int channel, double hertz) {
 }
 
 std::optional<ChannelMatch> match_in(const Axis& theirs, const Axis& ours, Span wanted) {
-  for (int first = 0; first + wanted.count <= theirs.size(); ++first) {
+  // An even axis may be too long to search.
+  const double likely =
+      theirs.step() != 0 ? (ours[wanted.first] - theirs.front()) / theirs.step() - 1 : 0;
+  for (auto first = static_cast<int>(std::clamp<double>(likely, 0, theirs.size()));
+       first + wanted.count <= theirs.size(); ++first) {
     const auto matches = [&](int i) { return is_at(theirs, first + i, ours[wanted.first + i]); };
     if (std::ranges::all_of(std::views::iota(0, wanted.count), matches))
       return ChannelMatch{.channels = {first, wanted.count}};
@@ -82,6 +88,16 @@ std::vector<int> match_times(const Catalogue& labels, const Axis& theirs, const 
     return ours.exact(time) - data.time_scale.days_ahead(ours[time]);
   };
   std::vector<int> found(times.count, -1);
+  if (!labels.time_ranges.empty()) {
+    for (int i = 0; i < times.count; ++i) {
+      const auto jd = static_cast<double>(in_utc(times.first + i));
+      const auto range =
+          std::ranges::lower_bound(labels.time_ranges, jd - rounding, {}, &Range::high);
+      if (range != labels.time_ranges.end() && range->low <= jd + rounding)
+        found[i] = static_cast<int>(range - labels.time_ranges.begin());
+    }
+    return found;
+  }
   if (ours.size() > 1 && ours.spacing() < 2 * rounding) {
     // Rounding hides the time step, so match by index. That needs labels for the whole file.
     if (theirs.size() != ours.size() || std::abs(theirs.exact(0) - in_utc(0)) > rounding) {
@@ -93,9 +109,9 @@ std::vector<int> match_times(const Catalogue& labels, const Axis& theirs, const 
     std::iota(found.begin(), found.end(), times.first);
     return found;
   }
-  for (int time = times.first; time < times.end(); ++time) {
+  for (int time = times.first, nearest = -1; time < times.end(); ++time) {
     const PreciseCoordinate jd = in_utc(time);
-    const int nearest = nearest_time(theirs, jd);
+    nearest = nearest_time(theirs, jd, nearest + 1);
     // Labels with a single time have no step, so use the data's.
     const double step = theirs.size() > 1 ? step_at(theirs, nearest)
                                           : std::min(step_at(ours, time), 1 / kDaySeconds);

@@ -47,9 +47,10 @@ PassSizes PassSizes::within(Memory memory, std::int64_t working_bytes) {
 }
 
 std::int64_t bytes_in_pass(const WaterfallGroup& group) {
+  const int products = group.pols.front().terms.empty() ? 1 : 2;
   return (group.layout().bytes() +
           kBytesPerSpectrum * (group.times_jd.size() + std::ssize(group.segments))) *
-         std::ssize(group.pols);
+         std::ssize(group.pols) * products;
 }
 
 std::string how_to_select_less(const WaterfallGroup& group) {

@@ -34,6 +34,7 @@ struct PassSizes {
   std::int64_t pass_bytes = INT64_MAX;
   std::int64_t batch_bytes = INT64_MAX;
   bool with_weights = false;  ///< Whether the files' weights are read too, within `pass_bytes`.
+  bool in_tiles = false;      ///< Whether large waterfalls are to be cut into tiles.
 
   /// Reserves `working_bytes` for the largest group's batch and its results.
   static PassSizes within(Memory memory, std::int64_t working_bytes = 0);

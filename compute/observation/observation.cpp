@@ -8,12 +8,39 @@
 #include "formats/simulator/simulator.h"
 #include "observation/flag_backups.h"
 #include "observation/selection/filter.h"
+#include "observation/transpose.h"
 
 namespace rfiscope {
 namespace {
 
-constexpr std::int64_t kBytesPerTrack = 130;
-constexpr std::int64_t kBytesPerGroup = 400;
+constexpr std::int64_t kBytesPerTrack = 50;
+/// With more files than this, none keeps a descriptor between reads.
+constexpr std::size_t kMostOpenFiles = 16;
+
+/// Turns `target`, which holds a Stokes parameter's first product, into the parameter.
+void combine_products(const WaterfallGroup::Pol& pol, std::int64_t samples, Destination target,
+                      Destination second) {
+  const std::complex<float> a = pol.terms.front().second;
+  const std::complex<float> b = pol.terms.back().second;
+  for (std::int64_t i = 0; i < samples; ++i) {
+    const MaskBits ours = target.masks[i];
+    const MaskBits theirs = second.masks[i];
+    target.masks[i] =
+        ((ours | theirs) & ~kStrengthBits) | std::max(ours & kStrengthBits, theirs & kStrengthBits);
+    const float valid = (target.masks[i] & kInvalid) == 0 ? 1 : 0;
+    if (target.complex) {
+      auto& value = reinterpret_cast<std::complex<float>*>(target.values)[i];
+      value = valid * (a * value + b * reinterpret_cast<std::complex<float>*>(second.values)[i]);
+    } else {
+      target.values[i] = valid * (a.real() * target.values[i] + b.real() * second.values[i]);
+    }
+    // The variances add.
+    if (target.weights != nullptr)
+      target.weights[i] = std::min(target.weights[i], second.weights[i]) > 0
+                              ? 4 / (1 / target.weights[i] + 1 / second.weights[i])
+                              : 0;
+  }
+}
 
 }  // namespace
 
@@ -39,6 +66,10 @@ void Observation::InputStamp::require_unchanged() const {
     throw Error("{} has changed or gone since it was opened; open it again.", input.string());
 }
 
+void Observation::rest_if_many(Reader& reader) const {
+  if (input_.files.size() > kMostOpenFiles) reader.rest();
+}
+
 std::unique_ptr<Reader> Observation::open(const Path& path) {
   InputStamp& stamp = stamps_.emplace_back(InputStamp{path, {FileStamp(path)}});
   const FlagBackups backups(path);
@@ -55,6 +86,8 @@ std::unique_ptr<Reader> Observation::open(const Path& path) {
     warnings_.push_back(*doubt);
   }
   for (const Path& part : reader->catalogue().parts) stamp.files.emplace_back(part);
+  reader->share(expanded_);
+  rest_if_many(*reader);
   return reader;
 }
 
@@ -63,14 +96,9 @@ Observation::Observation(const Input& input, const Progress& progress) : input_(
   std::int64_t tracks = 0;
   for (const Path& path : input.files) {
     progress(static_cast<double>(readers_.size()) / static_cast<double>(input.files.size()));
-    const auto own = std::ssize(readers_.emplace_back(open(path))->catalogue().tracks);
-    tracks += own;
-    if (tracks * kBytesPerTrack + own * kBytesPerGroup > input.memory) {
-      throw Error(
-          "With {} there are {} baselines or images, too many to index in {}; open fewer files or "
-          "raise --memory.",
-          path.string(), tracks, size_in_words(static_cast<double>(input.memory)));
-    }
+    const Catalogue& file = readers_.emplace_back(open(path))->catalogue();
+    if (file.tracks.sharers() == 1) tracks += std::ssize(file.tracks);
+    if (tracks * kBytesPerTrack > input.memory) throw too_many_to_index(file, input.memory);
   }
   if (readers_.empty()) readers_.push_back(std::make_unique<Simulator>(Simulation{}));
   select();
@@ -98,7 +126,7 @@ void Observation::select() {
   }
   file_names_ = std::make_shared<const std::vector<FileName>>(std::move(names));
   if (!input_.separate) series_ = join_in_time(files_, warnings_);
-  selected_ = select_groups(files_, series_, input_.selection, warnings_);
+  selected_ = select_groups(files_, series_, input_.selection, input_.memory, warnings_);
   std::set<std::string> seen;
   std::erase_if(warnings_,
                 [&](const std::string& warning) { return !seen.insert(warning).second; });
@@ -107,6 +135,7 @@ void Observation::select() {
 void Observation::open_labels() {
   labels_.emplace(input_.labels, input_.format, files_);
   for (const auto& reader : labels_->files()) {
+    reader->share(expanded_);
     const Catalogue& file = reader->catalogue();
     InputStamp& stamp = stamps_.emplace_back(InputStamp{file.name, {FileStamp(file.name)}});
     for (const Path& part : file.parts) stamp.files.emplace_back(part);
@@ -117,11 +146,14 @@ void Observation::open_labels() {
     const bool as_before = previous != nullptr && previous->times_jd == group.times_jd &&
                            previous->frequencies_hz == group.frequencies_hz;
     previous = &group;
-    for (const auto& [file, track, times] : group.segments) {
+    for (const auto& [file, times] : group.segments) {
       for (const WaterfallGroup::Pol& pol : group.pols) {
-        labels_->require_cover(
-            *readers_[file],
-            {track, pol.index, group.channels, {times.first, as_before ? 1 : times.count}});
+        for (const WaterfallGroup::Product& product : pol.products()) {
+          labels_->require_cover(*readers_[file], {group.track,
+                                                   product.index,
+                                                   group.channels,
+                                                   {times.first, as_before ? 1 : times.count}});
+        }
       }
       if (as_before) break;
     }
@@ -140,7 +172,7 @@ std::string Observation::name_of_files(const WaterfallGroup& group) const {
 }
 
 WaterfallIdentity Observation::identity_of(const WaterfallGroup& group, int pol) const {
-  const Segment& start = group.segments.front();
+  const Segment& start = group.whole().segments.front();
   const auto key = [&](const std::string& pol_name) {
     return Random(0)
         .keyed((*file_names_)[start.file].base)
@@ -149,7 +181,7 @@ WaterfallIdentity Observation::identity_of(const WaterfallGroup& group, int pol)
         .keyed(group.index)
         .keyed(pol_name)
         .keyed(group.spw)
-        .keyed(group.channels.first)
+        .keyed(group.whole().channels.first)
         .keyed(start.times.first)
         .bits();
   };
@@ -202,12 +234,35 @@ Reader& Observation::reader(int file) {
 void Observation::read(std::span<const ReadRequest> requests, const Progress& progress,
                        bool with_label_info) {
   std::map<int, std::vector<ReadRegion>> regions_by_file;
-  for (auto [group, pol, target] : requests) {
-    for (const auto& [file, track, times] : group->segments) {
-      regions_by_file[file].push_back(
-          {track, group->pols[pol].index, group->channels, times, target});
-      target = target.from(std::int64_t{times.count} * group->channels.count);
+  const auto add_regions = [&](const WaterfallGroup& group, int product, Destination target) {
+    for (const auto& [file, times] : group.segments) {
+      regions_by_file[file].push_back({group.track, product, group.channels, times, target});
+      target = target.from(std::int64_t{times.count} * group.channels.count);
     }
+  };
+  // The first product of a Stokes parameter is read into its place, and the second beside it.
+  struct SecondProduct {
+    ReadRequest request;
+    HostSamples samples;
+    std::vector<float> weights;
+
+    Destination start() {
+      Destination target = samples.start();
+      if (!weights.empty()) target.weights = weights.data();
+      return target;
+    }
+  };
+  std::deque<SecondProduct> seconds;
+  for (const ReadRequest& request : requests) {
+    const WaterfallGroup& group = *request.group;
+    const std::vector<WaterfallGroup::Product> products = group.pols[request.pol].products();
+    add_regions(group, products.front().index, request.target);
+    if (products.size() == 1) continue;
+    const std::int64_t samples = group.layout().samples();
+    seconds.push_back({request,
+                       {samples, group.complex},
+                       std::vector<float>(request.target.weights != nullptr ? samples : 0)});
+    add_regions(group, products.back().index, seconds.back().start());
   }
   const double share = 1.0 / static_cast<double>(regions_by_file.size());
   for (double done = 0; const auto& [file, regions] : regions_by_file) {
@@ -218,6 +273,11 @@ void Observation::read(std::span<const ReadRequest> requests, const Progress& pr
     if (labels_)
       labels_->relabel(*readers_[file], regions, with_label_info, part_of(progress, done, done));
     if (!labels_ && with_label_info) readers_[file]->add_strengths(regions);
+    rest_if_many(*readers_[file]);
+  }
+  for (SecondProduct& second : seconds) {
+    const auto& [group, pol, target] = second.request;
+    combine_products(group->pols[pol], group->layout().samples(), target, second.start());
   }
   for (const InputStamp& stamp : std::span(stamps_).subspan(input_.files.size()))
     stamp.require_unchanged();

@@ -100,10 +100,12 @@ class Observation {
   };
 
   std::unique_ptr<Reader> open(const Path& path);
+  void rest_if_many(Reader& reader) const;
   void select();
   void open_labels();
 
   Input input_;
+  std::shared_ptr<ExpandedChunks> expanded_ = std::make_shared<ExpandedChunks>();
   std::vector<std::unique_ptr<Reader>> readers_;
   std::vector<InputStamp> stamps_;  ///< The data files first, then the label files.
   std::vector<const Catalogue*> files_;

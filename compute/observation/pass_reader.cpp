@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "observation/tiling.h"
 #include "storage/hdf5/node.h"
 
 namespace rfiscope {
@@ -11,7 +12,8 @@ namespace {
 constexpr double kReadingShare = 0.3;
 
 /// Divides the range `all` into runs of at most `most_bytes`, but at least one group. A run is all
-/// real or all complex. If `alike`, its groups also share a shape and a WaterfallInfo.
+/// real or all complex. If `alike`, its groups also share a shape and a WaterfallInfo, and a tile
+/// is alone.
 std::deque<Span> runs_of(std::span<const WaterfallGroup> groups, Span all, std::int64_t most_bytes,
                          bool alike) {
   std::deque<Span> runs;
@@ -19,7 +21,8 @@ std::deque<Span> runs_of(std::span<const WaterfallGroup> groups, Span all, std::
   for (int i = all.first; i < all.end(); ++i) {
     bytes += bytes_in_pass(groups[i]);
     if (runs.empty() || bytes > most_bytes || groups[i].complex != groups[i - 1].complex ||
-        (alike && (groups[i].image_layout() != groups[i - 1].image_layout() ||
+        (alike && (groups[i].tile || groups[i - 1].tile ||
+                   groups[i].image_layout() != groups[i - 1].image_layout() ||
                    groups[i].info() != groups[i - 1].info()))) {
       runs.push_back({i, 0});
       bytes = bytes_in_pass(groups[i]);
@@ -32,43 +35,24 @@ std::deque<Span> runs_of(std::span<const WaterfallGroup> groups, Span all, std::
 }  // namespace
 
 PassReader::PassReader(Observation& observation, std::span<const WaterfallGroup> groups,
-                       PassSizes sizes, Progress progress, ReadOptions options)
+                       PassSizes sizes, Progress progress, bool with_label_info)
     : observation_(observation),
       groups_(groups),
       batch_bytes_(sizes.batch_bytes),
       progress_(std::move(progress)),
-      with_label_info_(options.with_label_info),
+      with_label_info_(with_label_info),
       with_weights_(sizes.with_weights && observation.has_weights()) {
   // A complex sample and its mask take 9 bytes, and its weight another 4.
   if (with_weights_) sizes.pass_bytes = sizes.pass_bytes / 13 * 9;
-  const auto all_fit_in = [this](std::int64_t bytes) {
-    return std::ranges::all_of(
-        groups_, [=](const WaterfallGroup& group) { return bytes_in_pass(group) <= bytes; });
-  };
-  if (options.in_pieces && !all_fit_in(sizes.pass_bytes)) cut_into_pieces(sizes.pass_bytes);
-  reads_ahead_ = all_fit_in(sizes.pass_bytes / 2);
-  passes_ = runs_of(groups_, {0, static_cast<int>(groups_.size())},
-                    reads_ahead_ ? sizes.pass_bytes / 2 : sizes.pass_bytes, false);
-}
-
-void PassReader::cut_into_pieces(std::int64_t pass_bytes) {
-  for (int index = 0; index < std::ssize(groups_); ++index) {
-    const WaterfallGroup& group = groups_[index];
-    const Shape whole = group.layout().shape;
-    const std::int64_t sample_bytes =
-        bytes_in_pass(group.part({}, {whole.rows, 1})) / whole.rows + 1;
-    const Shape most = group.shape_within(pass_bytes / sample_bytes);
-    for (std::int64_t col = 0; col < whole.cols; col += most.cols) {
-      for (std::int64_t row = 0; row < whole.rows; row += most.rows) {
-        const Point corner{static_cast<int>(row), static_cast<int>(col)};
-        piece_places_.emplace_back(index, corner);
-        pieces_.push_back(group.part(corner, {std::min(most.rows, whole.rows - corner.row),
-                                              std::min(most.cols, whole.cols - corner.col)}));
-      }
-    }
-  }
-  groups_ = pieces_;
-  batch_bytes_ = 0;
+  reads_ahead_ = std::ranges::all_of(groups_, [&](const WaterfallGroup& group) {
+    return bytes_in_pass(group) <= sizes.pass_bytes / 2;
+  });
+  if (reads_ahead_) sizes.pass_bytes /= 2;
+  // A filterbank's tiles lie together in its file, so larger passes would save nothing.
+  constexpr std::int64_t kPassOfTiles = 128 * kMegabyte;
+  if (!groups_.empty() && groups_.front().tile && !groups_.front().baseline.known())
+    sizes.pass_bytes = std::min(sizes.pass_bytes, kPassOfTiles);
+  passes_ = runs_of(groups_, {0, static_cast<int>(groups_.size())}, sizes.pass_bytes, false);
 }
 
 Destination PassReader::read(std::size_t pass, const Progress& progress) {
@@ -135,16 +119,16 @@ std::optional<SpectrumRun> PassReader::next() {
   run_ = runs_left_.front();
   runs_left_.pop_front();
   report(0);
-  SpectrumRun run{groups_.subspan(run_.first, run_.count), run_.first, {}, spectra_};
-  if (!pieces_.empty()) std::tie(run.first_group, run.corner) = piece_places_[run_.first];
+  SpectrumRun run{groups_.subspan(run_.first, run_.count), run_.first, spectra_};
   spectra_ = spectra_.from(samples_of(run.groups));
   return run;
 }
 
 double flagged_fraction(Observation& observation, Memory memory, const Progress& progress) {
   std::int64_t flagged = 0;
-  PassReader reader(observation, observation.groups(), PassSizes::within(memory), progress,
-                    {.in_pieces = true});
+  const PassSizes sizes = PassSizes::within(memory);
+  const Tiling tiling(observation.groups(), {}, sizes.pass_bytes / 2);
+  PassReader reader(observation, tiling.units(), sizes, progress);
   while (const std::optional<SpectrumRun> run = reader.next()) {
     flagged += std::count_if(run->spectra.masks, run->spectra.masks + samples_of(run->groups),
                              [](MaskBits bits) { return bits & kLabelled; });

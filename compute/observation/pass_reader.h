@@ -13,26 +13,19 @@
 
 namespace rfiscope {
 
-struct ReadOptions {
-  /// Cuts waterfalls that are too large for a pass into rectangular pieces, one for each run.
-  bool in_pieces = false;
-  bool with_label_info = false;  ///< See `Observation::read`.
-};
-
-/// Consecutive groups that share a layout and a WaterfallInfo, with their samples.
+/// Consecutive groups that share a layout and a WaterfallInfo, or one tile, with their samples.
 struct SpectrumRun {
   std::span<const WaterfallGroup> groups;
   int first_group = 0;  ///< An index into the groups that the reader was given.
-  Point corner;         ///< The position of a piece in its whole waterfall.
   Destination spectra;  ///< Ordered (group, polarisation, time, channel), as in the files.
 };
 
 /// Reads the next pass on a second thread while the caller works, if two passes fit in memory.
 class PassReader {
  public:
-  /// The observation and the groups must outlive the reader.
+  /// The observation and the groups must outlive the reader. `with_label_info`: see Observation.
   PassReader(Observation& observation, std::span<const WaterfallGroup> groups, PassSizes sizes,
-             Progress progress, ReadOptions options = {});
+             Progress progress, bool with_label_info = false);
   PassReader(const PassReader&) = delete;
   PassReader& operator=(const PassReader&) = delete;
   ~PassReader() { abandoned_ = true; }
@@ -43,14 +36,11 @@ class PassReader {
   void report(double share) const;
 
  private:
-  void cut_into_pieces(std::int64_t pass_bytes);
   void begin_pass();
   Destination read(std::size_t pass, const Progress& progress);
 
   Observation& observation_;
-  std::span<const WaterfallGroup> groups_;  ///< The given ones, or else `pieces_`.
-  std::vector<WaterfallGroup> pieces_;
-  std::vector<std::pair<int, Point>> piece_places_;  ///< The group and the corner of each piece.
+  std::span<const WaterfallGroup> groups_;
   std::int64_t batch_bytes_;
   Progress progress_;
   bool with_label_info_;

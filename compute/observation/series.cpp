@@ -51,12 +51,13 @@ enum class Mismatch : std::uint8_t {
 
 Mismatch mismatch_of(const Catalogue& earlier, const Catalogue& later) {
   using std::ranges::equal;
-  const bool flags_and_data = (earlier.format == "uvflag") != (later.format == "uvflag");
+  const bool flags_and_data = earlier.holds_flags() != later.holds_flags();
   if (earlier.complex != later.complex || earlier.integers != later.integers || flags_and_data)
     return Mismatch::kind;
   if (!equal(earlier.bands, later.bands, same_channels)) return Mismatch::channels;
   if (!equal(earlier.bands, later.bands, {}, &Band::pols, &Band::pols)) return Mismatch::pols;
-  if (!equal(earlier.tracks, later.tracks, same_baseline) || earlier.variants != later.variants)
+  if ((earlier.tracks != later.tracks && !equal(earlier.tracks, later.tracks, same_baseline)) ||
+      earlier.variants != later.variants)
     return Mismatch::baselines;
   if (!agree(earlier.antenna_names, later.antenna_names)) return Mismatch::antennas;
   if (earlier.telescope && later.telescope &&

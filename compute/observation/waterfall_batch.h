@@ -11,8 +11,7 @@ namespace rfiscope {
 struct WaterfallBatch {
   std::vector<WaterfallGroup> groups;
   int first_group = 0;  ///< An index into the streamed groups.
-  Point corner;   ///< The samples' position in the whole waterfall, if they are a piece of it.
-  Shape largest;  ///< Bounds the shapes of all the waterfalls that go into the same result.
+  Shape largest;        ///< Bounds the shapes of all the waterfalls that go into the same result.
   WaterfallInfo info;
   std::vector<WaterfallIdentity> identities;           ///< One for each waterfall.
   std::shared_ptr<const std::vector<FileName>> files;  ///< All the observation's files, for edits.

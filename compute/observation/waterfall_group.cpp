@@ -10,6 +10,11 @@
 
 namespace rfiscope {
 
+auto WaterfallGroup::Pol::products() const -> std::vector<Product> {
+  if (terms.empty()) return {static_cast<const Product&>(*this)};
+  return {terms.front().first, terms.back().first};
+}
+
 Layout WaterfallGroup::image_layout() const {
   Layout whole = layout();
   if (cube) whole.depth = static_cast<int>(pols.size());
@@ -68,6 +73,7 @@ std::vector<Break> WaterfallGroup::breaks() const {
 
 WaterfallGroup WaterfallGroup::part(Point corner, Shape shape) const {
   WaterfallGroup part = *this;
+  part.tile = nullptr;
   part.channels = {channels.first + corner.row, shape.rows};
   part.frequencies_hz = frequencies_hz.slice({corner.row, shape.rows});
   part.times_jd = times_jd.slice({corner.col, shape.cols});
@@ -79,14 +85,14 @@ WaterfallGroup WaterfallGroup::part(Point corner, Shape shape) const {
     }
     part.scan_starts = std::make_shared<const std::vector<int>>(std::move(starts));
   }
-  part.segments.clear();
-  int before = 0;
-  for (const auto& [file, track, times] : segments) {
+  std::vector<Segment> kept_segments;
+  for (int before = 0; const auto& [file, times] : segments) {
     const Span kept = Span{corner.col, shape.cols}.within({before, times.count});
     if (kept.count > 0)
-      part.segments.push_back({file, track, {times.first + kept.first - before, kept.count}});
+      kept_segments.push_back({file, {times.first + kept.first - before, kept.count}});
     before += times.count;
   }
+  part.segments = std::move(kept_segments);
   return part;
 }
 

@@ -2,17 +2,21 @@
 
 #pragma once
 
+#include <complex>
+
 #include "catalogue/catalogue.h"
 #include "core/batch.h"
+#include "core/tile.h"
 #include "core/waterfall_axes.h"
 
 namespace rfiscope {
 
-/// Consecutive times of one track of one file.
+/// Consecutive times of one file.
 struct Segment {
   int file = 0;
-  int track = 0;
   Span times;
+
+  bool operator==(const Segment&) const = default;
 };
 
 /// A time index that starts a new scan or follows a gap.
@@ -23,9 +27,22 @@ struct Break {
 
 /// A baseline's chosen polarisations in one window. No batch splits them.
 struct WaterfallGroup {
-  struct Pol {
+  /// A polarisation as the files store it.
+  struct Product {
     int index = 0;  ///< An index into the band's `pols`.
     std::string name;
+  };
+
+  struct Pol : Product {
+    /// A Stokes parameter that the files lack has no index, and is the sum of two terms.
+    std::vector<std::pair<Product, std::complex<float>>> terms;
+
+    /// Returns the polarisation itself, or those that it is made of.
+    std::vector<Product> products() const;
+  };
+
+  struct TileOf : Tile {
+    std::shared_ptr<const WaterfallGroup> group;
   };
 
   int series = 0;
@@ -39,10 +56,20 @@ struct WaterfallGroup {
   Axis times_jd;
   TimeScale time_scale;
   bool complex = true;
-  std::vector<Segment> segments;
+  int track = 0;  ///< The same in all the files.
+  SharedList<Segment> segments;
   std::shared_ptr<const std::vector<int>> scan_starts;  ///< See WaterfallInfo. May be null.
   IntegerFormat integers;
-  bool cube = false;  ///< Whether the polarisations are the slices of one image.
+  bool cube = false;                   ///< Whether the polarisations are the slices of one image.
+  std::shared_ptr<const TileOf> tile;  ///< Null unless this is a tile of a larger group.
+
+  /// Returns the group that this is a tile of, or else itself.
+  const WaterfallGroup& whole() const { return tile ? *tile->group : *this; }
+  /// Returns where its samples lie in `whole`.
+  Tile place() const {
+    return tile ? Tile(*tile)
+                : Tile{layout().shape, Region::of(layout().shape), Region::of(layout().shape)};
+  }
 
   Layout layout() const { return {{frequencies_hz.size(), times_jd.size()}, 1, complex}; }
   /// The layout of one pipeline input: a waterfall, or a cube of all the polarisations.

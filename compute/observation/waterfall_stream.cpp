@@ -43,14 +43,13 @@ WaterfallStream::WaterfallStream(const WaterfallSource& source, Progress progres
     : source_(source),
       options_(options),
       reader_(source.observation, source.groups, source.sizes, std::move(progress),
-              {options.in_pieces, options.with_label_info}) {}
+              options.with_label_info) {}
 
 std::optional<WaterfallBatch> WaterfallStream::next() {
   const std::optional<SpectrumRun> run = reader_.next();
   if (!run) return std::nullopt;
   WaterfallBatch batch = describe_waterfalls(source_.observation, run->groups);
   batch.first_group = run->first_group;
-  batch.corner = run->corner;
   batch.largest = source_.largest;
 
   const Layout& layout = batch.samples.layout;

@@ -13,7 +13,7 @@ struct WaterfallSource {
   Observation& observation;
   const Edits& edits;
   PassSizes sizes;
-  /// Some of the observation's groups, or parts of them.
+  /// Some of the observation's groups, or parts or tiles of them.
   std::span<const WaterfallGroup> groups = observation.groups();
   Shape largest = observation.largest();
 
@@ -24,7 +24,6 @@ struct WaterfallSource {
 };
 
 struct StreamOptions {
-  bool in_pieces = false;  ///< See ReadOptions.
   /// Gives every batch its `label_info`, with the strengths of the RFI if a simulation knows them.
   bool with_label_info = false;
   /// Keeps the data files' flags beside those of label files. It needs `with_label_info`.

@@ -5,10 +5,7 @@
 namespace rfiscope {
 namespace {
 
-// For each sample the preview holds the input, its amplitude, its residuals, a cached stage, a
-// stage's result, and the channels of the frame on the screen and of the next; the host also holds
-// two neighbours.
-constexpr std::int64_t kPreviewBytes = 100;
+/// The host also holds two neighbours.
 constexpr std::int64_t kPreviewHostBytes = 36;
 constexpr std::int64_t kDrawingBytes = 100 * kMegabyte;
 
@@ -33,9 +30,13 @@ std::int64_t PreviewBudget::canvas_bytes() const {
 Shape PreviewBudget::shape_for(const WaterfallGroup& group, bool with_siblings) const {
   const std::int64_t per_sample =
       kPreviewHostBytes + (on_host_ ? kPreviewBytes : 0) + kBytesPerSpectrum / group.channels.count;
-  return group.shape_within(
+  const std::int64_t samples =
       std::min({host_bytes_ / per_sample, device_bytes_ / kPreviewBytes, kMostSamples}) /
-      (with_siblings || group.cube ? std::ssize(group.pols) : 1));
+      (with_siblings || group.cube ? std::ssize(group.pols) : 1);
+  // What does not fit is mostly shown in tiles, so the first picture need not wait for much of it.
+  constexpr std::int64_t kLargestPart = 7'000'000;
+  return group.shape_within(samples >= group.layout().samples() ? samples
+                                                                : std::min(samples, kLargestPart));
 }
 
 }  // namespace rfiscope

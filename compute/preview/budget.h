@@ -6,6 +6,10 @@
 
 namespace rfiscope {
 
+/// For each sample the preview holds the input, its amplitude, its residuals, a cached stage, a
+/// stage's result, and the channels of the frame on the screen and of the next.
+inline constexpr std::int64_t kPreviewBytes = 100;
+
 class PreviewBudget {
  public:
   /// Also sets the back end's batch size to suit.

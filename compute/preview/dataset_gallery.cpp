@@ -44,10 +44,10 @@ Batch real_image(const Dataset& dataset, int index, Backend& backend) {
 void DatasetGallery::list(const std::shared_ptr<const Dataset>& dataset) {
   if (dataset == dataset_) return;
   origins_ = dataset->origins();
-  tiles_.clear();
+  thumbnails_.clear();
   for (int index = 0; index < dataset->size(); ++index) {
     const Origin origin = origins_.empty() ? Origin() : origins_[index];
-    tiles_.push_back({index, {{origin.channel, origin.time}}, origin.view, origin.copy, NAN});
+    thumbnails_.push_back({index, {{origin.channel, origin.time}}, origin.view, origin.copy, NAN});
   }
   dataset_ = dataset;
 }
@@ -57,9 +57,10 @@ Frame DatasetGallery::frame_of(const FrameSubject& subject, Backend& backend,
   const Dataset& dataset = *subject.dataset;
   if (dataset.size() == 0) throw Error("{} has no image.", dataset.path().string());
   list(subject.dataset);
-  const auto with_share = [&](int index) -> const Tile& {
-    if (std::isnan(tiles_[index].labelled)) tiles_[index].labelled = dataset.labelled_share(index);
-    return tiles_[index];
+  const auto with_share = [&](int index) -> const Thumbnail& {
+    if (std::isnan(thumbnails_[index].labelled))
+      thumbnails_[index].labelled = dataset.labelled_share(index);
+    return thumbnails_[index];
   };
   for (int index = 0; subject.gallery_page.by_share && index < dataset.size(); ++index) {
     progress(index / static_cast<double>(dataset.size()));
@@ -74,11 +75,11 @@ Frame DatasetGallery::frame_of(const FrameSubject& subject, Backend& backend,
     planes[plane].quantity += " in " + dataset.path().string();
     frame.channels.push_back(planes[plane].title);
   }
-  const std::span<const Tile> wanted = frame.browse(tiles_);
+  const std::span<const Thumbnail> wanted = frame.browse(thumbnails_);
   const auto picture_of = [&](int index) {
     progress(1);
-    return tile_picture(frame, planes, real_image(dataset, index, backend), with_share(index),
-                        backend);
+    return thumbnail_picture(frame, planes, real_image(dataset, index, backend), with_share(index),
+                             backend);
   };
   const int chosen = std::min(subject.gallery_page.chosen.value_or(wanted.front().index),
                               static_cast<int>(dataset.size()) - 1);
@@ -89,7 +90,7 @@ Frame DatasetGallery::frame_of(const FrameSubject& subject, Backend& backend,
       fmt::format("{}: {}", chosen,
                   origins_.empty() ? large.title : name_of(origins_[chosen], dataset.header()));
   frame.panes = {{large}};
-  for (const Tile& tile : wanted) frame.panes.push_back({picture_of(tile.index)});
+  for (const Thumbnail& thumbnail : wanted) frame.panes.push_back({picture_of(thumbnail.index)});
   return frame;
 }
 

@@ -1,4 +1,4 @@
-// Makes the Patches page for an exported dataset: the chosen image large, and a page of tiles.
+// Makes the Patches page for an exported dataset: the chosen image large, and a page of thumbnails.
 
 #pragma once
 
@@ -15,7 +15,8 @@ class DatasetGallery {
 
   std::shared_ptr<const Dataset> dataset_;
   std::vector<Origin> origins_;
-  std::vector<Tile> tiles_;  ///< A tile's `labelled` is NaN until its labels are read.
+  std::vector<Thumbnail>
+      thumbnails_;  ///< A thumbnail's `labelled` is NaN until its labels are read.
 };
 
 }  // namespace rfiscope

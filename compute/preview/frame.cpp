@@ -11,12 +11,21 @@ bool FrameSubject::needs_siblings() const {
   return baseline_stages(pipeline) > 0 || (pinned && baseline_stages(*pinned) > 0);
 }
 
+/// Data of few bits default to the mean, since a block's maximum is nearly always full scale.
+Downsampling downsampling_of(const Picture& picture, const FrameSubject& subject) {
+  constexpr int kFewBits = 4;
+  const int bits = subject.waterfall->group.integers.bits;
+  const Downsampling suited =
+      bits > 0 && bits <= kFewBits ? Downsampling::mean : Downsampling::maximum;
+  return picture.downsampling.value_or(subject.display.downsampling.value_or(suited));
+}
+
 std::optional<int> Frame::chosen_patch() const {
   if (patches.empty()) return std::nullopt;
   return index_at(patches, subject.focus.value_or(Point{}));
 }
 
-std::string Tile::heading() const {
+std::string Thumbnail::heading() const {
   std::string text =
       fmt::format("{:.1f}% · {}, {}", 100 * labelled, place.corner.row, place.corner.col);
   if (view != 0) text += fmt::format(" · v{}", view);
@@ -24,13 +33,15 @@ std::string Tile::heading() const {
   return text;
 }
 
-std::span<const Tile> Frame::browse(std::vector<Tile> all) {
-  if (subject.gallery_page.by_share) std::ranges::stable_sort(all, std::greater(), &Tile::labelled);
+std::span<const Thumbnail> Frame::browse(std::vector<Thumbnail> all) {
+  if (subject.gallery_page.by_share)
+    std::ranges::stable_sort(all, std::greater(), &Thumbnail::labelled);
   const auto count = static_cast<int>(all.size());
-  first_tile = std::clamp(subject.gallery_page.first, 0, std::max(0, count - 1)) /
-               GalleryPage::kTiles * GalleryPage::kTiles;
-  tiles = std::make_shared<std::vector<Tile>>(std::move(all));
-  return std::span(*tiles).subspan(first_tile, std::min(GalleryPage::kTiles, count - first_tile));
+  first_thumbnail = std::clamp(subject.gallery_page.first, 0, std::max(0, count - 1)) /
+                    GalleryPage::kThumbnails * GalleryPage::kThumbnails;
+  thumbnails = std::make_shared<std::vector<Thumbnail>>(std::move(all));
+  return std::span(*thumbnails)
+      .subspan(first_thumbnail, std::min(GalleryPage::kThumbnails, count - first_thumbnail));
 }
 
 int Frame::chosen_channel() const {

@@ -15,7 +15,7 @@ namespace rfiscope {
 
 /// Which images the Patches page shows.
 struct GalleryPage {
-  static constexpr int kTiles = 24;
+  static constexpr int kThumbnails = 24;
 
   bool by_share = false;  ///< Sorts the most labelled first, instead of in export order.
   int first = 0;
@@ -42,12 +42,16 @@ struct FrameSubject {
   std::shared_ptr<const Dataset> dataset;               ///< Shown instead of the waterfall.
   double threshold = PredictionFiles::kUsualThreshold;  ///< Applies to predictions.
   std::shared_ptr<const Transmitters> transmitters = built_in_transmitters();
+  bool pictures_only = false;  ///< Leaves out the figures and the thumbnails.
 
   /// Whether the waterfall must come with the baseline's other polarisations.
   bool needs_siblings() const;
 
   bool operator==(const FrameSubject&) const = default;
 };
+
+/// Returns how a picture is to be shrunk to the screen.
+Downsampling downsampling_of(const Picture& picture, const FrameSubject& subject);
 
 /// The pane whose profiles are shown, and the sample under the cursor.
 struct Probe {
@@ -61,7 +65,7 @@ struct FrameRequest {
   FrameSubject subject;
   Viewport viewport;
   Shape pixels{512, 512};  ///< A pane's size, along the pictures' rows and columns.
-  Shape tile_pixels{128, 128};
+  Shape thumbnail_pixels{128, 128};
   int limits_epoch = 0;  ///< Display limits are found afresh when this changes.
   Probe probe;
   std::optional<int> hidden;  ///< The pane that is out of sight while A and B blink.
@@ -93,7 +97,7 @@ struct PlaneStatistics {
   std::optional<double> used;  ///< The share of its full range that the middle 99% span.
 };
 
-struct Tile {
+struct Thumbnail {
   int index = 0;
   Footprint place;
   int view = 0;
@@ -119,22 +123,26 @@ struct Frame {
   double flagged_share = 0;                     ///< Of the valid samples, after the flaggers.
   std::vector<std::string> channels;            ///< The titles of the result's planes.
   std::vector<PlaneStatistics> plane_statistics;
-  std::optional<double> stage_ms;                  ///< The time that the stage `until` takes alone.
-  std::shared_ptr<const std::vector<Tile>> tiles;  ///< All the tiles, in the gallery's order.
-  int first_tile = 0;                              ///< The tile that the second pane shows.
+  std::optional<double> stage_ms;  ///< The time that the stage `until` takes alone.
+  std::shared_ptr<const std::vector<Thumbnail>>
+      thumbnails;           ///< All the thumbnails, in the gallery's order.
+  int first_thumbnail = 0;  ///< The thumbnail that the second pane shows.
   std::shared_ptr<const Findings> findings;
   std::vector<Break> breaks;
   std::shared_ptr<const Profiles> profiles;
   double compute_ms = 0;
+  bool in_tiles = false;   ///< Whether it comes from a TiledView.
+  double share_drawn = 1;  ///< The share of the tiles in view that its pictures have so far.
 
   /// Returns the patch that contains the focus, or else the first.
   std::optional<int> chosen_patch() const;
   int chosen_channel() const;
-  /// Sorts and stores `all`, and returns the page of tiles that the subject asks for.
-  std::span<const Tile> browse(std::vector<Tile> all);
+  /// Sorts and stores `all`, and returns the page of thumbnails that the subject asks for.
+  std::span<const Thumbnail> browse(std::vector<Thumbnail> all);
   /// The group whose frequencies and times the pictures' axes refer to.
   const WaterfallGroup& group() const {
-    return findings ? findings->window->whole : subject.waterfall->group;
+    if (findings) return findings->window->whole;
+    return in_tiles ? *subject.waterfall->whole : subject.waterfall->group;
   }
 };
 

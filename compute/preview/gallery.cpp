@@ -16,15 +16,15 @@ Picture gallery_picture(const Frame& frame, std::span<const Picture> planes, Bac
   return picture;
 }
 
-Picture tile_picture(const Frame& frame, std::vector<Picture> planes, const Batch& image,
-                     const Tile& tile, Backend& backend) {
+Picture thumbnail_picture(const Frame& frame, std::vector<Picture> planes, const Batch& image,
+                          const Thumbnail& thumbnail, Backend& backend) {
   for (int plane = 0; Picture & picture : planes) {
     picture = picture.filled(image, plane++);
     picture.in_place = picture.zooms = false;
     picture.axes[0].axis_map = picture.axes[1].axis_map = AxisMap::none();
   }
   Picture picture = gallery_picture(frame, planes, backend);
-  picture.heading = tile.heading();
+  picture.heading = thumbnail.heading();
   return picture;
 }
 
@@ -36,14 +36,14 @@ void Gallery::list(const Frame& frame, Backend& backend, const Progress& progres
   if (subject == listed_) return;
   *this = {};
   const auto count = [&](PipelineBatch& batch) {
-    progress(
-        std::min(1.0, static_cast<double>(tiles_.size()) / static_cast<double>(frame.plan.images)));
+    progress(std::min(
+        1.0, static_cast<double>(thumbnails_.size()) / static_cast<double>(frame.plan.images)));
     Batch flat = batch.pixels.resolve();
     flat.layout = {{flat.layout.slices() * flat.layout.shape.rows, flat.layout.shape.cols}};
     for (int image = 0; const auto [labelled, invalid] : count_masks_of(backend, Source(flat))) {
       const ImageTrace& trace = batch.geometry.traces()[image++];
-      tiles_.push_back(
-          {static_cast<int>(tiles_.size()),
+      thumbnails_.push_back(
+          {static_cast<int>(thumbnails_.size()),
            {trace.placed, viewed(batch.shape(), trace.origin.view)},
            trace.origin.view,
            trace.copy,
@@ -55,28 +55,28 @@ void Gallery::list(const Frame& frame, Backend& backend, const Progress& progres
   listed_ = subject;
 }
 
-void Gallery::fetch(const Frame& frame, PreviewRunner& runner, std::span<const Tile> wanted,
+void Gallery::fetch(const Frame& frame, PreviewRunner& runner, std::span<const Thumbnail> wanted,
                     const Progress& progress) {
   std::erase_if(images_, [&](const auto& held) {
-    return std::ranges::count(wanted, held.first, &Tile::index) == 0;
+    return std::ranges::count(wanted, held.first, &Thumbnail::index) == 0;
   });
   if (images_.size() == wanted.size()) return;
   Backend& backend = runner.backend();
   int first = 0;
   const auto pick = [&](PipelineBatch& batch) {
-    progress(1.0 * first / static_cast<double>(tiles_.size()));
+    progress(1.0 * first / static_cast<double>(thumbnails_.size()));
     const Span own{std::exchange(first, first + batch.count()), batch.count()};
-    for (const Tile& tile : wanted) {
-      if (!own.contains(tile.index)) continue;
+    for (const Thumbnail& thumbnail : wanted) {
+      if (!own.contains(thumbnail.index)) continue;
       batch.pixels.resolve();
-      PipelineBatch image = batch.slice(tile.index - own.first, 1);
+      PipelineBatch image = batch.slice(thumbnail.index - own.first, 1);
       runner.flatten(image);
       make_real(image);
       // The image is copied, so that its batch can be freed.
       const Batch& resolved = image.pixels.resolve();
-      images_[tile.index] = {resolved.layout, 1,
-                             backend.duplicate(resolved.values, resolved.layout.floats()),
-                             backend.duplicate(resolved.masks, resolved.layout.samples())};
+      images_[thumbnail.index] = {resolved.layout, 1,
+                                  backend.duplicate(resolved.values, resolved.layout.floats()),
+                                  backend.duplicate(resolved.masks, resolved.layout.samples())};
     }
   };
   listed_.waterfall->run(backend, listed_.edits ? *listed_.edits : Edits(), frame.pipeline, pick);
@@ -86,12 +86,14 @@ void Gallery::add_to(Frame& frame, PreviewRunner& runner, const Progress& progre
   Backend& backend = runner.backend();
   const std::vector<Picture> planes = measured_planes(frame, runner, part_of(progress, 0, 0.2));
   frame.panes = {{gallery_picture(frame, planes, backend)}};
+  if (frame.subject.pictures_only) return;
 
   list(frame, backend, part_of(progress, 0.2, 0.6));
-  const std::span<const Tile> wanted = frame.browse(tiles_);
+  const std::span<const Thumbnail> wanted = frame.browse(thumbnails_);
   fetch(frame, runner, wanted, part_of(progress, 0.6, 1));
-  for (const Tile& tile : wanted)
-    frame.panes.push_back({tile_picture(frame, planes, images_.at(tile.index), tile, backend)});
+  for (const Thumbnail& thumbnail : wanted)
+    frame.panes.push_back(
+        {thumbnail_picture(frame, planes, images_.at(thumbnail.index), thumbnail, backend)});
 }
 
 }  // namespace rfiscope

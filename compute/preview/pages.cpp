@@ -40,7 +40,8 @@ PlaneStatistics statistics_of(Frame& frame, PreviewRunner& runner, const Picture
   const bool clips = full && picture.tone != Tone::phase;
   const bool shown = frame.subject.display.histograms;
   PlaneStatistics statistics{picture.title};
-  if (!clips && !shown && frame.subject.page != Page::compare) return statistics;
+  if (frame.subject.pictures_only || (!clips && !shown && frame.subject.page != Page::compare))
+    return statistics;
 
   statistics.histogram = std::make_shared<Histogram>(histogram_of(runner.backend(), picture, full));
   const Histogram& result = *statistics.histogram;
@@ -122,7 +123,8 @@ std::vector<Picture> measured_planes(Frame& frame, PreviewRunner& runner,
   std::vector<Picture> planes = runner.planes(frame, progress);
   for (int plane = 0; const Picture& picture : planes)
     frame.plane_statistics.push_back(statistics_of(frame, runner, picture, plane++));
-  if (frame.subject.until) frame.stage_ms = runner.milliseconds_of(frame, *frame.subject.until);
+  if (frame.subject.until && !frame.subject.pictures_only)
+    frame.stage_ms = runner.milliseconds_of(frame, *frame.subject.until);
   return planes;
 }
 

@@ -33,6 +33,21 @@ Picture Picture::filled(const Batch& image, int plane) const {
   return picture;
 }
 
+Picture Picture::as_held() const {
+  Picture held = *this;
+  if (blocks) held.shape = blocks->blocks;
+  held.blocks.reset();
+  return held;
+}
+
+Point Picture::held_at(Point sample) const {
+  if (!blocks) return sample;
+  return {std::clamp((sample.row - blocks->corner.row) / blocks->block.rows, 0,
+                     blocks->blocks.rows - 1),
+          std::clamp((sample.col - blocks->corner.col) / blocks->block.cols, 0,
+                     blocks->blocks.cols - 1)};
+}
+
 void Picture::tint(Backend& backend, const Buffer<MaskBits>& by,
                    const Buffer<LabelInfo>& label_info) {
   labels = by;
@@ -47,7 +62,7 @@ BlockGrid grid_for(Shape picture, const Viewport& viewport, Shape pixels) {
 }
 
 std::optional<float> value_at(const Backend& backend, const Picture& picture, Point p) {
-  const std::int64_t at = picture.shape.offset(p);
+  const std::int64_t at = picture.as_held().shape.offset(picture.held_at(p));
   MaskBits mask_bits = 0;
   float value = 0;
   backend.peek(&mask_bits, picture.masks.get() + at, sizeof mask_bits);

@@ -23,7 +23,7 @@ struct PictureAxis {
   bool operator==(const PictureAxis&) const = default;
 };
 
-/// One real plane at full resolution, in a back end's memory.
+/// One real plane, in a back end's memory.
 struct Picture {
   enum class Tone : std::uint8_t {
     level,   ///< Amplitudes and their like.
@@ -46,6 +46,8 @@ struct Picture {
   std::optional<Range> full_range;
   std::optional<Downsampling> downsampling;  ///< Overrides the display's setting.
   Shape shape;
+  /// If set, the buffers have one entry for each of these blocks, and not for each sample.
+  std::optional<BlockGrid> blocks;
   Buffer<float> values;
   Buffer<MaskBits> masks;
   Buffer<MaskBits> labels;  ///< The same as `masks`, unless `tint` was given others.
@@ -53,6 +55,10 @@ struct Picture {
   std::vector<Picture> components;
 
   Batch batch() const { return {{shape}, 1, values, masks}; }
+  /// Returns what the buffers hold as a picture by itself, in which a block is a sample.
+  Picture as_held() const;
+  /// Returns the place in `as_held` that stands for a sample, or else the nearest.
+  Point held_at(Point sample) const;
   /// Returns a copy whose data are one plane of an image.
   Picture filled(const Batch& image, int plane) const;
   /// Overlays the labels `by`. With `label_info`, it shows hits, misses and false flags.

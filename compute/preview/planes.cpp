@@ -16,6 +16,14 @@ using Tone = Picture::Tone;
 constexpr float kPi = std::numbers::pi_v<float>;
 constexpr Scaling kToRadians{2 * kPi, -kPi};
 
+/// Fills a picture with a batch whose samples have not moved. A tile's axes start at its corner.
+Picture in_place_of(Picture picture, PipelineBatch& batch) {
+  const AxisMaps maps = batch.geometry.traces().front().axis_maps;
+  picture.axes[0].axis_map = maps[kRowAxis];
+  picture.axes[1].axis_map = maps[kColAxis];
+  return picture.filled(batch.pixels.resolve(), 0);
+}
+
 }  // namespace
 
 void make_real(PipelineBatch& batch) {
@@ -77,7 +85,7 @@ Picture input_picture(PipelineBatch batch, Display::Part part) {
     picture.full_range = Range{-kPi, kPi};
     picture.downsampling = Downsampling::first;
   }
-  return picture.filled(batch.pixels.resolve(), 0);
+  return in_place_of(picture, batch);
 }
 
 Picture residual_picture(PipelineBatch batch, residuals::Labelled labelled) {
@@ -91,7 +99,7 @@ Picture residual_picture(PipelineBatch batch, residuals::Labelled labelled) {
                         .tone = Tone::change,
                         .unit = "σ",
                         .full_range = real ? Range{-2, 8} : Range{0, 5}};
-  return picture.filled(batch.pixels.resolve(), 0);
+  return in_place_of(picture, batch);
 }
 
 Picture composite_of(std::span<const Picture> planes, const PipelineState& state, int chosen) {

@@ -7,44 +7,33 @@
 #include "preview/pages.h"
 
 namespace rfiscope {
-namespace {
 
-/// Data of few bits default to the mean, since a block's maximum is nearly always full scale.
-Downsampling downsampling_of(const Picture& picture, const FrameSubject& subject) {
-  constexpr int kFewBits = 4;
-  const int bits = subject.waterfall->group.integers.bits;
-  const Downsampling suited =
-      bits > 0 && bits <= kFewBits ? Downsampling::mean : Downsampling::maximum;
-  return picture.downsampling.value_or(subject.display.downsampling.value_or(suited));
-}
-
-}  // namespace
-
-Frame Previewer::pictures_of(const FrameSubject& subject, const Progress& progress) {
+Frame Previewer::pictures_of(const FrameSubject& subject, PreviewRunner& runner,
+                             const Progress& progress) {
   if (subject.dataset) return dataset_gallery_.frame_of(subject, backend_, progress);
   if (subject.page != Page::patches) gallery_ = {};
   if (subject.page != Page::compare) pinned_runner_.reset();
   if (subject.page == Page::compare && !pinned_runner_)
     pinned_runner_.emplace(backend_, canvas_bytes_);
-  Frame frame = runner_.begin(subject, progress);
+  Frame frame = runner.begin(subject, progress);
   switch (subject.page) {
     case Page::channels:
-      add_channels(frame, runner_, progress);
+      add_channels(frame, runner, progress);
       break;
     case Page::augmentations:
-      add_augmentations(frame, runner_, progress);
+      add_augmentations(frame, runner, progress);
       break;
     case Page::patches:
-      gallery_.add_to(frame, runner_, progress);
+      gallery_.add_to(frame, runner, progress);
       break;
     case Page::compare:
-      add_comparison(frame, runner_, *pinned_runner_, progress);
+      add_comparison(frame, runner, *pinned_runner_, progress);
       break;
     case Page::overview:
       overview_.add_to(frame, backend_);
       break;
   }
-  frame.breaks = frame.group().breaks();
+  if (!subject.pictures_only) frame.breaks = frame.group().breaks();
   return frame;
 }
 
@@ -53,7 +42,8 @@ Range Previewer::limits_of(const Pane& pane, Display::Cut cut) {
   if (picture.full_range) return *picture.full_range;
   if (const auto known = limits_.find(picture.quantity); known != limits_.end())
     return known->second;
-  const std::optional<Range> suggested = suggest_limits(backend_, picture, pane.raster, cut);
+  const std::optional<Range> suggested =
+      suggest_limits(backend_, picture.as_held(), pane.raster, cut);
   if (!suggested) return {0, 1};
   return limits_[picture.quantity] = *suggested;
 }
@@ -61,9 +51,14 @@ Range Previewer::limits_of(const Pane& pane, Display::Cut cut) {
 Pane Previewer::pane_of(const Picture& picture, const FrameRequest& request,
                         std::vector<Pyramid>& used) {
   Pane pane{picture, downsampling_of(picture, request.subject)};
-  const BlockGrid grid = grid_for(picture.shape, picture.zooms ? request.viewport : Viewport(),
-                                  picture.zooms ? request.pixels : request.tile_pixels);
-  if (picture.components.empty()) {
+  const BlockGrid grid =
+      picture.blocks.value_or(grid_for(picture.shape, picture.zooms ? request.viewport : Viewport(),
+                                       picture.zooms ? request.pixels : request.thumbnail_pixels));
+  if (picture.components.empty() && picture.blocks) {
+    pane.raster = {grid, Pyramid(picture.as_held(), pane.downsampling)
+                             .raster(backend_, {.blocks = grid.blocks})
+                             .texels};
+  } else if (picture.components.empty()) {
     const auto held = std::ranges::find_if(pyramids_, [&](const Pyramid& pyramid) {
       return pyramid.shows(picture, pane.downsampling);
     });
@@ -94,10 +89,18 @@ Frame Previewer::frame(const FrameRequest& request, const Progress& progress) {
   if (subject.survey != request_.subject.survey)
     std::erase_if(limits_,
                   [](const auto& entry) { return entry.first.starts_with(Overview::kPrefix); });
-  if (subject != pictures_.subject) pictures_ = pictures_of(subject, progress);
-
   request_.probe = request.probe;
-  if (request != request_) {
+  const bool unfinished = pictures_.share_drawn < 1;
+  if (subject != pictures_.subject || (pictures_.in_tiles && (unfinished || request != request_))) {
+    const std::vector<Tile> tiles = TiledView::tiles_for(subject);
+    if (tiles.empty() && subject.page != Page::overview) tiled_.reset();
+    if (!tiles.empty() && !tiled_)
+      tiled_.emplace(backend_, canvas_bytes_, std::bind_front(&Previewer::pictures_of, this));
+    pictures_ = tiles.empty() ? pictures_of(subject, runner_, progress)
+                              : tiled_->frame(request, tiles, progress);
+  }
+
+  if (unfinished || request != request_) {
     std::vector<Pane> panes;
     std::vector<Pyramid> used;
     for (int index = 0; const Pane& pane : pictures_.panes) {

@@ -6,6 +6,7 @@
 #include "preview/gallery.h"
 #include "preview/overview.h"
 #include "preview/pyramid.h"
+#include "preview/tiled_view.h"
 
 namespace rfiscope {
 
@@ -15,10 +16,11 @@ class Previewer {
   explicit Previewer(Backend& backend, std::int64_t canvas_bytes = INT64_MAX)
       : backend_(backend), canvas_bytes_(canvas_bytes), runner_(backend, canvas_bytes) {}
 
+  /// A large waterfall takes many calls: ask again while the frame's `share_drawn` is below 1.
   Frame frame(const FrameRequest& request, const Progress& progress = ignore_progress);
 
  private:
-  Frame pictures_of(const FrameSubject& subject, const Progress& progress);
+  Frame pictures_of(const FrameSubject& subject, PreviewRunner& runner, const Progress& progress);
   Pane pane_of(const Picture& picture, const FrameRequest& request, std::vector<Pyramid>& used);
   Range limits_of(const Pane& pane, Display::Cut cut);
 
@@ -26,6 +28,7 @@ class Previewer {
   std::int64_t canvas_bytes_;
   PreviewRunner runner_;
   std::optional<PreviewRunner> pinned_runner_;
+  std::optional<TiledView> tiled_;
   Gallery gallery_;
   DatasetGallery dataset_gallery_;
   Overview overview_;

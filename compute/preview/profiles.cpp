@@ -32,8 +32,32 @@ Profile profile_of(Backend& backend, const Picture& picture, Span rows, Span col
 
 }  // namespace
 
+Profiles Profiler::of_blocks(Backend& backend, const Picture& picture, const Viewport& viewport,
+                             std::optional<Point> cursor) {
+  const auto [corner, block, blocks] = picture.blocks.value();
+  const auto share_held = [](Range view, int length, int first, double samples) {
+    const auto share = [&](double at) {
+      return std::clamp((at * length - first) / samples, 0.0, 1.0);
+    };
+    return Range{share(view.low), share(view.high)};
+  };
+  Profiles profiles = of(
+      backend, picture.as_held(),
+      {share_held(viewport.rows, picture.shape.rows, corner.row, 1.0 * block.rows * blocks.rows),
+       share_held(viewport.cols, picture.shape.cols, corner.col, 1.0 * block.cols * blocks.cols)},
+      cursor ? std::optional(picture.held_at(*cursor)) : std::nullopt);
+  const auto in_samples = [](Profile& profile, int first, int each) {
+    profile.span = {first + profile.span.first * each, profile.span.count * each};
+    profile.step *= each;
+  };
+  in_samples(profiles.spectrum, corner.row, block.rows);
+  in_samples(profiles.time, corner.col, block.cols);
+  return profiles;
+}
+
 Profiles Profiler::of(Backend& backend, const Picture& picture, const Viewport& viewport,
                       std::optional<Point> cursor) {
+  if (picture.blocks) return of_blocks(backend, picture, viewport, cursor);
   const Span rows = samples_in(viewport.rows, picture.shape.rows);
   const Span cols = samples_in(viewport.cols, picture.shape.cols);
   if (picture.values != picture_.values || picture.labels != picture_.labels ||

@@ -28,6 +28,9 @@ class Profiler {
               std::optional<Point> cursor);
 
  private:
+  Profiles of_blocks(Backend& backend, const Picture& picture, const Viewport& viewport,
+                     std::optional<Point> cursor);
+
   Picture picture_;
   Profiles means_;
 };

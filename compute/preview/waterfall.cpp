@@ -21,6 +21,20 @@ std::string Waterfall::name() const {
   return name_of(group) + (pol_name.empty() ? "" : " " + pol_name);
 }
 
+Waterfall Waterfall::tile(Observation& observation, const Tile& place) const {
+  const WaterfallGroup part = tile_group(whole, place);
+  return {read_group(observation, part, has_siblings() ? std::nullopt : std::optional(pol), {},
+                     ignore_progress, {.with_label_info = true}, {.with_weights = true}),
+          part,
+          pol,
+          group_index,
+          file,
+          whole,
+          first_passes,
+          predictor,
+          predictor ? predictor->of(part, pol) : PredictedWaterfall()};
+}
+
 PipelineBatch Waterfall::start(Backend& backend, const Edits& edits, bool with_siblings) const {
   WaterfallBatch painted = with_siblings ? batch : batch.only(pol);
   if (!edits.empty()) {
@@ -60,7 +74,7 @@ Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, 
           id.pol,
           id.group,
           observation.name_of_files(whole),
-          whole.layout().shape,
+          std::make_shared<const WaterfallGroup>(whole),
           std::move(first_passes)};
 }
 

@@ -16,15 +16,19 @@ struct Waterfall {
   int pol = 0;           ///< An index into the group's polarisations, or a cube's slice to show.
   int group_index = 0;
   std::string file;
-  Shape whole;  ///< Larger than the layout's shape if only a part was read.
+  std::shared_ptr<const WaterfallGroup> whole;   ///< Larger than `group` if only a part was read.
   std::shared_ptr<FirstPassCache> first_passes;  ///< Shared by the observation's waterfalls.
-  PredictedWaterfall predictions;                ///< Empty unless predictions are open.
+  std::shared_ptr<const Predictions> predictor;  ///< Null unless predictions are open.
+  PredictedWaterfall predictions;                ///< Those for `group`.
 
   /// Returns a name such as "24-25 XX".
   std::string name() const;
   const Layout& layout() const { return batch.samples.layout; }
   bool has_siblings() const { return batch.samples.count == group.images(); }
   Batch samples() const { return batch.samples.slice(batch.samples.count > 1 ? pol : 0, 1); }
+
+  /// Reads a tile of the whole waterfall, with the same polarisations.
+  Waterfall tile(Observation& observation, const Tile& place) const;
 
   /// The batch that enters a pipeline: this waterfall, or `with_siblings` all the polarisations.
   PipelineBatch start(Backend& backend, const Edits& edits, bool with_siblings) const;

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "core/tile.h"
 #include "primitives/grid.h"
 #include "primitives/source.h"
 
@@ -47,6 +48,17 @@ struct DeadTimesJob {
       }
     }
     dead[grid.col(image, p)] = clean ? 0 : 1;
+  }
+};
+
+struct BlankMarginsJob {
+  Grid grid;
+  Region own;
+  const MaskBits* source = nullptr;
+  MaskBits* target = nullptr;
+
+  RFISCOPE_SHARED void operator()(int image, Point p) const {
+    target[grid.at(image, p)] = own.contains(p) ? source[grid.at(image, p)] : kInvalid;
   }
 };
 

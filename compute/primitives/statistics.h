@@ -15,10 +15,11 @@ struct Quantile {
   bool skip_zeros = false;
   const float* centres = nullptr;  ///< If given, ranks distances from each image's centre.
 
-  RFISCOPE_SHARED std::uint32_t rank(std::uint32_t count, bool upper) const {
+  template <class Count>
+  RFISCOPE_SHARED Count rank(Count count, bool upper) const {
     // Without the slack, 0.29 * 100 would round down to 28.
-    const double position = share * (count - 1);
-    return static_cast<std::uint32_t>(upper ? ceil(position - 1e-6) : position + 1e-6);
+    const double position = share * static_cast<double>(count - 1);
+    return static_cast<Count>(upper ? ceil(position - 1e-6) : position + 1e-6);
   }
 };
 

@@ -97,10 +97,20 @@ std::vector<Level> standardized_scores(std::vector<float> scores, Shape shape) {
   return levels;
 }
 
-std::vector<Level> PooledScores::levels_at(const WaterfallAxes& axes) const {
+std::vector<Level> Pool::levels_at(const WaterfallAxes& axes, bool of_autos) const {
+  const auto [first, end] = scores.equal_range({axes.window.value(), of_autos});
+  if (first == end) return {};
+  std::vector<Level> levels(std::int64_t{axes.times_jd.size()} * axes.channels().count, kNoLevel);
+  for (auto part = first; part != end; ++part) part->second.copy_to(axes, levels);
+  return levels;
+}
+
+void PooledScores::copy_to(const WaterfallAxes& axes, std::span<Level> levels) const {
   const Span own = axes.channels();
   const Span shared = own.within(channels_);
-  std::vector<Level> levels(std::int64_t{axes.times_jd.size()} * own.count, kNoLevel);
+  if (axes.times_jd.back() < times_jd_.front() - kSameTimeDays ||
+      axes.times_jd.front() > times_jd_.back() + kSameTimeDays)
+    return;
   for (std::int64_t time = 0; time < axes.times_jd.size() && shared.count > 0; ++time) {
     const double jd = axes.times_jd[static_cast<int>(time)];
     const auto row = std::ranges::lower_bound(times_jd_, jd - kSameTimeDays);
@@ -109,27 +119,27 @@ std::vector<Level> PooledScores::levels_at(const WaterfallAxes& axes) const {
         &levels_[(row - times_jd_.begin()) * channels_.count + shared.first - channels_.first],
         shared.count, &levels[time * own.count + shared.first - own.first]);
   }
-  return levels;
 }
 
-void PoolBuilder::add_waterfall(const WaterfallAxes& axes, int pols, const Level* levels,
-                                const MaskBits* mask) {
+void PoolBuilder::add_waterfall(const WaterfallAxes& axes, Region own, int pols,
+                                const Level* levels, const MaskBits* mask) {
   const auto spectral_window = [](const WaterfallAxes::Window& window) {
     return std::pair(window.series, window.spw);
   };
   if (!sums_.empty() &&
       spectral_window(sums_.begin()->first.first) != spectral_window(*axes.window))
     finish_sums();
-  Sums& sums = sums_.try_emplace({*axes.window, axes.is_auto}, axes.channels(), pols).first->second;
-  if (sums.channels != axes.channels()) return;
+  const Span band{axes.first_channel + own.rows.first, own.rows.count};
+  Sums& sums = sums_.try_emplace({*axes.window, axes.is_auto}, band, pols).first->second;
+  if (sums.channels != band) return;
   ++sums.waterfalls;
-  const std::int64_t channels = sums.channels.count;
-  for (int time = 0; time < axes.times_jd.size(); ++time) {
+  for (int time = own.cols.first; time < own.cols.end(); ++time) {
     const double jd = axes.times_jd[time];
     auto row = sums.by_time.lower_bound(jd - kSameTimeDays);
     if (row == sums.by_time.end() || row->first > jd + kSameTimeDays)
-      row = sums.by_time.emplace_hint(row, jd, channels);
-    add_spectrum(levels + time * channels, mask + time * channels, row->second);
+      row = sums.by_time.emplace_hint(row, jd, band.count);
+    const std::int64_t first = std::int64_t{time} * axes.channels().count + own.rows.first;
+    add_spectrum(levels + first, mask + first, row->second);
   }
 }
 
@@ -148,6 +158,9 @@ void PoolBuilder::add(const PipelineBatch& batch, const ResidualLevels& levels,
                       const Buffer<MaskBits>& mask) {
   Backend& backend = batch.backend();
   const std::int64_t each = levels.grid.shape.samples();
+  const std::optional<Tile>& tile = batch.geometry.tile;
+  const Point corner = tile ? tile->own.corner() : Point();
+  if (std::exchange(tile_corner_, corner) != corner) finish_sums();
   // A GPU fits again more quickly than the host could keep its results.
   const std::int64_t room =
       backend.uses_host_memory()
@@ -159,7 +172,8 @@ void PoolBuilder::add(const PipelineBatch& batch, const ResidualLevels& levels,
     const Buffer<Level> own = backend.on_host(levels.of(image), each);
     // An autocorrelation's cross-hands belong to neither kind.
     if (axes->is_auto == levels.total_power[image])
-      add_waterfall(*axes, batch.state.info.pols, own.get(),
+      add_waterfall(*axes, tile ? tile->own_within() : Region::of(batch.shape()),
+                    batch.state.info.pols, own.get(),
                     backend.on_host(tail(mask, image * each), each).get());
     if (cached_bytes_ + each * std::int64_t{sizeof(Level)} > room) continue;
     cached_bytes_ += each * std::int64_t{sizeof(Level)};
@@ -189,8 +203,8 @@ void PoolBuilder::finish_sums() {
       }
     });
     sums.by_time.clear();
-    pool_.scores.try_emplace(key, std::move(times_jd), sums.channels,
-                             standardized_scores(std::move(scores), shape));
+    pool_.scores.emplace(key, PooledScores(std::move(times_jd), sums.channels,
+                                           standardized_scores(std::move(scores), shape)));
   }
 }
 

@@ -17,15 +17,15 @@ float score_of_sum(double levels, double count, bool total_power);
 /// NaN becomes kNoLevel.
 std::vector<Level> standardized_scores(std::vector<float> scores, Shape shape);
 
-/// The pooled evidence of one spectral window.
+/// The pooled evidence of one spectral window, or of one tile of it.
 class PooledScores {
  public:
   /// `levels` has a row for each of the ascending `times_jd`.
   PooledScores(std::vector<double> times_jd, Span channels, std::vector<Level> levels)
       : times_jd_(std::move(times_jd)), channels_(channels), levels_(std::move(levels)) {}
 
-  /// Returns the levels at a waterfall's times and channels, as (time, channel).
-  std::vector<Level> levels_at(const WaterfallAxes& axes) const;
+  /// Sets those of a waterfall's levels, as (time, channel), that it has scores for.
+  void copy_to(const WaterfallAxes& axes, std::span<Level> levels) const;
 
  private:
   std::vector<double> times_jd_;
@@ -38,7 +38,10 @@ struct Pool {
   /// A spectral window, and whether its autocorrelations or its cross-correlations are meant.
   using Key = std::pair<WaterfallAxes::Window, bool>;
 
-  std::map<Key, PooledScores> scores;
+  /// Returns the levels at a waterfall's times and channels, as (time, channel), or none.
+  std::vector<Level> levels_at(const WaterfallAxes& axes, bool of_autos) const;
+
+  std::multimap<Key, PooledScores> scores;
   /// On the host. It spares the second pass some of the fits of the first.
   std::shared_ptr<FitCache> fits;
 };
@@ -64,12 +67,13 @@ class PoolBuilder {
     std::map<double, std::vector<Cell>> by_time;
   };
 
-  void add_waterfall(const WaterfallAxes& axes, int pols, const Level* levels,
+  void add_waterfall(const WaterfallAxes& axes, Region own, int pols, const Level* levels,
                      const MaskBits* mask);
   static void add_spectrum(const Level* levels, const MaskBits* mask, std::span<Cell> cells);
   void finish_sums();
 
-  std::map<Pool::Key, Sums> sums_;  ///< Only those of the window that is being read.
+  std::map<Pool::Key, Sums> sums_;  ///< Only those of the window and the tile that are being read.
+  Point tile_corner_;
   Pool pool_{.fits = std::make_shared<FitCache>()};
   std::int64_t cached_bytes_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "stages/blank.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "primitives/blank.h"
@@ -22,40 +23,92 @@ bool lists(const Stage& stage, const char* samples) {
 
 using Table = std::vector<std::uint8_t>;
 
-/// `times` has a 1 for each time of an image without a clean sample. Clears those that are not part
-/// of a long enough run of whole scans or files. `ends` has the time after each scan and file.
-void leave_dead_stretches(std::span<std::uint8_t> times, const std::set<int>& ends) {
-  int run_start = 0;
-  const auto end_run = [&](int end) {
-    if (end - run_start < std::min<int>(kFewestDeadTimes, static_cast<int>(times.size())))
-      std::fill(times.begin() + run_start, times.begin() + end, 0);
-  };
-  for (int start = 0; const int end : ends) {
-    const std::span stretch = times.subspan(start, end - start);
-    if (std::ranges::count(stretch, 0) > 0) {
-      std::ranges::fill(stretch, 0);
-      end_run(start);
-      run_start = end;
-    }
-    start = end;
-  }
-  end_run(static_cast<int>(times.size()));
+/// Returns 1 for each time of each image that has no clean sample.
+Table unclean_times(PipelineBatch& batch) {
+  const Grid times{batch.count(), {1, batch.shape().cols}};
+  const auto unclean = batch.backend().allocate<std::uint8_t>(times.samples());
+  batch.backend().run(DeadTimesJob{times, Planes(batch.pixels.resolve()), unclean.get()});
+  return batch.backend().download(unclean, times.samples());
 }
 
-/// Returns 1 for each time of each image whose labels only mean that the receiver was dead.
-Table dead_times(PipelineBatch& batch) {
-  const int cols = batch.shape().cols;
-  const Grid times{batch.count(), {1, cols}};
-  const auto labelled = batch.backend().allocate<std::uint8_t>(times.samples());
-  batch.backend().run(DeadTimesJob{times, Planes(batch.pixels.resolve()), labelled.get()});
-  Table dead = batch.backend().download(labelled, times.samples());
+/// Finds the times of one waterfall whose labels only mean that the receiver was dead: long enough
+/// runs of whole scans or files without a clean sample.
+class DeadTimes {
+ public:
+  DeadTimes(const WaterfallInfo& info, int times) {
+    std::set<int> starts{0, times};
+    starts.insert(info.scan_starts.begin(), info.scan_starts.end());
+    starts.insert(info.file_starts.begin(), info.file_starts.end());
+    for (int first = 0; const int end : starts | std::views::drop(1)) {
+      suspects_.push_back({first, end - first});
+      first = end;
+    }
+    fewest_ = std::min(kFewestDeadTimes, times);
+  }
 
-  const WaterfallInfo& info = batch.state.info;
-  std::set<int> ends{cols};
-  ends.insert(info.scan_starts.begin(), info.scan_starts.end());
-  ends.insert(info.file_starts.begin(), info.file_starts.end());
-  for (std::size_t first = 0; first < dead.size(); first += cols)
-    leave_dead_stretches(std::span(dead).subspan(first, cols), ends);
+  /// Takes what `unclean_times` gives for the times from `first` on.
+  void see(std::span<const std::uint8_t> unclean, int first) {
+    std::erase_if(suspects_, [&](Span stretch) {
+      const Span seen = stretch.within({first, static_cast<int>(unclean.size())});
+      return seen.count > 0 &&
+             std::ranges::count(unclean.subspan(seen.first - first, seen.count), 0) > 0;
+    });
+  }
+  bool is_possible() const { return !suspects_.empty(); }
+
+  /// Sets `dead` to 1 at the dead times. It stands for the times from `first` on.
+  void mark(std::span<std::uint8_t> dead, int first) const {
+    for (auto stretch = suspects_.begin(); stretch != suspects_.end();) {
+      Span run = *stretch++;
+      for (; stretch != suspects_.end() && stretch->first == run.end(); ++stretch)
+        run.count += stretch->count;
+      const Span own = run.within({first, static_cast<int>(dead.size())});
+      if (run.count >= fewest_ && own.count > 0)
+        std::ranges::fill(dead.subspan(own.first - first, own.count), 1);
+    }
+  }
+
+ private:
+  std::vector<Span> suspects_;  ///< The scans and files in which no clean sample has been seen.
+  int fewest_;
+};
+
+std::vector<DeadTimes> measure_dead_times(const PipelineBatch& batch, const TileInputs& tiles) {
+  const Tile& place = *batch.geometry.tile;
+  std::vector<DeadTimes> all(
+      batch.state.info.pols,
+      {batch.state.moved ? WaterfallInfo() : place.measures->info, place.whole.cols});
+  tiles([&](PipelineBatch& tile) {
+    tile.drop_margins();
+    const Table unclean = unclean_times(tile);
+    const std::size_t cols = tile.shape().cols;
+    for (std::size_t image = 0; const ImageTrace& trace : tile.geometry.traces())
+      all[trace.origin.image].see(std::span(unclean).subspan(image++ * cols, cols),
+                                  tile.geometry.tile->held.cols.first);
+    return std::ranges::any_of(all, &DeadTimes::is_possible);
+  });
+  return all;
+}
+
+/// Returns 1 for each dead time of each image.
+Table dead_times(PipelineBatch& batch) {
+  const std::size_t cols = batch.shape().cols;
+  Table dead(batch.count() * cols);
+  if (batch.needs_measures() && !batch.geometry.tile->measures->is_sample) {
+    const auto all = batch.measured(
+        "dead", [&](const TileInputs& tiles) { return measure_dead_times(batch, tiles); });
+    for (std::size_t image = 0; const ImageTrace& trace : batch.geometry.traces())
+      (*all)[trace.origin.image].mark(std::span(dead).subspan(image++ * cols, cols),
+                                      batch.geometry.tile->held.cols.first);
+    return dead;
+  }
+  const Table unclean = unclean_times(batch);
+  const DeadTimes unseen(batch.state.info, batch.shape().cols);
+  for (std::size_t first = 0; first < dead.size(); first += cols) {
+    DeadTimes own = unseen;
+    own.see(std::span(unclean).subspan(first, cols), 0);
+    own.mark(std::span(dead).subspan(first, cols), 0);
+  }
   return dead;
 }
 
@@ -80,9 +133,9 @@ void blank_by_content(PipelineBatch& batch, Zeros zeros, bool dead) {
     batch.warnings.emplace_back(
         "it takes a patch that RFI fills for a dead antenna's; move it before patches.");
   batch.pixels.resolve();
-  Table times(std::int64_t{batch.count()} * batch.shape().cols);
+  Table times;
   if (!batch.is_dry_run()) {
-    if (dead) times = dead_times(batch);
+    times = dead ? dead_times(batch) : Table(std::int64_t{batch.count()} * batch.shape().cols);
     // Most data have nothing to blank, and looking costs less than a copy.
     if (!has_any(times) && !has_zeros(batch, zeros)) return;
   }
@@ -111,6 +164,7 @@ const StageType& blank() {
       .name = "blank",
       .title = "Blank samples",
       .help = "Makes samples invalid, and takes their labels away.",
+      .reach = any_tile,
       .parameters = {{.key = "samples",
                       .title = "Samples",
                       .type = Type::choice,

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "stages/stage.h"
+#include "stages/whole_quantiles.h"
 
 namespace rfiscope::stages {
 namespace {
@@ -39,22 +39,35 @@ void apply_channels(const Stage& stage, PipelineBatch& batch) {
   if (stage.word("log_scale") == "fixed") require_order(stage, "log_min", "log_max");
   ChannelRecipe recipe = recipe_of(stage);
 
+  // The kernel would find only a tile's own extremes, so the waterfall's come as percentiles.
+  const auto is_ranked = [&](Scale scale) {
+    return scale == Scale::percentile || (scale == Scale::minmax && batch.needs_measures());
+  };
+  const auto share = [&](Scale scale, const char* percentile, double extreme) {
+    return Quantile{scale == Scale::percentile ? stage.number(percentile) / 100 : extreme};
+  };
   ChannelLimits limits;
-  if (recipe.log_scale == Scale::percentile) {
+  if (recipe.log_scale == Scale::percentile)
     require_order(stage, "log_low_percentile", "log_high_percentile");
-    limits.amplitude_lows =
-        batch.pixels.quantile({.share = stage.number("log_low_percentile") / 100});
+  if (is_ranked(recipe.log_scale)) {
+    limits.amplitude_lows = whole_quantile(batch, share(recipe.log_scale, "log_low_percentile", 0));
     limits.amplitude_highs =
-        batch.pixels.quantile({.share = stage.number("log_high_percentile") / 100});
+        whole_quantile(batch, share(recipe.log_scale, "log_high_percentile", 1));
+    recipe.log_scale = Scale::percentile;
   }
-  if (recipe.gradient_scale == Scale::percentile) {
+  if (is_ranked(recipe.gradient_scale)) {
     recipe.gradient_max = kAboveAnyGradient;
-    LazyBatch gradients = batch.pixels;
-    gradients.make_channels({.feature_count = 1,
-                             .features = {Feature::gradient},
-                             .floor = recipe.floor,
-                             .gradient_max = recipe.gradient_max});
-    limits.gradient_highs = gradients.quantile({stage.number("gradient_percentile") / 100});
+    const auto gradients_of = [&](const PipelineBatch& images) {
+      LazyBatch gradients = images.pixels;
+      gradients.make_channels({.feature_count = 1,
+                               .features = {Feature::gradient},
+                               .floor = recipe.floor,
+                               .gradient_max = recipe.gradient_max});
+      return gradients;
+    };
+    limits.gradient_highs =
+        whole_quantile(batch, share(recipe.gradient_scale, "gradient_percentile", 1), gradients_of);
+    recipe.gradient_scale = Scale::percentile;
   }
   batch.make_channels(recipe, limits);
 
@@ -62,6 +75,11 @@ void apply_channels(const Stage& stage, PipelineBatch& batch) {
     batch.warnings.emplace_back(
         "it takes the logarithm of the log10 stretch, so amplitudes a and 1/a look alike.");
   }
+}
+
+/// The gradient looks at the row and the column before.
+Reach reach_of_channels(const Stage& /*stage*/, const PipelineBatch& /*batch*/) {
+  return {.rows = {.margin = 1}, .cols = {.margin = 1}};
 }
 
 }  // namespace
@@ -73,6 +91,7 @@ const StageType& channels() {
       .help =
           "Makes the planes that the network sees, from L = log10(amplitude + 1e-10) and the "
           "phase. The defaults are SAM-RFI's. Invalid samples come out as 0.",
+      .reach = reach_of_channels,
       .parameters =
           {{.key = "features",
             .title = "Image channels",

@@ -69,7 +69,9 @@ void transform_axis(const Stage& stage, PipelineBatch& batch, int axis, FourierK
   for (int inner = axis + 1; inner < 3; ++inner) job.stride *= extents[inner];
 
   extents[axis] = job.outputs();
-  checked_shape(1.0 * extents[kSliceAxis] * extents[kRowAxis], extents[kColAxis]);
+  // A waterfall that is larger than this already will come in tiles.
+  if (before.samples() <= kMostSamples)
+    checked_shape(1.0 * extents[kSliceAxis] * extents[kRowAxis], extents[kColAxis]);
   Layout after = before.resized(extents);
   after.complex = kind != FourierKind::c2r;
   batch.pixels.transform(after, job);
@@ -182,6 +184,12 @@ void apply_fft(const Stage& stage, PipelineBatch& batch) {
   batch.state.unlabelled_by = "fft";
 }
 
+Reach reach_of_fft(const Stage& stage, const PipelineBatch& batch) {
+  const std::vector<int> axes = axes_of(stage, "axes", batch);
+  return {.rows = {.whole = std::ranges::count(axes, kRowAxis) > 0},
+          .cols = {.whole = std::ranges::count(axes, kColAxis) > 0}};
+}
+
 }  // namespace
 
 const StageType& fft() {
@@ -192,6 +200,7 @@ const StageType& fft() {
           "Takes the Fourier transform, at any length and without padding. Frequency becomes "
           "delay, and time fringe rate. Invalid samples count as 0, a line that has no others "
           "stays invalid, and labels are cleared.",
+      .reach = reach_of_fft,
       .parameters =
           {{.key = "axes",
             .title = "Axes",

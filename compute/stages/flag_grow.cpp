@@ -40,6 +40,7 @@ const StageType& flag_grow() {
           "Widens labels and fills the gaps between them with the scale-invariant rank operator, "
           "along time and then along frequency. Invalid samples count neither way.",
       .role = Role::refines_labels,
+      .reach = judges_tile,
       .parameters = {{.key = "eta",
                       .title = "Growth",
                       .arity = Arity::pair,

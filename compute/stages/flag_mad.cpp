@@ -1,4 +1,5 @@
 #include "stages/flagging/relabel.h"
+#include "stages/whole_quantiles.h"
 
 namespace rfiscope::stages {
 namespace {
@@ -6,9 +7,7 @@ namespace {
 void apply_flag_mad(const Stage& stage, PipelineBatch& batch) {
   require_amplitudes(batch);
   const Batch resolved = batch.pixels.resolve();
-  const Buffer<float> medians = batch.pixels.quantile({.midpoint = true});
-  const Buffer<float> deviations =
-      batch.pixels.quantile({.midpoint = true, .centres = medians.get()});
+  const auto [medians, deviations] = medians_and_deviations(batch);
   const Buffer<MaskBits> found =
       batch.backend().allocate<MaskBits>(resolved.count * resolved.layout.samples());
   batch.backend().run(OutlierJob{.source = batch.pixels.source(),
@@ -27,6 +26,7 @@ const StageType& flag_mad() {
       .title = "Flag outliers",
       .help = "Labels samples whose amplitude is far from their image's median.",
       .role = Role::finds_rfi,
+      .reach = any_tile,
       .parameters = {{.key = "sigma",
                       .title = "Threshold",
                       .initial = to_value(5.0),

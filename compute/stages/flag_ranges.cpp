@@ -28,6 +28,7 @@ const StageType& flag_ranges() {
       .title = "Flag bands",
       .help = "Labels ranges of frequency at all times, whatever the data are.",
       .role = Role::refines_labels,
+      .reach = any_tile,
       .parameters =
           {{.key = "ranges",
             .title = "Bands",

@@ -73,6 +73,7 @@ const StageType& flag_sumthreshold() {
           "smooth background.",
       .role = Role::finds_rfi,
       .scope = scope_of_flagger,
+      .reach = judges_tile,
       .parameters =
           {{.key = "method",
             .title = "Method",

@@ -11,11 +11,12 @@ namespace {
 /// Adds up the transmitters in one spectrum.
 class Spectrum {
  public:
-  explicit Spectrum(int channels) : sums_(channels), strengths_(channels) {}
+  explicit Spectrum(Span channels)
+      : channels_(channels), sums_(channels.count), strengths_(channels.count) {}
 
   /// Complex emissions get a random delay and fringe rate; real ones add as powers.
   void add(const Emission& emission, int time, bool complex) {
-    const Span lit = emission.channels_at(time).within({0, static_cast<int>(sums_.size())});
+    const Span lit = emission.channels_at(time).within(channels_);
     if (lit.count == 0) return;
     Random draws(emission.key);
     const double start = draws.uniform();
@@ -23,22 +24,24 @@ class Spectrum {
     const double per_time = draws.uniform(-0.02, 0.02);
     for (int channel = lit.first; channel < lit.end(); ++channel) {
       const double turns = complex ? start + per_channel * channel + per_time * time : 0;
-      if (strengths_[channel] == 0) lit_.push_back(channel);
-      sums_[channel] +=
+      const int row = channel - channels_.first;
+      if (strengths_[row] == 0) lit_.push_back(row);
+      sums_[row] +=
           std::polar(emission.strength, static_cast<float>(kTurn * (turns - std::floor(turns))));
-      strengths_[channel] = std::max(strengths_[channel], emission.strength);
+      strengths_[row] = std::max(strengths_[row], emission.strength);
     }
   }
 
-  /// Calls `take(channel, sum, strength)` for each channel that has RFI, and clears the spectrum.
+  /// Calls `take(row, sum, strength)` for each row that has RFI, and clears the spectrum.
   template <class Take>
   void drain(Take take) {
-    for (const int channel : lit_)
-      take(channel, std::exchange(sums_[channel], 0), std::exchange(strengths_[channel], 0));
+    for (const int row : lit_)
+      take(row, std::exchange(sums_[row], 0), std::exchange(strengths_[row], 0));
     lit_.clear();
   }
 
  private:
+  Span channels_;
   std::vector<std::complex<float>> sums_;
   std::vector<float> strengths_;
   std::vector<int> lit_;
@@ -60,16 +63,20 @@ void add_rfi(const Stage& stage, PipelineBatch& batch, const Batch& resolved,
                             label_info.get()});
     injections.clear();
   };
-  Spectrum spectrum(grid.shape.rows);
+  const std::optional<Tile>& tile = batch.geometry.tile;
+  const Region held = tile ? tile->held : Region::of(grid.shape);
+  Spectrum spectrum(held.rows);
   std::vector<Emission> emissions;
   for (int image = 0; image < resolved.count; ++image) {
-    const Interference rfi(batch.draws_for(image, &WaterfallIdentity::baseline_key), grid.shape,
-                           {stage.number("weakest"), stage.number("strongest")},
-                           stage.number("amount"));
+    const Interference rfi(
+        batch.draws_for(image, &WaterfallIdentity::baseline_key), tile ? tile->whole : grid.shape,
+        {stage.number("weakest"), stage.number("strongest")}, stage.number("amount"));
     const bool complex = !batch.holds_powers(image);
     for (int time = 0; time < grid.shape.cols; ++time) {
-      if (time % Interference::kBlock.cols == 0) emissions = rfi.around(time);
-      for (const Emission& emission : emissions) spectrum.add(emission, time, complex);
+      const int moment = held.cols.first + time;
+      if (time == 0 || moment % Interference::kBlock.cols == 0)
+        emissions = rfi.around(moment, held.rows);
+      for (const Emission& emission : emissions) spectrum.add(emission, moment, complex);
       spectrum.drain([&](int channel, std::complex<float> sum, float strength) {
         const float sigma = noise[grid.row(image, {channel, time})];
         if (sigma > 0)
@@ -125,6 +132,7 @@ const StageType& inject() {
           "polarisations "
           "get the same transmitters. Invalid samples and channels without noise get none.",
       .role = Role::injects_rfi,
+      .reach = judges_tile,
       .parameters =
           {strength(
                "weakest", "Weakest", 1,

@@ -1,4 +1,5 @@
 #include "stages/axes.h"
+#include "stages/whole_quantiles.h"
 
 namespace rfiscope::stages {
 namespace {
@@ -32,18 +33,24 @@ Buffer<float> smoothed(Backend& backend, const Buffer<float>& levels, int images
 void divide_by_bandpass(PipelineBatch& batch, bool skip_zeros, int width) {
   require_unturned(batch, "bandpass");
   batch.state.info.integers = {};
-  // Each channel is treated as an image of one row, so that per-image normalisation does the work.
   Batch images = batch.pixels.resolve();
-  const Shape shape = images.layout.shape;
-  Batch rows = images;
-  rows.layout.shape = {1, shape.cols};
-  rows.count = checked_shape(1, static_cast<double>(images.count) * shape.rows).cols;
-  LazyBatch by_channel(batch.backend(), rows);
-
-  const Buffer<float> levels = by_channel.quantile({.skip_zeros = skip_zeros});
-  by_channel.map_amplitude({}, smoothed(batch.backend(), levels, images.count, shape.rows, width));
-  images.values = by_channel.resolve().values;
+  const Buffer<float> levels = channel_quantiles(batch, {.skip_zeros = skip_zeros});
+  // Each channel is treated as an image of one row, so that per-image normalisation does the work.
+  LazyBatch rows = by_channel(batch);
+  rows.map_amplitude({}, batch.is_dry_run() ? nullptr
+                                            : smoothed(batch.backend(), levels, images.count,
+                                                       images.layout.shape.rows, width));
+  images.values = rows.resolve().values;
   batch.pixels.replace(images);
+}
+
+int bandpass_width(const Stage& stage) {
+  return static_cast<int>(stage.number("smoothing")) / 2 * 2 + 1;
+}
+
+Reach reach_of_normalize(const Stage& stage, const PipelineBatch& /*batch*/) {
+  return {
+      .rows = {stage.choice<Method>("method") == Method::bandpass ? bandpass_width(stage) / 2 : 0}};
 }
 
 void apply_normalize(const Stage& stage, PipelineBatch& batch) {
@@ -51,20 +58,19 @@ void apply_normalize(const Stage& stage, PipelineBatch& batch) {
   const bool skip_zeros = stage.flag("skip_zeros");
   switch (stage.choice<Method>("method")) {
     case Method::median:
-      batch.pixels.map_amplitude({}, batch.pixels.quantile({.skip_zeros = skip_zeros}));
+      batch.pixels.map_amplitude({}, whole_quantile(batch, {.skip_zeros = skip_zeros}));
       break;
     case Method::percentile:
       batch.pixels.map_amplitude(
-          {}, batch.pixels.quantile(
-                  {.share = stage.number("percentile") / 100, .skip_zeros = skip_zeros}));
+          {}, whole_quantile(
+                  batch, {.share = stage.number("percentile") / 100, .skip_zeros = skip_zeros}));
       break;
     case Method::fixed:
       if (stage.number("level") == 1) break;
       batch.pixels.map_amplitude({.operand = static_cast<float>(stage.number("level"))});
       break;
     case Method::bandpass:
-      divide_by_bandpass(batch, skip_zeros,
-                         static_cast<int>(stage.number("smoothing")) / 2 * 2 + 1);
+      divide_by_bandpass(batch, skip_zeros, bandpass_width(stage));
       break;
   }
 }
@@ -76,6 +82,7 @@ const StageType& normalize() {
       .name = "normalize",
       .title = "Normalize",
       .help = "Divides each image by a level, if that is positive.",
+      .reach = reach_of_normalize,
       .parameters =
           {{.key = "method",
             .title = "Method",

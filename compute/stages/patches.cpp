@@ -7,13 +7,30 @@
 namespace rfiscope::stages {
 namespace {
 
+constexpr std::int64_t kMostListedSamples = 1 << 25;
+
 enum class Edge : std::uint8_t { shift, zero, reflect, drop };
 enum class Small : std::uint8_t { shrink, pad, whole };
 
+/// Patches start at every stride from 0, and perhaps once more for what those leave over.
 struct AxisCuts {
   int size = 0;
-  std::vector<int> starts{0};
+  int stride = 1;
+  int regular = 1;  ///< How many start at a stride.
+  std::optional<int> last;
   Boundary padding = Boundary::constant;
+
+  int count() const { return regular + (last ? 1 : 0); }
+
+  /// Returns the starts that lie in `wanted`, counted from `origin`.
+  std::vector<int> starts(Span wanted, int origin) const {
+    std::vector<int> all;
+    for (std::int64_t i = divide_up<std::int64_t>(wanted.first, stride);
+         i < regular && i * stride < wanted.end(); ++i)
+      all.push_back(static_cast<int>(i * stride - origin));
+    if (last && wanted.contains(*last)) all.push_back(*last - origin);
+    return all;
+  }
 };
 
 bool is_fixed(const Stage& stage) {
@@ -35,14 +52,12 @@ AxisCuts cut_axis(const Stage& stage, int axis, int length, int longest) {
   }
 
   const std::vector<double>& strides = stage["stride"].numbers;
-  int stride = strides.empty() ? cuts.size : static_cast<int>(strides[axis]);
-  if (shrunk) stride = std::min(stride, cuts.size);
-  int next = stride;
-  for (; next + cuts.size <= length; next += stride) cuts.starts.push_back(next);
-  const bool leftover = cuts.starts.back() + cuts.size < length && next < length;
-  if (leftover && edge != Edge::drop) {
-    cuts.starts.push_back(edge == Edge::shift ? length - cuts.size : next);
-  }
+  cuts.stride = strides.empty() ? cuts.size : static_cast<int>(strides[axis]);
+  if (shrunk) cuts.stride = std::min(cuts.stride, cuts.size);
+  cuts.regular = (length - cuts.size) / cuts.stride + 1;
+  const std::int64_t next = std::int64_t{cuts.regular} * cuts.stride;
+  const bool leftover = next - cuts.stride + cuts.size < length && next < length;
+  if (leftover && edge != Edge::drop) cuts.last = edge == Edge::shift ? length - cuts.size : next;
   cuts.padding = edge == Edge::zero ? Boundary::zero : Boundary::reflect;
   return cuts;
 }
@@ -50,13 +65,30 @@ AxisCuts cut_axis(const Stage& stage, int axis, int length, int longest) {
 /// The share of the patches' length along an axis that is data, in the longest waterfall.
 double filled_share(const Stage& stage, int axis, int longest) {
   const AxisCuts cuts = cut_axis(stage, axis, longest, longest);
-  double filled = 0;
-  for (const int start : cuts.starts) filled += std::min(cuts.size, longest - start);
-  return filled / cuts.size / static_cast<double>(cuts.starts.size());
+  const auto filled = [&](int start) { return std::min(1.0, 1.0 * (longest - start) / cuts.size); };
+  return (cuts.regular * filled(0) + (cuts.last ? filled(*cuts.last) : 0)) / cuts.count();
+}
+
+/// Returns the starts of a tile's patches along one axis. A patch belongs to the tile that owns its
+/// start, but a preview takes all that the tile holds, to leave no gap.
+std::vector<int> starts_in_tile(const AxisCuts& cuts, int length, Span held, Span own, bool all) {
+  if (all) own = {held.first, held.end() == length ? held.count : held.count - cuts.size + 1};
+  return cuts.starts(own, held.first);
+}
+
+Reach reach_of_patches(const Stage& stage, const PipelineBatch& batch) {
+  const auto along = [&](int axis, int length, int longest) {
+    const AxisCuts cuts = cut_axis(stage, axis, length, longest);
+    return Reach::Along{cuts.size > cuts.stride ? cuts.size : 0, cuts.stride, length <= cuts.size};
+  };
+  return {along(0, batch.shape().rows, batch.geometry.largest.rows),
+          along(1, batch.shape().cols, batch.geometry.largest.cols), false, true};
 }
 
 void apply_patches(const Stage& stage, PipelineBatch& batch) {
-  const Shape shape = batch.shape();
+  const Region all = Region::of(batch.shape());
+  const Tile place = batch.geometry.tile.value_or(Tile{batch.shape(), all, all});
+  const Shape shape = place.whole;
   const std::vector<double>& size = stage["size"].numbers;
   const bool fits = shape.rows <= size[0] && shape.cols <= size[1];
   if (fits && stage.choice<Small>("small") == Small::whole && !is_fixed(stage)) return;
@@ -73,10 +105,22 @@ void apply_patches(const Stage& stage, PipelineBatch& batch) {
   }
   const AxisCuts rows = cut_axis(stage, 0, shape.rows, batch.geometry.largest.rows);
   const AxisCuts cols = cut_axis(stage, 1, shape.cols, batch.geometry.largest.cols);
-  batch.cut({.patch = checked_shape(rows.size, cols.size),
-             .rows = rows.starts,
-             .cols = cols.starts,
-             .padding = {rows.padding, cols.padding}});
+  PatchGrid grid{.patch = checked_shape(rows.size, cols.size),
+                 .rows = starts_in_tile(rows, shape.rows, place.held.rows, place.own.rows,
+                                        batch.geometry.covers_once),
+                 .cols = starts_in_tile(cols, shape.cols, place.held.cols, place.own.cols,
+                                        batch.geometry.covers_once),
+                 .padding = {rows.padding, cols.padding}};
+  // A dry run must not list the millions of patches of a waterfall that will be cut into tiles.
+  if (batch.is_dry_run() && shape.samples() > kMostListedSamples && !batch.geometry.tile) {
+    batch.multiplicity *= static_cast<double>(grid.size());
+    grid.rows = {grid.rows.back()};
+    grid.cols = {grid.cols.back()};
+  }
+  const bool has_patches = grid.size() > 0;
+  if (!has_patches) grid.rows = grid.cols = {0};
+  batch.cut(std::move(grid));
+  if (!has_patches) batch.keep({});
 }
 
 }  // namespace
@@ -86,6 +130,7 @@ const StageType& patches() {
       .name = "patches",
       .title = "Patches",
       .help = "Cuts each image into patches, row of patches by row.",
+      .reach = reach_of_patches,
       .parameters =
           {{.key = "size",
             .title = "Size",

@@ -28,20 +28,23 @@ Shape divided(Shape shape, Shape factor) {
 
 template <class Job>
 void resample(PipelineBatch& batch, const Job& job, Shape shape, Shape largest, Stride rows,
-              Stride cols) {
+              Stride cols, Shape factor = {1, 1}) {
   const Layout before = batch.layout();
   batch.pixels.transform(before.resized({1, shape.rows, shape.cols}), job);
-  batch.update_geometry(before, largest, [&](int /*image*/, AxisMaps& axis_maps) {
-    axis_maps[kRowAxis] = axis_maps[kRowAxis].sampled(rows.offset, rows.ratio);
-    axis_maps[kColAxis] = axis_maps[kColAxis].sampled(cols.offset, cols.ratio);
-  });
+  batch.update_geometry(
+      before, largest,
+      [&](int /*image*/, AxisMaps& axis_maps) {
+        axis_maps[kRowAxis] = axis_maps[kRowAxis].sampled(rows.offset, rows.ratio);
+        axis_maps[kColAxis] = axis_maps[kColAxis].sampled(cols.offset, cols.ratio);
+      },
+      factor);
 }
 
 /// Runs a job that keeps one sample in every `factor`.
 template <class Job>
 void thin_out(PipelineBatch& batch, const Job& job, Shape factor) {
   resample(batch, job, divided(batch.shape(), factor), divided(batch.geometry.largest, factor),
-           {0, 1.0 * factor.rows}, {0, 1.0 * factor.cols});
+           {0, 1.0 * factor.rows}, {0, 1.0 * factor.cols}, factor);
 }
 
 Stride centred(double ratio) {
@@ -52,7 +55,8 @@ void reduce_blocks(PipelineBatch& batch, Shape factor, bool maximum) {
   const Shape shape = batch.shape();
   const Shape block{std::min(factor.rows, shape.rows), std::min(factor.cols, shape.cols)};
   resample(batch, BlockJob{.block = block, .maximum = maximum}, divided(shape, factor),
-           divided(batch.geometry.largest, factor), centred(block.rows), centred(block.cols));
+           divided(batch.geometry.largest, factor), centred(block.rows), centred(block.cols),
+           factor);
 }
 
 void rescale_to(PipelineBatch& batch, Shape shape) {
@@ -151,6 +155,21 @@ void apply_downsize_clean(const Stage& stage, PipelineBatch& batch) {
   rescale_to(batch, wanted);
 }
 
+Reach reach_of_blocks(const Stage& stage, const PipelineBatch& /*batch*/) {
+  const Shape factor = shape_in(stage, "factor");
+  return {.rows = {.multiple = factor.rows}, .cols = {.multiple = factor.cols}};
+}
+
+Reach reach_of_lowpass(const Stage& stage, const PipelineBatch& /*batch*/) {
+  return {.rows = {.margin = taps_of(stage) / 2}, .cols = {.margin = taps_of(stage) / 2}};
+}
+
+/// Without a shape, it halves once.
+Reach reach_of_downsize(const Stage& stage, const PipelineBatch& /*batch*/) {
+  const Reach::Along halving{taps_of(stage) / 2, 2, !stage["shape"].numbers.empty()};
+  return {halving, halving};
+}
+
 Parameter lengths(const char* key, const char* title, std::vector<double> initial, const char* help,
                   Range usual) {
   return {.key = key,
@@ -189,6 +208,7 @@ const StageType& decimate() {
       .name = "decimate",
       .title = "Decimate",
       .help = "Keeps the first sample of each block, with its label. Narrow RFI may be lost.",
+      .reach = reach_of_blocks,
       .parameters = {block_factor()},
       .apply = apply_decimate};
   return type;
@@ -199,6 +219,7 @@ const StageType& block_mean() {
       .name = "block_mean",
       .title = "Block mean",
       .help = "Averages each block's valid samples. A block is labelled if any of its samples is.",
+      .reach = reach_of_blocks,
       .parameters = {block_factor()},
       .apply = apply_block_mean};
   return type;
@@ -211,6 +232,7 @@ const StageType& block_max() {
       .help =
           "Takes the greatest of each block's valid samples, which must be real. A block is "
           "labelled if any of its samples is.",
+      .reach = reach_of_blocks,
       .parameters = {block_factor()},
       .apply = apply_block_max};
   return type;
@@ -223,6 +245,7 @@ const StageType& lowpass() {
       .help =
           "Smooths the valid samples with a binomial filter, renormalised at edges and gaps. "
           "Labels stay as they are.",
+      .reach = reach_of_lowpass,
       .parameters = {{.key = "taps",
                       .title = "Filter length",
                       .type = Type::choice,
@@ -259,6 +282,7 @@ const StageType& downsize() {
       .help =
           "Halves both axes, rounding up, until they have a given shape. A sample is labelled if "
           "any that it replaces is.",
+      .reach = reach_of_downsize,
       .parameters = {lengths("shape", "Shape", {}, "The new shape; auto halves once.", {1, 1024}),
                      halving_taps()},
       .apply = apply_downsize};

@@ -28,6 +28,7 @@ const StageType& whiten() {
           "without RFI. The result is complex for cross-correlations, and real for "
           "autocorrelations and "
           "filterbanks. Labels do not sway it; to leave labelled samples out, put blank before it.",
+      .reach = judges_tile,
       .apply = apply_whiten,
       .reads_weights = [](const Stage& /*stage*/) { return true; }};
   return type;

@@ -40,9 +40,15 @@ class FileLock {
  private:
   enum class Hold : std::uint8_t { none, shared, exclusive };
 
-  bool request(Hold hold) const;
+  bool request(Hold hold);
+  void open_file();
+  void trade_descriptor_for_mapping();
 
-  int descriptor_;
+  Path path_;
+  int descriptor_ = -1;
+  void* mapping_ = nullptr;  ///< Stands in for the descriptor, if very many files are locked.
+  std::uint64_t inode_ = 0;
+  Hold held_ = Hold::none;
   Protocol protocol_;
   std::string name_;
 };

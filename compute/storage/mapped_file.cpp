@@ -22,6 +22,13 @@ MappedFile::MappedFile(const PendingFile& file, std::int64_t bytes)
   data_ = static_cast<std::uint8_t*>(memory);
 }
 
+void MappedFile::touched(std::int64_t bytes) const {
+  constexpr std::int64_t kMostHeld = 16 << 20;
+  if ((touched_ += bytes) < kMostHeld) return;
+  touched_ = 0;
+  madvise(data_, bytes_, MADV_DONTNEED);
+}
+
 void MappedFile::sync() const {
   if (msync(data_, bytes_, MS_SYNC) != 0) throw write_failure(name_);
 }

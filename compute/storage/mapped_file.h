@@ -16,6 +16,9 @@ class MappedFile {
   ~MappedFile();
 
   std::uint8_t* data() const { return data_; }
+  /// Call it with the bytes that were read or written. Now and then it hands the pages back to the
+  /// system's cache, so that they do not count as the process's memory.
+  void touched(std::int64_t bytes) const;
   /// Writes the changes to disk, and throws an Error if that fails.
   void sync() const;
 
@@ -23,6 +26,7 @@ class MappedFile {
   Path name_;
   std::uint8_t* data_ = nullptr;
   std::int64_t bytes_;
+  mutable std::int64_t touched_ = 0;
 };
 
 }  // namespace rfiscope

@@ -40,7 +40,7 @@ std::string NpyHeader::text() const {
   return header;
 }
 
-NpyHeader read_npy_header(const RawFile& file) {
+NpyHeader read_npy_header(const ByteSource& file) {
   const int length_bytes = file.read(6, 1) == "\x01" ? 2 : 4;
   std::int64_t length = 0;
   file.read(8, length_bytes, &length);

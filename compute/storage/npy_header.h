@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "storage/raw_file.h"
+#include "storage/byte_source.h"
 #include "storage/stored_array.h"
 
 namespace rfiscope {
@@ -17,6 +17,6 @@ struct NpyHeader {
   std::string text() const;
 };
 
-NpyHeader read_npy_header(const RawFile& file);
+NpyHeader read_npy_header(const ByteSource& file);
 
 }  // namespace rfiscope

@@ -41,14 +41,16 @@ void unpack(const std::uint8_t* bytes, int first_bit, const Encoding& encoding, 
             float* numbers) {
   const int mask = (1 << encoding.bits) - 1;
   const int sign = encoding.kind == Kind::signed_integer ? 1 << (encoding.bits - 1) : 0;
+  const int flip = encoding.high_bits_first ? 8 - encoding.bits : 0;
   for (std::int64_t i = 0, bit = first_bit; i < count; ++i, bit += encoding.bits) {
-    numbers[i] = static_cast<float>((((bytes[bit >> 3] >> (bit & 7)) & mask) ^ sign) - sign);
+    numbers[i] =
+        static_cast<float>((((bytes[bit >> 3] >> ((bit & 7) ^ flip)) & mask) ^ sign) - sign);
   }
 }
 
 class RawArray final : public StoredArray {
  public:
-  RawArray(std::shared_ptr<const RawFile> file, std::int64_t offset, const Extents& shape,
+  RawArray(std::shared_ptr<const ByteSource> file, std::int64_t offset, const Extents& shape,
            Encoding encoding)
       : file_(std::move(file)), offset_(offset), encoding_(encoding) {
     double bits = encoding.bits * (encoding.complex ? 2 : 1);
@@ -124,7 +126,7 @@ class RawArray final : public StoredArray {
     }
   }
 
-  std::shared_ptr<const RawFile> file_;
+  std::shared_ptr<const ByteSource> file_;
   std::int64_t offset_;
   Encoding encoding_;
   bool as_stored_ = false;
@@ -132,11 +134,19 @@ class RawArray final : public StoredArray {
 
 }  // namespace
 
-Error unknown_sign(const RawFile& file) {
+Error unknown_sign(const ByteSource& file) {
   return Error(
       "{} has signed = 1, which means unsigned to SIGPROC and signed to other programs, and its "
       "values do not tell which; pass --signed or --unsigned.",
       file.name());
+}
+
+Encoding Encoding::of(const StoredArray::Form& form) {
+  constexpr std::array kKinds{Kind::unsigned_integer, Kind::signed_integer, Kind::floating,
+                              Kind::floating};
+  return {.kind = kKinds.at(static_cast<int>(form.number)),
+          .bits = form.element_bytes() * (form.complex ? 4 : 8),
+          .complex = form.complex};
 }
 
 bool Encoding::readable() const {
@@ -144,7 +154,7 @@ bool Encoding::readable() const {
          (kind != Kind::floating && (bits == 1 || bits == 2 || bits == 4));
 }
 
-std::unique_ptr<StoredArray> open_raw_array(std::shared_ptr<const RawFile> file,
+std::unique_ptr<StoredArray> open_raw_array(std::shared_ptr<const ByteSource> file,
                                             std::int64_t offset, const Extents& shape,
                                             Encoding encoding) {
   return std::make_unique<RawArray>(std::move(file), offset, shape, encoding);

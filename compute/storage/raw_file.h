@@ -2,36 +2,26 @@
 
 #pragma once
 
-#include <cstdint>
-#include <string>
-
-#include "core/error.h"
 #include "core/files.h"
+#include "storage/byte_source.h"
 
 namespace rfiscope {
 
-class RawFile {
+class RawFile : public ByteSource {
  public:
   explicit RawFile(const Path& path);
   RawFile(const RawFile&) = delete;
   RawFile& operator=(const RawFile&) = delete;
-  ~RawFile();
+  ~RawFile() override;
 
-  const std::string& name() const { return name_; }
-  std::int64_t size() const { return size_; }
+  void prefetch(std::int64_t offset, std::int64_t bytes) const override;
 
-  void read(std::int64_t offset, std::int64_t bytes, void* target) const;
-  std::string read(std::int64_t offset, std::int64_t bytes) const;
-  void prefetch(std::int64_t offset, std::int64_t bytes) const;
+ protected:
+  RawFile(std::string name, int descriptor)
+      : ByteSource(std::move(name)), descriptor_(descriptor) {}
+  void fetch(std::int64_t offset, std::int64_t bytes, void* target) const override;
 
-  /// Throws an Error if the file is shorter. A double, since a header's claim may overflow.
-  void require_size(double bytes) const;
-  Error truncated() const { return Error("Cannot read {}: the file is truncated.", name_); }
-
- private:
-  std::string name_;
   int descriptor_;
-  std::int64_t size_ = 0;
 };
 
 }  // namespace rfiscope

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,10 @@ using Extents = std::vector<std::int64_t>;
 /// "(36, 1024, 2)".
 inline std::string text_of(const Extents& shape) {
   return fmt::format("({})", fmt::join(shape, ", "));
+}
+
+inline std::int64_t elements_in(const Extents& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 
 struct Box {

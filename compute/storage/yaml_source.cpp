@@ -1,7 +1,6 @@
 #include "storage/yaml_source.h"
 
 #include <yaml-cpp/depthguard.h>
-#include <yaml-cpp/eventhandler.h>
 
 #include <set>
 #include <sstream>
@@ -15,34 +14,6 @@ namespace {
 
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-/// Throws at a stray comma, where `YAML::LoadAll` would add empty documents until memory runs out.
-class StallCheck : public YAML::EventHandler {
-  using Mark = const YAML::Mark&;
-  using Text = const std::string&;
-
-  void OnDocumentStart(Mark start) override {
-    if (std::exchange(last_start_, start.pos) == start.pos)
-      throw YAML::ParserException(start, "unexpected character");
-  }
-  void OnDocumentEnd() override {}
-  void OnNull(Mark, YAML::anchor_t) override {}
-  void OnAlias(Mark, YAML::anchor_t) override {}
-  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
-  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
-  void OnSequenceEnd() override {}
-  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
-  void OnMapEnd() override {}
-
-  int last_start_ = -1;
-};
-
-std::vector<YAML::Node> load_documents(const std::string& text) {
-  std::istringstream stream(text);
-  YAML::Parser parser(stream);
-  for (StallCheck check; parser.HandleNextDocument(check);) continue;
-  return YAML::LoadAll(text);
-}
-
 }  // namespace
 
 void YamlSource::fail(const YAML::Mark& place, const std::string& clause) const {
@@ -50,10 +21,9 @@ void YamlSource::fail(const YAML::Mark& place, const std::string& clause) const 
   throw Error("{}, line {}: {}", name_, place.line + 1, clause);
 }
 
-YAML::Node YamlSource::parse(const std::string& text) const {
-  std::vector<YAML::Node> documents;
+std::optional<YamlTree::Node> YamlSource::parse(std::istream& text, YamlTree& tree) const {
   try {
-    documents = load_documents(text);
+    for (YAML::Parser parser(text); parser.HandleNextDocument(tree);) continue;
   } catch (const YAML::DeepRecursion& problem) {
     fail(problem.mark, "it is nested too deeply.");
   } catch (const YAML::Exception& problem) {
@@ -61,35 +31,46 @@ YAML::Node YamlSource::parse(const std::string& text) const {
                                    "open bracket, or a key without a colon and a space.",
                                    problem.msg));
   }
-  const YAML::Node* root = nullptr;
-  for (const YAML::Node& document : documents) {
-    if (document.IsNull()) continue;
-    if (root != nullptr) {
-      fail(document.Mark(),
+  std::optional<YamlTree::Node> root;
+  for (const YamlTree::Node& document : tree.documents()) {
+    if (document.kind() == YamlTree::Kind::null) continue;
+    if (root) {
+      fail(document.mark(),
            "a second YAML document starts here; remove the '---', or correct the indentation.");
     }
-    root = &document;
+    root = document;
   }
-  return root != nullptr ? *root : YAML::Node();
+  return root;
+}
+
+YAML::Node YamlSource::parse(const std::string& text) const {
+  // The tree finds the faults, at some of which `LoadAll` would hang.
+  std::istringstream stream(text);
+  YamlTree tree;
+  parse(stream, tree);
+  for (const YAML::Node& document : YAML::LoadAll(text)) {
+    if (!document.IsNull()) return document;
+  }
+  return {};
 }
 
 void YamlSource::require_utf8(const std::string& text, const YAML::Mark& place) const {
   if (as_utf8(text) != text) fail(place, "this is not UTF-8 text; save the file as that.");
 }
 
+void YamlSource::require_new_key(const std::string& key, const YAML::Mark& place,
+                                 std::set<std::string>& seen) const {
+  // PyYAML would expand this merge key and yaml-cpp does not, so the two would disagree.
+  if (key == "<<") fail(place, "'<<' is not followed; write out the keys that it stands for.");
+  // Text pasted from a web page may be indented like this, which puts the key in the wrong map.
+  if (key.starts_with(kNoBreakSpace))
+    fail(place, "it is indented with a no-break space; use plain ones.");
+  if (!seen.insert(key).second) fail(place, fmt::format("'{}' is given twice.", key));
+}
+
 void YamlSource::require_unique_keys(const YAML::Node& map) const {
   std::set<std::string> seen;
-  for (const auto& entry : map) {
-    // PyYAML would expand this merge key and yaml-cpp does not, so the two would disagree.
-    if (entry.first.Scalar() == "<<")
-      fail(entry.first.Mark(), "'<<' is not followed; write out the keys that it stands for.");
-    // Text pasted from a web page may be indented like this, which puts the key in the wrong map.
-    if (entry.first.Scalar().starts_with(kNoBreakSpace))
-      fail(entry.first.Mark(), "it is indented with a no-break space; use plain ones.");
-    if (!seen.insert(entry.first.Scalar()).second) {
-      fail(entry.first.Mark(), fmt::format("'{}' is given twice.", entry.first.Scalar()));
-    }
-  }
+  for (const auto& entry : map) require_new_key(entry.first.Scalar(), entry.first.Mark(), seen);
 }
 
 }  // namespace rfiscope

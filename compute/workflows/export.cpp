@@ -18,6 +18,7 @@
 #include "storage/raw_file.h"
 #include "storage/written_file.h"
 #include "workflows/image_order.h"
+#include "workflows/image_runs.h"
 #include "workflows/origins.h"
 #include "workflows/shards.h"
 
@@ -29,18 +30,6 @@ using Clock = std::chrono::steady_clock;
 /// The share of the progress that a pass before the writing takes.
 constexpr double kPassShare = 0.3;
 constexpr int kImagesHeld = 3;
-
-/// The dataset position of each image of one split. Numbering follows the pipeline's output order.
-struct ImageOrder {
-  std::vector<std::int64_t> first_waterfall_of_group{0};  ///< Has an extra entry for the end.
-  std::vector<std::int64_t> first_image_of_waterfall{0};  ///< Likewise.
-  std::vector<std::int64_t> sort_keys;
-  std::vector<std::int64_t> positions;  ///< -1 for an image that --max-patches leaves out.
-
-  std::int64_t first_image(int group, int pol = 0) const {
-    return first_image_of_waterfall[first_waterfall_of_group[group] + pol];
-  }
-};
 
 /// The images must be counted before any is written, since a shuffle sends each to its final place.
 class Exporter {
@@ -55,7 +44,9 @@ class Exporter {
 
   ExportReport run(const Progress& progress) {
     const double prepared =
-        needs_first_pass(plan_.parts[plan_.training_part].pipeline) ? kPassShare : 0;
+        needs_first_pass(plan_.parts[plan_.training_part].pipeline) || source_.sizes.in_tiles
+            ? kPassShare
+            : 0;
     const double counted =
         prepared + (plan_.plan.state.may_drop && staging_.done() == 0 ? kPassShare : 0);
     const Progress in_first_passes = part_of(progress, 0, prepared);
@@ -65,8 +56,12 @@ class Exporter {
     // A first pass sees all of its split, so that shards agree, and no other split, so that nothing
     // leaks from the test data.
     for (int part = 0; PartPlan & own : plan_.parts) {
+      const Progress share = share_for(in_first_passes, part++);
+      const double pooled = needs_first_pass(own.pipeline) ? 1 : 0;
       own.pipeline = run_first_passes(own.pipeline, source_.narrowed(own.split), backend_,
-                                      share_for(in_first_passes, part++));
+                                      part_of(share, 0, pooled));
+      tilings_.push_back(prepare_tiles(own.pipeline, source_.narrowed(own.groups()), backend_,
+                                       part_of(share, pooled, 1)));
     }
     inspector_.emplace(plan_.parts[plan_.training_part].pipeline, plan_.plan);
 
@@ -76,19 +71,20 @@ class Exporter {
       orders.push_back(order_images(part, share_for(in_counting, part)));
 
     DatasetWriter writer(plan_.header, staging_, source_.sizes.batch_bytes);
-    std::int64_t groups_before = 0;
+    std::int64_t units_before = 0;
     for (int part = 0; part < std::ssize(plan_.parts); ++part) {
-      write(writer, part, orders[part], groups_before, share_for(in_writing, part));
-      groups_before += plan_.parts[part].shard.count;
+      write(writer, part, orders[part], units_before, share_for(in_writing, part));
+      units_before += std::ssize(tilings_[part].units());
     }
     ExportReport report{staging_.target(), plan_.header.parts,
                         writer.finish(part_of(progress, 1, 1)), plan_.warnings};
     staging_.commit();
 
     for (const StageWarning& warning : warnings_) report.warnings.push_back(warning.sentence);
-    std::ranges::move(
-        inspector_->warnings(orders[plan_.training_part].first_waterfall_of_group.back()),
-        std::back_inserter(report.warnings));
+    std::int64_t waterfalls = 0;
+    for (const WaterfallGroup& unit : tilings_[plan_.training_part].units())
+      waterfalls += unit.images();
+    std::ranges::move(inspector_->warnings(waterfalls), std::back_inserter(report.warnings));
     return report;
   }
 
@@ -102,68 +98,76 @@ class Exporter {
     return part_of(whole, ends[part] / all, ends[part + 1] / all);
   }
 
-  /// Counts each waterfall's images by running the pipeline, as one that may drop some requires.
-  void count_by_running(const PartPlan& part, std::span<std::int64_t> counts,
-                        const Progress& progress) {
-    WaterfallStream stream(source_.narrowed(part.groups()), progress);
+  /// Counts the images by running the pipeline, as one that may drop some requires.
+  std::vector<ImageRun> count_by_running(int part, const Progress& progress) {
+    std::vector<ImageRun> runs;
+    WaterfallStream stream(source_.narrowed(tilings_[part].units()), progress);
     while (const std::optional<WaterfallBatch> waterfalls = stream.next()) {
-      const std::span own = counts.first(waterfalls->samples.count);
-      counts = counts.subspan(own.size());
+      std::vector<bool> kept(waterfalls->samples.count);
       const PipelineBatch start = start_batch(backend_, *waterfalls);
-      run_pipeline(part.pipeline, start, [&](PipelineBatch& images) {
-        for (const ImageTrace& trace : images.geometry.traces()) ++own[trace.origin.image];
+      run_pipeline(plan_.parts[part].pipeline, start, [&](PipelineBatch& images) {
+        for (const ImageTrace& trace : images.geometry.traces()) {
+          count_image(runs, waterfalls->id(trace.origin.image), trace.patch_row);
+          kept[trace.origin.image] = true;
+        }
       });
       // A waterfall that gives no image may not be read again, so the inspector must see it now.
-      if (const auto dropped = std::ranges::find(own, 0); dropped != own.end())
-        inspector_->see_dropped(start, static_cast<int>(dropped - own.begin()),
+      if (const auto dropped = std::find(kept.begin(), kept.end(), false); dropped != kept.end())
+        inspector_->see_dropped(start, static_cast<int>(dropped - kept.begin()),
                                 [&](double /*share*/) { stream.progress()(0); });
     }
+    return runs;
   }
 
-  /// Returns the number of images of each waterfall. Counts that took a pass are kept for --resume.
-  std::vector<std::int64_t> count_images(int index, std::int64_t waterfalls,
-                                         const Progress& progress) {
-    const PartPlan& part = plan_.parts[index];
-    std::vector<std::int64_t> counts(waterfalls);
-    const std::int64_t bytes = waterfalls * std::int64_t{sizeof counts[0]};
-    const Path kept = staging_.file(fmt::format("counts{}", index));
-    if (!part.may_drop) {
-      std::map<std::pair<Triple, bool>, std::int64_t> by_layout;
-      for (auto count = counts.begin(); const WaterfallGroup& group : part.groups()) {
+  std::vector<ImageRun> count_by_dry_run(int part) const {
+    const Pipeline& pipeline = plan_.parts[part].pipeline;
+    std::vector<ImageRun> runs;
+    std::map<std::pair<Triple, bool>, std::int64_t> by_layout;
+    for (int index = 0; const WaterfallGroup& unit : tilings_[part].units()) {
+      std::vector<ImageRun> own;
+      if (unit.tile) {
+        PipelineBatch tile = PipelineBatch::dry_run(unit.layout(), source_.largest, unit.info());
+        tile.geometry.start_tile(*unit.tile);
+        run_pipeline(pipeline, tile, [&](PipelineBatch& images) {
+          for (const ImageTrace& trace : images.geometry.traces())
+            count_image(own, {}, trace.patch_row);
+        });
+      } else {
         const auto [known, fresh] =
-            by_layout.try_emplace({group.image_layout().extents(), group.complex});
+            by_layout.try_emplace({unit.image_layout().extents(), unit.complex});
         if (fresh)
           known->second =
-              plan_waterfall(part.pipeline, group.image_layout(), source_.largest, group.info())
-                  .images;
-        count = std::fill_n(count, group.images(), known->second);
+              plan_waterfall(pipeline, unit.image_layout(), source_.largest, unit.info()).images;
+        own = {{.images = static_cast<int>(known->second)}};
       }
-    } else if (staging_.done() > 0) {
-      RawFile(kept).read(0, bytes, counts.data());
-    } else {
-      count_by_running(part, counts, progress);
-      WrittenFile(kept, staging_.target().string()).write(0, counts.data(), bytes);
+      for (int pol = 0; pol < unit.images(); ++pol) {
+        for (const ImageRun& run : own) runs.emplace_back(run).waterfall = {index, pol};
+      }
+      ++index;
     }
-    return counts;
+    return runs;
+  }
+
+  /// Counts that took a pass are kept for --resume.
+  std::vector<ImageRun> count_images(int part, const Progress& progress) {
+    if (!plan_.parts[part].may_drop) return count_by_dry_run(part);
+    const Path kept = staging_.file(fmt::format("counts{}", part));
+    if (staging_.done() > 0) {
+      const RawFile file(kept);
+      std::vector<ImageRun> runs(file.size() / sizeof(ImageRun));
+      file.read(0, std::ssize(runs) * std::int64_t{sizeof(ImageRun)}, runs.data());
+      return runs;
+    }
+    std::vector<ImageRun> runs = count_by_running(part, progress);
+    WrittenFile(kept, staging_.target().string())
+        .write(0, runs.data(), std::ssize(runs) * std::int64_t{sizeof(ImageRun)});
+    return runs;
   }
 
   ImageOrder order_images(int index, const Progress& progress) {
     const PartPlan& part = plan_.parts[index];
-    ImageOrder order;
-    std::vector<std::int64_t>& firsts = order.first_waterfall_of_group;
-    for (const WaterfallGroup& group : part.groups())
-      firsts.push_back(firsts.back() + group.images());
-    const std::vector<std::int64_t> counts = count_images(index, firsts.back(), progress);
-    for (auto count = counts.begin(); const WaterfallGroup& group : part.groups()) {
-      for (int pol = 0; pol < group.images(); ++pol) {
-        Random random = Random(part.pipeline.seed)
-                            .keyed("lots")
-                            .keyed(source_.observation.identity_of(group, pol).own_key);
-        std::generate_n(std::back_inserter(order.sort_keys), *count++,
-                        [&] { return static_cast<std::int64_t>(random.bits() >> 1U); });
-        order.first_image_of_waterfall.push_back(std::ssize(order.sort_keys));
-      }
-    }
+    ImageOrder order(count_images(index, progress), tilings_[index], source_.observation,
+                     part.pipeline.seed);
     DatasetHeader::Part& stored = plan_.header.parts[index];
     // Shards are shuffled when they are merged.
     order.positions = positions_by_sort_key(
@@ -178,44 +182,37 @@ class Exporter {
     return order;
   }
 
-  void write(DatasetWriter& writer, int part, const ImageOrder& order, std::int64_t groups_before,
+  void write(DatasetWriter& writer, int part, ImageOrder& order, std::int64_t units_before,
              const Progress& progress) {
-    // Groups that were written before a resume, or that have no image in the dataset, are not read.
-    std::vector<WaterfallGroup> groups;
+    // What was written before a resume, or has no image in the dataset, is not read.
+    std::vector<WaterfallGroup> units;
     std::vector<int> index_in_part;
-    for (int index = 0; index < plan_.parts[part].shard.count; ++index) {
-      if (groups_before + index < resumed_at_ ||
-          std::all_of(
-              order.positions.begin() + order.first_image(index),
-              order.positions.begin() + order.first_image(index + 1),
-              [](std::int64_t position) { return position < 0; }))
-        continue;
-      groups.push_back(plan_.parts[part].groups()[index]);
-      index_in_part.push_back(index);
+    for (int index = 0; const WaterfallGroup& unit : tilings_[part].units()) {
+      if (units_before + index >= resumed_at_ && order.has_images_of(index)) {
+        units.push_back(unit);
+        index_in_part.push_back(index);
+      }
+      ++index;
     }
-    WaterfallStream stream(source_.narrowed(groups), progress);
+    WaterfallStream stream(source_.narrowed(units), progress);
     while (const std::optional<WaterfallBatch> waterfalls = stream.next()) {
       const auto indices =
           std::span(index_in_part).subspan(waterfalls->first_group, waterfalls->groups.size());
       write_batch(writer, part, order, *waterfalls, indices, stream.progress());
-      consider_checkpoint(writer, groups_before + indices.back() + 1);
+      consider_checkpoint(writer, units_before + indices.back() + 1);
     }
   }
 
   /// `index_in_part` has an entry for each of the batch's groups.
-  void write_batch(DatasetWriter& writer, int part, const ImageOrder& order,
+  void write_batch(DatasetWriter& writer, int part, ImageOrder& order,
                    const WaterfallBatch& waterfalls, std::span<const int> index_in_part,
                    const Progress& progress) {
     const int pols = waterfalls.info.pols;
-    std::vector<std::int64_t> next;  // The number of each waterfall's next image.
-    std::vector<std::int64_t> ends;
     std::vector<int> timelines;
-    for (int waterfall = 0; waterfall < waterfalls.samples.count; ++waterfall) {
+    for (const WaterfallGroup& group : waterfalls.groups) {
       const auto& all = plan_.header.timelines;
       timelines.push_back(static_cast<int>(
-          std::ranges::lower_bound(all, timeline_of(waterfalls.group(waterfall))) - all.begin()));
-      next.push_back(order.first_image(index_in_part[waterfall / pols], waterfall % pols));
-      ends.push_back(order.first_image(index_in_part[waterfall / pols], waterfall % pols + 1));
+          std::ranges::lower_bound(all, timeline_of(group.whole())) - all.begin()));
     }
     PipelineBatch start = start_batch(backend_, waterfalls);
     const bool inspected = part == plan_.training_part;
@@ -225,14 +222,16 @@ class Exporter {
       std::vector<Origin> origins;
       std::vector<std::int64_t> positions;
       for (int image = 0; image < images.count(); ++image) {
-        const int waterfall = images.geometry.traces()[image].origin.image;
-        const std::int64_t number = next[waterfall]++;
-        if (number >= ends[waterfall]) throw changed();
-        origins.push_back(
-            origin_of(waterfalls.group(waterfall), waterfall % pols, images, image, plan_.axes));
-        origins.back().timeline = timelines[waterfall];
-        origins.back().sort_key = order.sort_keys[number];
-        positions.push_back(order.positions[number]);
+        const ImageTrace trace = images.geometry.traces()[image];
+        const int waterfall = trace.origin.image;
+        const std::optional<std::int64_t> number =
+            order.take_next({index_in_part[waterfall / pols], waterfall % pols}, trace.patch_row);
+        if (!number) throw changed();
+        origins.push_back(origin_of(waterfalls.group(waterfall).whole(), waterfall % pols, images,
+                                    image, plan_.axes));
+        origins.back().timeline = timelines[waterfall / pols];
+        origins.back().sort_key = order.sort_keys[*number];
+        positions.push_back(order.positions[*number]);
       }
       if (inspected) inspector_->see_result(images);
       const double share =
@@ -241,7 +240,8 @@ class Exporter {
                 part_of(progress, share, share));
     };
     run_pipeline(plan_.parts[part].pipeline, std::move(start), deliver, Fusion::on, &warnings_);
-    if (next != ends) throw changed();
+    if (!std::ranges::all_of(index_in_part, [&](int unit) { return order.is_taken(unit); }))
+      throw changed();
   }
 
   static Error changed() {
@@ -274,10 +274,10 @@ class Exporter {
   }
 
   /// Checkpoints grow rarer, so that at most a third of the work, or half a minute, can be lost.
-  void consider_checkpoint(DatasetWriter& writer, std::int64_t groups_done) {
+  void consider_checkpoint(DatasetWriter& writer, std::int64_t units_done) {
     const Clock::time_point now = Clock::now();
     if (now < checkpoint_due_) return;
-    writer.checkpoint(groups_done);
+    writer.checkpoint(units_done);
     checkpoint_due_ =
         now + std::min<Clock::duration>((now - started_) / 2, std::chrono::seconds(30));
   }
@@ -287,6 +287,7 @@ class Exporter {
   ExportPlan& plan_;
   StagingDirectory& staging_;
   std::int64_t resumed_at_ = staging_.done();
+  std::vector<Tiling> tilings_;  ///< One for each split.
   std::optional<ExportInspector> inspector_;
   std::vector<StageWarning> warnings_;
   ReusedSamples downloaded_;
@@ -365,8 +366,9 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   if (options.resume && is_complete(output, plan.header)) return {output};
 
   // An export can be resumed only if none of this has changed.
-  const std::string state = fmt::format("{}-{}-{}-{}", plan.header.job, plan.header.stamp,
-                                        backend.name(), program_version());
+  const std::string state =
+      fmt::format("{}-{}-{}-{}{}", plan.header.job, plan.header.stamp, backend.name(),
+                  program_version(), sizes.in_tiles ? "-tiles" : "");
   StagingDirectory staging(
       output,
       {options.existing, recipe.storage.format != Storage::Format::hdf5, state, options.resume});

@@ -48,6 +48,7 @@ Histogram measure(const Pipeline& pipeline, int stage, Feature feature,
   runner(
       first_stages(pipeline, stage),
       [&](PipelineBatch& batch) {
+        batch.drop_margins();
         histogram.add(batch.backend(), unclipped(batch.pixels, feature, floor), 0);
       },
       progress);
@@ -93,6 +94,7 @@ void fit_moments(Pipeline& pipeline, const PipelineRunner& runner, const Progres
     if (batch.layout().complex || batch.layout().depth > 0)
       throw Error(
           "Complex images and cubes cannot be fitted; add channels or amplitude to the pipeline.");
+    batch.drop_margins();
     planes.resize(batch.layout().planes);
     for (int plane = 0; Sums & sums : planes)
       sums.merge(sum_plane(batch.backend(), batch.pixels.resolve(), plane++));
@@ -138,14 +140,17 @@ Fit fit_to_observation(Observation& observation, const Pipeline& pipeline, Backe
                             plan_memory(observation, pipeline, backend, memory)};
   const std::vector<WaterfallGroup> sample = sample_groups(all.groups, kSamplesToFitOn);
   FirstPassCache first_passes(observation.input());
+  const PipelineRunner runner = runner_for(all.narrowed(sample), backend, kSamplesToFitOn);
   const PipelineRunner on_sample = [&](const Pipeline& stages, const BatchVisitor& visitor,
                                        const Progress& in_run) {
-    runner_for(all.narrowed(sample), backend)(
-        first_passes.prepare(stages, backend, part_of(in_run, 0, 0)), visitor, in_run);
+    runner(first_passes.prepare(stages, backend, part_of(in_run, 0, 0)), visitor, in_run);
   };
   std::int64_t waterfalls = 0;
   for (const WaterfallGroup& group : sample) waterfalls += group.images();
-  const char* sampled = sample.size() < all.groups.size() ? "a sample of " : "";
+  const char* sampled = sample.size() < all.groups.size() ||
+                                (all.sizes.in_tiles && samples_of(sample) > kSamplesToFitOn)
+                            ? "a sample of "
+                            : "";
   return fit_pipeline(pipeline, on_sample, sampled + count_of(waterfalls, "waterfall"), progress);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/memory_plan.h"
-#include "engine/run_stream.h"
+#include "engine/tiles.h"
 #include "observation/edits.h"
 
 namespace rfiscope {

@@ -14,9 +14,8 @@ class FlagSaver {
   /// Throws for any problem that can be found before the pass. Saving in place locks the files now.
   FlagSaver(Observation& observation, const FlagOptions& options);
 
-  void put(WaterfallId id, const MaskBits* masks, MaskBits counted) {
-    if (spool_) spool_->put(id, masks, counted);
-  }
+  /// `id` counts the observation's groups. A Stokes parameter's flags go to both its products.
+  void put(WaterfallId id, const Tile& tile, const MaskBits* masks, MaskBits counted);
   void write(const std::string& history, const Progress& progress);
 
  private:
@@ -25,6 +24,9 @@ class FlagSaver {
 
   Observation& observation_;
   Memory memory_;
+  std::vector<WaterfallGroup>
+      with_products_;  ///< The groups, if their polarisations are not stored ones.
+  std::span<const WaterfallGroup> groups_ = observation_.groups();
   std::optional<FlagTransaction> transaction_;
   std::optional<ArrayPlaces> places_;
   /// The same files without the selection, if there is one. pyuvdata applies only flags that cover

@@ -60,6 +60,8 @@ bool has_injected_rfi(const Dataset& dataset) {
 std::int64_t add_predictions(WaterfallBatch& waterfalls, const Predictions& predictions,
                              double threshold) {
   std::int64_t unpredicted = 0;
+  const Region own = waterfalls.groups.front().place().own_within();
+  const std::size_t cols = waterfalls.samples.layout.shape.cols;
   MaskBits* bits = waterfalls.samples.masks.get();
   LabelInfo* info = waterfalls.label_info.get();
   for (int waterfall = 0; waterfall < waterfalls.samples.count; ++waterfall) {
@@ -67,7 +69,9 @@ std::int64_t add_predictions(WaterfallBatch& waterfalls, const Predictions& pred
         predictions.of(waterfalls.group(waterfall), waterfalls.id(waterfall).pol);
     predicted.record_truth(info);
     for (std::size_t at = 0; at < predicted.values.size(); ++at) {
-      unpredicted += std::isnan(predicted.values[at]) && bits[at] == 0 ? 1 : 0;
+      if (std::isnan(predicted.values[at]) && bits[at] == 0 &&
+          own.contains({static_cast<int>(at / cols), static_cast<int>(at % cols)}))
+        ++unpredicted;
       if (predicted.values[at] >= threshold && bits[at] < kInvalid) {
         bits[at] = kLabelled;
         info[at] |= kFound;
@@ -120,17 +124,21 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
   FlagReport report;
   if (options.scored) report.score.emplace();
   if (options.with_occupancies) report.occupancies.emplace();
-  const std::vector<int> judged = sample_group_indices(observation.groups(), kSamplesToJudge, 3);
   std::vector<StageWarning> warnings;
-  std::int64_t flagged = 0;
-  std::int64_t samples = 0;
+  Occupancy all;
 
-  const double prepared = needs_first_pass(pipeline) ? kFirstPassShare : 0;
+  const double prepared =
+      needs_first_pass(pipeline) && observation.groups().front().baseline.known() ? kFirstPassShare
+                                                                                  : 0;
   pipeline = run_first_passes(pipeline, {observation, options.edits, sizes}, backend,
                               part_of(progress, 0, prepared));
+  const WaterfallSource source{observation, options.edits, sizes};
+  const Tiling tiling =
+      prepare_tiles(pipeline, source, backend, part_of(progress, prepared, prepared));
+  const std::vector<int> judged = sample_group_indices(tiling.units(), kSamplesToJudge, 3);
   // The edits are painted below, since they must override the predictions.
   const Edits no_edits;
-  WaterfallStream stream({observation, no_edits, sizes},
+  WaterfallStream stream({observation, no_edits, sizes, tiling.units()},
                          part_of(progress, prepared, 1 - kWritingShare),
                          {.with_label_info = options.scored || keep_own_flags || predictions,
                           .keep_own_flags = keep_own_flags});
@@ -143,21 +151,23 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
     if (options.scored && !injected) measure_strengths(start);
 
     const auto save = [&](PipelineBatch& images) {
+      images.drop_margins();
       if (report.score) report.score->add(images);
       const std::int64_t each = images.layout().samples();
-      const std::vector<MaskBits> masks =
-          backend.download(images.pixels.resolve().masks, images.count() * each);
+      const Buffer<MaskBits> masks =
+          backend.on_host(images.pixels.resolve().masks, images.count() * each);
       for (int i = 0; i < images.count(); ++i) {
         const int waterfall = images.geometry.traces()[i].origin.image;
-        saver.put(waterfalls->id(waterfall), &masks[i * each], counted);
-        if (report.occupancies)
-          report.occupancies->add(waterfalls->group(waterfall), &masks[i * each], counted);
-        if (std::ranges::binary_search(judged, waterfalls->id(waterfall).group))
+        const auto [unit, pol] = waterfalls->id(waterfall);
+        const WaterfallGroup& group = waterfalls->group(waterfall);
+        const MaskBits* own = masks.get() + i * each;
+        saver.put({tiling.owner(unit), pol}, group.place(), own, counted);
+        all.merge(occupancy_of(group.place(), own, counted));
+        if (report.occupancies) report.occupancies->add(group, own, counted);
+        if (std::ranges::binary_search(judged, unit))
           report.noise_likeness.add(start.slice(waterfall, 1), images.slice(i, 1));
+        if (group.place().own.corner() == Point()) ++report.waterfalls;
       }
-      flagged += std::ranges::count_if(masks, [=](MaskBits bits) { return (bits & counted) != 0; });
-      samples += std::ssize(masks);
-      report.waterfalls += images.count();
     };
     run_pipeline(pipeline, start, save, Fusion::on, &warnings);
   }
@@ -169,13 +179,13 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
                                       : "",
                   count_of(std::ssize(options.edits), "edit"), to_yaml(pipeline)),
       part_of(progress, 1 - kWritingShare, 1));
-  report.flagged_share = static_cast<double>(flagged) / static_cast<double>(samples);
+  report.flagged_share = all.share();
   for (const StageWarning& warning : warnings) report.warnings.push_back(warning.sentence);
   if (unpredicted > 0) {
     report.warnings.push_back(
         fmt::format("The dataset does not cover {:.3g}% of the selected samples, which keep their "
                     "flags and are not scored; one exported with --inference covers all.",
-                    100 * static_cast<double>(unpredicted) / static_cast<double>(samples)));
+                    100 * static_cast<double>(unpredicted) / static_cast<double>(all.samples)));
   }
   return report;
 }

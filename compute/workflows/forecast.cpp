@@ -27,7 +27,7 @@ struct Counts {
 
 std::string forecast_shares(Observation& observation, const Pipeline& pipeline, Backend& backend,
                             const ExportOptions& options, const Progress& progress) {
-  const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory);
+  const PassSizes sizes = plan_memory(observation, pipeline, backend, options.memory, 1);
   const ExportPlan plan =
       plan_export(observation, observation.groups(), pipeline, options.recipe, options.edits);
   std::string text;
@@ -35,13 +35,14 @@ std::string forecast_shares(Observation& observation, const Pipeline& pipeline, 
     const WaterfallSource split{observation, options.edits, sizes, part.split, plan.largest};
     const std::vector<WaterfallGroup> sample = sample_groups(part.split, kSamplesToForecastFrom);
     Counts counts;
-    runner_for(split.narrowed(sample), backend)(
+    runner_for(split.narrowed(sample), backend, kSamplesToForecastFrom)(
         run_first_passes(part.pipeline, split, backend, progress),
         [&](PipelineBatch& images) { counts.add(images); }, progress);
     const std::string& name = plan.header.parts[index++].name;
     text += fmt::format(
         "{}{}{:.3g}% of the samples{} are valid, and {:.3g}% of those are labelled.",
-        text.empty() ? "" : "\n", sample.size() < part.split.size() ? "About " : "",
+        text.empty() ? "" : "\n",
+        sample.size() < part.split.size() || sizes.in_tiles ? "About " : "",
         100 * counts.valid / std::max(1.0, counts.samples), name.empty() ? "" : " in " + name,
         100 * counts.labelled / std::max(1.0, counts.valid));
   }

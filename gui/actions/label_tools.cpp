@@ -88,7 +88,7 @@ void LabelTools::take_stroke(const PaintTool::Stroke& stroke) {
   if (stroke.rectangles.empty() || *shown.batch.files != *workspace_.observation()->file_names())
     return;
   workspace_.add_stroke(
-      edits_for(*workspace_.observation(), shown.group, shown.pol, stroke.rectangles, stroke.label,
+      edits_for(*workspace_.observation(), *shown.whole, shown.pol, stroke.rectangles, stroke.label,
                 static_cast<Edit::Reach>(reach_->currentIndex())),
       shown.group.series);
 }

@@ -95,16 +95,16 @@ void PageBar::set_blinking(bool on) {
 void PageBar::show_frame(const Frame& frame) {
   const FrameSubject& subject = frame.subject;
   patches_ = frame.patches;
-  tiles_ = frame.tiles ? static_cast<int>(frame.tiles->size()) : 0;
-  chosen_ = frame.tiles ? frame.first_tile : frame.chosen_patch().value_or(0);
+  thumbnails_ = frame.thumbnails ? static_cast<int>(frame.thumbnails->size()) : 0;
+  chosen_ = frame.thumbnails ? frame.first_thumbnail : frame.chosen_patch().value_or(0);
 
   std::string text = subject.until ? "after " + subject.pipeline.stages[*subject.until].name
                                    : describe(frame.plan.layouts.front());
   text += fmt::format(" · {}patch {} of {}", frame.one_patch ? "room only for " : "", chosen_ + 1,
                       patches_.size());
-  if (frame.tiles)
-    text = fmt::format("{}–{} of {}", chosen_ + 1, std::min(chosen_ + GalleryPage::kTiles, tiles_),
-                       tiles_);
+  if (frame.thumbnails)
+    text = fmt::format("{}–{} of {}", chosen_ + 1,
+                       std::min(chosen_ + GalleryPage::kThumbnails, thumbnails_), thumbnails_);
   if (patches_.empty() && !subject.dataset) text = "no patch";
   if (subject.page == Page::compare)
     text = subject.pinned == subject.pipeline ? "A is pinned; now tune B" : "";
@@ -115,9 +115,9 @@ void PageBar::show_frame(const Frame& frame) {
 void PageBar::step(int by) {
   workspace_.change_request([&](FrameRequest& request) {
     const auto count = static_cast<int>(patches_.size());
-    if (tiles_ > 0) {
-      const int first = chosen_ + by * GalleryPage::kTiles;
-      if (first >= 0 && first < tiles_) request.subject.gallery_page.first = first;
+    if (thumbnails_ > 0) {
+      const int first = chosen_ + by * GalleryPage::kThumbnails;
+      if (first >= 0 && first < thumbnails_) request.subject.gallery_page.first = first;
     } else if (count > 0) {
       request.subject.focus = patches_[(chosen_ + by + count) % count].corner;
     }

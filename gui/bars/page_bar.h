@@ -36,8 +36,8 @@ class PageBar : public QWidget {
   QToolButton* blink_ = nullptr;
   QTimer blinker_;
   std::vector<Footprint> patches_;
-  int chosen_ = 0;  ///< An index into `patches_`, or in the gallery the first tile shown.
-  int tiles_ = 0;
+  int chosen_ = 0;  ///< An index into `patches_`, or in the gallery the first thumbnail shown.
+  int thumbnails_ = 0;
 };
 
 }  // namespace rfiscope::gui

@@ -24,6 +24,15 @@ InputDialog::InputDialog(const Observation& observation, QWidget* parent)
     std::vector<std::pair<std::string, std::string>> columns;
     columns.reserve(file.columns.size());
     for (const std::string& column : file.columns) columns.emplace_back(column, column);
+    // People flag these residuals after calibration.
+    const auto has = [&](const std::string& name) {
+      return std::ranges::count(file.columns, name) > 0;
+    };
+    for (const std::string data : {"CORRECTED_DATA", "DATA"}) {
+      const std::string difference = data + "-MODEL_DATA";
+      if (has(data) && has("MODEL_DATA") && !has(difference))
+        columns.emplace_back(difference, difference);
+    }
     add_choice("Column", "--column", columns, input_.format.column);
   }
   if (!file.times_jd.known()) add_axes();
@@ -86,16 +95,21 @@ void InputDialog::add_axes() {
 }
 
 void InputDialog::add_selection(const Catalogue& file) {
+  constexpr std::array kByAntenna{&Selection::baseline, &Selection::antenna,
+                                  &Selection::exclude_baseline, &Selection::exclude_antenna};
   const bool has_antennas = file.tracks.front().baseline.known();
   for (const SelectionOption& option : kSelectionOptions) {
     const bool useless =
-        ((option.text == &Selection::baseline || option.text == &Selection::antenna) &&
-         !has_antennas) ||
+        (std::ranges::count(kByAntenna, option.text) > 0 && !has_antennas) ||
+        (option.text == &Selection::stokes && file.bands.front().pols.size() < 2) ||
         (option.text == &Selection::scan && file.scans.empty()) ||
         (option.text == &Selection::field && file.fields.empty());
     std::string& text = input_.selection.*option.text;
     if (useless && text.empty()) continue;
-    add_text(option.title, option.name, QString("all; or such as ") + option.example, text)
+    const bool narrows =
+        !QString(option.name).startsWith("--exclude") && option.text != &Selection::stokes;
+    add_text(option.title, option.name,
+             QString(narrows ? "all" : "none") + "; or such as " + option.example, text)
         ->setToolTip(option.help);
   }
   if (!has_antennas) return;
@@ -122,8 +136,8 @@ void InputDialog::add_labels() {
     clear->setEnabled(!list.empty());
   };
   connect(browse, &QPushButton::clicked, this, [=, this] {
-    const QStringList paths =
-        QFileDialog::getOpenFileNames(this, "Take labels from UVFlag or .npy files");
+    const QStringList paths = QFileDialog::getOpenFileNames(
+        this, "Take labels from UVFlag, calfits, calh5 or .npy files");
     if (!paths.empty()) input_.labels.clear();
     for (const QString& path : paths) input_.labels.emplace_back(path.toStdString());
     show();

@@ -76,9 +76,11 @@ bool decorated_alike(const Frame& a, const Frame& b) {
            x.picture.title == y.picture.title && x.picture.shape == y.picture.shape &&
            x.picture.axes == y.picture.axes;
   };
-  const auto tiles = [](const Frame& frame) { return frame.tiles ? frame.tiles->size() : 0; };
+  const auto thumbnails = [](const Frame& frame) {
+    return frame.thumbnails ? frame.thumbnails->size() : 0;
+  };
   return a.subject.waterfall == b.subject.waterfall && a.subject.page == b.subject.page &&
-         a.subject.display == b.subject.display && tiles(a) == tiles(b) &&
+         a.subject.display == b.subject.display && thumbnails(a) == thumbnails(b) &&
          std::ranges::equal(a.panes, b.panes, alike);
 }
 

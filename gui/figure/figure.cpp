@@ -121,7 +121,8 @@ void Figure::lay_out_gallery(QRect room) {
   if (count == 0) return;
   room.setLeft(width);
   // The last page is laid out as the full ones are.
-  const int places = std::min(GalleryPage::kTiles, static_cast<int>(frame_.tiles->size()));
+  const int places =
+      std::min(GalleryPage::kThumbnails, static_cast<int>(frame_.thumbnails->size()));
   const QSize gap(line_ / 2, line_ * 3 / 2);
   const auto side_with = [&](int columns) {
     return std::min(room.width() / columns - gap.width(),
@@ -147,7 +148,7 @@ void Figure::set_raster_sizes(FrameRequest& request, double pixel_ratio) const {
   if (panes_.empty()) return;
   request.pixels = pane_pixels(pixel_ratio);
   if (!picture(pane_count() - 1).zooms)
-    request.tile_pixels = pane_pixels(pixel_ratio, pane_count() - 1);
+    request.thumbnail_pixels = pane_pixels(pixel_ratio, pane_count() - 1);
 }
 
 std::optional<int> Figure::pane_at(QPointF point) const {

@@ -53,7 +53,7 @@ void paint_occupancies(QPainter& painter, const Figure& figure, const QPalette& 
   paint_shares(annotator, rect, percents_of(window.channels), figure.rows_reversed(),
                labelled_colour(palette));
   Scale scale = frequency_scale(window.whole.frequencies_hz,
-                                {0, static_cast<double>(window.channels.size())}, most);
+                                {0, static_cast<double>(window.whole.channels.count)}, most);
   if (figure.rows_reversed()) scale.reverse();
   annotator.bottom_scale(rect, scale);
   annotator.title(rect, "occupancy by channel (% labelled)", rect.width());
@@ -76,7 +76,7 @@ void paint_occupancies(QPainter& painter, const Figure& figure, const QPalette& 
 
 std::optional<int> channel_at(const Figure& figure, QPointF point) {
   if (!figure.frame().findings) return std::nullopt;
-  const std::size_t count = figure.frame().findings->window->channels.size();
+  const std::size_t count = figure.frame().findings->window->whole.channels.count;
   const std::optional<int> index = index_at(figure, kByChannel, point, count);
   return index && figure.rows_reversed() ? static_cast<int>(count) - 1 - *index : index;
 }

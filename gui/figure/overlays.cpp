@@ -66,8 +66,8 @@ class Overlayer {
       edges[0].insert({place.corner.row, place.corner.row + place.shape.rows});
       edges[1].insert({place.corner.col, place.corner.col + place.shape.cols});
     };
-    if (frame_.tiles) std::ranges::for_each(*frame_.tiles, add, &Tile::place);
-    if (!frame_.tiles) std::ranges::for_each(frame_.patches, add);
+    if (frame_.thumbnails) std::ranges::for_each(*frame_.thumbnails, add, &Thumbnail::place);
+    if (!frame_.thumbnails) std::ranges::for_each(frame_.patches, add);
     for (const int axis : {kRowAxis, kColAxis}) {
       const double length = axis == kRowAxis ? frame_.canvas.rows : frame_.canvas.cols;
       for (double last = -INFINITY; const int edge : edges.at(axis - kRowAxis))
@@ -150,10 +150,10 @@ class Overlayer {
 };
 
 std::optional<Footprint> chosen_place(const Frame& frame) {
-  if (frame.tiles && frame.subject.gallery_page.chosen && !frame.subject.dataset) {
-    const auto tile =
-        std::ranges::find(*frame.tiles, *frame.subject.gallery_page.chosen, &Tile::index);
-    if (tile != frame.tiles->end()) return tile->place;
+  if (frame.thumbnails && frame.subject.gallery_page.chosen && !frame.subject.dataset) {
+    const auto thumbnail =
+        std::ranges::find(*frame.thumbnails, *frame.subject.gallery_page.chosen, &Thumbnail::index);
+    if (thumbnail != frame.thumbnails->end()) return thumbnail->place;
   }
   const std::optional<int> patch = frame.chosen_patch();
   return patch && (frame.subject.focus || frame.one_patch) ? std::optional(frame.patches[*patch])
@@ -185,8 +185,8 @@ void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& pal
   const std::optional<Footprint> chosen = chosen_place(frame);
   for (int pane = 0; pane < figure.pane_count(); ++pane) {
     if (!figure.has_axes(pane)) {
-      if (!frame.tiles ||
-          frame.tiles->at(frame.first_tile + pane - 1).index != frame.subject.gallery_page.chosen)
+      if (!frame.thumbnails || frame.thumbnails->at(frame.first_thumbnail + pane - 1).index !=
+                                   frame.subject.gallery_page.chosen)
         continue;
       painter.setPen(QPen(palette.color(QPalette::Text), 2));
       painter.drawRect(figure.pane(pane).adjusted(-2, -2, 2, 2));

@@ -103,7 +103,7 @@ void FindingsPanel::show_frame(const Frame& frame) {
   const WaterfallGroup& whole = findings_->window->whole;
   double masked = 0;
   for (const RankedChannel& channel : findings_->channels)
-    masked += channel.noisy / whole.channels.count;
+    masked += channel.noisy / static_cast<double>(findings_->channels.size());
   if (complete)
     summary_->setText("It masks " + percent_in_words(masked) + " of the noise spectrum.");
   for (int row = 0; row < table_->rowCount(); ++row) {

@@ -11,13 +11,15 @@ WaterfallLoader::WaterfallLoader(PreviewBudget budget) : budget_(budget) {
   });
 }
 
-auto WaterfallLoader::read(Observation& observation, const Predictions* predictions, WaterfallId id,
-                           bool with_siblings, PreviewBudget budget, const Progress& progress,
-                           std::shared_ptr<FirstPassCache> first_passes) -> Loaded {
+auto WaterfallLoader::read(Observation& observation, std::shared_ptr<const Predictions> predictions,
+                           WaterfallId id, bool with_siblings, PreviewBudget budget,
+                           const Progress& progress, std::shared_ptr<FirstPassCache> first_passes)
+    -> Loaded {
   const Shape shape = budget.shape_for(observation.groups()[id.group], with_siblings);
   auto waterfall = std::make_shared<Waterfall>(
       read_waterfall(observation, id, shape, with_siblings, progress, std::move(first_passes)));
-  if (predictions != nullptr) waterfall->predictions = predictions->of(waterfall->group, id.pol);
+  if (predictions) waterfall->predictions = predictions->of(waterfall->group, id.pol);
+  waterfall->predictor = std::move(predictions);
   return waterfall;
 }
 
@@ -92,8 +94,8 @@ void WaterfallLoader::advance() {
                   siblings = needs_siblings_, first_passes = shown_.second->first_passes,
                   budget = budget_](const Progress& progress) -> Worker::Continuation {
     return [=, this,
-            waterfall = read(*observation, predictions.get(), id, siblings, budget, progress,
-                             first_passes)] {
+            waterfall =
+                read(*observation, predictions, id, siblings, budget, progress, first_passes)] {
       if (observation != observation_) return;
       if (reading_ == id) reading_.reset();
       cache_[id] = waterfall;

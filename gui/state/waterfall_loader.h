@@ -21,8 +21,9 @@ class WaterfallLoader : public QObject {
   explicit WaterfallLoader(PreviewBudget budget);
 
   /// Reads as much as fits the budget. Any thread may call it if no other is reading `observation`.
-  static Loaded read(Observation& observation, const Predictions* predictions, WaterfallId id,
-                     bool with_siblings, PreviewBudget budget, const Progress& progress,
+  static Loaded read(Observation& observation, std::shared_ptr<const Predictions> predictions,
+                     WaterfallId id, bool with_siblings, PreviewBudget budget,
+                     const Progress& progress,
                      std::shared_ptr<FirstPassCache> first_passes = nullptr);
 
   /// Switches to an observation whose first waterfall has already been read.

@@ -68,19 +68,21 @@ void Workspace::change_request(const std::function<void(FrameRequest&)>& change)
 }
 
 void Workspace::submit(bool only_probe) {
-  preview_worker_.submit(
-      [this, only_probe, request = request_,
-       &previewer = engines_.back().previewer](const Progress& progress) -> Worker::Continuation {
-        return [=, this, frame = previewer.frame(request, progress)] {
-          FrameRequest wanted = request_;
-          wanted.probe = request.probe;
-          answered_ = wanted == request;
-          if (answered_ && !frame.subject.dataset) advisor_.consider(frame.subject);
-          // Catches up with the cursor, unless that would replace a queued job for a whole frame.
-          if (answered_ && request_ != request && !preview_worker_.busy()) submit(true);
-          only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
-        };
-      });
+  preview_worker_.submit([this, only_probe, request = request_,
+                          &previewer = engines_.back().previewer](
+                             const Progress& progress) -> Worker::Continuation {
+    return [=, this, frame = previewer.frame(request, progress)] {
+      FrameRequest wanted = request_;
+      wanted.probe = request.probe;
+      answered_ = wanted == request;
+      if (answered_ && !frame.subject.dataset) advisor_.consider(frame.subject);
+      // Reads on, or catches up with the cursor, unless that would replace a queued job for a whole
+      // frame.
+      if (answered_ && !preview_worker_.busy() && (frame.share_drawn < 1 || request_ != request))
+        submit(frame.share_drawn == 1);
+      only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
+    };
+  });
 }
 
 // The cursor must neither restart a slow frame nor retry one that has failed.
@@ -167,9 +169,8 @@ void Workspace::open(Input input, const std::optional<Path>& edits,
     const bool has_id =
         id && id->group < std::ssize(groups) && id->pol < std::ssize(groups[id->group].pols);
     opened.id = has_id ? *id : opened.observation->first_to_show();
-    opened.waterfall =
-        WaterfallLoader::read(*opened.observation, opened.predictions.get(), opened.id, siblings,
-                              budget, part_of(progress, 0.5, 1));
+    opened.waterfall = WaterfallLoader::read(*opened.observation, opened.predictions, opened.id,
+                                             siblings, budget, part_of(progress, 0.5, 1));
     return [=, this] { take_opened(opened, edits); };
   });
 }

@@ -6,6 +6,7 @@
 
 #include "gui/bars/source_bar.h"
 #include "gui/figure/occupancy_plots.h"
+#include "preview/tiled_view.h"
 
 namespace rfiscope::gui {
 namespace {
@@ -64,11 +65,13 @@ void PageArea::show_page(Page page) {
 }
 
 void PageArea::go_to(int channel, std::optional<int> time) {
-  const WaterfallGroup& group = workspace_.observation()->groups()[workspace_.chosen().group];
-  const Waterfall& shown = *workspace_.subject().waterfall;
-  const Shape shape =
-      shown.whole == shown.layout().shape ? group.layout().shape : shown.layout().shape;
   show_page(Page::channels);
+  const Waterfall& shown = *workspace_.subject().waterfall;
+  // The chosen waterfall may not have been read yet.
+  const WaterfallGroup& chosen = workspace_.observation()->groups()[workspace_.chosen().group];
+  const bool shows_all = shown.whole->layout().shape == shown.layout().shape ||
+                         !TiledView::tiles_for(workspace_.subject()).empty();
+  const Shape shape = shows_all ? chosen.layout().shape : shown.layout().shape;
   view_->mark_channel(channel);
   view_->set_viewport(Page::channels, {around(channel, shape.rows),
                                        time ? around(*time, shape.cols) : Range{0, 1}});
@@ -96,28 +99,29 @@ void PageArea::take_patch_click(int pane, Spot spot) {
   if (frame.subject.dataset) {
     if (pane == 0) return;
     workspace_.change_request([&](FrameRequest& request) {
-      request.subject.gallery_page.chosen = frame.tiles->at(frame.first_tile + pane - 1).index;
+      request.subject.gallery_page.chosen =
+          frame.thumbnails->at(frame.first_thumbnail + pane - 1).index;
     });
     return;
   }
-  const bool on_canvas = frame.tiles ? pane == 0 && !frame.one_patch
-                                     : frame.subject.page == Page::channels &&
-                                           (!frame.one_patch || pane < frame.input_panes);
-  if (frame.patches.empty() || (!on_canvas && (!frame.tiles || pane == 0))) return;
+  const bool on_canvas = frame.thumbnails ? pane == 0 && !frame.one_patch
+                                          : frame.subject.page == Page::channels &&
+                                                (!frame.one_patch || pane < frame.input_panes);
+  if (frame.patches.empty() || (!on_canvas && (!frame.thumbnails || pane == 0))) return;
   workspace_.change_request([&](FrameRequest& request) {
     FrameSubject& subject = request.subject;
     subject.gallery_page.chosen.reset();
     if (on_canvas) subject.focus = spot.in(frame.canvas);
-    if (!frame.tiles) return;
-    const auto tile = on_canvas ? std::ranges::find_if(*frame.tiles,
-                                                       [&](const Tile& each) {
-                                                         return each.place.contains(*subject.focus);
-                                                       })
-                                : frame.tiles->begin() + frame.first_tile + pane - 1;
-    if (tile == frame.tiles->end()) return;
-    subject.gallery_page.first = static_cast<int>(tile - frame.tiles->begin());
-    subject.gallery_page.chosen = tile->index;
-    if (!on_canvas) subject.focus = tile->place.corner;
+    if (!frame.thumbnails) return;
+    const auto thumbnail =
+        on_canvas ? std::ranges::find_if(
+                        *frame.thumbnails,
+                        [&](const Thumbnail& each) { return each.place.contains(*subject.focus); })
+                  : frame.thumbnails->begin() + frame.first_thumbnail + pane - 1;
+    if (thumbnail == frame.thumbnails->end()) return;
+    subject.gallery_page.first = static_cast<int>(thumbnail - frame.thumbnails->begin());
+    subject.gallery_page.chosen = thumbnail->index;
+    if (!on_canvas) subject.focus = thumbnail->place.corner;
   });
   if (!on_canvas) view_->set_viewport(Page::patches, {});
 }
@@ -134,7 +138,7 @@ void PageArea::take_overview_click(const Picture& picture, Spot spot) {
     return;
   }
   // The shown baseline may lack some of the times.
-  const Axis& own = workspace_.subject().waterfall->group.times_jd;
+  const Axis& own = workspace_.subject().waterfall->whole->times_jd;
   const double moment = window->whole.times_jd.at(column);
   go_to(channel, times_between(own, {moment, moment}).first);
 }

@@ -58,7 +58,7 @@ const char* label_at(const Backend& backend, const Picture& picture, Point p, bo
   const Words words = comparing ? Words{nullptr, "labelled", "labelled in both",
                                         "labelled in A only", "labelled in B only"}
                                 : Words{nullptr, "labelled", "hit", "miss", "false flag"};
-  const std::int64_t at = picture.shape.offset(p);
+  const std::int64_t at = picture.as_held().shape.offset(picture.held_at(p));
   std::uint8_t byte = 0;
   backend.peek(
       &byte,
@@ -72,9 +72,10 @@ QString plot_readout(const Figure& figure, QPointF point) {
   };
   const auto& findings = figure.frame().findings;
   if (const std::optional<int> channel = channel_at(figure, point)) {
-    QStringList parts{qt(place_along({}, findings->window->whole, kRowAxis, *channel)),
-                      qt(findings->transmitters_in(*channel)),
-                      qt(percent(findings->window->channels[*channel]))};
+    QStringList parts{
+        qt(place_along({}, findings->window->whole, kRowAxis, *channel)),
+        qt(findings->transmitters_in(*channel)),
+        qt(percent(findings->window->channels[*channel / findings->window->channel_width]))};
     parts.removeAll("");
     return parts.join("  ·  ");
   }
@@ -98,14 +99,15 @@ QString readout(const Figure& figure, QPointF point) {
   QStringList parts{qt(place_in(pointed, frame.group(), p))};
   if (const std::string names = transmitters_in(frame, pointed, p.row); !names.empty())
     parts << qt(names);
-  if (pointed.in_place) parts << qt(input_at(waterfall, p));
+  if (pointed.in_place && !frame.in_tiles) parts << qt(input_at(waterfall, p));
   for (const Picture* other : plain_pictures(frame)) {
     const Picture& picture = *other;
     // Only pictures that share the pointed one's sample grid are read.
     const bool same = picture.masks == pointed.masks || (picture.in_place && pointed.in_place);
-    if (!same || picture.quantity.starts_with("input") || picture.tone == Picture::Tone::mask)
-      continue;
-    const std::optional<float> value = value_at(*frame.backend, picture, p);
+    const bool is_input = picture.quantity.starts_with("input");
+    if (!same || (is_input && !frame.in_tiles) || picture.tone == Picture::Tone::mask) continue;
+    std::optional<float> value = value_at(*frame.backend, picture, p);
+    if (value && is_input && picture.logarithmic) value = std::log10(*value);
     const std::string name =
         frame.subject.page == Page::compare && picture.tone != Picture::Tone::difference
             ? picture.heading.substr(0, 1)

@@ -211,7 +211,7 @@ void WaterfallView::paint_cursor_and_tools(QPainter& painter, const Figure& figu
 void WaterfallView::wheelEvent(QWheelEvent* event) {
   const Figure shown = figure();
   const std::optional<int> pane = shown.pane_at(event->position());
-  if (frame_.tiles && pane != 0) {
+  if (frame_.thumbnails && pane != 0) {
     // A touchpad turns by fractions of a notch.
     wheel_turned_ += event->angleDelta().y();
     if (std::abs(wheel_turned_) >= kNotch)

@@ -14,8 +14,9 @@ import h5py
 import numpy as np
 import pytest
 from filterbanks import write_filterbank
+from fits_files import rewrite_as_table, write_dynamic_spectrum, write_psrfits
 from measurement_sets import MeasurementSet
-from observations import noise, observation
+from observations import calibration, noise, observation
 from product import command, refusal, run
 from pyuvdata import UVFlag
 
@@ -32,9 +33,14 @@ def uvfits():
     data.write_uvfits("sound")
 
 
-def npy():
+def uv_table(compressed):
+    uvfits()
+    rewrite_as_table(Path("sound").rename("groups"), "sound", compressed)
+
+
+def numpy_file(save):
     with Path("sound").open("wb") as file:
-        np.save(file, noise((4, 5)))
+        save(file, noise((4, 5)))
 
 
 def breakthrough_listen():
@@ -56,7 +62,15 @@ KINDS = {
     "ms": (lambda: MeasurementSet.random().write("sound"), EXPORT),
     "sigproc": (lambda: write_filterbank("sound", np.ones((7, 1, 5))), EXPORT),
     "fbh5": (breakthrough_listen, EXPORT),
-    "npy": (npy, EXPORT),
+    "npy": (lambda: numpy_file(np.save), EXPORT),
+    "npz": (lambda: numpy_file(np.savez), EXPORT),
+    "compressed npz": (lambda: numpy_file(np.savez_compressed), EXPORT),
+    "uv table": (lambda: uv_table(compressed=False), EXPORT),
+    "compressed uv table": (lambda: uv_table(compressed=True), EXPORT),
+    "psrfits": (lambda: write_psrfits("sound", np.ones((3, 8, 2, 6), int), bits=2), EXPORT),
+    "callisto": (lambda: write_dynamic_spectrum("sound", np.ones((3, 9), "u1"), [9, 5, 4]), EXPORT),
+    "calfits": (lambda: calibration(observation()).write_calfits("sound"), EXPORT),
+    "calh5": (lambda: calibration(observation()).write_calh5("sound"), EXPORT),
     "hdf5 dataset": (lambda: dataset("hdf5"), PREDICT),
     "npy dataset": (lambda: dataset("npy"), PREDICT),
     "torch dataset": (lambda: dataset("torch"), PREDICT),

@@ -84,7 +84,7 @@ class DatasetsTest : public QObject {
           fmt::format("{}: ", worst - exported.images.begin())));
       driver.choose("order", "as exported");
       driver.click("close source");
-      QVERIFY(!driver.view().frame().tiles);
+      QVERIFY(!driver.view().frame().thumbnails);
     }
   }
 

@@ -91,13 +91,18 @@ Image image_of(const Waterfall& waterfall) {
 }
 
 std::shared_ptr<const Waterfall> waterfall_of(const Image& image) {
-  const WaterfallGroup group{.pols = {{}}};
+  const WaterfallGroup group{.pols = {{}},
+                             .frequencies_hz = Axis::unknown(image.layout.shape.rows),
+                             .times_jd = Axis::unknown(image.layout.shape.cols)};
   WaterfallBatch batch{.groups = {group},
                        .largest = image.layout.shape,
                        .samples = make_cpu_backend()->upload_batch({&image, 1})};
   batch.make_label_info();
-  return std::make_shared<Waterfall>(Waterfall{
-      .batch = batch, .group = group, .first_passes = std::make_shared<FirstPassCache>(Input{})});
+  return std::make_shared<Waterfall>(
+      Waterfall{.batch = batch,
+                .group = group,
+                .whole = std::make_shared<WaterfallGroup>(group),
+                .first_passes = std::make_shared<FirstPassCache>(Input{})});
 }
 
 Image noise_image(Random& random, const Layout& layout) {

@@ -4,7 +4,7 @@ import numpy as np
 from astropy import units
 from astropy.coordinates import EarthLocation
 from astropy.utils import iers
-from pyuvdata import Telescope, UVData
+from pyuvdata import Telescope, UVCal, UVData
 
 iers.conf.auto_download = False
 
@@ -59,6 +59,22 @@ def observation(
     data.data_array[autos] = np.abs(data.data_array[autos])
     data.flag_array = coin_flips(data.data_array.shape, seed)
     return data
+
+
+def calibration(data, **options):
+    """Unit gains with random flags, for each of the observation's antennas."""
+    gains = UVCal.initialize_from_uvdata(
+        data,
+        gain_convention="divide",
+        cal_style="redundant",
+        metadata_only=False,
+        jones_array=np.array([-5, -6]),
+        x_orientation="east",
+        mount_type="fixed",
+        **options,
+    )
+    gains.flag_array = coin_flips(gains.flag_array.shape, 9)
+    return gains
 
 
 def assert_holds(dataset, data, channels=slice(None)):

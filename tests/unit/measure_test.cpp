@@ -236,17 +236,18 @@ class MeasureTest : public QObject {
       request.subject.gallery_page = gallery_page;
       const Frame frame = previewer.frame(request);
       QCOMPARE(frame.panes.size(), gallery_page.first == 0 ? 25 : 13);
-      QCOMPARE(std::ranges::is_sorted(*frame.tiles, std::greater(), &Tile::labelled),
+      QCOMPARE(std::ranges::is_sorted(*frame.thumbnails, std::greater(), &Thumbnail::labelled),
                gallery_page.by_share);
       for (std::size_t pane = 1; pane < frame.panes.size(); ++pane) {
-        const Tile& tile = frame.tiles->at(frame.first_tile + pane - 1);
-        const Image& expected = exported.images[tile.index];
+        const Thumbnail& thumbnail = frame.thumbnails->at(frame.first_thumbnail + pane - 1);
+        const Image& expected = exported.images[thumbnail.index];
         QCOMPARE(backend().download(frame.panes[pane].picture.values, 1600),
                  std::vector(&expected.values[1600], &expected.values[3200]));
-        QCOMPARE(tile.labelled,
+        QCOMPARE(thumbnail.labelled,
                  static_cast<double>(values_marked({&expected, 1}, 0, kLabelled).size()) /
                      static_cast<double>(values_marked({&expected, 1}, 0).size()));
-        QVERIFY(tile.view == tile.index % 2 * 3 && tile.copy == tile.index / 18);
+        QVERIFY(thumbnail.view == thumbnail.index % 2 * 3 &&
+                thumbnail.copy == thumbnail.index / 18);
       }
     }
   }

@@ -8,7 +8,7 @@ from rfiscope import _engine
 
 
 class Opened:
-    """Keeps the files open, and therefore locked against writers, for its lifetime."""
+    """The engine's index of the files, which belongs to one process."""
 
     def __init__(self, paths: list[bytes], options: list[bytes]) -> None:
         self.handle, self.groups, self.warnings, self.stamps = _engine.open(paths, options)

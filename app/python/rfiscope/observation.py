@@ -13,6 +13,7 @@ from rfiscope.waterfall import Arrays, Place, Waterfall, read
 
 OPTIONS = (
     *("baseline", "antenna", "pol", "spw", "scan", "field", "freq", "time"),
+    *("exclude_baseline", "exclude_antenna", "stokes"),
     *("column", "dataset", "label_dataset", "axes"),
 )
 FileName = str | os.PathLike[str]

@@ -7,6 +7,7 @@
 #include "catalogue/store_samples.h"
 #include "core/text.h"
 #include "core/utc.h"
+#include "formats/ms/data_column.h"
 #include "formats/ms/flags.h"
 #include "formats/ms/table_files.h"
 #include "formats/ms/tile_reader.h"
@@ -24,25 +25,6 @@ std::string correlation_name(int code) {
   constexpr std::array kNames{"I",  "Q",  "U",  "V",  "RR", "RL", "LR", "LL", "XX", "XY",
                               "YX", "YY", "RX", "RY", "LX", "LY", "XR", "XL", "YR", "YL"};
   return code >= 1 && code <= std::ssize(kNames) ? kNames.at(code - 1) : fmt::format("P{}", code);
-}
-
-/// Returns the names of the data columns, the chosen one first.
-std::vector<std::string> choose_column(const Table& table, const std::string& file,
-                                       const std::string& asked) {
-  std::vector<std::string> columns = table.matrix_columns();
-  std::erase_if(columns,
-                [&](const std::string& name) { return table.cell_shape(name, 0).size() != 2; });
-  using Names = std::vector<std::string>;
-  for (const std::string& wanted :
-       asked.empty() ? Names{"DATA", "FLOAT_DATA"} : Names{asked, asked + "_DATA"}) {
-    auto found = std::ranges::find(columns, wanted);
-    if (found == columns.end()) found = std::ranges::find(columns, lower_case(wanted), lower_case);
-    if (found == columns.end()) continue;
-    std::rotate(columns.begin(), found, found + 1);
-    return columns;
-  }
-  throw Error("{} has no {} column with data; --column can be {}.", file,
-              asked.empty() ? "DATA" : asked, list_of(columns, "or"));
 }
 
 /// Reads a column of names from an optional subtable. Empty if the subtable is missing.
@@ -74,20 +56,25 @@ ms::Cells cells_of(const Band& band, std::span<const Spectrum> run) {
 
 class MeasurementSetReader final : public Reader {
  public:
-  MeasurementSetReader(const Path& path, const std::string& column) : table_(path.string()) {
+  MeasurementSetReader(const Path& path, const std::string& column)
+      : open_(std::make_unique<OpenFiles>(path.string())) {
     catalogue_ = {.name = path.string(), .format = "ms"};
     list_parts();
-    read_rows(read_bands(table_.column<int>("DATA_DESC_ID")));
+    read_rows(read_bands(table().column<int>("DATA_DESC_ID")));
     catalogue_.time_scale =
-        time_scale_of(catalogue_.name, table_.time_reference(), table_.number_keyword("UT1UTC"));
-    catalogue_.columns = choose_column(table_, catalogue_.name, column);
-    catalogue_.complex = table_.is_complex(catalogue_.columns.front());
+        time_scale_of(catalogue_.name, table().time_reference(), table().number_keyword("UT1UTC"));
+    column_.emplace(table(), catalogue_.name, column);
+    catalogue_.columns = column_->choices();
+    catalogue_.complex = column_->is_complex();
     check_shapes();
     find_weights();
     read_names();
   }
 
+  void rest() override { open_.reset(); }
+
   void read(std::span<const ReadRegion> regions, const Progress& progress) override {
+    if (!open_) open_ = std::make_unique<OpenFiles>(catalogue_.name);
     std::map<int, std::vector<Spectrum>> by_band;
     for (const ReadRegion& region : regions) {
       const auto row_of = [rows = rows_[region.track]](int time) { return rows[time]; };
@@ -108,20 +95,22 @@ class MeasurementSetReader final : public Reader {
           read_run(*tasks[task].first, tasks[task].second, scratch);
         },
         [&](std::int64_t task) {
-          tiles_.prefetch(table_, catalogue_.columns.front(),
-                          cells_of(*tasks[task].first, tasks[task].second));
+          for (const std::string& column : column_->operands())
+            open_->tiles.prefetch(table(), column,
+                                  cells_of(*tasks[task].first, tasks[task].second));
         });
   }
 
   std::optional<Site> site() const override {
-    if (!table_.has_subtable("ANTENNA")) return std::nullopt;
-    const Table antennas = table_.subtable("ANTENNA");
+    const Table main = any_table();
+    if (!main.has_subtable("ANTENNA")) return std::nullopt;
+    const Table antennas = main.subtable("ANTENNA");
     std::map<int, Site::Vector> positions;
     for (int row = 0; row < antennas.rows(); ++row)
       std::ranges::copy(cell_in(antennas, "POSITION", row, 3), positions[row].begin());
     Site::Vector centre{};
-    if (table_.has_subtable("OBSERVATION"))
-      std::ranges::copy(cell_in(table_.subtable("OBSERVATION"), "TELESCOPE_LOCATION", 0, 3),
+    if (main.has_subtable("OBSERVATION"))
+      std::ranges::copy(cell_in(main.subtable("OBSERVATION"), "TELESCOPE_LOCATION", 0, 3),
                         centre.begin());
     return Site::around(positions, centre);
   }
@@ -130,23 +119,34 @@ class MeasurementSetReader final : public Reader {
 
   StoredChannels stored_channels(int index) const override {
     const Band& band = catalogue_.bands[index];
-    return {cell_in(table_.subtable("SPECTRAL_WINDOW"), "CHAN_WIDTH", band.spw,
+    return {cell_in(any_table().subtable("SPECTRAL_WINDOW"), "CHAN_WIDTH", band.spw,
                     band.frequencies_hz.size())};
   }
 
   std::unique_ptr<FlagColumn> flag_column() override { return ms::open_flags(catalogue_, rows_); }
 
  private:
+  struct OpenFiles {
+    explicit OpenFiles(const std::string& path) : table(path) {}
+
+    Table table;
+    ms::TileReader tiles;
+  };
+
+  const Table& table() const { return open_->table; }
+  /// Unlike `table`, it serves after `rest` too.
+  Table any_table() const { return open_ ? table() : Table(catalogue_.name); }
+
   void list_parts() {
-    std::vector<std::string> tables = table_.parts();
+    std::vector<std::string> tables = table().parts();
     if (std::ranges::any_of(tables, ms::is_half_written)) {
       catalogue_.half_written = fmt::format(
           "Another program is amid writing {}; try again when it is done.", catalogue_.name);
     }
     for (const char* name :
          {"ANTENNA", "DATA_DESCRIPTION", "FIELD", "POLARIZATION", "SPECTRAL_WINDOW"}) {
-      if (table_.has_subtable(name))
-        std::ranges::copy(table_.subtable(name).parts(), std::back_inserter(tables));
+      if (table().has_subtable(name))
+        std::ranges::copy(table().subtable(name).parts(), std::back_inserter(tables));
     }
     catalogue_.parts = {Path(catalogue_.name) / "table.dat"};
     for (const std::string& table : tables)
@@ -155,9 +155,9 @@ class MeasurementSetReader final : public Reader {
 
   /// Makes a band of each data description in use, and returns each row's band.
   std::vector<int> read_bands(std::vector<int> descriptions) {
-    const Table links = table_.subtable("DATA_DESCRIPTION");
-    const Table windows = table_.subtable("SPECTRAL_WINDOW");
-    const Table setups = table_.subtable("POLARIZATION");
+    const Table links = table().subtable("DATA_DESCRIPTION");
+    const Table windows = table().subtable("SPECTRAL_WINDOW");
+    const Table setups = table().subtable("POLARIZATION");
     const std::vector<int> spws = links.column<int>("SPECTRAL_WINDOW_ID");
     const std::vector<int> pols = links.column<int>("POLARIZATION_ID");
     const auto checked = [&](int id, const Table& subtable, const char* name) {
@@ -189,11 +189,12 @@ class MeasurementSetReader final : public Reader {
 
   void read_rows(const std::vector<int>& bands) {
     const auto optional = [&](const char* name, int absent = ScanField::kNone) {
-      return table_.has_column(name) ? table_.column<int>(name) : std::vector(bands.size(), absent);
+      return table().has_column(name) ? table().column<int>(name)
+                                      : std::vector(bands.size(), absent);
     };
-    const std::vector<int> ant1 = table_.column<int>("ANTENNA1");
-    const std::vector<int> ant2 = table_.column<int>("ANTENNA2");
-    const std::vector<double> seconds = table_.column<double>("TIME");
+    const std::vector<int> ant1 = table().column<int>("ANTENNA1");
+    const std::vector<int> ant2 = table().column<int>("ANTENNA2");
+    const std::vector<double> seconds = table().column<double>("TIME");
     const std::vector<int> scans = optional("SCAN_NUMBER");
     const std::vector<int> fields = optional("FIELD_ID");
     const std::vector<int> subarrays = optional("ARRAY_ID", 0);
@@ -216,8 +217,9 @@ class MeasurementSetReader final : public Reader {
       const int index = catalogue_.tracks[track].band;
       if (track > 0 && index == catalogue_.tracks[track - 1].band) continue;
       const Band& band = catalogue_.bands[index];
-      for (const std::string& column : {catalogue_.columns.front(), std::string("FLAG")}) {
-        const Extents shape = table_.cell_shape(column, rows_[track].front());
+      for (const std::string& column :
+           {column_->operands().front(), column_->operands().back(), std::string("FLAG")}) {
+        const Extents shape = table().cell_shape(column, rows_[track].front());
         if (shape.size() != 2 || shape[0] * shape[1] == 0) {
           throw Error("In {}, {} is empty for window {}.", catalogue_.name, column, band.spw);
         }
@@ -235,40 +237,45 @@ class MeasurementSetReader final : public Reader {
 
   /// Whether a column has cells of this shape, judging by one row.
   bool has_cells(const std::string& column, std::int64_t row, const Extents& shape) const {
-    return table_.has_column(column) && table_.cell_shape(column, row) == shape;
+    return table().has_column(column) && table().cell_shape(column, row) == shape;
   }
 
   void find_weights() {
     catalogue_.has_weights =
         std::ranges::any_of(std::array{"WEIGHT", "WEIGHT_SPECTRUM"}, [&](const char* column) {
-          return table_.has_column(column) && !table_.cell_shape(column, 0).empty();
+          return table().has_column(column) && !table().cell_shape(column, 0).empty();
         });
   }
 
   void read_names() {
-    const std::vector<std::string> telescopes = names_in(table_, "OBSERVATION", "TELESCOPE_NAME");
+    const std::vector<std::string> telescopes = names_in(table(), "OBSERVATION", "TELESCOPE_NAME");
     if (!telescopes.empty()) catalogue_.telescope = telescopes.front();
-    for (int number = 0; const std::string& name : names_in(table_, "ANTENNA", "NAME")) {
+    for (int number = 0; const std::string& name : names_in(table(), "ANTENNA", "NAME")) {
       catalogue_.antenna_names[number++] = name;
     }
-    const std::vector<std::string> fields = names_in(table_, "FIELD", "NAME");
+    const std::vector<std::string> fields = names_in(table(), "FIELD", "NAME");
     for (auto& [id, name] : catalogue_.fields) {
       if (id >= 0 && id < std::ssize(fields)) name = fields[id];
     }
   }
 
   void read_cells(const std::string& column, const ms::Cells& cells, void* target) {
-    if (!tiles_.read(table_, column, cells, target)) table_.read(column, cells, target);
+    if (!open_->tiles.read(table(), column, cells, target)) table().read(column, cells, target);
   }
 
   void read_run(const Band& band, std::span<const Spectrum> run, Scratch& scratch) {
     const ms::Cells cells = cells_of(band, run);
     const int parts = catalogue_.complex ? 2 : 1;
-    auto* values = scratch.room_for<float>((parts + 1) * cells.samples());
-    auto* flags = reinterpret_cast<std::uint8_t*>(values + parts * cells.samples());
-    read_cells(catalogue_.columns.front(), cells, values);
+    const std::size_t floats = parts * cells.samples();
+    auto* values = scratch.room_for<float>(2 * floats);
+    read_cells(column_->operands().front(), cells, values);
+    if (column_->operands().size() > 1) {
+      read_cells(column_->operands().back(), cells, values + floats);
+      column_->combine({values, floats}, values + floats);
+    }
+    auto* flags = reinterpret_cast<std::uint8_t*>(values + floats);
     read_cells("FLAG", cells, flags);
-    const std::vector<bool> flagged_rows = table_.flagged_rows(cells);
+    const std::vector<bool> flagged_rows = table().flagged_rows(cells);
 
     std::int64_t row = 0;
     for (const auto& [number, pol, own, target] : run) {
@@ -296,7 +303,7 @@ class MeasurementSetReader final : public Reader {
       if (row < 0 || number != cells.rows[row]) {
         ++row;
         by_pol = !by_channel && has_cells("WEIGHT", number, {pols})
-                     ? table_.cell<float>("WEIGHT", number)
+                     ? table().cell<float>("WEIGHT", number)
                      : std::vector<float>(pols);
       }
       if (by_channel) {
@@ -309,8 +316,8 @@ class MeasurementSetReader final : public Reader {
     }
   }
 
-  Table table_;
-  ms::TileReader tiles_;
+  std::unique_ptr<OpenFiles> open_;  ///< Null after `rest`.
+  std::optional<ms::DataColumn> column_;
   TrackRows rows_;
 };
 

@@ -90,12 +90,15 @@ Simulator::Simulator(const Simulation& simulation)
       .telescope = "rfiscope simulator",
       .times_jd = {simulation.times, kStartJd, kIntegrationSeconds / 86400},
       .bands = {{0, {simulation.channels, kLowestHz, kBandwidthHz / simulation.channels}, pols}}};
+  catalogue_.timelines = {{catalogue_.times_jd}};
+  std::vector<BaselineTrack> tracks;
   for (int ant1 = 0; ant1 < simulation.antennas; ++ant1) {
     catalogue_.antenna_names[ant1] = fmt::format("S{}", ant1);
     for (int ant2 = ant1; ant2 < simulation.antennas; ++ant2) {
-      catalogue_.tracks.push_back({0, {ant1, ant2}, catalogue_.times_jd});
+      tracks.push_back({0, {ant1, ant2}});
     }
   }
+  catalogue_.tracks = std::move(tracks);
 }
 
 void Simulator::add_sky(Baseline baseline, int pol, int time, Span channels,

@@ -1,11 +1,12 @@
-// The layout and the parameters of a UVFITS file's random groups, from its primary header.
+// The layout and the parameters of a UVFITS file's visibilities. They are random groups, or the
+// rows of the table AIPS UV, which has a column for each parameter and one for the array.
 
 #pragma once
 
 #include <map>
 
 #include "catalogue/row_index.h"
-#include "formats/uvfits/fits_file.h"
+#include "formats/fits/fits_file.h"
 #include "storage/raw_file.h"
 
 namespace rfiscope::uvfits {
@@ -33,8 +34,13 @@ class Groups {
     int source = ScanField::kNone;
   };
 
+  /// Here and below, `fits` must be at the unit with the visibilities.
   Groups(const FitsFile& fits, const RawFile& file);
 
+  /// Opens the file at that unit.
+  FitsFile reopen(const std::string& name) const;
+  /// Reads whole samples of a group's array.
+  void read_values(const FitsFile& fits, std::int64_t group, Span elements, float* values) const;
   Row read_row(const FitsFile& fits, std::int64_t group);
 
   std::int64_t count = 0;
@@ -45,19 +51,25 @@ class Groups {
 
  private:
   struct Parameter {
-    int index;
+    int index;  ///< Counted from 0, among the parameters or the columns.
     double scale;
     double zero;
   };
 
-  /// Returns how many elements a group's array has.
-  double read_axes(const FitsFile& fits);
+  void read_table_layout(const FitsFile& fits);
+  /// `lengths` has the fastest axis first. Returns how many elements a group's array has.
+  double read_axes(const FitsFile& fits, const std::vector<double>& lengths);
   void read_parameter_names(const FitsFile& fits);
 
   // FITS adds precision by repeating a parameter's name: the value is the sum of the repeats.
   using Sum = std::vector<Parameter>;
   Sum date_, baseline_, ant1_, ant2_, subarray_, setup_, source_;
   std::vector<double> stored_;
+  int array_column_ = 0;  ///< Counted from 1, like the next two; 0 for random groups.
+  /// A compressed table has two integers for each sample, and one weight and scale for each row.
+  int weight_column_ = 0;
+  int scale_column_ = 0;
+  double flagged_integer_ = 0;
 };
 
 }  // namespace rfiscope::uvfits

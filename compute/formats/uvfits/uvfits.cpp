@@ -145,7 +145,7 @@ class UvfitsReader final : public Reader {
       add_spectra(region, window * groups_.pols.length + region.pol, row_of, spectra);
     }
     const auto runs = in_runs_of_rows(spectra, 1);
-    const FitsFile fits(catalogue_.name);
+    const FitsFile fits = groups_.reopen(catalogue_.name);
     std::mutex mutex;
     read_in_parallel(std::ssize(runs), progress, [&](std::int64_t task, Scratch& scratch) {
       Span elements;
@@ -153,7 +153,7 @@ class UvfitsReader final : public Reader {
       auto* values = scratch.room_for<float>(elements.count);
       {
         const std::scoped_lock lock(mutex);
-        fits.read_values(runs[task].front().row, elements.first, elements.count, values);
+        groups_.read_values(fits, runs[task].front().row, elements, values);
       }
       for (const Spectrum& spectrum : runs[task]) {
         store(values + elements_of(spectrum).first - elements.first, spectrum);
@@ -190,6 +190,8 @@ class UvfitsReader final : public Reader {
   struct Place {
     int window;
     int rows;
+
+    bool operator==(const Place&) const = default;
   };
 
   void read_time_scale(const FitsFile& antennas) {
@@ -232,19 +234,23 @@ class UvfitsReader final : public Reader {
       pols[pol] = polarisation_name(stokes_of(pol));
     }
     std::map<int, std::vector<int>> by_tuning;
-    const std::vector<BaselineTrack> tracks = std::exchange(catalogue_.tracks, {});
+    const SharedList<BaselineTrack>& tracks = catalogue_.tracks;
+    std::vector<BaselineTrack> in_bands;
+    std::vector<Place> places;
     for (int i = 0; i < std::ssize(tracks); ++i) by_tuning[tracks[i].band].push_back(i);
     for (const auto& [tuning, number] : tunings) {
       for (int window = 0; const Axis& frequencies : read_frequencies(fits, groups_, tuning)) {
         const auto band = static_cast<int>(catalogue_.bands.size());
         catalogue_.bands.push_back({band, frequencies, pols});
         for (const int member : by_tuning[number]) {
-          catalogue_.tracks.emplace_back(tracks[member]).band = band;
-          places_.push_back({window, member});
+          in_bands.emplace_back(tracks[member]).band = band;
+          places.push_back({window, member});
         }
         ++window;
       }
     }
+    catalogue_.tracks = std::move(in_bands);
+    places_ = std::move(places);
   }
 
   /// Returns the range of a group's array from a spectrum's first number to its last.
@@ -271,15 +277,15 @@ class UvfitsReader final : public Reader {
 
   Groups groups_;
   TrackRows rows_;
-  std::vector<Place> places_;
+  SharedList<Place> places_;
   uvfits::FlagTable flags_;
   std::vector<Groups::Row> all_rows_;  ///< Kept only for the flag table.
 };
 
 }  // namespace
 
-std::unique_ptr<Reader> open_uvfits(const RawFile& file) {
-  return std::make_unique<UvfitsReader>(file, FitsFile(file.name()));
+std::unique_ptr<Reader> open_uvfits(const RawFile& file, FitsFile fits) {
+  return std::make_unique<UvfitsReader>(file, std::move(fits));
 }
 
 }  // namespace rfiscope

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "observation/selection/stokes.h"
 
 namespace rfiscope {
 namespace {
@@ -26,7 +27,7 @@ struct Contents {
   explicit Contents(Files files, bool with_baselines) {
     if (with_baselines) antennas = antennas_of(files);
     for (const Catalogue* file : files) {
-      if (with_baselines)
+      if (with_baselines && (baselines.empty() || file->tracks != files.front()->tracks))
         std::ranges::copy(file->baselines(), std::inserter(baselines, baselines.end()));
       for (const Band& band : file->bands) {
         pols.insert(band.pols.begin(), band.pols.end());
@@ -98,6 +99,7 @@ std::vector<std::string> numbers_with_names(const Names& names) {
 Names antennas_of(Files files) {
   Names antennas;
   for (const Catalogue* file : files) {
+    if (file != files.front() && file->tracks == files.front()->tracks) continue;
     for (const BaselineTrack& track : file->tracks) {
       for (const int number : {track.baseline.ant1, track.baseline.ant2}) {
         if (number < 0 || antennas.contains(number)) continue;
@@ -122,20 +124,35 @@ Filter::Entries Filter::entries_of(const char* option, const std::string& list, 
   return entries;
 }
 
+Filter::Entries Filter::baselines_of(const char* option, const std::string& list) {
+  Entries entries = entries_of(option, list);
+  for (const Entry& entry : entries) {
+    if (halves_of(entry.text).empty())
+      throw UsageError("{} is '{}'; expected two antennas, such as 24-25.", option, entry.text);
+  }
+  return entries;
+}
+
 Filter::Filter(const Selection& selection)
-    : baselines_(entries_of("--baseline", selection.baseline)),
-      antennas_(entries_of("--antenna", selection.antenna)),
+    : taken_{baselines_of("--baseline", selection.baseline),
+             entries_of("--antenna", selection.antenna)},
+      excluded_{baselines_of("--exclude-baseline", selection.exclude_baseline),
+                entries_of("--exclude-antenna", selection.exclude_antenna)},
       pols_(entries_of("--pol", selection.pol)),
+      stokes_(entries_of("--stokes", selection.stokes)),
       spws_(entries_of("--spw", selection.spw, true)),
       scans_(entries_of("--scan", selection.scan, true)),
       fields_(entries_of("--field", selection.field)),
       correlations_(selection.correlations),
       frequencies_(Interval::of_frequencies(selection.freq)),
       times_(Interval::of_times(selection.time)) {
-  for (const Entry& entry : baselines_) {
-    if (halves_of(entry.text).empty()) {
-      throw UsageError("--baseline is '{}'; expected two antennas, such as 24-25.", entry.text);
-    }
+  if (!pols_.empty() && !stokes_.empty())
+    throw UsageError("--pol and --stokes exclude each other; give one.");
+  for (Entry& entry : stokes_) {
+    const std::size_t place = std::string_view("iquv").find(lower_case(entry.text));
+    if (entry.text.size() != 1 || place == std::string_view::npos)
+      throw UsageError("--stokes is '{}'; expected some of I,Q,U,V.", selection.stokes);
+    entry.text = polarisation_name(static_cast<int>(place) + 1);
   }
 }
 
@@ -150,10 +167,11 @@ std::set<int> Filter::bind_names(Entries& entries, const Names& names, const cha
   return bound;
 }
 
-auto Filter::bind_antennas(const std::set<Baseline>& baselines, const Names& names,
-                           std::vector<std::string>& warnings) -> BoundAntennas {
-  BoundAntennas bound{.antennas = bind_names(antennas_, names, "antenna", warnings)};
-  for (Entry& entry : baselines_) {
+auto Filter::bind_antennas(AntennaEntries& entries, const std::set<Baseline>& baselines,
+                           const Names& names, std::vector<std::string>& warnings)
+    -> BoundAntennas {
+  BoundAntennas bound{.antennas = bind_names(entries.antennas, names, "antenna", warnings)};
+  for (Entry& entry : entries.baselines) {
     for (const auto& [first, second] : halves_of(entry.text)) {
       for (const int a : look_up(first, names, "antenna", warnings)) {
         for (const int b : look_up(second, names, "antenna", warnings)) {
@@ -167,20 +185,32 @@ auto Filter::bind_antennas(const std::set<Baseline>& baselines, const Names& nam
 }
 
 void Filter::bind(Files files, std::vector<std::string>& warnings) {
-  const Contents contents(files.first(1), !baselines_.empty() || !antennas_.empty());
+  const Contents contents(files.first(1), !taken_.empty() || !excluded_.empty());
   const Contents all(files, false);
+  const auto bind_both = [&](const Names& names) {
+    // A list of bad antennas may name some that have no data in these files.
+    Names all_names = names;
+    all_names.insert(files.front()->antenna_names.begin(), files.front()->antenna_names.end());
+    return std::array{bind_antennas(taken_, contents.baselines, names, warnings),
+                      bind_antennas(excluded_, contents.baselines, all_names, warnings)};
+  };
   bound_antennas_.clear();
   for (const auto& [index, variant] : files.front()->variants) {
     if (variant.antenna_names.empty()) continue;
     Names names = variant.antenna_names;
     for (const auto& [number, name] : contents.antennas) names.try_emplace(number);
-    bound_antennas_[index] = bind_antennas(contents.baselines, names, warnings);
+    bound_antennas_[index] = bind_both(names);
   }
-  bound_antennas_[kAnyVariant] = bind_antennas(contents.baselines, contents.antennas, warnings);
+  bound_antennas_[kAnyVariant] = bind_both(contents.antennas);
   for (const Catalogue* file : files)
     bound_fields_[file] = bind_names(fields_, file->fields, "field", warnings);
   for (Entry& entry : pols_)
     entry.matched |= std::ranges::count(all.pols, lower_case(entry.text), lower_case) > 0;
+  for (Entry& entry : stokes_) {
+    entry.matched |= std::ranges::any_of(files.front()->bands, [&](const Band& band) {
+      return stokes_in(band, entry.text, files.front()->complex).has_value();
+    });
+  }
   for (const auto& [entries, present] :
        {std::pair(&spws_, &all.spws), std::pair(&scans_, &all.scans)}) {
     for (Entry& entry : *entries) {
@@ -198,10 +228,20 @@ void Filter::require_matches(Files files) const {
                 list_of(list(Contents(files, true)), "and"));
   };
   const auto number = [](int value) { return std::to_string(value); };
-  require(baselines_, "baseline", [](const Contents& in) {
-    return words_of(in.baselines, [](Baseline baseline) { return name_of(baseline); });
-  });
-  require(antennas_, "antenna", [](const Contents& in) { return numbers_with_names(in.antennas); });
+  for (const AntennaEntries* entries : {&taken_, &excluded_}) {
+    require(entries->baselines, "baseline", [](const Contents& in) {
+      return words_of(in.baselines, [](Baseline baseline) { return name_of(baseline); });
+    });
+    require(entries->antennas, "antenna",
+            [](const Contents& in) { return numbers_with_names(in.antennas); });
+  }
+  if (const auto missed = std::ranges::find(stokes_, false, &Entry::matched);
+      missed != stokes_.end()) {
+    const std::vector<std::string> pols = words_of(Contents(files, false).pols, std::identity());
+    throw Error("Stokes {} needs {} in one window, and {} has {}.", missed->text,
+                products_for(missed->text), name_of(files),
+                pols.empty() ? "no polarisations" : list_of(pols, "and"));
+  }
   require(pols_, "polarisation",
           [](const Contents& in) { return words_of(in.pols, std::identity()); });
   require(spws_, "window", [&](const Contents& in) { return words_of(in.spws, number); });
@@ -211,11 +251,11 @@ void Filter::require_matches(Files files) const {
 
 bool Filter::takes(Baseline baseline, int index) const {
   using Correlations = Selection::Correlations;
-  const auto& [baselines, antennas] =
+  const auto& [taken, excluded] =
       bound_antennas_.at(bound_antennas_.contains(index) ? index : kAnyVariant);
-  return (baselines_.empty() || baselines.contains(baseline)) &&
-         (antennas_.empty() || antennas.contains(baseline.ant1) ||
-          antennas.contains(baseline.ant2)) &&
+  return (taken_.baselines.empty() || taken.baselines.contains(baseline)) &&
+         (taken_.antennas.empty() || taken.has_an_end_of(baseline)) &&
+         !excluded.baselines.contains(baseline) && !excluded.has_an_end_of(baseline) &&
          (correlations_ == Correlations::all ||
           baseline.is_auto() == (correlations_ == Correlations::autos));
 }
@@ -226,9 +266,20 @@ bool Filter::takes(const Catalogue& file, ScanField scan_field) const {
          (fields_.empty() || bound_fields_.at(&file).contains(scan_field.field));
 }
 
-bool Filter::takes_pol(const std::string& pol) const {
-  const auto names = [&](const Entry& entry) { return lower_case(entry.text) == lower_case(pol); };
-  return pols_.empty() || std::ranges::any_of(pols_, names);
+std::vector<WaterfallGroup::Pol> Filter::pols_in(const Band& band, bool complex) const {
+  const auto lists = [](const Entries& entries, const std::string& pol) {
+    return std::ranges::any_of(
+        entries, [&](const Entry& entry) { return lower_case(entry.text) == lower_case(pol); });
+  };
+  std::vector<WaterfallGroup::Pol> pols;
+  for (int pol = 0; stokes_.empty() && pol < std::ssize(band.pols); ++pol) {
+    if (pols_.empty() || lists(pols_, band.pols[pol])) pols.push_back({{pol, band.pols[pol]}});
+  }
+  for (const char* name : {"I", "Q", "U", "V"}) {
+    if (!lists(stokes_, name)) continue;
+    if (const auto stokes = stokes_in(band, name, complex)) pols.push_back(*stokes);
+  }
+  return pols;
 }
 
 bool Filter::takes_spw(int spw) const {

@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "catalogue/catalogue.h"
 #include "observation/selection/ranges.h"
 #include "observation/selection/selection.h"
+#include "observation/waterfall_group.h"
 
 namespace rfiscope {
 
@@ -23,7 +23,8 @@ class Filter {
   /// `index` is `BaselineTrack::index`.
   bool takes(Baseline baseline, int index) const;
   bool takes(const Catalogue& file, ScanField scan_field) const;
-  bool takes_pol(const std::string& pol) const;
+  /// Returns the band's selected polarisations or Stokes parameters.
+  std::vector<WaterfallGroup::Pol> pols_in(const Band& band, bool complex) const;
   bool takes_spw(int spw) const;
   bool takes_all_scans_and_fields() const { return scans_.empty() && fields_.empty(); }
   const Interval& frequencies() const { return frequencies_; }
@@ -37,24 +38,40 @@ class Filter {
   };
   using Entries = std::vector<Entry>;
 
-  /// --baseline and --antenna, resolved to numbers with one set of antenna names.
+  /// Baselines and antennas to take, or to leave out.
+  struct AntennaEntries {
+    Entries baselines;
+    Entries antennas;
+
+    bool empty() const { return baselines.empty() && antennas.empty(); }
+  };
+
+  /// AntennaEntries, resolved to numbers with one set of antenna names.
   struct BoundAntennas {
     std::set<Baseline> baselines;
     std::set<int> antennas;
+
+    bool has_an_end_of(Baseline baseline) const {
+      return antennas.contains(baseline.ant1) || antennas.contains(baseline.ant2);
+    }
   };
 
   static std::set<int> bind_names(Entries& entries, const std::map<int, std::string>& names,
                                   const char* noun, std::vector<std::string>& warnings);
-  BoundAntennas bind_antennas(const std::set<Baseline>& baselines,
-                              const std::map<int, std::string>& names,
-                              std::vector<std::string>& warnings);
+  static BoundAntennas bind_antennas(AntennaEntries& entries, const std::set<Baseline>& baselines,
+                                     const std::map<int, std::string>& names,
+                                     std::vector<std::string>& warnings);
   static Entries entries_of(const char* option, const std::string& list, bool numeric = false);
 
-  Entries baselines_, antennas_, pols_, spws_, scans_, fields_;
+  static Entries baselines_of(const char* option, const std::string& list);
+
+  AntennaEntries taken_, excluded_;
+  Entries pols_, stokes_, spws_, scans_, fields_;
   Selection::Correlations correlations_;
   Interval frequencies_;
   Interval times_;
-  std::map<int, BoundAntennas> bound_antennas_;             ///< Keyed by variant index.
+  /// The taken and the excluded, keyed by variant index.
+  std::map<int, std::array<BoundAntennas, 2>> bound_antennas_;
   std::map<const Catalogue*, std::set<int>> bound_fields_;  ///< Field numbers vary by file.
 };
 

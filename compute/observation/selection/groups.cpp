@@ -12,7 +12,7 @@ namespace {
 
 using Files = std::span<const Catalogue* const>;
 
-/// Finds each track's selected times in a series. Reuses the previous track's if they are equal.
+/// Finds each track's selected times in a series. Tracks with equal times share the result.
 class TimeCutter {
  public:
   TimeCutter(Files files, const Series& series, const Filter& filter)
@@ -21,45 +21,54 @@ class TimeCutter {
         filter_(filter),
         interval_(filter.times().placed_in(files[series.front()]->times_jd.exact(0),
                                            files[series.back()]->times_jd.back(),
-                                           files[series.front()]->time_scale)) {}
+                                           files[series.front()]->time_scale)) {
+    for (const int file : series) {
+      const SharedList<BaselineTrack>& tracks = files[file]->tracks;
+      if (std::ranges::count(track_lists_, tracks) == 0) track_lists_.push_back(tracks);
+    }
+  }
 
+  /// The tracks must be cut in order.
   void cut(int track, WaterfallGroup& group) {
-    const auto as_before = [&](int file) {
-      const std::vector<BaselineTrack>& tracks = files_[file]->tracks;
-      return tracks[track].times_jd == tracks[track - 1].times_jd &&
-             tracks[track].scan_fields == tracks[track - 1].scan_fields;
+    const auto as_before = [&](const SharedList<BaselineTrack>& tracks) {
+      return tracks[track].timeline == tracks[track - 1].timeline;
     };
-    if (track == 0 || !std::ranges::all_of(series_, as_before)) cut_afresh(track);
+    if (track == 0 || !std::ranges::all_of(track_lists_, as_before)) cut_afresh(track);
+    group.track = track;
     group.times_jd = times_jd_;
     group.scan_starts = scan_starts_;
     group.segments = segments_;
-    for (Segment& segment : group.segments) segment.track = track;
   }
 
  private:
-  void cut_afresh(int index) {
-    segments_.clear();
+  const Timeline& timeline_in(int file, int track) const {
+    return files_[file]->timelines[files_[file]->tracks[track].timeline];
+  }
+
+  void cut_afresh(int track) {
+    std::vector<Segment> segments;
     std::vector<Axis> parts;
     std::int64_t before = 0;
     for (const int file : series_) {
-      const BaselineTrack& track = files_[file]->tracks[index];
+      const Timeline& timeline = timeline_in(file, track);
       for (const Span times :
-           selected_runs(*files_[file], track, interval_.of(track.times_jd, before))) {
-        segments_.push_back({file, index, times});
-        parts.push_back(track.times_jd.slice(times));
+           selected_runs(*files_[file], timeline, interval_.of(timeline.times_jd, before))) {
+        segments.push_back({file, times});
+        parts.push_back(timeline.times_jd.slice(times));
       }
-      before += track.times_jd.size();
+      before += timeline.times_jd.size();
     }
+    segments_ = std::move(segments);
     std::int64_t count = 0;
     for (const Axis& part : parts) count += part.size();
     if (count > INT32_MAX)
       throw Error("The files have {} times together; use --separate or --time.", count);
     times_jd_ = parts.empty() ? Axis() : Axis::joined(parts);
-    scan_starts_ = std::make_shared<const std::vector<int>>(find_scan_starts());
+    scan_starts_ = std::make_shared<const std::vector<int>>(find_scan_starts(track));
   }
 
   /// A scan starts at a new scan number or source, or at a gap with enough times on both sides.
-  std::vector<int> find_scan_starts() const {
+  std::vector<int> find_scan_starts(int track) const {
     constexpr int kFewestTimes = 8;
     constexpr double kGapSteps = 10;
     std::vector<int> starts;
@@ -71,10 +80,11 @@ class TimeCutter {
       return scan_field.scan != last.scan ||
              files_[file]->source_at(scan_field) != files_[last_file]->source_at(last);
     };
-    for (int at = 0; const auto& [file, track, times] : segments_) {
-      const ScanFields& scan_fields = files_[file]->tracks[track].scan_fields;
-      for (int i = 0; i < (scan_fields ? times.count : 1); ++i) {
-        const ScanField scan_field = scan_fields ? (*scan_fields)[times.first + i] : ScanField();
+    for (int at = 0; const auto& [file, times] : segments_) {
+      const std::vector<ScanField>& scan_fields = timeline_in(file, track).scan_fields;
+      for (int i = 0; i < (scan_fields.empty() ? 1 : times.count); ++i) {
+        const ScanField scan_field =
+            scan_fields.empty() ? ScanField() : scan_fields[times.first + i];
         const int time = at + i;
         const bool after_gap = time >= (starts.empty() ? 0 : starts.back()) + kFewestTimes &&
                                time + kFewestTimes <= times_jd_.size() &&
@@ -88,13 +98,13 @@ class TimeCutter {
     return starts;
   }
 
-  std::vector<Span> selected_runs(const Catalogue& file, const BaselineTrack& track,
+  std::vector<Span> selected_runs(const Catalogue& file, const Timeline& timeline,
                                   Span times) const {
     if (times.count == 0) return {};
     if (filter_.takes_all_scans_and_fields()) return {times};
     std::vector<Span> runs;
-    for (int time = times.first; track.scan_fields && time < times.end(); ++time) {
-      if (!filter_.takes(file, (*track.scan_fields)[time])) continue;
+    for (int time = times.first; !timeline.scan_fields.empty() && time < times.end(); ++time) {
+      if (!filter_.takes(file, timeline.scan_fields[time])) continue;
       if (runs.empty() || runs.back().end() != time) runs.push_back({time});
       ++runs.back().count;
     }
@@ -105,7 +115,8 @@ class TimeCutter {
   const Series& series_;
   const Filter& filter_;
   Interval interval_;
-  std::vector<Segment> segments_;
+  std::vector<SharedList<BaselineTrack>> track_lists_;  ///< The distinct ones among the files'.
+  SharedList<Segment> segments_;
   Axis times_jd_;
   std::shared_ptr<const std::vector<int>> scan_starts_;
 };
@@ -116,12 +127,10 @@ struct Matches {
   bool times = false;
 };
 
-WaterfallGroup group_in(const Band& band, const Filter& filter) {
+WaterfallGroup group_in(const Catalogue& file, const Band& band, const Filter& filter) {
   WaterfallGroup group{.spw = band.spw, .channels = filter.frequencies().of(band.frequencies_hz)};
   if (group.channels.count > 0) group.frequencies_hz = band.frequencies_hz.slice(group.channels);
-  for (int pol = 0; pol < std::ssize(band.pols); ++pol) {
-    if (filter.takes_pol(band.pols[pol])) group.pols.push_back({pol, band.pols[pol]});
-  }
+  group.pols = filter.pols_in(band, file.complex);
   return group;
 }
 
@@ -170,8 +179,17 @@ WaterfallGroup group_in(const Band& band, const Filter& filter) {
 
 }  // namespace
 
+Error too_many_to_index(const Catalogue& file, std::int64_t memory) {
+  return Error(
+      "With {} there are too many baselines or images to index in {}; select fewer, open fewer "
+      "files or raise --memory.",
+      file.name, size_in_words(static_cast<double>(memory)));
+}
+
 SelectedGroups select_groups(Files files, std::span<const Series> all_series,
-                             const Selection& selection, std::vector<std::string>& warnings) {
+                             const Selection& selection, std::int64_t memory,
+                             std::vector<std::string>& warnings) {
+  constexpr std::int64_t kBytesPerGroup = 500;
   Filter filter(selection);
   SelectedGroups selected;
   Matches matches;
@@ -184,7 +202,7 @@ SelectedGroups select_groups(Files files, std::span<const Series> all_series,
     WaterfallGroup group;
     for (int index = 0; const BaselineTrack& track : first.tracks) {
       if (index == 0 || track.band != first.tracks[index - 1].band)
-        group = group_in(first.bands[track.band], filter);
+        group = group_in(first, first.bands[track.band], filter);
       cutter.cut(index++, group);
       group.series = number;
       group.baseline = track.baseline;
@@ -192,7 +210,7 @@ SelectedGroups select_groups(Files files, std::span<const Series> all_series,
       if (!first.variants.empty()) group.variant = first.variants.at(track.index).name;
       group.time_scale = first.time_scale;
       group.complex = first.complex;
-      group.integers = first.integers;
+      group.integers = selection.stokes.empty() ? first.integers : IntegerFormat();
       group.cube = first.cubes;
 
       const Shape shape = group.layout().shape;
@@ -204,6 +222,8 @@ SelectedGroups select_groups(Files files, std::span<const Series> all_series,
           !group.pols.empty()) {
         selected.groups.push_back(group);
       }
+      if (std::ssize(selected.groups) * kBytesPerGroup > memory)
+        throw too_many_to_index(first, memory);
     }
     ++number;
   }

@@ -15,9 +15,12 @@ struct SelectedGroups {
   Shape largest;
 };
 
-/// Throws an Error that lists what exists, if a part of the selection matches nothing.
+Error too_many_to_index(const Catalogue& file, std::int64_t memory);
+
+/// Throws an Error that lists what exists, if a part of the selection matches nothing. The groups
+/// may take up to `memory` bytes.
 SelectedGroups select_groups(std::span<const Catalogue* const> files,
                              std::span<const Series> all_series, const Selection& selection,
-                             std::vector<std::string>& warnings);
+                             std::int64_t memory, std::vector<std::string>& warnings);
 
 }  // namespace rfiscope

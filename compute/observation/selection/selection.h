@@ -14,7 +14,10 @@ struct Selection {
 
   std::string baseline;
   std::string antenna;
+  std::string exclude_baseline;
+  std::string exclude_antenna;
   std::string pol;
+  std::string stokes;
   std::string spw;
   std::string scan;
   std::string field;
@@ -39,6 +42,14 @@ inline constexpr std::array kSelectionOptions{
                     "Baselines, by number or name, either way round", &Selection::baseline},
     SelectionOption{"--antenna", "Antennas", "24,HH25,...", "Baselines with any of these antennas",
                     &Selection::antenna},
+    SelectionOption{"--exclude-baseline", "Without baselines", "24-25,...",
+                    "Leaves out these baselines", &Selection::exclude_baseline},
+    SelectionOption{"--exclude-antenna", "Without antennas", "24,HH25,...",
+                    "Leaves out the baselines with any of these antennas",
+                    &Selection::exclude_antenna},
+    SelectionOption{"--stokes", "Stokes parameters", "I,Q,U,V",
+                    "Stokes parameters in place of the polarisations, with I = (XX + YY) / 2",
+                    &Selection::stokes},
     SelectionOption{"--pol", "Polarisations", "XX,...", "Polarisations, in any letter case",
                     &Selection::pol},
     SelectionOption{"--spw", "Windows", "0,2-4,...", "Spectral windows", &Selection::spw},

@@ -126,9 +126,8 @@ class ResidualFlagger {
     for_each_run_of_images(grid.images, alike, [&](Span images) {
       const WaterfallAxes& axes = *batch_.axes_of(images.first);
       if (!axes.window || (of_autos && !axes.is_auto)) return;
-      const auto scores = pool.scores.find({*axes.window, of_autos});
-      if (scores == pool.scores.end()) return;
-      std::vector<Level> levels = scores->second.levels_at(axes);
+      std::vector<Level> levels = pool.levels_at(axes, of_autos);
+      if (levels.empty()) return;
       remove_protected_emission(levels, images.first, Statistic::excess);
       const Buffer<Level> table = backend_.upload(levels);
       const Buffer<MaskBits> labels = backend_.allocate<MaskBits>(grid.shape.samples());

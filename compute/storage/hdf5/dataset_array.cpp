@@ -11,6 +11,7 @@
 #include "storage/hdf5/array_sources.h"
 #include "storage/hdf5/filters.h"
 #include "storage/raw_array.h"
+#include "storage/raw_file.h"
 
 namespace rfiscope::hdf5 {
 namespace {
@@ -68,7 +69,9 @@ class DatasetArray final : public StoredArray {
     // Check the storage size: after a user block, an unallocated array's offset looks valid.
     if (H5Pget_layout(creation) == H5D_CONTIGUOUS && H5Pget_external_count(creation) == 0 &&
         H5Dget_storage_size(dataset_.id()) > 0 && in_this_file && as_stored) {
-      bypass_library(static_cast<std::int64_t>(offset));
+      // The library allows one thread at a time, and cannot prefetch.
+      raw_ = open_raw_array(std::make_shared<RawFile>(dataset_.file()),
+                            static_cast<std::int64_t>(offset), form_.shape, Encoding::of(form_));
     }
   }
 
@@ -125,17 +128,6 @@ class DatasetArray final : public StoredArray {
     memory_type_ = real ? complex_type(native, member_name(stored, *real).c_str(),
                                        member_name(stored, 1 - *real).c_str())
                         : Handle(H5Tcopy(native));
-  }
-
-  /// Reads the bytes directly, because the library allows one thread at a time and cannot prefetch.
-  void bypass_library(std::int64_t offset) {
-    using Kind = Encoding::Kind;
-    constexpr std::array kKinds{Kind::unsigned_integer, Kind::signed_integer, Kind::floating,
-                                Kind::floating};
-    raw_ = open_raw_array(std::make_shared<RawFile>(dataset_.file()), offset, form_.shape,
-                          {.kind = kKinds.at(static_cast<int>(form_.number)),
-                           .bits = form_.element_bytes() * (form_.complex ? 4 : 8),
-                           .complex = form_.complex});
   }
 
   /// Decompresses whole rows of one LZF chunk outside the library's lock. False if it cannot.

@@ -1,4 +1,4 @@
-#include "formats/uvfits/fits_file.h"
+#include "formats/fits/fits_file.h"
 
 #include <algorithm>
 #include <array>
@@ -48,9 +48,21 @@ std::optional<double> FitsFile::number(const std::string& keyword) const {
   double value = 0;
   int status = 0;
   fits_read_key_dbl(get(), keyword.c_str(), &value, nullptr, &status);
-  if (status == KEY_NO_EXIST || status == VALUE_UNDEFINED) return std::nullopt;
+  if (status == KEY_NO_EXIST || status == VALUE_UNDEFINED || (status != 0 && text(keyword) == "*"))
+    return std::nullopt;
   check(status);
   return value;
+}
+
+double FitsFile::required(const std::string& keyword) const {
+  if (const std::optional<double> value = number(keyword)) return *value;
+  throw Error("The header of {} has no {}.", name_, keyword);
+}
+
+void FitsFile::require_data(double bytes) const {
+  // Unlike the size on disk, this holds for a gzipped file too.
+  if (static_cast<double>(data_offset()) + bytes > static_cast<double>(get()->Fptr->logfilesize))
+    check(END_OF_FILE);
 }
 
 std::string FitsFile::text(const std::string& keyword) const {
@@ -78,11 +90,14 @@ bool FitsFile::go_to_table(const std::string& table, std::optional<int> wanted_v
   status = 0;
   check(fits_movabs_hdu(get(), std::max(found, 1), nullptr, &status));
   if (found == 0) return false;
-  const double bytes = number("NAXIS1").value_or(0) * number("NAXIS2").value_or(0);
-  if (static_cast<double>(data_offset()) + bytes >
-      static_cast<double>(std::filesystem::file_size(name_))) {
-    check(END_OF_FILE);
-  }
+  return go_to_extension(found - 1);
+}
+
+bool FitsFile::go_to_extension(int extension) {
+  int status = 0;
+  if (fits_movabs_hdu(get(), extension + 1, nullptr, &status) == END_OF_FILE) return false;
+  check(status);
+  require_data(number("NAXIS1").value_or(0) * number("NAXIS2").value_or(0));
   return true;
 }
 
@@ -98,6 +113,58 @@ int FitsFile::column_number(const char* column) const {
   int status = 0;
   fits_get_colnum(get(), CASEINSEN, std::string(column).data(), &number, &status);
   return status == 0 ? number : 0;
+}
+
+auto FitsFile::column(const char* name) const -> Column {
+  const int number = column_number(name);
+  if (number == 0 || text("XTENSION") != "BINTABLE")
+    throw Error("The table {} of {} has no column {}.", printable(text("EXTNAME")), name_, name);
+  const tcolumn& own = get()->Fptr->tableptr[number - 1];
+  return {own.tdatatype, own.trepeat, own.tbcol, own.tscale, own.tzero};
+}
+
+Extents FitsFile::cell_shape(int column) const {
+  std::array<LONGLONG, 16> lengths{};
+  int rank = 0;
+  int status = 0;
+  check(fits_read_tdimll(get(), column, lengths.size(), &rank, lengths.data(), &status));
+  return {lengths.begin(), lengths.begin() + std::min<std::ptrdiff_t>(rank, lengths.size())};
+}
+
+void FitsFile::read_cell(int column, std::int64_t row, std::int64_t first,
+                         std::span<double> values) const {
+  int status = 0;
+  check(fits_read_col_dbl(get(), column, row + 1, first + 1, std::ssize(values), 0, values.data(),
+                          nullptr, &status));
+}
+
+Extents FitsFile::image_shape() const {
+  Extents shape;
+  double bytes = std::abs(required("BITPIX")) / 8;
+  for (auto axis = static_cast<int>(required("NAXIS")); axis > 0; --axis) {
+    const double length = required(fmt::format("NAXIS{}", axis));
+    require_data(bytes *= length);
+    shape.push_back(static_cast<std::int64_t>(length));
+  }
+  return shape;
+}
+
+void FitsFile::read_image(const Box& box, float* values) const {
+  std::vector<long> first;
+  std::vector<long> last;
+  for (std::size_t axis = box.shape.size(); axis-- > 0;) {
+    first.push_back(box.corner[axis] + 1);
+    last.push_back(box.corner[axis] + box.shape[axis]);
+  }
+  std::vector<long> steps(first.size(), 1);
+  // Narrow here: CFITSIO reports an error for a double that overflows a float.
+  std::vector<double> wide(elements_in(box.shape));
+  double blank = number("BITPIX") > 0 ? NAN : 0;
+  int any_blank = 0;
+  int status = 0;
+  check(fits_read_subset(get(), TDOUBLE, first.data(), last.data(), steps.data(), &blank,
+                         wide.data(), &any_blank, &status));
+  std::ranges::transform(wide, values, [](double value) { return static_cast<float>(value); });
 }
 
 std::vector<std::vector<double>> FitsFile::numbers(const char* column) const {
