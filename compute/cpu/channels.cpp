@@ -185,8 +185,9 @@ void channels(const RowKernels& kernels, const ChannelsJob& job) {
     const int index = tiles.image_of(tile);
     const ImageWindow crop = job.crop(index);
     worker.read(crop, tiles[tile], index);
-    worker.write_logarithmic(
-        index, job.scales(crop.image, whole ? worker.measure() : extremes[crop.image]));
+    worker.write_logarithmic(index,
+                             job.scales(crop.image, whole ? worker.measure() : extremes[crop.image],
+                                        kernels.log_amplitude));
   };
   for_each_task(tiles.per_image() * job.crop_count, worth_sharing(job.source), make_worker, write);
 }

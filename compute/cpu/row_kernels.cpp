@@ -72,6 +72,10 @@ RFISCOPE_SHARED lanes::Polar<V> polar_at(const Row& row, int first) {
   }
 }
 
+[[gnu::flatten]] float log_amplitude(float amplitude, float floor) {
+  return lanes::log_amplitude(V(amplitude), floor, V::batch_bool_type(false)).get(0);
+}
+
 /// The row's padding must be invalid.
 [[gnu::flatten]] void measure(const LogRow& row, Extremes& extremes) {
   V low(extremes.log_low);
@@ -103,7 +107,8 @@ RFISCOPE_SHARED lanes::Polar<V> polar_at(const Row& row, int first) {
 
 }  // namespace
 
-constinit const RowKernels RFISCOPE_KERNELS{V::arch_type::name(), values,  rank_keys,
-                                            logs_and_features,    measure, logarithmic_feature};
+constinit const RowKernels RFISCOPE_KERNELS{V::arch_type::name(), values,        rank_keys,
+                                            logs_and_features,    log_amplitude, measure,
+                                            logarithmic_feature};
 
 }  // namespace rfiscope::cpu

@@ -41,6 +41,7 @@ struct RowKernels {
   /// Writes the log amplitudes, and each direct feature to its element of `features` if given.
   void (*logs_and_features)(const Row& row, const ChannelsJob& job, float* logs,
                             float* const* features);
+  float (*log_amplitude)(float amplitude, float floor);
   void (*measure)(const LogRow& row, Extremes& extremes);
   void (*logarithmic_feature)(const LogRow& row, Feature feature, const UnitScales& scales,
                               Scaling scaling, float* out);

@@ -8,6 +8,8 @@ namespace rfiscope {
 namespace {
 
 constexpr std::int64_t kLargestWhole = 4'500'000;
+/// The list of a larger waterfall's tiles would itself fill the memory.
+constexpr std::int64_t kLargestTiled = 1'000'000'000'000;
 constexpr std::int64_t kTileSamples = 1 << 21;
 /// Reading a spectrum costs as much memory as so many more channels would.
 constexpr int kChannelsPerSpectrum = 16;
@@ -66,6 +68,12 @@ bool is_large(Shape shape) {
 }
 
 std::vector<Tile> tiles_of(Shape whole, const Reach& reach, std::int64_t most_samples) {
+  if (whole.samples() > kLargestTiled) {
+    throw Error(
+        "A waterfall has {} x {} samples, and the limit is a million million; select less with "
+        "--time or --freq.",
+        whole.rows, whole.cols);
+  }
   Shape usual = usual_shape(whole);
   usual = {std::min(usual.rows, whole.rows), std::min(usual.cols, whole.cols)};
   while (usual.samples() > std::max<std::int64_t>(most_samples, 1024))

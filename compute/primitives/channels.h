@@ -95,6 +95,12 @@ RFISCOPE_SHARED V direct_feature(Feature feature, const Polar<V>& z, Scaling sca
 
 }  // namespace lanes
 
+struct ScalarLogAmplitude {
+  RFISCOPE_SHARED float operator()(float amplitude, float floor) const {
+    return lanes::log_amplitude(amplitude, floor, false);
+  }
+};
+
 /// Makes the channels of a source's images, and writes each view of each crop of them.
 struct ChannelsJob {
   Source source;
@@ -116,14 +122,16 @@ struct ChannelsJob {
     return crops != nullptr ? crops[index] : ImageWindow{index, {}, 0};
   }
 
-  RFISCOPE_SHARED UnitScales scales(int image, const Extremes& extremes) const {
+  /// `log_of` must round as the samples' logarithm does.
+  template <class Log = ScalarLogAmplitude>
+  RFISCOPE_SHARED UnitScales scales(int image, const Extremes& extremes, Log log_of = {}) const {
     using Scale = ChannelRecipe::Scale;
     float low = recipe.log_scale == Scale::minmax ? extremes.log_low : recipe.log_min;
     float high = recipe.log_scale == Scale::minmax ? extremes.log_high : recipe.log_max;
     if (recipe.log_scale == Scale::percentile) {
-      low = lanes::log_amplitude(amplitude_lows[image], recipe.floor, false);
-      high = lanes::log_amplitude(amplitude_highs[image], recipe.floor, false);
-      // The CPU's scalar and vector logarithms round differently, which a tiny range magnifies.
+      low = log_of(amplitude_lows[image], recipe.floor);
+      high = log_of(amplitude_highs[image], recipe.floor);
+      // So small a range would only magnify rounding errors.
       if (high - low < 1e-5F) high = low;
     }
     float steepest = recipe.gradient_max;

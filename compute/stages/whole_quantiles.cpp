@@ -168,7 +168,11 @@ Buffer<float> channel_quantiles(PipelineBatch& batch, const Quantile& quantile) 
       (tile->measures->is_sample && tile->held.rows.count < tile->whole.rows))
     return by_channel(batch).quantile(quantile);
   const auto all = batch.measured("channels", [&](const TileInputs& tiles) {
-    return TiledQuantiles(batch, quantile, tile->whole.rows).find(tiles);
+    return TiledQuantiles(batch, quantile, tile->whole.rows)
+        .find(tiles, [](const PipelineBatch& part) {
+          // Computed first, as a whole waterfall is, so that the amplitudes round alike.
+          return LazyBatch(part.backend(), LazyBatch(part.pixels).resolve());
+        });
   });
   return for_images(batch, *all, tile->whole.rows, tile->held.rows);
 }

@@ -59,7 +59,7 @@ def test_opening_reads_only_the_index():
         np.lib.format.write_array_header_1_0(file, header)
         file.truncate(file.tell() + 8 * 100 * 4096 * 65536)
     assert peak_memory("info", "hollow.npy") < 100e6
-    assert "--time (as in 0-999int)" in export_refusal("hollow.npy")
+    assert "--time (as in 0-999int)" in export_refusal("hollow.npy", "--pipeline=raw")
 
 
 @pytest.mark.parametrize("size", ["2", "2000000000", "1MB", "lots", "2,5GB"])
@@ -74,12 +74,12 @@ def test_long_filterbanks_join_across_a_gap_in_little_memory():
         )
     options = ["--pipeline=raw", "--time=9999990-10000009int", ON_CPU]
     assert peak_memory("export", "0.fil", "1.fil", "-o", "a.h5", *options) < 100e6
-    assert peak_memory("export", "0.fil", "1.fil", "-o", "b.h5", "--memory=100MB", status=1) < 100e6
+    assert peak_memory("export", "0.fil", "1.fil", "-o", "b.h5", "--memory=100MB", ON_CPU) < 100e6
 
 
 def test_an_index_beyond_the_budget_is_refused():
     np.save("many.npy", np.zeros((1_000_000, 1, 1), np.uint8))
-    assert "too many to index" in refusal("info", "many.npy", "--memory=200MB")
+    assert "too many baselines or images to index" in refusal("info", "many.npy", "--memory=200MB")
 
 
 @pytest.mark.parametrize("owed", ["blank", "stretch: {function: log10}, blank", "normalize"])

@@ -1,6 +1,5 @@
 """Many files, compressed files and many edits cost what they should."""
 
-import os
 import resource
 import shutil
 from pathlib import Path
@@ -92,7 +91,7 @@ def test_a_compressed_file_is_expanded_three_times_at_most_whatever_the_memory(s
         Path("count").unlink()
     # Without room for a scratch file it is slow, but right.
     assert (counts[1] <= 3 * counts[0]) == (scratch == ".")
-    assert sorted(os.listdir()) == ["a.uvh5", "count_inflations.so"]
+    assert sorted(path.name for path in Path().iterdir()) == ["a.uvh5", "count_inflations.so"]
 
 
 def test_edits_take_a_few_times_their_size():

@@ -1,5 +1,6 @@
 """What all the readers share: damage gets one sentence, and reading changes nothing."""
 
+import gzip
 import os
 from pathlib import Path
 
@@ -93,10 +94,10 @@ def test_an_array_beyond_any_memory():
 def test_other_kinds_of_thing():
     Path("folder").mkdir()
     os.mkfifo("pipe")
-    np.savez("arrays.npz", np.ones((2, 2)))
     assert "expected a file or a Measurement Set" in refusal("info", "folder")
     assert refusal("info", "pipe") == "pipe is a pipe or a device; expected a file."
-    assert refusal("info", "arrays.npz").endswith("unpack it first.")
+    Path("packed.gz").write_bytes(gzip.compress(bytes(1000)))
+    assert refusal("info", "packed.gz").endswith("unpack it first.")
 
 
 @pytest.mark.parametrize("option", ["--column=DATA", "--axes=t,f"])

@@ -169,4 +169,6 @@ def test_a_mask_must_say_which_axis_is_time():
     assert_array_equal(
         stored(FILE, "--labels=mask.npy", "--axes=time,channel").labels[0], coin_flips((5, 5)).T
     )
-    assert "labels come from UVFlag or .npy" in export_refusal(FILE, "--labels", FILE)
+    assert "labels come from UVFlag, calfits, calh5 or .npy" in export_refusal(
+        FILE, "--labels", FILE
+    )

@@ -227,7 +227,7 @@ def test_ifs_without_their_table():
 
 def test_an_image_is_not_uvfits():
     fits.writeto("image.fits", np.ones((4, 4)))
-    assert refusal("info", "image.fits").startswith("image.fits is FITS without random groups")
+    assert refusal("info", "image.fits").startswith("image.fits is a FITS image without a table")
 
 
 def test_an_absurd_count_of_groups():

@@ -93,10 +93,49 @@ class InputTest : public QObject {
     QCOMPARE(driver.workspace().chosen().group, 2);
   }
 
-  static void a_waterfall_beyond_the_memory_opens_in_part() {
+  static void stokes_parameters_and_exclusions_can_be_chosen() {
     const Scratch scratch;
-    Driver driver(input_of(scratch.simulate("long.uvh5", {1, 256, 8192, 1})), "default",
-                  100'000'000);
+    Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
+    driver.answer(QKeySequence("Ctrl+D"), [&](QWidget& dialog) {
+      dialog.findChild<QLineEdit*>("--exclude-antenna")->setText("1");
+      dialog.findChild<QLineEdit*>("--exclude-baseline")->setText("2-0");
+      fill_in(dialog, "--stokes", "Q");
+    });
+    QCOMPARE(shown(driver).name(), "0-3 Q");
+    QCOMPARE(driver.workspace().observation()->groups().size(), 5);
+  }
+
+  static void a_waterfall_beyond_the_memory_is_shown_whole_and_zooms_to_its_samples() {
+    constexpr Shape kShape{64, 100'000};
+    constexpr Point kSpike{40, 98'765};
+    std::vector<float> values(kShape.samples(), 1);
+    values[kShape.offset(kSpike)] = 1000;
+    const Scratch scratch;
+    Driver driver(scratch.write_array("long.npy", values, {kShape.rows, kShape.cols}), "raw",
+                  200'000'000);
+    const auto input_at = [&](Point sample) {
+      const Frame& frame = driver.view().frame();
+      return value_at(*frame.backend, frame.panes[0].picture, sample);
+    };
+    const Point beside{kSpike.row, kSpike.col + 1};
+    QVERIFY(shown(driver).layout().shape.cols < kSpike.col);
+    QVERIFY(driver.text_of("banner").contains("read in tiles"));
+    QCOMPARE(driver.view().frame().share_drawn, 1);
+    QVERIFY(driver.view().frame().panes[0].picture.shape == kShape);
+    QCOMPARE(input_at(kSpike), 1000);
+    QCOMPARE(input_at(beside), 1000);
+
+    driver.view().set_viewport(Page::channels, {{0, 1}, {0.987, 0.988}});
+    driver.settle();
+    QCOMPARE(input_at(kSpike), 1000);
+    QCOMPARE(input_at(beside), 1);
+  }
+
+  static void a_pipeline_that_needs_all_times_shows_as_many_as_fit() {
+    const Scratch scratch;
+    const QString pipeline = scratch.write("p.yaml", "stages: [fft: {axes: [time, frequency]}]");
+    Driver driver(input_of(scratch.simulate("long.uvh5", {1, 256, 8192, 1})),
+                  pipeline.toStdString(), 100'000'000);
     const Shape shape = shown(driver).layout().shape;
     QCOMPARE(shape.rows, 256);
     QVERIFY(shape.cols >= 128 && shape.cols < 8192);

@@ -33,6 +33,19 @@ def test_a_waterfall_is_as_pyuvdata_has_it(written):
         rfiscope.open("missing.uvh5")
 
 
+def test_stokes_parameters_and_exclusions(written):
+    opened = rfiscope.open("a é.uvh5", stokes="I,Q", exclude_baseline="7-3")
+    pairs = [pair for pair in written.get_antpairs() if pair != (3, 7)]
+    assert [w[:3] for w in opened.waterfalls] == [(*pair, pol) for pair in pairs for pol in "IQ"]
+    data, labels = opened.waterfall(3, 12, "Q")
+    xx, yy = (written.get_data(3, 12, pol).T for pol in ("xx", "yy"))
+    np.testing.assert_allclose(data[3:], (xx - yy)[3:] / 2, rtol=1e-6)
+    either = written.get_flags(3, 12, "xx") | written.get_flags(3, 12, "yy")
+    np.testing.assert_array_equal(labels[3:], either.T[3:])
+    rest = rfiscope.open("a é.uvh5", exclude_antenna="3").waterfalls
+    assert {w[:2] for w in rest} == {pair for pair in written.get_antpairs() if 3 not in pair}
+
+
 @pytest.mark.parametrize("preset", ["default", "flag", "delay"])
 @pytest.mark.filterwarnings("ignore")
 def test_the_module_gives_what_export_writes(written, preset):

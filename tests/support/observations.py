@@ -70,7 +70,7 @@ def calibration(data, **options):
         metadata_only=False,
         jones_array=np.array([-5, -6]),
         x_orientation="east",
-        mount_type="fixed",
+        mount_type=["fixed"] * data.telescope.Nants,
         **options,
     )
     gains.flag_array = coin_flips(gains.flag_array.shape, 9)

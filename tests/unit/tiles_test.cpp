@@ -126,9 +126,8 @@ class TilesTest : public QObject {
       const PlacedImages tiled = run_in_tiles(observation, pipeline, tiles);
       QVERIFY2(std::ranges::equal(std::views::keys(tiled), std::views::keys(whole)),
                stages.c_str());
-      // Extremes take another way, and a transform's plan depends on its number of lines.
-      const bool rounds =
-          stages.find("channels") != std::string::npos || stages.find("fft") != std::string::npos;
+      // cuFFT's plan depends on the number of lines.
+      const bool rounds = !backend().uses_host_memory() && stages.find("fft") != std::string::npos;
       for (const auto& [place, image] : whole) {
         const std::string fault = difference(
             tiled.at(place), image, {rounds ? 1e-5 * std::max(1.0, largest_of({&image, 1})) : 0});
@@ -142,9 +141,11 @@ class TilesTest : public QObject {
     const QTemporaryDir directory;
     const Shape shape{64, 4096};
     Observation observation = simulate_file(directory, shape);
-    for (const char* stages :
-         {"normalize, channels: {features: [log_amplitude]}, patches: {size: 32}",
-          "amplitude, block_max: {factor: [1, 4]}"}) {
+    // The preview takes a median from some of the tiles. 1% of it is 0.0006 of the log's range.
+    for (const auto& [stages, tolerance] :
+         {std::pair("channels: {features: [log_amplitude]}, patches: {size: 32}", 0.0F),
+          {"normalize, channels: {features: [log_amplitude]}", 0.0006F},
+          {"amplitude, block_max: {factor: [1, 4]}", 0.0F}}) {
       for (const Viewport viewport : {Viewport(), Viewport{{0.25, 1}, {0.47, 0.52}}}) {
         std::array<Frame, 2> frames;
         for (const int tiled : {0, 1}) {
@@ -162,7 +163,9 @@ class TilesTest : public QObject {
           QVERIFY(frames[1].panes[pane].picture.shape == frames[0].panes[pane].picture.shape);
           QVERIFY(frames[1].panes[pane].picture.axes == frames[0].panes[pane].picture.axes);
           QVERIFY(frames[1].panes[pane].raster.grid == frames[0].panes[pane].raster.grid);
-          QVERIFY(values_in_view(frames[1], pane) == values_in_view(frames[0], pane));
+          QVERIFY(std::ranges::equal(
+              values_in_view(frames[1], pane), values_in_view(frames[0], pane),
+              [within = tolerance](float a, float b) { return std::abs(a - b) <= within; }));
         }
       }
     }
