@@ -100,7 +100,7 @@ PipelineReach reach_of(const Pipeline& pipeline, const WaterfallGroup& group, Sh
   };
   const Shape shape = group.layout().shape;
   PipelineBatch batch = PipelineBatch::dry_run(group.layout(), largest, group.info());
-  for (int index = 0; index < std::ssize(pipeline.stages) && !all.cuts; ++index) {
+  for (int index = 0; index < std::ssize(pipeline.stages); ++index) {
     const Stage& stage = pipeline.stages[index];
     if (!stage.enabled) continue;
     Reach own = stage.type->scope(stage) == Scope::sample ? Reach() : kWhole;
@@ -115,7 +115,7 @@ PipelineReach reach_of(const Pipeline& pipeline, const WaterfallGroup& group, Sh
     all.cuts = own.cuts;
     all.stages = index + 1;
     if (!own.cuts && (own.rows.whole || own.cols.whole)) all.whole_axis_stage = index;
-    if (all.rows.whole && all.cols.whole) break;
+    if (all.cuts || (all.rows.whole && all.cols.whole)) break;
     batch = run_stage(pipeline, index, batch).front().representative();
   }
   return all;

@@ -3,6 +3,8 @@
 namespace rfiscope::stages {
 namespace {
 
+constexpr double kAsGoodAsEmpty = 0.99;
+
 void apply_keep(const Stage& stage, PipelineBatch& batch) {
   const double unlabelled =
       stage.word("unlabelled") == "drop" ? 0 : stage.number("unlabelled_share");
@@ -10,8 +12,10 @@ void apply_keep(const Stage& stage, PipelineBatch& batch) {
   const double most = stage.number("max_labelled");
   const double most_invalid = stage.number("max_invalid");
   if (least > most) throw Error("min_labelled ({}) exceeds max_labelled ({}).", least, most);
-  if (unlabelled == 1 && least == 0 && most == 1 && most_invalid == 1) return;
+  const bool by_labels = unlabelled < 1 || least > 0 || most < 1;
+  if (!by_labels && most_invalid == 1) return;
   batch.state.may_drop = true;
+  if (by_labels || most_invalid < kAsGoodAsEmpty) batch.state.may_drop_data = true;
   if (unlabelled > 0 && unlabelled < 1) batch.state.drawn = true;
   if (batch.is_dry_run()) {
     batch.mark_moved();

@@ -13,7 +13,6 @@
 #include "dataset/writer.h"
 #include "engine/first_pass.h"
 #include "observation/waterfall_stream.h"
-#include "stages/blank.h"
 #include "stages/roles.h"
 #include "storage/raw_file.h"
 #include "storage/written_file.h"
@@ -173,12 +172,10 @@ class Exporter {
     order.positions = positions_by_sort_key(
         order.sort_keys, plan_.header.shuffled && !plan_.header.shard, stored.most);
     stored.images = std::min(std::ssize(order.sort_keys), stored.most.value_or(INT64_MAX));
-    if (stored.images == 0 && !plan_.header.shard)
-      throw Error("keep dropped every image{}, so nothing was written; {}.",
-                  stored.name.empty() ? "" : " of " + stored.name,
-                  blanks(part.pipeline, "dead")
-                      ? "widen its limits, or switch blank off if the data are wholly flagged"
-                      : "widen its limits");
+    // Having no data is no mistake in the pipeline, and must not stop a loop over baselines.
+    if (stored.images == 0 && !plan_.header.shard && plan_.plan.state.may_drop_data)
+      throw Error("keep dropped every image{}, so nothing was written; widen its limits.",
+                  stored.name.empty() ? "" : " of " + stored.name);
     return order;
   }
 
@@ -302,13 +299,18 @@ bool is_complete(const Path& output, const DatasetHeader& wanted) {
   return found.job == wanted.job && found.stamp == wanted.stamp;
 }
 
-void warn_of_contents(ExportReport& report, const PipelineState& state) {
+void warn_of_contents(ExportReport& report, const PipelineState& state, bool is_shard) {
   Statistics all;
   for (std::size_t part = 0; part < report.parts.size(); ++part) {
     const auto& [name, layout, images, most] = report.parts[part];
     const Statistics& own = report.statistics[part];
     const auto own_samples = static_cast<double>(images * layout.samples());
-    if (2.0 * static_cast<double>(own.valid) < own_samples) {
+    if (images == 0 && !is_shard) {
+      report.warnings.push_back(fmt::format(
+          "{} has no images, since its data are missing or wholly flagged; if the flags are RFI, "
+          "add --set blank.enabled=false.",
+          name.empty() ? "The dataset" : name));
+    } else if (2.0 * static_cast<double>(own.valid) < own_samples) {
       report.warnings.push_back(fmt::format(
           "Only {:.3g}% of the samples{} are valid; the rest are padding, blanked, or from outside "
           "the waterfalls.",
@@ -379,7 +381,7 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   try {
     const WaterfallSource source{observation, options.edits, sizes, {}, plan.largest};
     ExportReport report = Exporter(source, backend, plan, staging).run(progress);
-    warn_of_contents(report, plan.plan.state);
+    warn_of_contents(report, plan.plan.state, recipe.shard.has_value());
     return report;
   } catch (const Cancelled&) {
     if (staging.done() == 0) throw;

@@ -9,7 +9,7 @@ from datasets import read
 from filterbanks import write_filterbank
 from numpy.testing import assert_array_equal
 from observations import noise, observation
-from product import export, run, stored
+from product import export, export_refusal, run, stored
 from pytest import approx
 
 TURN = "--set=deform.rotate.angle=-10..10"
@@ -52,6 +52,16 @@ def test_a_dead_antenna_and_missing_data_are_not_taught_as_rfi():
     assert dataset.valid[0].all(axis=1).tolist() == [False] + [True] * 5
     assert_array_equal(dataset.labels[0, 1:], data.get_flags(3, 7, "xx").T[1:])
     assert not dataset.labels[0, 0].any()
+
+    dead = export("a.uvh5", "--antenna=12")
+    assert len(dead.images) == 0
+    assert "The dataset has no images, since its data are missing" in dead.warnings
+    for form in ("npy", "torch"):
+        assert (
+            "Wrote 0 images"
+            in run("export", "a.uvh5", "--antenna=12", "--format", form, "-o", form).stdout
+        )
+    assert "keep dropped every image" in export_refusal("a.uvh5", "--set=keep.min_labelled=0.9")
 
 
 @pytest.mark.parametrize(
