@@ -49,6 +49,36 @@ ArrayAxes axes_of(const NpyHeader& header, const std::string& name, const Format
           order.pol ? std::optional(last - *order.pol) : std::nullopt, true, order.cube};
 }
 
+/// An array with the order of its axes reversed, for labels that are stored the other way round
+/// than their data.
+class ReversedArray final : public StoredArray {
+ public:
+  explicit ReversedArray(std::unique_ptr<StoredArray> stored) : stored_(std::move(stored)) {
+    form_ = stored_->form();
+    std::ranges::reverse(form_.shape);
+  }
+
+  void read(const Box& box, void* numbers) const override {
+    const std::int64_t size = form_.element_bytes();
+    std::vector<std::byte> elements(elements_in(box.shape) * size);
+    stored_->read(
+        {{box.corner.rbegin(), box.corner.rend()}, {box.shape.rbegin(), box.shape.rend()}},
+        elements.data());
+    for (std::int64_t to = 0; to < std::ssize(elements) / size; ++to) {
+      std::int64_t from = 0;
+      std::int64_t rest = to;
+      for (auto length = box.shape.rbegin(); length != box.shape.rend(); ++length) {
+        from = from * *length + rest % *length;
+        rest /= *length;
+      }
+      std::copy_n(&elements[from * size], size, static_cast<std::byte*>(numbers) + to * size);
+    }
+  }
+
+ private:
+  std::unique_ptr<StoredArray> stored_;
+};
+
 struct ArchivedArray {
   ZipMember member;
   NpyHeader header;
@@ -115,12 +145,12 @@ std::unique_ptr<Reader> open_npz(const Path& path, const FormatOptions& options)
   ArrayOpener labels;
   if (!options.label_dataset.empty()) {
     const ArchivedArray array = named(options.label_dataset);
-    if (array.header.fortran_order != values.header.fortran_order) {
-      throw Error(
-          "Only one of {} and {} in {} is in Fortran order; save both with np.ascontiguousarray.",
-          wanted, options.label_dataset, path.string());
-    }
     labels = array.opener();
+    if (array.header.fortran_order != values.header.fortran_order) {
+      labels = [stored = labels](ExpandedChunks& expanded) {
+        return std::make_unique<ReversedArray>(stored(expanded));
+      };
+    }
   }
   const ArrayAxes axes = axes_of(values.header, values.member.name(), options);
   return std::make_unique<ArrayReader>(Catalogue{.name = path.string(), .format = "npz"}, axes,

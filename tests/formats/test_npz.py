@@ -28,6 +28,15 @@ def test_a_lone_array_needs_no_name_and_may_be_in_fortran_order():
     assert_array_equal(stored("a.npz").images, values)
 
 
+@pytest.mark.parametrize("orders", ["CF", "FC"])
+def test_data_and_labels_may_differ_in_their_order(orders):
+    values, labels = noise((3, 5, 7)), coin_flips((3, 5, 7))
+    np.savez("a.npz", vis=values.copy(orders[0]), mask=labels.copy(orders[1]))
+    dataset = stored("a.npz", "--dataset=vis", "--label-dataset=mask", "--time=2-5int")
+    assert_array_equal(dataset.images, values[..., 2:6])
+    assert_array_equal(dataset.labels, labels[..., 2:6])
+
+
 def test_mistakes_are_named():
     np.savez("a.npz", vis=noise((5, 7)), mask=coin_flips((5, 6)))
     assert refusal("info", "a.npz") == (
