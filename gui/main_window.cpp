@@ -200,7 +200,7 @@ void MainWindow::show_warnings(const Frame& frame) {
         "This waterfall is read in tiles. The histograms, the score and the patches are those of "
         "the tile at the centre of the view.");
   }
-  if (!frame.in_tiles && !frame.findings && shape != whole &&
+  if (!frame.in_tiles && frame.subject.page != Page::overview && shape != whole &&
       !std::exchange(warned_of_partial_view_, true)) {
     file_warnings_.push_back(
         fmt::format("The pipeline needs a whole axis, and only the first {} x {} of {} x {} "

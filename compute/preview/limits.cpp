@@ -83,7 +83,11 @@ std::optional<Range> suggest_limits(Backend& backend, const Picture& picture, co
     limits.high = std::max<double>(limits.high, drawn[drawn.size() - 1 - drawn.size() / 100]);
   if (cut == Cut::percent_99) limits = without_one_in(200, 200);
   if (cut == Cut::percent_95) limits = without_one_in(40, 40);
-  if (cut == Cut::minmax) limits = extremes(backend, picture);
+  if (cut == Cut::minmax) {
+    limits = extremes(backend, picture);
+    // The picture may be an excerpt of what is drawn.
+    if (!drawn.empty()) limits.high = std::max<double>(limits.high, drawn.back());
+  }
   if (cut == Cut::zscale) limits = zscale(sample);
 
   if (limits.width() == 0) limits = {sample.front(), sample.back()};

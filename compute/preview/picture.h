@@ -48,6 +48,8 @@ struct Picture {
   Shape shape;
   /// If set, the buffers have one entry for each of these blocks, and not for each sample.
   std::optional<BlockGrid> blocks;
+  /// With `blocks`, one tile at full resolution, since colour limits must suit single samples too.
+  std::shared_ptr<const Picture> excerpt;
   Buffer<float> values;
   Buffer<MaskBits> masks;
   Buffer<MaskBits> labels;  ///< The same as `masks`, unless `tint` was given others.

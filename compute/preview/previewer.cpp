@@ -43,7 +43,7 @@ Range Previewer::limits_of(const Pane& pane, Display::Cut cut) {
   if (const auto known = limits_.find(picture.quantity); known != limits_.end())
     return known->second;
   const std::optional<Range> suggested =
-      suggest_limits(backend_, picture.as_held(), pane.raster, cut);
+      suggest_limits(backend_, picture.excerpt ? *picture.excerpt : picture, pane.raster, cut);
   if (!suggested) return {0, 1};
   return limits_[picture.quantity] = *suggested;
 }
@@ -96,8 +96,9 @@ Frame Previewer::frame(const FrameRequest& request, const Progress& progress) {
     if (tiles.empty() && subject.page != Page::overview) tiled_.reset();
     if (!tiles.empty() && !tiled_)
       tiled_.emplace(backend_, canvas_bytes_, std::bind_front(&Previewer::pictures_of, this));
+    const double drawn = unfinished ? pictures_.share_drawn : 0;
     pictures_ = tiles.empty() ? pictures_of(subject, runner_, progress)
-                              : tiled_->frame(request, tiles, progress);
+                              : tiled_->frame(request, tiles, part_of(progress, drawn, drawn));
   }
 
   if (unfinished || request != request_) {

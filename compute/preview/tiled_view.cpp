@@ -255,6 +255,7 @@ Frame TiledView::centre_frame(const FrameRequest& request, const Progress& progr
   }
   for (Picture* picture : frame.one_patch ? std::vector<Picture*>() : zooming_pictures(frame)) {
     const TileOnCanvas own(tiles_[index], picture->shape);
+    picture->excerpt = std::make_shared<const Picture>(*picture);
     picture->shape = own.canvas;
     picture->axes[0].axis_map = picture->axes[0].axis_map.sampled(-own.corner.row, 1);
     picture->axes[1].axis_map = picture->axes[1].axis_map.sampled(-own.corner.col, 1);

@@ -109,6 +109,7 @@ class InputTest : public QObject {
     constexpr Shape kShape{64, 100'000};
     constexpr Point kSpike{40, 98'765};
     std::vector<float> values(kShape.samples(), 1);
+    for (std::size_t i = 0; i < values.size(); i += 4) values[i] = 10;
     values[kShape.offset(kSpike)] = 1000;
     const Scratch scratch;
     Driver driver(scratch.write_array("long.npy", values, {kShape.rows, kShape.cols}), "raw",
@@ -124,11 +125,15 @@ class InputTest : public QObject {
     QVERIFY(driver.view().frame().panes[0].picture.shape == kShape);
     QCOMPARE(input_at(kSpike), 1000);
     QCOMPARE(input_at(beside), 1000);
+    // No pixel shows less than 10 yet, but the colours must suit a zoom.
+    QVERIFY(driver.view().frame().panes[0].limits.low < 1e-6);
 
     driver.view().set_viewport(Page::channels, {{0, 1}, {0.987, 0.988}});
     driver.settle();
     QCOMPARE(input_at(kSpike), 1000);
     QCOMPARE(input_at(beside), 1);
+    driver.tab("pages", "Overview");
+    QVERIFY(!driver.text_of("banner").contains("fit in memory"));
   }
 
   static void a_pipeline_that_needs_all_times_shows_as_many_as_fit() {
