@@ -100,7 +100,7 @@ class Table {
 }  // namespace
 
 Span Transmitter::channels_in(const Axis& hertz) const {
-  if (!hertz.known() || !hertz.monotonic()) return {};
+  if (!hertz.known() || !hertz.sorted()) return {};
   const auto all = std::views::iota(0, hertz.size());
   const auto passing = [&](double edge) {
     const auto before = [&](int i) { return (hertz[i] < edge) != hertz.descends(); };

@@ -13,7 +13,7 @@ struct Transmitter {
   std::string name;
   Range frequencies_hz;
 
-  /// Returns the channels whose centres lie in the band; none unless the axis is monotonic.
+  /// Returns the channels whose centres lie in the band; none unless the axis is sorted.
   Span channels_in(const Axis& hertz) const;
 };
 

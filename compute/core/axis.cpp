@@ -127,7 +127,8 @@ double Axis::position_of(double value) const {
   const auto steps = std::views::iota(0, size_ - 2);
   const auto passed = [&](int step) { return ((*this)[step + 1] < value) != falls; };
   const auto below = static_cast<int>(std::ranges::partition_point(steps, passed) - steps.begin());
-  return below + Range{(*this)[below], (*this)[below + 1]}.share_of(value);
+  const Range step{(*this)[below], (*this)[below + 1]};
+  return below + (step.width() != 0 ? step.share_of(value) : 0);
 }
 
 Span times_between(const Axis& jd, Range range) {

@@ -53,7 +53,7 @@ class Axis {
   /// Interpolates the coordinate at a fractional index, and extrapolates beyond the ends.
   double at(double position) const;
   Axis shifted(double offset) const;
-  /// The inverse of `at`, for a monotonic axis of two samples or more.
+  /// The inverse of `at`, for a sorted axis of two samples or more.
   double position_of(double value) const;
 
   /// Compares tables by address, so axes that were built separately may compare unequal.

@@ -100,11 +100,12 @@ Scale index_scale(const QString& title, Range view, int most) {
 }
 
 Scale frequency_scale(const Axis& hertz, Range view, int most) {
-  if (!hertz.known() || !hertz.monotonic()) return index_scale("channel", view, most);
+  if (!hertz.known() || !hertz.sorted()) return index_scale("channel", view, most);
   Scale scale{"frequency (MHz)"};
   if (hertz.size() == 1)
     return {scale.title, {{0.5, QString::number(hertz.front() / 1e6, 'g', 7)}}};
   const Range shown = coordinates(hertz, view);
+  if (shown.width() == 0) return index_scale("channel", view, most);  // One frequency, repeated.
   const double step = round_step(std::abs(shown.width()) / std::max(most, 2));
   for (const double value : multiples(step, shown)) {
     if (in_gap(hertz, value, step)) continue;
