@@ -135,7 +135,8 @@ struct ChannelsJob {
       if (high - low < 1e-5F) high = low;
     }
     float steepest = recipe.gradient_max;
-    if (recipe.gradient_scale == Scale::minmax) steepest = lanes::sqrt(extremes.gradient_squared);
+    if (recipe.gradient_scale == Scale::minmax)
+      steepest = lanes::quick_sqrt(extremes.gradient_squared);
     if (recipe.gradient_scale == Scale::percentile) steepest *= gradient_highs[image];
     return {low, high > low ? 1 / (high - low) : 0, steepest > 0 ? 1 / steepest : 0};
   }

@@ -72,7 +72,8 @@ class ZipMember::Bytes final : public ByteSource {
     std::string block(bytes, '\0');
     require(zip_fread(file_.get(), block.data(), bytes) == bytes);
     char beyond = 0;
-    if ((expanded_bytes_ += bytes) == size_) require(zip_fread(file_.get(), &beyond, 1) == 0);
+    expanded_bytes_ += bytes;
+    if (expanded_bytes_ == size_) require(zip_fread(file_.get(), &beyond, 1) == 0);
     return block;
   }
 

@@ -124,6 +124,16 @@ class HandlesTest : public QObject {
     QVERIFY(yaml_of(driver).contains(QRegularExpression("angle: 13\\b")));
   }
 
+  static void a_frequency_that_repeats_leaves_the_axis_in_megahertz() {
+    const Axis hertz(std::vector{90e6, 60e6, 50e6, 20e6, 20e6, 20e6});
+    const gui::Scale scale = gui::frequency_scale(hertz, {0, 6}, 10);
+    QCOMPARE(scale.title, "frequency (MHz)");
+    const auto sixty = std::ranges::find(scale.ticks, "60", &gui::Tick::label);
+    QVERIFY(sixty != scale.ticks.end());
+    QCOMPARE(sixty->share, 0.25);
+    QCOMPARE(gui::frequency_scale(hertz, {4, 6}, 10).title, "channel");
+  }
+
   static void axes_say_what_they_measure() {
     Driver driver;
     const gui::Scale hertz = scale_of(driver, kRowAxis);

@@ -178,9 +178,9 @@ class ResidualsTest : public QObject {
       const std::complex<float> scaled = noise / std::sqrt(weight_at(p));
       return p.col < 40 ? sky_at(p) + scaled : 5.F * (std::conj(sky_at(p)) + scaled);
     });
-    std::vector<float> weights;
+    std::vector<float> weights(kShape.samples());
     for (int i = 0; i < kShape.samples(); ++i)
-      weights.push_back(weight_at({i % kShape.rows, i / kShape.rows}));
+      weights[i] = weight_at({i % kShape.rows, i / kShape.rows});
     PipelineBatch batch = batch_of(backend(), {&scene.image, 1}, {.scan_starts = {40}});
     batch.weights = backend().upload(weights);
     VERIFY_BELOW(error_power(run(pipeline_of("whiten"), batch).images.front(), scene.noise), 0.08);
@@ -288,9 +288,9 @@ class ResidualsTest : public QObject {
                                                  {1, 100},
                                                  1,
                                                  SceneRequest{.sources = 10}}));
-      std::vector<Image> images;
+      std::vector<Image> images(8);
       for (int i = 0; i < 8; ++i)
-        images.push_back(read_image(observation, observation.groups()[i / 4], i % 4));
+        images[i] = read_image(observation, observation.groups()[i / 4], i % 4);
       const Result together = run(backend(), pipeline_of(kFlagger), images);
       for (int i = 0; i < 8; ++i) {
         const Image alone = run(*cpu, pipeline_of(kFlagger), {&images[i], 1}).images.front();
