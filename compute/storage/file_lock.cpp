@@ -101,4 +101,12 @@ bool FileLock::has_writer(const Path& table_lock) {
   return held;
 }
 
+bool FileLock::is_unsupported_at(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool unsupported = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno != EWOULDBLOCK;
+  close(descriptor);
+  return unsupported;
+}
+
 }  // namespace rfiscope

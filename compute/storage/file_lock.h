@@ -36,6 +36,8 @@ class FileLock {
   bool is_at(const Path& path) const;
   /// Whether any program holds a write lock on a casacore table.lock file.
   static bool has_writer(const Path& table_lock);
+  /// Whether the file exists, and its disk cannot lock it.
+  static bool is_unsupported_at(const Path& path);
 
  private:
   enum class Hold : std::uint8_t { none, shared, exclusive };

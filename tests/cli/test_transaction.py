@@ -280,6 +280,7 @@ def test_a_disk_without_locks_serves_as_well():
     run(*FLAG, path, env=disk)
     assert state([path]) != before
     run("export", path, "-o", "out.h5", env=disk)
+    run("info", "out.h5", "--dataset=labels", "--flags", env=disk)  # Opens the file twice.
     run("flag", "--restore", path, env=disk)
     assert state([path]) == before
 

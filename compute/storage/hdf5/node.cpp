@@ -12,6 +12,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "storage/file_lock.h"
 #include "storage/hdf5/filters.h"
 
 #ifndef H5_HAVE_THREADSAFE
@@ -126,13 +127,15 @@ Node Node::open_file(const Path& path) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_cache(access, 0, 0, 0, 0);
   H5Pset_sieve_buf_size(access, 0);
-  file.open_with(access, [&](hid_t list) { return H5Fopen(path.c_str(), H5F_ACC_RDONLY, list); });
+  file.open_with(path, access,
+                 [&](hid_t list) { return H5Fopen(path.c_str(), H5F_ACC_RDONLY, list); });
   return file;
 }
 
-void Node::open_with(hid_t access, const std::function<hid_t(hid_t)>& call) {
+void Node::open_with(const Path& path, hid_t access, const std::function<hid_t(hid_t)>& call) {
   hid_t file = call(access);
-  if (file < 0 && Failure::last().disk_has_no_locks()) {
+  // HDF5's error does not tell: it is another one if this process has the file open already.
+  if (file < 0 && FileLock::is_unsupported_at(path)) {
     H5Pset_file_locking(access, false, true);
     file = call(access);
   }

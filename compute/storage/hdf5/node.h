@@ -148,7 +148,7 @@ class Node {
       : file_(std::move(file)), path_(std::move(path)), writing_(writing) {}
 
   /// Opens or creates the file by `call(access)`. Retries without a lock if the disk has none.
-  void open_with(hid_t access, const std::function<hid_t(hid_t)>& call);
+  void open_with(const Path& path, hid_t access, const std::function<hid_t(hid_t)>& call);
   Node child(const std::string& name) const;
   [[noreturn]] void fail() const;
   std::size_t plausible_count(std::size_t element_bytes) const;

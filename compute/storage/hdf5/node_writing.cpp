@@ -56,8 +56,9 @@ Node Node::create_file(const Path& path, std::string name) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_cache(access, 0, 0, 0, 0);  // Uncached writes fail at once on a full disk.
   const Handle creation = without_timestamps(H5P_FILE_CREATE);
-  node.open_with(
-      access, [&](hid_t list) { return H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, list); });
+  node.open_with(path, access, [&](hid_t list) {
+    return H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, list);
+  });
   return node;
 }
 
@@ -71,7 +72,8 @@ Node Node::open_for_update(const Path& path, bool after_crash) {
   for (const char* leniency : {"clear_status_flags", "skip_eof_check"}) {
     if (after_crash) H5Pset(access, leniency, &yes);
   }
-  node.open_with(access, [&](hid_t list) { return H5Fopen(path.c_str(), H5F_ACC_RDWR, list); });
+  node.open_with(path, access,
+                 [&](hid_t list) { return H5Fopen(path.c_str(), H5F_ACC_RDWR, list); });
   return node;
 }
 
