@@ -39,6 +39,21 @@ std::unique_ptr<Rows> open_predictions(const Path& path) {
   return tensor;
 }
 
+void require_common_polarisation(const std::string& dataset, std::span<const Origin> origins,
+                                 const Observation& observation) {
+  std::set<std::string> exported;
+  for (const Origin& origin : origins) exported.emplace(origin.pol_name());
+  for (const WaterfallGroup& group : observation.groups()) {
+    for (const WaterfallGroup::Pol& pol : group.pols) {
+      if (exported.contains(pol.name)) return;
+    }
+  }
+  throw Error(
+      "{} has images of {} only, which the selection lacks; give --stokes and --pol as for the "
+      "export.",
+      dataset, list_of(std::vector(exported.begin(), exported.end()), "and"));
+}
+
 }  // namespace
 
 Predictions::Predictions(const PredictionFiles& files, const Observation& observation)
@@ -95,6 +110,7 @@ Predictions::Predictions(const PredictionFiles& files, const Observation& observ
   if (images_.empty())
     throw Error("{} has no image of {}; it was made from {}.", name, name_of(observation.files()),
                 list_of(sources, "and"));
+  require_common_polarisation(name, origins_, observation);
   require_usable_values(files);
 }
 

@@ -72,6 +72,12 @@ Extents extents_of(const Catalogue& file) {
           file.bands.front().frequencies_hz.size(), file.times_jd.size()};
 }
 
+/// `labels` was opened with the default axes.
+const char* likely_axes(const Catalogue& labels, const Catalogue& data) {
+  if (labels.tracks.size() > 1) return "time,pol,channel";
+  return labels.times_jd.size() == data.times_jd.size() ? "channel,time" : "time,channel";
+}
+
 void require_alike(std::span<const std::unique_ptr<Reader>> arrays,
                    std::span<const Catalogue* const> files, const std::string& axes) {
   if (arrays.size() != files.size()) {
@@ -86,7 +92,8 @@ void require_alike(std::span<const std::unique_ptr<Reader>> arrays,
                   data.name);
     }
     if (data.times_jd.known() && axes.empty()) {
-      throw Error("Say which axis of {} is time, as in --axes time,channel.", labels.name);
+      throw Error("Say which axis of {} is time, as in --axes {}.", labels.name,
+                  likely_axes(labels, data));
     }
     if (extents_of(labels) != extents_of(data)) {
       throw Error(
@@ -145,7 +152,7 @@ std::string LabelFiles::add_reads(std::size_t file, const Reader& reader, const 
   for (const ChannelMatch& match : matches) {
     if (!sources_of(match).empty()) usable.push_back(&match);
   }
-  if (usable.empty()) return name_of(track.baseline) + " " + pol;
+  if (usable.empty()) return track.baseline.known() ? name_of(track.baseline) + " " + pol : pol;
   const ChannelMatch* match = choose_window(labels, usable, data, band, pol);
   if (match == nullptr) return fmt::format("window {}", band.spw);
 

@@ -41,14 +41,20 @@ bool is_at(const Axis& frequencies, int channel, double hertz) {
 }
 
 std::optional<ChannelMatch> match_in(const Axis& theirs, const Axis& ours, Span wanted) {
+  const auto begins_at = [&](int first) {
+    return std::ranges::all_of(std::views::iota(0, wanted.count), [&](int i) {
+      return is_at(theirs, first + i, ours[wanted.first + i]);
+    });
+  };
+  // Only their places tell channels of one frequency apart.
+  if (theirs.size() == ours.size() && begins_at(wanted.first))
+    return ChannelMatch{.channels = wanted};
   // An even axis may be too long to search.
   const double likely =
       theirs.step() != 0 ? (ours[wanted.first] - theirs.front()) / theirs.step() - 1 : 0;
   for (auto first = static_cast<int>(std::clamp<double>(likely, 0, theirs.size()));
        first + wanted.count <= theirs.size(); ++first) {
-    const auto matches = [&](int i) { return is_at(theirs, first + i, ours[wanted.first + i]); };
-    if (std::ranges::all_of(std::views::iota(0, wanted.count), matches))
-      return ChannelMatch{.channels = {first, wanted.count}};
+    if (begins_at(first)) return ChannelMatch{.channels = {first, wanted.count}};
   }
 
   std::vector<int> ascending(theirs.size());

@@ -184,7 +184,8 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
   if (unpredicted > 0) {
     report.warnings.push_back(
         fmt::format("The dataset does not cover {:.3g}% of the selected samples, which keep their "
-                    "flags and are not scored; one exported with --inference covers all.",
+                    "flags and are not scored; one exported with --inference covers all that its "
+                    "pipeline does not blank.",
                     100 * static_cast<double>(unpredicted) / static_cast<double>(all.samples)));
   }
   return report;

@@ -8,7 +8,7 @@ import yaml
 from measurement_sets import MeasurementSet
 from numpy.testing import assert_allclose, assert_array_equal
 from observations import noise, observation
-from product import export_refusal, run, stored
+from product import export_refusal, refusal, run, stored
 from pyuvdata import UVData, UVFlag
 from pyuvdata.utils import apply_uvflag
 
@@ -108,3 +108,11 @@ def test_antennas_and_baselines_are_left_out():
     assert baselines("--exclude-baseline=12-3", "--antenna=3") == [(3, 3), (3, 7)]
     assert "There is no antenna 8 in a.uvh5" in export_refusal("a.uvh5", "--exclude-antenna=8")
     assert "Nothing in a.uvh5 matches" in export_refusal("a.uvh5", "--exclude-antenna=3,12")
+
+
+def test_predictions_for_a_stokes_parameter_need_it_selected():
+    observation().write_uvh5("p.uvh5")
+    run("export", "p.uvh5", "--stokes=Q", "--inference", "-o", "q.h5")
+    options = ["flag", "p.uvh5", "--predictions=q.h5", "--from=q.h5", "-o", "f.h5"]
+    assert refusal(*options).startswith("q.h5 has images of Q only, which the selection lacks")
+    run(*options, "--stokes=Q")

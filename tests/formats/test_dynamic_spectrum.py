@@ -7,7 +7,7 @@ from astropy.io import fits
 from astropy.time import Time
 from fits_files import write_dynamic_spectrum
 from numpy.testing import assert_array_equal
-from product import info, refusal, run, stored
+from product import export_refusal, info, refusal, run, stored
 from pytest import approx
 
 MEGAHERTZ = [90.5, 84, 61.25, 45, 20, 20]
@@ -40,6 +40,21 @@ def test_gzipped_files_join_and_take_their_flags_back():
         "f.h5",
     )
     assert_array_equal(stored(*files, "--labels=f.h5").labels[0].all(axis=1), np.arange(6) == 4)
+
+
+def test_channels_of_one_frequency_keep_their_own_labels():
+    write_dynamic_spectrum("a.fit", VALUES, np.array([50.0, 40, 20, 20, 20, 20]))
+    flag = [
+        "flag",
+        "a.fit",
+        "--set=flag_sumthreshold.enabled=false",
+        "--set=flag_ranges.ranges=4-4ch",
+    ]
+    run(*flag, "-o", "f.h5")
+    labels = stored("a.fit", "--labels=f.h5", "--freq=3-5ch").labels[0]
+    assert labels.all(axis=1).tolist() == [False, True, False]
+    run(*flag, "-o", "f.npy")
+    assert export_refusal("a.fit", "--labels=f.npy").endswith("--axes channel,time.")
 
 
 def test_what_cannot_be_read_is_named():
