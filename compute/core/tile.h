@@ -31,6 +31,9 @@ struct Tile {
   /// The waterfall's statistics, which its tiles share. Without them, a tile uses its own.
   std::shared_ptr<WholeMeasures> measures;
 
+  /// Returns the one tile of a waterfall that is not cut.
+  static Tile covering(Shape shape) { return {shape, Region::of(shape), Region::of(shape)}; }
+
   /// Returns `own`, counted from the tile's first sample.
   Region own_within() const {
     return {{own.rows.first - held.rows.first, own.rows.count},

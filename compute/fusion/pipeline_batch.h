@@ -65,6 +65,8 @@ class PipelineBatch {
 
   // Working on a tile.
 
+  /// Returns where the images lie in their waterfalls. Images that are no tile cover them.
+  Tile place() const { return geometry.tile.value_or(Tile::covering(shape())); }
   /// Whether a statistic of a whole image must come from `measured`.
   bool needs_measures() const { return geometry.tile && geometry.tile->measures && !is_dry_run(); }
   /// Returns what `measure` finds in all the waterfall's tiles. `name` tells a stage's measures

@@ -66,10 +66,7 @@ struct WaterfallGroup {
   /// Returns the group that this is a tile of, or else itself.
   const WaterfallGroup& whole() const { return tile ? *tile->group : *this; }
   /// Returns where its samples lie in `whole`.
-  Tile place() const {
-    return tile ? Tile(*tile)
-                : Tile{layout().shape, Region::of(layout().shape), Region::of(layout().shape)};
-  }
+  Tile place() const { return tile ? Tile(*tile) : Tile::covering(layout().shape); }
 
   Layout layout() const { return {{frequencies_hz.size(), times_jd.size()}, 1, complex}; }
   /// The layout of one pipeline input: a waterfall, or a cube of all the polarisations.

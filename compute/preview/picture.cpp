@@ -62,7 +62,7 @@ BlockGrid grid_for(Shape picture, const Viewport& viewport, Shape pixels) {
 }
 
 std::optional<float> value_at(const Backend& backend, const Picture& picture, Point p) {
-  const std::int64_t at = picture.as_held().shape.offset(picture.held_at(p));
+  const std::int64_t at = picture.offset_of(p);
   MaskBits mask_bits = 0;
   float value = 0;
   backend.peek(&mask_bits, picture.masks.get() + at, sizeof mask_bits);

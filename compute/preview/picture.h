@@ -61,6 +61,10 @@ struct Picture {
   Picture as_held() const;
   /// Returns the place in `as_held` that stands for a sample, or else the nearest.
   Point held_at(Point sample) const;
+  /// Returns the index of that place in the buffers.
+  std::int64_t offset_of(Point sample) const {
+    return (blocks ? blocks->blocks : shape).offset(held_at(sample));
+  }
   /// Returns a copy whose data are one plane of an image.
   Picture filled(const Batch& image, int plane) const;
   /// Overlays the labels `by`. With `label_info`, it shows hits, misses and false flags.

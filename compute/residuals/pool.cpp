@@ -158,8 +158,8 @@ void PoolBuilder::add(const PipelineBatch& batch, const ResidualLevels& levels,
                       const Buffer<MaskBits>& mask) {
   Backend& backend = batch.backend();
   const std::int64_t each = levels.grid.shape.samples();
-  const std::optional<Tile>& tile = batch.geometry.tile;
-  const Point corner = tile ? tile->own.corner() : Point();
+  const Tile place = batch.place();
+  const Point corner = place.own.corner();
   if (std::exchange(tile_corner_, corner) != corner) finish_sums();
   // A GPU fits again more quickly than the host could keep its results.
   const std::int64_t room =
@@ -172,8 +172,7 @@ void PoolBuilder::add(const PipelineBatch& batch, const ResidualLevels& levels,
     const Buffer<Level> own = backend.on_host(levels.of(image), each);
     // An autocorrelation's cross-hands belong to neither kind.
     if (axes->is_auto == levels.total_power[image])
-      add_waterfall(*axes, tile ? tile->own_within() : Region::of(batch.shape()),
-                    batch.state.info.pols, own.get(),
+      add_waterfall(*axes, place.own_within(), batch.state.info.pols, own.get(),
                     backend.on_host(tail(mask, image * each), each).get());
     if (cached_bytes_ + each * std::int64_t{sizeof(Level)} > room) continue;
     cached_bytes_ += each * std::int64_t{sizeof(Level)};

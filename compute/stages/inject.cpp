@@ -63,14 +63,14 @@ void add_rfi(const Stage& stage, PipelineBatch& batch, const Batch& resolved,
                             label_info.get()});
     injections.clear();
   };
-  const std::optional<Tile>& tile = batch.geometry.tile;
-  const Region held = tile ? tile->held : Region::of(grid.shape);
+  const Tile place = batch.place();
+  const Region held = place.held;
   Spectrum spectrum(held.rows);
   std::vector<Emission> emissions;
   for (int image = 0; image < resolved.count; ++image) {
-    const Interference rfi(
-        batch.draws_for(image, &WaterfallIdentity::baseline_key), tile ? tile->whole : grid.shape,
-        {stage.number("weakest"), stage.number("strongest")}, stage.number("amount"));
+    const Interference rfi(batch.draws_for(image, &WaterfallIdentity::baseline_key), place.whole,
+                           {stage.number("weakest"), stage.number("strongest")},
+                           stage.number("amount"));
     const bool complex = !batch.holds_powers(image);
     for (int time = 0; time < grid.shape.cols; ++time) {
       const int moment = held.cols.first + time;

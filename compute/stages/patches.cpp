@@ -86,8 +86,7 @@ Reach reach_of_patches(const Stage& stage, const PipelineBatch& batch) {
 }
 
 void apply_patches(const Stage& stage, PipelineBatch& batch) {
-  const Region all = Region::of(batch.shape());
-  const Tile place = batch.geometry.tile.value_or(Tile{batch.shape(), all, all});
+  const Tile place = batch.place();
   const Shape shape = place.whole;
   const std::vector<double>& size = stage["size"].numbers;
   const bool fits = shape.rows <= size[0] && shape.cols <= size[1];

@@ -160,13 +160,14 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
         const int waterfall = images.geometry.traces()[i].origin.image;
         const auto [unit, pol] = waterfalls->id(waterfall);
         const WaterfallGroup& group = waterfalls->group(waterfall);
+        const Tile place = group.place();
         const MaskBits* own = masks.get() + i * each;
-        saver.put({tiling.owner(unit), pol}, group.place(), own, counted);
-        all.merge(occupancy_of(group.place(), own, counted));
+        saver.put({tiling.owner(unit), pol}, place, own, counted);
+        all.merge(occupancy_of(place, own, counted));
         if (report.occupancies) report.occupancies->add(group, own, counted);
         if (std::ranges::binary_search(judged, unit))
           report.noise_likeness.add(start.slice(waterfall, 1), images.slice(i, 1));
-        if (group.place().own.corner() == Point()) ++report.waterfalls;
+        if (place.own.corner() == Point()) ++report.waterfalls;
       }
     };
     run_pipeline(pipeline, start, save, Fusion::on, &warnings);

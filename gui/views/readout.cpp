@@ -58,7 +58,7 @@ const char* label_at(const Backend& backend, const Picture& picture, Point p, bo
   const Words words = comparing ? Words{nullptr, "labelled", "labelled in both",
                                         "labelled in A only", "labelled in B only"}
                                 : Words{nullptr, "labelled", "hit", "miss", "false flag"};
-  const std::int64_t at = picture.as_held().shape.offset(picture.held_at(p));
+  const std::int64_t at = picture.offset_of(p);
   std::uint8_t byte = 0;
   backend.peek(
       &byte,
