@@ -11,7 +11,8 @@ namespace {
 constexpr std::int64_t kThoroughSamples = 1 << 23;
 constexpr int kLaterStride = 32;
 
-/// The examination changes the pipeline, and must not read a tile's whole waterfall again for that.
+/// Makes a tile use its own statistics. The search for idle stages runs variants of the pipeline,
+/// for which the whole waterfall has not been measured.
 PipelineBatch by_itself(PipelineBatch batch) {
   if (batch.geometry.tile) batch.geometry.tile->measures = nullptr;
   return batch;

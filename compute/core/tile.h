@@ -52,8 +52,8 @@ struct Reach {
 
   Along rows;
   Along cols;
-  /// Whether the result depends a little on all of a tile, as a fit of the sky does. So that it
-  /// does not depend on the memory too, a large waterfall is then always cut, and always alike.
+  /// Whether the result depends on where the tiles are cut, as a fit of the sky does. A large
+  /// waterfall is then cut at the same places whatever --memory is, even if it would fit whole.
   bool judges_tile = false;
   bool cuts = false;  ///< Whether the results are patches, which later stages take one by one.
 };

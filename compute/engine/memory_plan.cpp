@@ -48,11 +48,11 @@ PassSizes plan_for(std::span<const WaterfallGroup> groups, const std::string& re
       plan.written_bytes + plan.layouts.front().bytes() + 4 * samples_of(widest) +
       (baseline_stages(pipeline) > 0 ? batch * (1 + baseline_stages(pipeline)) : 0);
   const bool with_weights = needs_weights(pipeline) && observation.has_weights();
-  // The weights, at 4 bytes to a sample's 9, are held by the pass and by the batch.
   // The pooled baselines' scores cover a whole waterfall, even if it comes in tiles.
   constexpr std::int64_t kPooledBytes = 4;
   const bool pools = heaviest.tile && heaviest.baseline.known() &&
                      std::ranges::any_of(pipeline.stages, awaits_first_pass);
+  // The weights, at 4 bytes to a sample's 9, are held by the pass and by the batch.
   const std::int64_t extras = (pools ? kPooledBytes * heaviest.whole().layout().samples() : 0) +
                               (with_weights ? batch : 0) +
                               (std::ranges::any_of(pipeline.stages, awaits_first_pass)

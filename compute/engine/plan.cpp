@@ -90,8 +90,8 @@ PipelineReach reach_of(const Pipeline& pipeline, const WaterfallGroup& group, Sh
   constexpr Reach kWhole{{.whole = true}, {.whole = true}};
   if (group.cube) return {kWhole};
   PipelineReach all;
-  // `all.multiple` is also the number of the waterfall's samples that one of the images' stands
-  // for.
+  // A stage counts its needs in its own input's samples. If earlier stages have shrunk the image,
+  // each of those stands for `total.multiple` samples of the waterfall.
   const auto add = [](Reach::Along& total, const Reach::Along& own, int length) {
     const std::int64_t margin = total.margin + std::int64_t{own.margin} * total.multiple;
     const std::int64_t multiple = std::int64_t{own.multiple} * total.multiple;

@@ -24,7 +24,7 @@ struct PipelineState {
   const char* unlabelled_by = nullptr;  ///< The name of the last stage that cleared all labels.
   bool logarithmic = false;             ///< The amplitudes have been stretched with log10.
   bool may_drop = false;                ///< Images may have been dropped, depending on the data.
-  bool may_drop_data = false;           ///< Not only images that are as good as empty.
+  bool may_drop_data = false;           ///< The dropped images may include some with usable data.
   std::vector<Feature> features;        ///< What each image channel holds; empty before `channels`.
   Standardization scalings;             ///< All the standardizations since `channels`, as one.
 

@@ -72,7 +72,7 @@ Extents extents_of(const Catalogue& file) {
           file.bands.front().frequencies_hz.size(), file.times_jd.size()};
 }
 
-/// `labels` was opened with the default axes.
+/// Guesses the --axes of a label array, for a hint. The array was opened as (..., channel, time).
 const char* likely_axes(const Catalogue& labels, const Catalogue& data) {
   if (labels.tracks.size() > 1) return "time,pol,channel";
   return labels.times_jd.size() == data.times_jd.size() ? "channel,time" : "time,channel";

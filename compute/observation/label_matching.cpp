@@ -46,7 +46,7 @@ std::optional<ChannelMatch> match_in(const Axis& theirs, const Axis& ours, Span 
       return is_at(theirs, first + i, ours[wanted.first + i]);
     });
   };
-  // Only their places tell channels of one frequency apart.
+  // Try the same channel numbers first, since a band may repeat a frequency, as e-Callisto's do.
   if (theirs.size() == ours.size() && begins_at(wanted.first))
     return ChannelMatch{.channels = wanted};
   // An even axis may be too long to search.

@@ -3,6 +3,7 @@
 namespace rfiscope::stages {
 namespace {
 
+/// An image with a greater share of invalid samples has no usable data.
 constexpr double kAsGoodAsEmpty = 0.99;
 
 void apply_keep(const Stage& stage, PipelineBatch& batch) {

@@ -55,8 +55,8 @@ class RankSearch {
   int shift_ = 0;
   std::uint32_t low_ = 0;
   std::uint32_t high_ = std::bit_cast<std::uint32_t>(INFINITY);
-  std::int64_t rank_ =
-      -1;  ///< Among the keys from `low_` to `high_`; unknown before the first pass.
+  /// The wanted rank among the keys from `low_` to `high_`, or -1 before the first pass.
+  std::int64_t rank_ = -1;
   std::vector<Bin> bins_;
 };
 

@@ -172,7 +172,8 @@ class Exporter {
     order.positions = positions_by_sort_key(
         order.sort_keys, plan_.header.shuffled && !plan_.header.shard, stored.most);
     stored.images = std::min(std::ssize(order.sort_keys), stored.most.value_or(INT64_MAX));
-    // Having no data is no mistake in the pipeline, and must not stop a loop over baselines.
+    // If keep drops only empty images, the selection has no data. That gives an empty dataset and
+    // a warning, so that a dead antenna does not stop a script's loop over baselines.
     if (stored.images == 0 && !plan_.header.shard && plan_.plan.state.may_drop_data)
       throw Error("keep dropped every image{}, so nothing was written; widen its limits.",
                   stored.name.empty() ? "" : " of " + stored.name);

@@ -24,8 +24,8 @@ class FlagSaver {
 
   Observation& observation_;
   Memory memory_;
-  std::vector<WaterfallGroup>
-      with_products_;  ///< The groups, if their polarisations are not stored ones.
+  /// With --stokes, the groups with the stored products in place of the Stokes parameters.
+  std::vector<WaterfallGroup> with_products_;
   std::span<const WaterfallGroup> groups_ = observation_.groups();
   std::optional<FlagTransaction> transaction_;
   std::optional<ArrayPlaces> places_;

@@ -134,7 +134,8 @@ Node Node::open_file(const Path& path) {
 
 void Node::open_with(const Path& path, hid_t access, const std::function<hid_t(hid_t)>& call) {
   hid_t file = call(access);
-  // HDF5's error does not tell: it is another one if this process has the file open already.
+  // Ask the disk itself whether it has locks. If this process already has the file open without
+  // one, HDF5 reports mismatched flags instead of a failed lock.
   if (file < 0 && FileLock::is_unsupported_at(path)) {
     H5Pset_file_locking(access, false, true);
     file = call(access);
