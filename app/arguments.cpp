@@ -85,6 +85,12 @@ void declare_render(Options options, Arguments& to) {
                 [&](const std::string& text) {
                   to.waterfall = whole_number("--waterfall", text, 0, INT32_MAX);
                 });
+  options.choice("--across", to.inspection.across, Inspection::kAcross,
+                 "What the inspect page puts side by side");
+  options.choice("--inspect", to.inspection.shows, Inspection::kShows, "What it shows of them");
+  options.value(
+      "--pane", "N", "Fills the figure with one pane, counted from 0",
+      [&](const std::string& text) { to.pane = whole_number("--pane", text, 0, INT32_MAX); });
   options.value("--compare", "FILE|PRESET", "The pipeline A, for the compare page",
                 [&](const std::string& name) { to.pinned = name; });
   options.value("--until", "STAGE", "Draws this stage's output",
@@ -212,8 +218,10 @@ void declare_commands(CLI::App& app, Arguments& to) {
                                     "Draw a page of the window, without a display")),
                  to);
 
-  processing(command(Command::fit, "fit", "Fit the channels' ranges, mean and std to the data"))
-      .output("The pipeline file to write");
+  Options fit = processing(
+      command(Command::fit, "fit", "Fit the channels' ranges, mean and std to the data"));
+  fit.output("The pipeline file to write");
+  fit.flag("--keep-ranges", to.keep_ranges, "Renews only the mean and std");
 
   Options flag =
       processing(command(Command::flag, "flag", "Run the flaggers, and save or score their flags"));

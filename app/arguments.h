@@ -45,6 +45,7 @@ struct Arguments {
   bool from_job_array = false;  ///< Whether the shard is a task of a Slurm job array.
   bool processing = false;
   std::optional<PredictionFiles> predictions;
+  bool keep_ranges = false;
   bool in_place = false;
   bool restore = false;
   std::vector<Path> apply;
@@ -57,6 +58,8 @@ struct Arguments {
   Display display;
   Viewport viewport;
   GalleryPage gallery_page;
+  Inspection inspection;
+  std::optional<int> pane;
   std::optional<std::string> pinned;
   std::optional<std::string> until;
   std::optional<Point> focus;

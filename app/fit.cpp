@@ -18,7 +18,8 @@ void commands::fit(const Arguments& arguments) {
   const Fit fitted =
       with_progress("Fitting with " + backend->name(), [&](const Progress& progress) {
         return fit_to_observation(observation, pipeline, *backend,
-                                  Memory::within(arguments.input.memory), edits, progress);
+                                  Memory::within(arguments.input.memory), edits, progress,
+                                  arguments.keep_ranges ? FitRanges::kept : FitRanges::renewed);
       });
   file.write(to_yaml(fitted.pipeline));
   file.commit();

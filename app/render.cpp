@@ -24,6 +24,7 @@ FrameSubject subject_of(const Arguments& arguments) {
                        .shows_errors = false,  // A saved figure has no legend for hits and misses.
                        .display = arguments.display,
                        .gallery_page = arguments.gallery_page,
+                       .inspection = arguments.inspection,
                        .noise_limit = arguments.noise_limit,
                        .transmitters = load_transmitters(arguments.bands)};
   if ((subject.page == Page::compare) != arguments.pinned.has_value())
@@ -78,7 +79,8 @@ void warn_of_missing_patch(const Frame& frame) {
 
 void commands::render(const Arguments& arguments) {
   gui::require_figure_name(arguments.output);
-  FrameRequest request{subject_of(arguments), arguments.viewport};
+  FrameRequest request{
+      .subject = subject_of(arguments), .viewport = arguments.viewport, .filled = arguments.pane};
   FrameSubject& subject = request.subject;
   arguments.require_distinct_output();
   Observation observation = open_observation(arguments.input);
@@ -101,7 +103,7 @@ void commands::render(const Arguments& arguments) {
   }
   subject.waterfall = std::make_shared<Waterfall>(
       read_waterfall(observation, id, shape, subject.needs_siblings(), std::ref(line)));
-  if (shape != whole && subject.page != Page::overview && TiledView::tiles_for(subject).empty()) {
+  if (shape != whole && subject.shows_waterfall() && TiledView::tiles_for(subject).empty()) {
     throw Error(
         "The first waterfall of {} has {} x {} samples, too many to draw through a pipeline that "
         "needs a whole axis; {}, or raise --memory.",
@@ -121,6 +123,9 @@ void commands::render(const Arguments& arguments) {
   // The first frame says how many panes there are, and so how large each can be.
   Frame frame = previewer.frame(request, std::ref(line));
   require_channel(frame);
+  if (request.filled && !frame.filled)
+    throw UsageError("--pane is {}, but the page has {}.", *request.filled,
+                     count_of(std::ssize(frame.panes), "pane"));
   if (subject.page != Page::overview) warn_of_missing_patch(frame);
   gui::Figure(frame, look).set_raster_sizes(request, ratio);
   do {

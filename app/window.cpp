@@ -1,7 +1,6 @@
 // `rfiscope` without a command: opens the window.
 
 #include <QApplication>
-#include <QOpenGLContext>
 
 #include "app/commands.h"
 #include "app/qt_arguments.h"
@@ -34,14 +33,10 @@ void commands::window(const Arguments& arguments) {
   }
 
   QtArguments none;
-  gui::WaterfallView::prepare_surface_format();
+  gui::Graphics::prepare_surface_format();
   qInstallMessageHandler(explain_missing_display);
   const QApplication application(none.count, none.values.data());
   qInstallMessageHandler(nullptr);
-  if (!QOpenGLContext().create()) {
-    throw Error(
-        "The window needs OpenGL 3.3, which this display lacks; 'rfiscope render' does not.");
-  }
   QApplication::setDesktopFileName("rfiscope");
   QPixmap icon;
   icon.loadFromData(QByteArrayView(resource("icons/rfiscope.svg")).toByteArray());
@@ -49,7 +44,8 @@ void commands::window(const Arguments& arguments) {
   gui::apply_theme(gui::Preferences().theme());
 
   gui::Workspace workspace(backends_on(arguments.device), pipeline, arguments.input.memory);
-  gui::MainWindow window(workspace, arguments.pipeline_name());
+  gui::MainWindow window(workspace, arguments.pipeline_name(),
+                         arguments.pipeline || !arguments.settings.empty());
   if (arguments.bands) workspace.use_transmitters(arguments.bands);
   Input input = arguments.input;
   if (shows_dataset) workspace.open_dataset(std::exchange(input.files, {}).front());

@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bitshuffle)
 # dpkg-shlibdeps sees neither what is loaded later, nor a library that no package has installed.
 set(unseen)
 if(RFISCOPE_GUI)
-  list(APPEND unseen qt6-qpa-plugins libqt6svg6 libgl1-mesa-dri fonts-dejavu-core)
+  list(APPEND unseen qt6-qpa-plugins qt6-wayland libqt6svg6 libgl1-mesa-dri fonts-dejavu-core)
 endif()
 if(RFISCOPE_CUDA)
   list(APPEND unseen libcufft-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})

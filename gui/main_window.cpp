@@ -8,17 +8,13 @@
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
-#include <QTabWidget>
 
-#include "gui/actions/edit_actions.h"
 #include "gui/actions/help_actions.h"
-#include "gui/actions/label_tools.h"
 #include "gui/bars/status_bar.h"
-#include "gui/panels/findings_panel.h"
-#include "gui/panels/pipeline_panel.h"
-#include "gui/panels/yaml_panel.h"
+#include "gui/panels/side_panel.h"
 #include "gui/preferences.h"
 #include "gui/text.h"
+#include "gui/widgets/shortcut_passer.h"
 
 namespace rfiscope::gui {
 namespace {
@@ -33,7 +29,7 @@ QStringList local_paths(const QMimeData& data) {
 
 }  // namespace
 
-MainWindow::MainWindow(Workspace& workspace, const std::string& origin)
+MainWindow::MainWindow(Workspace& workspace, const std::string& origin, bool keeps_pipeline)
     : workspace_(workspace),
       jobs_(workspace),
       pages_(new PageArea(workspace)),
@@ -42,91 +38,87 @@ MainWindow::MainWindow(Workspace& workspace, const std::string& origin)
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   setCentralWidget(pages_);
-  add_docks();
-  add_actions(origin);
+  new ShortcutPasser(*this);
+  add_actions(origin, keeps_pipeline);
   connect_messages();
   recall_preferences();
   view().setFocus();
 }
 
-void MainWindow::add_docks() {
-  auto* stages = new PipelinePanel(workspace_);
-  auto* findings = new FindingsPanel(workspace_, jobs_);
-  auto* panels = new QTabWidget;
-  panels->setDocumentMode(true);
-  panels->tabBar()->setObjectName("panels");
-  panels->tabBar()->setFocusPolicy(Qt::NoFocus);
-  panels->setCornerWidget(stages->alarm());
-  connect(stages->alarm(), &QToolButton::pressed, panels, [panels] { panels->setCurrentIndex(0); });
-  panels->addTab(stages, "Pipeline");
-  panels->addTab(new YamlPanel(workspace_), "YAML");
-  const int findings_tab = panels->addTab(findings, "Worst channels");
-  connect(stages, &PipelinePanel::refused, this, &MainWindow::show_error);
-  connect(findings, &FindingsPanel::channel_picked, this,
-          [this](int channel) { pages_->go_to(channel); });
-  connect(findings, &FindingsPanel::said, this,
-          [this](const QString& sentence) { pages_->banner().say(sentence, Banner::Kind::news); });
-  connect(pages_, &PageArea::antenna_picked, chooser_, &WaterfallChooser::show_antenna);
-  // Choosing the "Worst channels" tab shows the Overview page, and the reverse.
-  connect(panels, &QTabWidget::currentChanged, this, [=, this](int tab) {
-    if (tab == findings_tab) pages_->show_page(Page::overview);
-  });
-  connect(&workspace_, &Workspace::subject_changed, this,
-          [=, this, before = Page::channels]() mutable {
-            const Page page = workspace_.subject().page;
-            if (std::exchange(before, page) == page) return;
-            if (page == Page::overview) panels->setCurrentIndex(findings_tab);
-            if (page != Page::overview && panels->currentIndex() == findings_tab)
-              panels->setCurrentIndex(0);
-          });
-
-  const auto add = [this](const char* title, QWidget* content, Qt::DockWidgetArea area) {
-    auto* dock = new QDockWidget(title);
-    dock->setObjectName(title);
-    dock->setFeatures(QDockWidget::NoDockWidgetFeatures);
-    dock->setWidget(content);
-    addDockWidget(area, dock);
-    return dock;
-  };
-  add("Baselines", chooser_, Qt::LeftDockWidgetArea);
-  add("Pipeline", panels, Qt::RightDockWidgetArea)->setTitleBarWidget(new QWidget);
-}
-
-void MainWindow::add_actions(const std::string& origin) {
+void MainWindow::add_actions(const std::string& origin, bool keeps_pipeline) {
   const auto menu = [this](const char* title) -> QMenu& { return *menuBar()->addMenu(title); };
   QMenu& file_menu = menu("&File");
   QMenu& edit_menu = menu("&Edit");
-  views_ = new ViewActions(workspace_, *pages_, *chooser_, menu("&View"));
+  QMenu& view_menu = menu("&View");
+  views_ = new ViewActions(workspace_, *pages_, *chooser_, view_menu);
   pipelines_ = new PipelineActions(workspace_, jobs_, *pages_, menu("&Pipeline"), origin);
-  files_ = new FileActions(workspace_, jobs_, *pages_, *pipelines_, file_menu);
-  auto* labels = new LabelTools(workspace_, jobs_, *pages_, menu("&Labels"));
+  session_ = std::make_unique<SessionKeeper>(workspace_, *pages_, *pipelines_, keeps_pipeline);
+  files_ =
+      new FileActions(workspace_, jobs_, *pages_, *pipelines_, session_->restoring(), file_menu);
+  labels_ = new LabelTools(workspace_, jobs_, *pages_, menu("&Labels"));
   auto* edits =
-      new EditActions(workspace_, jobs_, *pages_, *pipelines_, labels->painting(), edit_menu);
+      new EditActions(workspace_, jobs_, *pages_, *pipelines_, labels_->painting(), edit_menu);
   add_help_menu(*menuBar());
-
-  QToolBar& bar = *addToolBar("Tools");
-  bar.setObjectName("Tools");
-  bar.setMovable(false);
-  views_->add_to(bar);
-  chooser_->add_controls(bar);
-  bar.addAction(&files_->selecting());
-  bar.addSeparator();
-  edits->add_to(bar);
-  bar.addSeparator();
-  pipelines_->add_tools(bar);
-  bar.addAction(&labels->painting());
-  auto* gap = new QWidget;
-  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-  bar.addWidget(gap);
-  pipelines_->add_files(bar);
-  bar.addAction(&files_->exporting());
+  add_docks(view_menu);
+  add_main_bar(*edits);
   addToolBarBreak();
-  addToolBar(labels);
+  addToolBar(labels_);
 
   // Deforming and painting both use the mouse, so only one can be on.
   auto* tools = new QActionGroup(this);
   tools->setExclusionPolicy(QActionGroup::ExclusionPolicy::ExclusiveOptional);
-  for (QAction* tool : {&pipelines_->deforming(), &labels->painting()}) tools->addAction(tool);
+  for (QAction* tool : {&pipelines_->deforming(), &labels_->painting()}) tools->addAction(tool);
+}
+
+void MainWindow::add_docks(QMenu& view_menu) {
+  view_menu.addSeparator();
+  const auto add = [&](const char* name, const char* title, const char* key, QWidget* content,
+                       Qt::DockWidgetArea area) {
+    auto* dock = new QDockWidget(title);
+    dock->setObjectName(name);
+    dock->setFeatures(QDockWidget::DockWidgetClosable);
+    dock->setTitleBarWidget(new QWidget);
+    dock->setWidget(content);
+    dock->toggleViewAction()->setShortcut(QKeySequence(key));
+    view_menu.addAction(dock->toggleViewAction());
+    addDockWidget(area, dock);
+    return dock;
+  };
+  baselines_ = add("Baselines", "List of baselines", "F8", chooser_, Qt::LeftDockWidgetArea);
+  baselines_->hide();
+  add("Pipeline", "Side panel", "F9",
+      new SidePanel(workspace_, jobs_, *pages_, *pipelines_, *chooser_, views_->switches()),
+      Qt::RightDockWidgetArea);
+  connect(pages_, &PageArea::antenna_picked, chooser_, &WaterfallChooser::show_antenna);
+  connect(chooser_, &WaterfallChooser::needs_showing, baselines_, &QWidget::show);
+  connect(pages_, &PageArea::fill_changed, this, &MainWindow::make_room);
+}
+
+void MainWindow::add_main_bar(EditActions& edits) {
+  using Words = MainBar::Words;
+  auto* bar = new MainBar("Tools");
+  addToolBar(bar);
+  bar->add(files_->opening());
+  bar->add(files_->selecting());
+  bar->addSeparator();
+  chooser_->add_controls(*bar, views_->previous(), views_->next(), *baselines_->toggleViewAction());
+  bar->addSeparator();
+  bar->add(pipelines_->finding(), Words::always);
+  for (QAction* tool : {&labels_->painting(), &pipelines_->deforming(), &pipelines_->fitting()})
+    bar->add(*tool);
+  bar->addSeparator();
+  for (QAction* step : {&edits.undoing(), &edits.redoing()}) bar->add(*step, Words::never);
+  bar->add_stretch();
+  bar->add(labels_->saving());
+  bar->add(files_->exporting(), Words::always);
+}
+
+void MainWindow::make_room(bool filled) {
+  for (QDockWidget* dock : std::exchange(docks_put_away_, {})) dock->show();
+  if (!filled) return;
+  docks_put_away_ = findChildren<QDockWidget*>();
+  docks_put_away_.removeIf([](const QDockWidget* dock) { return dock->isHidden(); });
+  for (QDockWidget* dock : docks_put_away_) dock->hide();
 }
 
 void MainWindow::connect_messages() {
@@ -135,7 +127,6 @@ void MainWindow::connect_messages() {
   setStatusBar(status);
   connect(status, &StatusBar::cancelled, this,
           [&](const QString& sentence) { banner.say(sentence, Banner::Kind::news); });
-  connect(&view(), &WaterfallView::failed, this, &MainWindow::show_error);
   connect(&workspace_, &Workspace::left_gpu, this, [&, this](const QString& sentence) {
     banner.say(sentence, Banner::Kind::warning);
     told_of_tiles_ = warned_of_partial_view_ = false;
@@ -162,8 +153,13 @@ void MainWindow::connect_messages() {
 
 void MainWindow::recall_preferences() {
   const Preferences preferences;
-  if (!preferences.restore_layout(*this)) resize(screen()->availableSize().boundedTo({1680, 1000}));
-  findChild<LabelTools*>()->hide();
+  if (!preferences.restore_layout(*this)) {
+    constexpr QSize kUsualSize(1920, 1080);
+    resize(screen()->availableSize().boundedTo(kUsualSize));
+    // Only the window manager knows how much room its frame leaves.
+    if (size() != kUsualSize || screen()->size() == kUsualSize) setWindowState(Qt::WindowMaximized);
+  }
+  labels_->hide();
   workspace_.change_request(
       [&](FrameRequest& request) { request.subject.display = preferences.display(); });
   try {
@@ -200,11 +196,11 @@ void MainWindow::show_warnings(const Frame& frame) {
         "This waterfall is read in tiles. The histograms, the score and the patches are those of "
         "the tile at the centre of the view.");
   }
-  if (!frame.in_tiles && frame.subject.page != Page::overview && shape != whole &&
+  if (!frame.in_tiles && frame.subject.shows_waterfall() && shape != whole &&
       !std::exchange(warned_of_partial_view_, true)) {
     file_warnings_.push_back(
-        fmt::format("The pipeline needs a whole axis, and only the first {} x {} of {} x {} "
-                    "samples fit in memory; Select data… shows another part.",
+        fmt::format("Only the first {} x {} of {} x {} samples fit in memory with this pipeline; "
+                    "Select shows another part.",
                     shape.rows, shape.cols, whole.rows, whole.cols));
   }
   if (file_warnings_.empty()) return;
@@ -226,8 +222,9 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
   if (key == Qt::Key_Left || key == Qt::Key_Up) chooser_->step(-1);
   if (key == Qt::Key_Right || key == Qt::Key_Down) chooser_->step(1);
-  if (key == Qt::Key_Escape)
-    workspace_.change_request([](FrameRequest& request) { request.subject.until.reset(); });
+  if (key != Qt::Key_Escape) return;
+  pages_->fill_with(std::nullopt);
+  workspace_.change_request([](FrameRequest& request) { request.subject.until.reset(); });
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -244,8 +241,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
            QMessageBox::Yes;
   };
   event->setAccepted((!jobs_.exporter().busy() || confirmed()) && files_->may_leave_edits() &&
-                     pipelines_->may_leave());
-  if (event->isAccepted()) Preferences().remember(*this, workspace_.subject().display);
+                     (session_->is_saving() || pipelines_->may_leave()));
+  if (!event->isAccepted()) return;
+  pages_->fill_with(std::nullopt);
+  Preferences().remember(*this, workspace_.subject().display);
 }
 
 }  // namespace rfiscope::gui

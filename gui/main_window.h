@@ -4,7 +4,10 @@
 
 #include <QMainWindow>
 
+#include "gui/actions/edit_actions.h"
 #include "gui/actions/file_actions.h"
+#include "gui/actions/label_tools.h"
+#include "gui/actions/session_keeper.h"
 #include "gui/actions/view_actions.h"
 
 namespace rfiscope::gui {
@@ -14,10 +17,14 @@ class MainWindow : public QMainWindow {
 
  public:
   /// The workspace must outlive the window. `origin` is its pipeline's preset or file.
-  explicit MainWindow(Workspace& workspace, const std::string& origin = "default");
+  /// `keeps_pipeline` says that the user named it, so that an earlier session's does not replace
+  /// it.
+  explicit MainWindow(Workspace& workspace, const std::string& origin = "default",
+                      bool keeps_pipeline = false);
 
   WaterfallView& view() { return pages_->view(); }
   BackgroundJobs& jobs() { return jobs_; }
+  const SessionKeeper& session() const { return *session_; }
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
@@ -26,8 +33,11 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
-  void add_docks();
-  void add_actions(const std::string& origin);
+  void add_actions(const std::string& origin, bool keeps_pipeline);
+  void add_docks(QMenu& view_menu);
+  void add_main_bar(EditActions& edits);
+  /// Hides the docks while one pane fills the view, and then brings back those that were shown.
+  void make_room(bool filled);
   void connect_messages();
   void recall_preferences();
   void suit_pipeline_to_cubes();
@@ -42,6 +52,10 @@ class MainWindow : public QMainWindow {
   PipelineActions* pipelines_ = nullptr;
   FileActions* files_ = nullptr;
   ViewActions* views_ = nullptr;
+  LabelTools* labels_ = nullptr;
+  std::unique_ptr<SessionKeeper> session_;  ///< Saves once more as it goes, so before the widgets.
+  QDockWidget* baselines_ = nullptr;
+  QList<QDockWidget*> docks_put_away_;
   std::vector<std::string> file_warnings_;  ///< Held back until the files' first frame.
   std::optional<std::string> table_fault_;
   bool told_of_tiles_ = false;

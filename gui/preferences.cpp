@@ -56,7 +56,7 @@ Theme Preferences::theme() const {
 }
 
 Display Preferences::display() const {
-  Display display{.residual = true, .histograms = true, .profiles = true};
+  Display display{.residual = true, .histograms = true};
   read_choice(settings_.value(display_key("colours")), Display::kColours, display.colours);
   read_choice(settings_.value(display_key("limits")), Display::kCuts, display.cut);
   for (const auto& [name, on] : kDisplaySwitches)

@@ -1,22 +1,11 @@
 #include "gui/theme.h"
 
 #include <QApplication>
-#include <QProxyStyle>
+
+#include "gui/widgets/flat_style.h"
 
 namespace rfiscope::gui {
 namespace {
-
-/// Fusion, with sliders that go where they are clicked.
-class Style final : public QProxyStyle {
- public:
-  Style() : QProxyStyle("Fusion") {}
-
-  int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
-                QStyleHintReturn* data) const override {
-    if (hint == SH_Slider_AbsoluteSetButtons) return Qt::LeftButton;
-    return QProxyStyle::styleHint(hint, option, widget, data);
-  }
-};
 
 bool is_dark(const QPalette& palette) {
   return palette.color(QPalette::Window).lightness() < 128;
@@ -28,9 +17,9 @@ QPalette palette_of(Theme theme) {
   const auto pick = [theme](QRgb light, QRgb dark) {
     return QColor(theme == Theme::dark ? dark : light);
   };
-  QPalette palette(pick(0xf6f7f8, 0x3a3f47), pick(0xeceef0, 0x292d33));
-  palette.setColor(QPalette::Base, pick(0xffffff, 0x1b1e22));
-  palette.setColor(QPalette::AlternateBase, pick(0xf8f9fa, 0x31363d));
+  QPalette palette(pick(0xfbfbfc, 0x393e46), pick(0xeceef1, 0x25292e));
+  palette.setColor(QPalette::Base, pick(0xffffff, 0x181b1f));
+  palette.setColor(QPalette::AlternateBase, pick(0xf9fafb, 0x2e333a));
   palette.setColor(QPalette::Mid, pick(0xb4b9c0, 0x555c66));
   palette.setColor(QPalette::Highlight, pick(0x2b72c4, 0x3f87d8));
   palette.setColor(QPalette::HighlightedText, Qt::white);
@@ -43,7 +32,8 @@ QPalette palette_of(Theme theme) {
 }
 
 void apply_theme(Theme theme) {
-  QApplication::setStyle(new Style);
+  if (dynamic_cast<FlatStyle*>(QApplication::style()) == nullptr)
+    QApplication::setStyle(new FlatStyle);
   QApplication::setPalette(palette_of(theme));
 }
 

@@ -1,6 +1,6 @@
 #version 330 core
 
-// gui/figure/still.cpp does the same without a display, and a test compares the two.
+// gui/figure/pane_image.cpp does the same without OpenGL, and a test compares the two.
 
 uniform sampler2D texels;  // A value, and a tint, which is -1 if it is invalid.
 uniform sampler2D colour_map;

@@ -69,7 +69,11 @@ if(RFISCOPE_GUI)
   # Without -noreset, Xvfb restarts when a test ends, and signals xvfb-run while that cleans up.
   set(display xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24 -noreset")
   add_suites(DEVICES cpu cuda PROGRAM window-tests UNDER ${display}
-    SUITES view panel handles labels files input tuning inspection habits datasets faults)
+    SUITES view layout panel handles labels files input tuning inspection array session habits datasets
+      faults)
+  # Xvfb's OpenGL runs on the CPU, so the suites above paint their panes without it.
+  add_test(NAME view.opengl COMMAND ${display} $<TARGET_FILE:window-tests> view -silent)
+  set_tests_properties(view.opengl PROPERTIES ENVIRONMENT RFISCOPE_DISPLAY=upload TIMEOUT ${patience_s})
   if(NOT RFISCOPE_GPU_CHECK)
     add_suites(DEVICES cuda PROGRAM window-tests UNDER ${display} SUITES wrecked_gpu)
     set_tests_properties(wrecked_gpu.cuda PROPERTIES RUN_SERIAL ON)

@@ -43,7 +43,10 @@ std::vector<float> excesses_of(const WindowSurvey& window) {
 
 Findings::Findings(std::shared_ptr<const WindowSurvey> surveyed, std::optional<double> limit,
                    std::shared_ptr<const Transmitters> known, Backend& backend)
-    : window(std::move(surveyed)), transmitters(std::move(known)), noise(*window) {
+    : window(std::move(surveyed)),
+      transmitters(std::move(known)),
+      noise(*window),
+      antennas(rank_antennas(*window)) {
   if (limit) noise.mask_outliers(backend, *limit);
   rectangles = noise.rectangles();
   const Map& map = window->pols.front().by_time;

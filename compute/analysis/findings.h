@@ -1,7 +1,9 @@
-// What the overview finds in one spectral window: a mask of its RFI, and its channels ranked.
+// What the overview finds in one spectral window: a mask of its RFI, and its channels and antennas
+// ranked.
 
 #pragma once
 
+#include "analysis/antenna_findings.h"
 #include "analysis/noise_spectrum.h"
 #include "catalogue/transmitters.h"
 
@@ -28,6 +30,7 @@ struct Findings {
   NoiseSpectrum noise;
   std::vector<Rectangle> rectangles;    ///< The masked regions.
   std::vector<RankedChannel> channels;  ///< Worst first, by share and then by excess.
+  std::vector<RankedAntenna> antennas;
 };
 
 }  // namespace rfiscope

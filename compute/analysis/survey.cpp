@@ -4,6 +4,7 @@
 #include <chrono>
 #include <set>
 
+#include "analysis/noise_level.h"
 #include "engine/memory_plan.h"
 #include "residuals/whitening.h"
 #include "stages/roles.h"
@@ -44,11 +45,7 @@ Judged judge(const WaterfallBatch& waterfalls, Backend& backend, const Pipeline&
                             ? PipelineBatch(backend, backend.adopt(images), images.layout.shape)
                             : start_batch(backend, waterfalls);
   const std::int64_t each = images.layout.samples();
-  const Buffer<MaskBits> masks = backend.allocate<MaskBits>(images.count * each);
-  run_pipeline(pipeline, start, [&](PipelineBatch& part) {
-    backend.copy(masks.get() + part.geometry.traces().front().origin.image * each,
-                 part.pixels.resolve().masks.get(), part.count() * each);
-  });
+  const Buffer<MaskBits> masks = masks_after(pipeline, start);
   // The noise spectrum shows all the RFI, labelled or not.
   const residuals::ResidualLevels levels =
       residuals::residual_levels(start, residuals::Labelled::fitted);
@@ -56,36 +53,25 @@ Judged judge(const WaterfallBatch& waterfalls, Backend& backend, const Pipeline&
           backend.on_host(levels.levels, images.count * each), levels.total_power};
 }
 
-/// Drops the stages from the first that moves samples. All go if the pipeline cannot run, which the
-/// preview reports.
-Pipeline stages_in_place(Pipeline pipeline, const Observation& observation) {
-  const WaterfallGroup& group = observation.groups().front();
-  for (; !pipeline.stages.empty(); pipeline = surveyed_stages(pipeline)) {
-    try {
-      const Plan plan =
-          plan_waterfall(pipeline, group.image_layout(), observation.largest(), group.info());
-      if (!plan.state.moved && !plan.state.may_drop) break;
-      pipeline.stages.pop_back();
-    } catch (const StageError&) {
-      pipeline.stages.clear();
-    }
-  }
-  return pipeline;
-}
-
 class Surveyor {
  public:
-  Surveyor(std::span<const WaterfallGroup> groups, std::int64_t cells) : groups_(groups) {
+  Surveyor(const Observation& observation, std::int64_t cells) : groups_(observation.groups()) {
     survey_.groups.resize(groups_.size());
     column_of_group_.resize(groups_.size(), -1);
+    place_of_group_.resize(groups_.size());
     sort_into_windows();
-    for (WindowSurvey& window : windows_) lay_out(window, cells / std::ssize(windows_));
+    for (WindowSurvey& window : windows_) {
+      list_baselines(window);
+      lay_out(window, cells / std::ssize(windows_));
+      window.antenna_names = observation.antenna_names(window.whole);
+    }
     survey_.windows.resize(windows_.size());
   }
 
   void add(const WaterfallBatch& waterfalls, const Judged& judged, const Tiling& tiling) {
     Batch images = waterfalls.samples;
     images.layout.depth = 0;
+    measures_noise_ = judged.levels != nullptr;
     for (int image = 0, unit = waterfalls.first_group;
          const WaterfallGroup& part : waterfalls.groups) {
       const int group = tiling.owner(unit++);
@@ -126,6 +112,15 @@ class Surveyor {
       survey_.window_of_group.push_back(entry->second);
       windows_[entry->second].groups.push_back(index++);
     }
+  }
+
+  void list_baselines(WindowSurvey& window) {
+    std::vector<BaselineSums> sums;
+    for (const int group : window.groups) {
+      place_of_group_[group] = static_cast<int>(sums.size());
+      sums.push_back({group, groups_[group].baseline});
+    }
+    window.baselines.assign(groups_[window.groups.front()].pols.size(), sums);
   }
 
   void lay_out(WindowSurvey& window, std::int64_t cells) {
@@ -217,6 +212,14 @@ class Surveyor {
       cell.amplitude_count += own.samples;
     }
     survey_.groups[group].merge(given);
+    BaselineSums& sums = window.baselines[pol][place_of_group_[group]];
+    sums.occupancy.merge(all);
+    // Only the full survey shows noises.
+    if (const auto noise =
+            measures_noise_ ? noise_of(image_, groups_[group].holds_powers(pol)) : std::nullopt) {
+      sums.noises += *noise;
+      ++sums.tiles;
+    }
     for (const int antenna : std::set{baseline.ant1, baseline.ant2}) {
       if (antenna >= 0) window.antennas[antenna].merge(all);
     }
@@ -227,6 +230,8 @@ class Surveyor {
   std::vector<WindowSurvey> windows_;
 
   std::vector<int> column_of_group_;  ///< -1 for a group of which only the labels count.
+  std::vector<int> place_of_group_;   ///< Its index in its window's `baselines`.
+  bool measures_noise_ = false;
   Planes image_;
   const MaskBits* final_masks_ = nullptr;
   const Level* levels_ = nullptr;  ///< Null if the image's residuals do not count.
@@ -242,15 +247,41 @@ Pipeline surveyed_stages(Pipeline pipeline) {
   return pipeline.stages.empty() ? Pipeline() : pipeline;
 }
 
+Pipeline flaggers_in_place(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest) {
+  Pipeline flaggers = surveyed_stages(pipeline);
+  for (; !flaggers.stages.empty(); flaggers = surveyed_stages(flaggers)) {
+    try {
+      const Plan plan = plan_waterfall(flaggers, group.image_layout(), largest, group.info());
+      if (!plan.state.moved && !plan.state.may_drop) break;
+      flaggers.stages.pop_back();
+    } catch (const StageError&) {
+      flaggers.stages.clear();
+    }
+  }
+  return flaggers;
+}
+
+Buffer<MaskBits> masks_after(const Pipeline& flaggers, const PipelineBatch& start) {
+  Backend& backend = start.backend();
+  const std::int64_t each = start.layout().samples();
+  Buffer<MaskBits> masks = backend.allocate<MaskBits>(start.count() * each);
+  run_pipeline(flaggers, start, [&](PipelineBatch& part) {
+    backend.copy(masks.get() + part.geometry.traces().front().origin.image * each,
+                 part.pixels.resolve().masks.get(), part.count() * each);
+  });
+  return masks;
+}
+
 Survey survey_observation(Observation& observation, const Edits& edits, std::int64_t memory,
                           const SurveyEngine* engine, const Progress& progress,
                           const std::function<void(Survey)>& report) {
   using namespace std::chrono_literals;
-  Surveyor surveyor(observation.groups(), memory / 2 / kBytesPerCell);
+  Surveyor surveyor(observation, memory / 2 / kBytesPerCell);
   Clock::time_point due = Clock::now() + 200ms;
-  Pipeline pipeline = engine != nullptr
-                          ? stages_in_place(surveyed_stages(engine->pipeline), observation)
-                          : Pipeline();
+  Pipeline pipeline =
+      engine != nullptr
+          ? flaggers_in_place(engine->pipeline, observation.groups().front(), observation.largest())
+          : Pipeline();
   const double prepared = needs_first_pass(pipeline) ? 0.3 : 0;
   if (engine != nullptr)
     pipeline =

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <algorithm>
+
 #include "analysis/label_sources.h"
 #include "analysis/occupancy.h"
 #include "engine/first_pass.h"
@@ -27,6 +29,18 @@ struct Map {
   std::vector<Cell> cells;
 };
 
+/// The sums over one polarisation of one baseline.
+struct BaselineSums {
+  int group = 0;  ///< An index into the observation's groups.
+  Baseline baseline;
+  Occupancy occupancy;
+  double noises = 0;  ///< The sum of the tiles' noises.
+  int tiles = 0;
+
+  /// The deviation of one part of a sample; NaN if no neighbouring samples are valid.
+  double noise() const { return noises / tiles; }
+};
+
 /// The sums over one spectral window. Labels are counted on all baselines; amplitudes and residuals
 /// only on the cross-correlations, if there are any.
 struct WindowSurvey {
@@ -43,6 +57,14 @@ struct WindowSurvey {
   std::vector<Occupancy> channels;
   int channel_width = 1;  ///< How many channels share an entry of `channels`.
   std::map<int, Occupancy> antennas;
+  AntennaNames antenna_names;
+  /// For each polarisation, all the baselines, autocorrelations included.
+  std::vector<std::vector<BaselineSums>> baselines;
+
+  bool has_labels() const {
+    return std::ranges::any_of(channels,
+                               [](const Occupancy& channel) { return channel.labelled > 0; });
+  }
 };
 
 struct Survey {
@@ -63,6 +85,13 @@ struct SurveyEngine {
 /// Returns the stages that label the file's own samples, which is all of a pipeline that a survey
 /// runs.
 Pipeline surveyed_stages(Pipeline pipeline);
+
+/// Returns the `surveyed_stages` up to the first that moves samples or drops images. There are none
+/// if the pipeline cannot run, which the preview reports.
+Pipeline flaggers_in_place(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest);
+
+/// Returns the masks of all the images after `flaggers_in_place`, in the back end's memory.
+Buffer<MaskBits> masks_after(const Pipeline& flaggers, const PipelineBatch& start);
 
 /// Reads the observation once within `memory` bytes, and passes interim results to `report`.
 /// Without an engine it is much quicker, and has neither residuals nor the flaggers' labels.

@@ -69,6 +69,9 @@ struct Parameter {
   bool for_cubes = false;       ///< Whether the parameter matters only for cubes.
   bool for_first_pass = false;  ///< Whether the stage's first pass reads it.
   bool is_plane = false;        ///< Whether a list must name exactly two axes.
+  bool rare = false;            ///< Whether the GUI tucks it away under "More".
+  /// What the GUI calls each of the `choices`, or each whole number in `range`, if not by itself.
+  std::vector<std::string> choice_titles;
 
   bool numeric() const { return type == Type::integer || type == Type::number; }
   bool allows_auto() const { return numeric() && initial.numbers.empty(); }
@@ -95,6 +98,9 @@ enum class Role : std::uint8_t {
   augments,        ///< Makes variations of an image, for training only.
   selects,         ///< Drops images, for training only.
 };
+
+/// The heading under which the GUI lists a stage. See `topic_of`.
+enum class Topic : std::uint8_t { labels, preparation, resampling, images, training };
 
 /// How much data one sample of a stage's result depends on.
 enum class Scope : std::uint8_t {
@@ -158,6 +164,8 @@ struct StageType {
   bool takes_cubes = false;
   /// Whether the stage is meant to change nothing on good data, so that needs no warning.
   bool is_safeguard = false;
+  /// Matters only for the role `transforms`, since each other role implies its topic.
+  Topic topic = Topic::preparation;
 
   bool changes_labels() const {
     return role == Role::finds_rfi || role == Role::refines_labels || role == Role::injects_rfi;

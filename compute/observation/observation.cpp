@@ -171,6 +171,24 @@ std::string Observation::name_of_files(const WaterfallGroup& group) const {
   return series.size() == 1 ? first : fmt::format("{} and {} more", first, series.size() - 1);
 }
 
+const AntennaNames& Observation::antenna_names(const WaterfallGroup& group) const {
+  const Catalogue& file = *files_[group.segments.front().file];
+  const auto variant = file.variants.find(group.index);
+  return variant != file.variants.end() && !variant->second.antenna_names.empty()
+             ? variant->second.antenna_names
+             : file.antenna_names;
+}
+
+std::string Observation::title_of(const WaterfallGroup& group) const {
+  if (group.baseline.known()) {
+    const std::string names = names_in(antenna_names(group), group.baseline);
+    return name_of(group) + (names.empty() ? "" : " (" + names + ")");
+  }
+  const Catalogue& file = *files_[group.segments.front().file];
+  if (file.tracks.size() > file.bands.size()) return name_of(group);
+  return file.source.empty() ? "waterfall" : printable(file.source);
+}
+
 WaterfallIdentity Observation::identity_of(const WaterfallGroup& group, int pol) const {
   const Segment& start = group.whole().segments.front();
   const auto key = [&](const std::string& pol_name) {

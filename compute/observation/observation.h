@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "catalogue/antenna_names.h"
 #include "observation/label_files.h"
 #include "observation/memory_budget.h"
 #include "observation/selection/groups.h"
@@ -69,6 +70,10 @@ class Observation {
   /// "a.uvh5", or "a.uvh5 and 29 more".
   std::string name_of_files(const WaterfallGroup& group) const;
 
+  /// The names of the antennas that the group's numbers refer to.
+  const AntennaNames& antenna_names(const WaterfallGroup& group) const;
+  /// "24-25 (HH24–HH25)". A file's only waterfall goes by what was observed.
+  std::string title_of(const WaterfallGroup& group) const;
   /// Returns the key for a waterfall's random draws. It survives moving the file.
   WaterfallIdentity identity_of(const WaterfallGroup& group, int pol) const;
 

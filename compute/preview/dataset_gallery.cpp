@@ -39,10 +39,46 @@ Batch real_image(const Dataset& dataset, int index, Backend& backend) {
   return batch.pixels.resolve();
 }
 
+/// Returns an image for each plane, whose rows are samples of many images. Colours that suited one
+/// image alone would leave the others black or white.
+std::vector<Batch> spread_sample(const Dataset& dataset, Backend& backend,
+                                 const Progress& progress) {
+  constexpr std::int64_t kSamplesToRead = 1 << 24;
+  constexpr std::int64_t kSamplesKept = 1 << 12;
+  const std::int64_t count =
+      std::min(dataset.size(),
+               std::clamp<std::int64_t>(kSamplesToRead / dataset.part().layout.samples(), 8, 64));
+  std::vector<Image> planes;
+  for (std::int64_t i = 0; i < count; ++i) {
+    progress(static_cast<double>(i) / static_cast<double>(count));
+    const Batch image = real_image(dataset, static_cast<int>(i * dataset.size() / count), backend);
+    const std::int64_t samples = image.layout.shape.samples();
+    const std::vector<float> values = backend.download(image.values, image.layout.floats());
+    const std::vector<MaskBits> masks = backend.download(image.masks, samples);
+    planes.resize(image.layout.planes);
+    for (std::int64_t first = 0; Image & plane : planes) {
+      for (std::int64_t at = 0; at < samples; at += samples / kSamplesKept | 1) {
+        plane.values.push_back(values[first + at]);
+        plane.masks.push_back(masks[at]);
+      }
+      plane.layout = {
+          {static_cast<int>(i) + 1, static_cast<int>(std::ssize(plane.masks) / (i + 1))}};
+      first += samples;
+    }
+  }
+  std::vector<Batch> batches;
+  batches.reserve(planes.size());
+  for (const Image& plane : planes) batches.push_back(backend.upload_batch({&plane, 1}));
+  return batches;
+}
+
 }  // namespace
 
-void DatasetGallery::list(const std::shared_ptr<const Dataset>& dataset) {
+void DatasetGallery::list(const std::shared_ptr<const Dataset>& dataset, Backend& backend,
+                          const Progress& progress) {
   if (dataset == dataset_) return;
+  dataset_.reset();
+  sample_ = spread_sample(*dataset, backend, progress);
   origins_ = dataset->origins();
   thumbnails_.clear();
   for (int index = 0; index < dataset->size(); ++index) {
@@ -56,7 +92,7 @@ Frame DatasetGallery::frame_of(const FrameSubject& subject, Backend& backend,
                                const Progress& progress) {
   const Dataset& dataset = *subject.dataset;
   if (dataset.size() == 0) throw Error("{} has no image.", dataset.path().string());
-  list(subject.dataset);
+  list(subject.dataset, backend, progress);
   const auto with_share = [&](int index) -> const Thumbnail& {
     if (std::isnan(thumbnails_[index].labelled))
       thumbnails_[index].labelled = dataset.labelled_share(index);
@@ -73,6 +109,8 @@ Frame DatasetGallery::frame_of(const FrameSubject& subject, Backend& backend,
     if (frame.plan.state.features.empty() && plane < dataset.header().channels.size())
       planes[plane].quantity = planes[plane].title = dataset.header().channels[plane];
     planes[plane].quantity += " in " + dataset.path().string();
+    planes[plane].excerpt =
+        std::make_shared<const Picture>(planes[plane].filled(sample_.at(plane), 0));
     frame.channels.push_back(planes[plane].title);
   }
   const std::span<const Thumbnail> wanted = frame.browse(thumbnails_);
@@ -85,7 +123,6 @@ Frame DatasetGallery::frame_of(const FrameSubject& subject, Backend& backend,
                               static_cast<int>(dataset.size()) - 1);
   Picture large = picture_of(chosen);
   large.zooms = true;
-  large.axes[0].bare = large.axes[1].bare = true;
   large.heading =
       fmt::format("{}: {}", chosen,
                   origins_.empty() ? large.title : name_of(origins_[chosen], dataset.header()));

@@ -61,17 +61,32 @@ inline constexpr std::array kDisplaySwitches{DisplaySwitch{"residual", &Display:
                                              DisplaySwitch{"swapped", &Display::swapped}};
 
 enum class Page : std::uint8_t {
+  overview,       ///< Maps of all the baselines.
+  inspect,        ///< The polarisations or the spectral windows of one baseline.
   channels,       ///< The input and its residual, then each plane of the result.
   augmentations,  ///< The four views of one patch, for each plane and for the labels.
   patches,        ///< The result, and then some of its images as they are exported.
-  compare,   ///< A plane by the pinned (A) and the current (B) pipeline, and their differences.
-  overview,  ///< Maps of all the baselines.
+  compare,  ///< A plane by the pinned (A) and the current (B) pipeline, and their differences.
 };
 
-inline constexpr std::array kPages{"channels", "augmentations", "patches", "compare", "overview"};
+inline constexpr std::array kPages{"overview",      "inspect", "channels",
+                                   "augmentations", "patches", "compare"};
+
+/// What the Inspect page shows.
+struct Inspection {
+  enum class Across : std::uint8_t { polarisations, windows };
+  enum class Shows : std::uint8_t { data, residual };
+  static constexpr std::array kAcross{"polarisations", "windows"};
+  static constexpr std::array kShows{"data", "residual"};
+
+  Across across = Across::polarisations;
+  Shows shows = Shows::data;
+
+  bool operator==(const Inspection&) const = default;
+};
 
 inline bool has_plots(Page page) {
-  return page == Page::channels || page == Page::compare;
+  return page == Page::inspect || page == Page::channels || page == Page::compare;
 }
 
 inline constexpr double kUsualNoiseLimit = 5;

@@ -8,7 +8,13 @@
 namespace rfiscope {
 
 bool FrameSubject::needs_siblings() const {
-  return baseline_stages(pipeline) > 0 || (pinned && baseline_stages(*pinned) > 0);
+  return page == Page::inspect || baseline_stages(pipeline) > 0 ||
+         (pinned && baseline_stages(*pinned) > 0);
+}
+
+bool FrameSubject::shows_waterfall() const {
+  return !dataset && page != Page::overview &&
+         (page != Page::inspect || inspection.across == Inspection::Across::polarisations);
 }
 
 /// Data of few bits default to the mean, since a block's maximum is nearly always full scale.

@@ -36,6 +36,7 @@ struct FrameSubject {
   std::optional<int> until;  ///< The stage whose output is shown, in place of the result.
   Display display;
   GalleryPage gallery_page;
+  Inspection inspection;
   std::optional<Pipeline> pinned;
   std::shared_ptr<const Survey> survey;
   double noise_limit = kUsualNoiseLimit;
@@ -43,9 +44,13 @@ struct FrameSubject {
   double threshold = PredictionFiles::kUsualThreshold;  ///< Applies to predictions.
   std::shared_ptr<const Transmitters> transmitters = built_in_transmitters();
   bool pictures_only = false;  ///< Leaves out the figures and the thumbnails.
+  /// Also shows the planes that tell nothing: those that repeat the input, or must be constant.
+  bool every_plane = false;
 
   /// Whether the waterfall must come with the baseline's other polarisations.
   bool needs_siblings() const;
+  /// Whether the pictures are made from `waterfall`, and not from other reads of the files.
+  bool shows_waterfall() const;
 
   bool operator==(const FrameSubject&) const = default;
 };
@@ -69,6 +74,7 @@ struct FrameRequest {
   int limits_epoch = 0;  ///< Display limits are found afresh when this changes.
   Probe probe;
   std::optional<int> hidden;  ///< The pane that is out of sight while A and B blink.
+  std::optional<int> filled;  ///< The one pane that is to fill the view.
 
   bool operator==(const FrameRequest&) const = default;
 };
@@ -108,12 +114,24 @@ struct Thumbnail {
   std::string heading() const;
 };
 
+/// The spectral windows of one baseline, one after another along the frequency axis.
+struct JoinedWindows {
+  struct Window {
+    int spw = 0;
+    Span rows;
+  };
+
+  WaterfallGroup group;  ///< Its frequencies rise within each window. Only its axes are of use.
+  std::vector<Window> windows;
+};
+
 struct Frame {
   const Backend* backend = nullptr;  ///< Holds the pictures' memory.
   FrameSubject subject;
   Pipeline pipeline;  ///< The subject's pipeline, with the stages after `until` disabled.
   Plan plan;
   std::vector<Pane> panes;
+  std::optional<int> filled;  ///< The pane that fills the view. The others then have no raster.
   int input_panes = 1;  ///< The first so many panes show the input, and the others the result.
   std::vector<Footprint> patches;
   Shape canvas;            ///< The area that the patches lie on.
@@ -128,6 +146,7 @@ struct Frame {
       thumbnails;           ///< All the thumbnails, in the gallery's order.
   int first_thumbnail = 0;  ///< The thumbnail that the second pane shows.
   std::shared_ptr<const Findings> findings;
+  std::shared_ptr<const JoinedWindows> joined;
   std::vector<Break> breaks;
   std::shared_ptr<const Profiles> profiles;
   double compute_ms = 0;
@@ -142,6 +161,7 @@ struct Frame {
   /// The group whose frequencies and times the pictures' axes refer to.
   const WaterfallGroup& group() const {
     if (findings) return findings->window->whole;
+    if (joined) return joined->group;
     return in_tiles ? *subject.waterfall->whole : subject.waterfall->group;
   }
 };

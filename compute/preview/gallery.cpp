@@ -20,8 +20,8 @@ Picture thumbnail_picture(const Frame& frame, std::vector<Picture> planes, const
                           const Thumbnail& thumbnail, Backend& backend) {
   for (int plane = 0; Picture & picture : planes) {
     picture = picture.filled(image, plane++);
-    picture.in_place = picture.zooms = false;
-    picture.axes[0].axis_map = picture.axes[1].axis_map = AxisMap::none();
+    picture.zooms = false;
+    picture.count_rows_and_columns();
   }
   Picture picture = gallery_picture(frame, planes, backend);
   picture.heading = thumbnail.heading();

@@ -1,6 +1,7 @@
 #include "preview/overview.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace rfiscope {
 namespace {
@@ -34,7 +35,77 @@ double labelled_percent(const Cell& cell, Point /*place*/) {
   return 100.0 * cell.labelled / cell.samples;
 }
 
+/// Returns a picture with a row and a column for each antenna. `value` takes a BaselineSums.
+template <class Value>
+Picture matrix_of(Backend& backend, Picture picture, const WindowSurvey& window, int pol,
+                  Value value) {
+  std::map<int, int> places;
+  auto names = std::make_shared<std::vector<std::string>>();
+  auto numbers = std::make_shared<std::vector<std::string>>();
+  for (const int antenna : std::views::keys(window.antennas)) {
+    places[antenna] = static_cast<int>(names->size());
+    names->push_back(name_or_number(window.antenna_names, antenna));
+    numbers->push_back(std::to_string(antenna));
+  }
+  const auto count = static_cast<int>(places.size());
+  Image image(Layout{{count, count}});
+  std::ranges::fill(image.masks, kInvalid);
+  for (const BaselineSums& sums : window.baselines[pol]) {
+    if (!places.contains(sums.baseline.ant1) || !places.contains(sums.baseline.ant2)) continue;
+    const Point cell{places[sums.baseline.ant1], places[sums.baseline.ant2]};
+    for (const Point p : {cell, Point{cell.col, cell.row}})
+      image.set(image.layout.shape.offset(p), static_cast<float>(value(sums)), false);
+  }
+  picture = picture.filled(backend.upload_batch({&image, 1}), 0);
+  picture.quantity = Overview::kPrefix + picture.heading;
+  picture.in_place = picture.zooms = false;
+  picture.axes[0] = {.names = names, .noun = "antenna"};
+  picture.axes[1] = {.names = numbers, .noun = "number"};
+  return picture;
+}
+
+void add_matrices(Frame& frame, Backend& backend, const WindowSurvey& window, int pol) {
+  constexpr std::size_t kFewestAntennas = 3;
+  constexpr double kFarthestDb = 5;
+  const std::vector<BaselineSums>& baselines = window.baselines[pol];
+  const auto is_cross = [](const BaselineSums& sums) { return sums.baseline.is_cross(); };
+  if (window.antennas.size() < kFewestAntennas || std::ranges::none_of(baselines, is_cross)) return;
+
+  const auto percent = [](const BaselineSums& sums) { return 100 * sums.occupancy.share(); };
+  double most = 1;
+  for (const BaselineSums& sums : baselines) most = std::fmax(most, percent(sums));
+  if (window.has_labels())
+    frame.panes.push_back({matrix_of(backend,
+                                     {.title = "labelled",
+                                      .heading = "occupancy by antennas (%)",
+                                      .tone = Picture::Tone::change,
+                                      .unit = "%",
+                                      .full_range = Range{0, std::ceil(most)}},
+                                     window, pol, percent)});
+  const UsualNoise usual(baselines);
+  frame.panes.push_back(
+      {matrix_of(backend,
+                 {.title = "noise",
+                  .heading = "noise against the median (dB)",
+                  .tone = Picture::Tone::difference,
+                  .unit = " dB",
+                  .full_range = Range{-kFarthestDb, kFarthestDb}},
+                 window, pol, [&](const BaselineSums& sums) { return usual.db_of(sums); })});
+}
+
 }  // namespace
+
+std::optional<BaselineSums> Overview::baseline_at(const Frame& frame, const Picture& picture,
+                                                  Point cell) {
+  if (!frame.findings || !picture.axes[0].names) return std::nullopt;
+  const WindowSurvey& window = *frame.findings->window;
+  const auto antenna = [&](int place) { return std::next(window.antennas.begin(), place)->first; };
+  const Baseline wanted{antenna(cell.row), antenna(cell.col)};
+  for (const BaselineSums& sums : window.baselines[frame.subject.waterfall->pol]) {
+    if (sums.baseline == wanted || sums.baseline == wanted.reversed()) return sums;
+  }
+  return std::nullopt;
+}
 
 void Overview::add_to(Frame& frame, Backend& backend) {
   const FrameSubject& subject = frame.subject;
@@ -68,16 +139,17 @@ void Overview::add_to(Frame& frame, Backend& backend) {
                   .heading = "log₁₀ amplitude by baseline",
                   .logarithmic = true};
     blank.axes[1].names = {window, &window->names};
+    blank.axes[1].noun = window->whole.baseline.known() ? "baseline" : "image";
     add(blank, by_baseline, mean_amplitude);
   }
-  if (std::ranges::none_of(window->channels,
-                           [](const Occupancy& channel) { return channel.labelled > 0; }))
-    return;
-  add({.title = "labelled (%)",
-       .heading = "baselines labelled (%)",
-       .tone = Picture::Tone::change,
-       .full_range = Range{0, 100}},
-      by_time, labelled_percent);
+  if (window->has_labels()) {
+    add({.title = "labelled (%)",
+         .heading = "baselines labelled (%)",
+         .tone = Picture::Tone::change,
+         .full_range = Range{0, 100}},
+        by_time, labelled_percent);
+  }
+  add_matrices(frame, backend, *window, pol);
 }
 
 }  // namespace rfiscope

@@ -13,6 +13,10 @@ class Overview {
   /// Adds nothing if the subject has no survey.
   void add_to(Frame& frame, Backend& backend);
 
+  /// Returns the baseline at a cell, if the picture is a matrix of antennas and has one there.
+  static std::optional<BaselineSums> baseline_at(const Frame& frame, const Picture& picture,
+                                                 Point cell);
+
  private:
   std::shared_ptr<const Findings> findings_;
   std::optional<double> limit_;

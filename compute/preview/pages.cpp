@@ -1,6 +1,7 @@
 #include "preview/pages.h"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/channel_limits.h"
 #include "analysis/clipping.h"
@@ -116,6 +117,53 @@ void add_differences(Frame& frame, Backend& backend, const Picture& a, const Pic
   frame.panes.push_back({labels});
 }
 
+/// Whether the stages have left real data real, so that a phase or an imaginary part is constant.
+bool stays_real(const Frame& frame) {
+  const Waterfall& waterfall = *frame.subject.waterfall;
+  const auto stored = [](const AxisMeaning& axis) {
+    return axis.domain == AxisMeaning::Domain::stored;
+  };
+  return (!waterfall.group.complex || waterfall.group.holds_powers(waterfall.pol)) &&
+         std::ranges::all_of(frame.plan.state.axes, stored);
+}
+
+/// Whether the plane of this title is not worth a pane or a histogram.
+bool is_constant(const Frame& frame, const std::string& title) {
+  const auto is = [&](Feature feature) { return title == name_of(feature); };
+  return !frame.subject.every_plane && frame.channels.size() > 1 &&
+         (is(Feature::zero) || ((is(Feature::phase) || is(Feature::imag)) && stays_real(frame)));
+}
+
+void drop_constant_statistics(Frame& frame) {
+  std::erase_if(frame.plane_statistics, [&](const PlaneStatistics& statistics) {
+    return is_constant(frame, statistics.title);
+  });
+}
+
+/// Whether a plane of the result shows just what the input's pane does.
+bool repeats_input(const Frame& frame, const Picture& plane) {
+  const auto keeps_values = [](const Stage& stage) {
+    return !stage.enabled || stage.type->changes_labels();
+  };
+  const Display::Part part =
+      plane.tone == Tone::phase ? Display::Part::phase : Display::Part::amplitude;
+  return !frame.subject.every_plane && part == frame.subject.display.part &&
+         std::ranges::all_of(frame.pipeline.stages, keeps_values);
+}
+
+/// Returns the views that the pipeline's `augment` stages give together.
+std::set<int> exported_views(const Pipeline& pipeline) {
+  std::set<int> views{0};
+  for (const Stage& stage : pipeline.stages) {
+    if (!stage.enabled || !stage.is("augment")) continue;
+    for (const int before : std::exchange(views, {})) {
+      for (const double view : stage["views"].numbers)
+        views.insert(compose_views(before, static_cast<int>(view)));
+    }
+  }
+  return views;
+}
+
 }  // namespace
 
 std::vector<Picture> measured_planes(Frame& frame, PreviewRunner& runner,
@@ -135,12 +183,18 @@ void add_channels(Frame& frame, PreviewRunner& runner, const Progress& progress)
   frame.input_panes = static_cast<int>(frame.panes.size());
   if (frame.subject.display.composite)
     planes = {composite_of(planes, frame.plan.state, frame.chosen_channel())};
-  for (const Picture& picture : planes) frame.panes.push_back({picture});
+  for (const Picture& plane : planes) {
+    if (frame.subject.display.composite ||
+        (!is_constant(frame, plane.title) && !repeats_input(frame, plane)))
+      frame.panes.push_back({plane});
+  }
+  drop_constant_statistics(frame);
 }
 
 void add_augmentations(Frame& frame, PreviewRunner& runner, const Progress& progress) {
-  constexpr std::array kViewNames{"as it is", "rows reversed", "transposed",
-                                  "transposed, rows reversed"};
+  const std::vector<std::string>& view_names =
+      stage_type("augment").parameters.front().choice_titles;
+  const std::set<int> exported = exported_views(frame.pipeline);
   std::vector<Picture> pictures = blank_pictures(frame.plan);
   pictures.push_back(
       {.quantity = "labels", .title = "labels", .tone = Tone::mask, .full_range = Range{0, 1}});
@@ -157,11 +211,13 @@ void add_augmentations(Frame& frame, PreviewRunner& runner, const Progress& prog
       Picture& picture = panes[plane * kViews + view].picture;
       picture = pictures[plane].filled(image->pixels.resolve(), plane % image->layout().planes);
       if (picture.tone == Tone::mask) picture.tint(runner.backend(), picture.masks);
-      picture.in_place = false;
-      picture.axes[0].axis_map = picture.axes[1].axis_map = AxisMap::none();
-      picture.heading = plane == 0 ? fmt::format("{}: {}", view, kViewNames.at(view)) : "";
+      picture.count_rows_and_columns();
+      picture.marked = exported.contains(view);
+      picture.heading =
+          fmt::format("{}: {}", picture.marked ? "exported" : "not exported", view_names.at(view));
     }
   }
+  std::erase_if(panes, [&](const Pane& pane) { return is_constant(frame, pane.picture.title); });
   frame.panes = std::move(panes);
 }
 
@@ -184,6 +240,7 @@ void add_comparison(Frame& frame, PreviewRunner& runner, PreviewRunner& pinned_r
                    {compared(b, "B", frame.plane_statistics[plane])}};
     if (a.shape == b.shape) add_differences(frame, runner.backend(), a, b);
     if (a.shape != b.shape) frame.panes.back().picture.heading += "; its shape is not A's";
+    drop_constant_statistics(frame);
   } catch (const StageError& problem) {
     throw Error("The pinned pipeline cannot work here. {}", problem.what());
   }

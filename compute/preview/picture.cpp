@@ -48,11 +48,27 @@ Point Picture::held_at(Point sample) const {
                      blocks->blocks.cols - 1)};
 }
 
+void Picture::count_rows_and_columns() {
+  in_place = false;
+  for (PictureAxis& axis : axes) {
+    axis.axis_map = AxisMap::none();
+    axis.bare = true;
+  }
+}
+
 void Picture::tint(Backend& backend, const Buffer<MaskBits>& by,
                    const Buffer<LabelInfo>& label_info) {
   labels = by;
   tints = backend.allocate<Tint>(shape.samples());
   backend.run(TintJob{{1, shape}, by.get(), label_info.get(), tints.get()});
+}
+
+const Texel* texels_on_host(const Raster& raster, const Backend& backend,
+                            std::vector<Texel>& copy) {
+  if (backend.uses_host_memory()) return raster.texels.get();
+  copy.resize(raster.grid.blocks.samples());
+  backend.peek(copy.data(), raster.texels.get(), copy.size() * sizeof(Texel));
+  return copy.data();
 }
 
 BlockGrid grid_for(Shape picture, const Viewport& viewport, Shape pixels) {

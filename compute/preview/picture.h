@@ -18,7 +18,9 @@ struct PictureAxis {
   bool by_patch = false;  ///< Whether the patches' axis maps disagree, so the picture has none.
 
   bool bare = false;  ///< Whether it just counts the rows or columns of an exported image.
-  std::shared_ptr<const std::vector<std::string>> names;  ///< Set for an axis of baselines.
+  /// Set for an axis of baselines or antennas, which `noun` then says.
+  std::shared_ptr<const std::vector<std::string>> names;
+  std::string noun;
 
   bool operator==(const PictureAxis&) const = default;
 };
@@ -43,12 +45,14 @@ struct Picture {
   bool in_place = true;      ///< Whether each sample is where it is in the input.
   std::array<PictureAxis, 2> axes{{{{kStoredLabels[kRowAxis]}}, {{kStoredLabels[kColAxis]}}}};
   bool zooms = true;
+  bool marked = false;  ///< Whether its heading is drawn to stand out.
   std::optional<Range> full_range;
   std::optional<Downsampling> downsampling;  ///< Overrides the display's setting.
   Shape shape;
   /// If set, the buffers have one entry for each of these blocks, and not for each sample.
   std::optional<BlockGrid> blocks;
-  /// With `blocks`, one tile at full resolution, since colour limits must suit single samples too.
+  /// If set, the samples that give its colour limits: with `blocks`, one tile at full resolution,
+  /// since the limits must suit single samples too; in a dataset, a sample of many images.
   std::shared_ptr<const Picture> excerpt;
   Buffer<float> values;
   Buffer<MaskBits> masks;
@@ -67,6 +71,9 @@ struct Picture {
   }
   /// Returns a copy whose data are one plane of an image.
   Picture filled(const Batch& image, int plane) const;
+  /// Makes it an exported image, whose axes have no other meaning.
+  void count_rows_and_columns();
+
   /// Overlays the labels `by`. With `label_info`, it shows hits, misses and false flags.
   void tint(Backend& backend, const Buffer<MaskBits>& by,
             const Buffer<LabelInfo>& label_info = nullptr);
@@ -88,9 +95,17 @@ struct Raster {
   Buffer<Texel> texels;
 };
 
+/// Returns the raster's texels, by way of `copy` if they are on a GPU. Any thread may call it.
+const Texel* texels_on_host(const Raster& raster, const Backend& backend, std::vector<Texel>& copy);
+
 /// Covers the view and a margin with power-of-two blocks, for one or two texels per screen pixel.
 /// `pixels` counts along the picture's rows and columns.
 BlockGrid grid_for(Shape picture, const Viewport& viewport, Shape pixels);
+
+/// Returns the most `pixels` along an axis for which `grid_for` gives no more than `blocks`.
+inline int most_pixels_for(int blocks) {
+  return (blocks - 4) / 3;
+}
 
 /// Returns nothing for an invalid sample. Any thread may call it.
 std::optional<float> value_at(const Backend& backend, const Picture& picture, Point p);

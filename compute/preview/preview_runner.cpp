@@ -184,7 +184,8 @@ Picture PreviewRunner::input(Frame& frame, const Picture& result) {
       input.tint(backend_, batch.pixels.resolve().masks, judged ? batch.label_info : nullptr);
     }
   }
-  input.heading = start_.waterfall->name() + ": " + input.title + (judged ? "" : ", labels in red");
+  input.heading = start_.waterfall->title(start_.waterfall->pol) + ": " + input.title +
+                  (judged ? "" : ", labels in red");
   return input;
 }
 

@@ -12,6 +12,7 @@ Frame Previewer::pictures_of(const FrameSubject& subject, PreviewRunner& runner,
                              const Progress& progress) {
   if (subject.dataset) return dataset_gallery_.frame_of(subject, backend_, progress);
   if (subject.page != Page::patches) gallery_ = {};
+  if (subject.page != Page::inspect) inspect_page_ = {};
   if (subject.page != Page::compare) pinned_runner_.reset();
   if (subject.page == Page::compare && !pinned_runner_)
     pinned_runner_.emplace(backend_, canvas_bytes_);
@@ -28,6 +29,9 @@ Frame Previewer::pictures_of(const FrameSubject& subject, PreviewRunner& runner,
       break;
     case Page::compare:
       add_comparison(frame, runner, *pinned_runner_, progress);
+      break;
+    case Page::inspect:
+      inspect_page_.add_to(frame, backend_, canvas_bytes_, progress);
       break;
     case Page::overview:
       overview_.add_to(frame, backend_);
@@ -79,6 +83,22 @@ Pane Previewer::pane_of(const Picture& picture, const FrameRequest& request,
   return pane;
 }
 
+void Previewer::make_panes(const FrameRequest& request) {
+  std::vector<Pane> panes = pictures_.panes;
+  if (request.hidden && *request.hidden < std::ssize(panes))
+    panes.erase(panes.begin() + *request.hidden);
+  const bool filled = request.filled && *request.filled < std::ssize(panes);
+  if (filled) panes[*request.filled].picture.zooms = true;
+  std::vector<Pyramid> used;
+  for (int index = 0; index < std::ssize(panes); ++index) {
+    if (!filled || index == request.filled)
+      panes[index] = pane_of(panes[index].picture, request, used);
+  }
+  panes_ = std::move(panes);
+  pyramids_ = std::move(used);
+  request_ = request;
+}
+
 Frame Previewer::frame(const FrameRequest& request, const Progress& progress) {
   const auto start = std::chrono::steady_clock::now();
   const FrameSubject& subject = request.subject;
@@ -101,20 +121,12 @@ Frame Previewer::frame(const FrameRequest& request, const Progress& progress) {
                               : tiled_->frame(request, tiles, part_of(progress, drawn, drawn));
   }
 
-  if (unfinished || request != request_) {
-    std::vector<Pane> panes;
-    std::vector<Pyramid> used;
-    for (int index = 0; const Pane& pane : pictures_.panes) {
-      if (index++ != request.hidden) panes.push_back(pane_of(pane.picture, request, used));
-    }
-    panes_ = std::move(panes);
-    pyramids_ = std::move(used);
-    request_ = request;
-  }
+  if (unfinished || request != request_) make_panes(request);
   Frame frame = pictures_;
   frame.backend = &backend_;
   frame.panes = panes_;
-  if (subject.display.profiles && has_plots(subject.page) && !panes_.empty()) {
+  if (request.filled < std::ssize(panes_)) frame.filled = request.filled;
+  if (subject.display.profiles && has_plots(subject.page) && !panes_.empty() && !frame.filled) {
     const int pane = request.probe.pane < std::ssize(panes_) ? request.probe.pane : 0;
     Profiles profiles =
         profiler_.of(backend_, panes_[pane].picture, request.viewport, request.probe.sample);

@@ -4,6 +4,7 @@
 
 #include "preview/dataset_gallery.h"
 #include "preview/gallery.h"
+#include "preview/inspect_page.h"
 #include "preview/overview.h"
 #include "preview/pyramid.h"
 #include "preview/tiled_view.h"
@@ -21,6 +22,7 @@ class Previewer {
 
  private:
   Frame pictures_of(const FrameSubject& subject, PreviewRunner& runner, const Progress& progress);
+  void make_panes(const FrameRequest& request);
   Pane pane_of(const Picture& picture, const FrameRequest& request, std::vector<Pyramid>& used);
   Range limits_of(const Pane& pane, Display::Cut cut);
 
@@ -32,6 +34,7 @@ class Previewer {
   Gallery gallery_;
   DatasetGallery dataset_gallery_;
   Overview overview_;
+  InspectPage inspect_page_;
   Profiler profiler_;
   Frame pictures_;
   FrameRequest request_;  ///< The request that `panes_` were made for.

@@ -73,13 +73,14 @@ FrameSubject for_input(const FrameSubject& subject) {
 }  // namespace
 
 std::vector<Tile> TiledView::tiles_for(const FrameSubject& subject) {
-  if (subject.dataset || subject.page == Page::overview) return {};
+  if (!subject.shows_waterfall()) return {};
   const Waterfall& waterfall = *subject.waterfall;
   const Shape whole = waterfall.whole->layout().shape;
   const bool is_whole = waterfall.layout().shape == whole;
   if (is_whole && !is_large(whole)) return {};
   Pipeline shown = subject.pipeline;
   if (subject.until) shown.stages.resize(*subject.until + 1);
+  if (subject.page == Page::inspect) shown = surveyed_stages(shown);
   PipelineReach reach = reach_of(shown, *waterfall.whole, waterfall.batch.largest);
   if (subject.page == Page::compare && subject.pinned) {
     const Reach other = reach_of(*subject.pinned, *waterfall.whole, waterfall.batch.largest);

@@ -21,14 +21,23 @@ std::string Waterfall::name() const {
   return name_of(group) + (pol_name.empty() ? "" : " " + pol_name);
 }
 
+std::string Waterfall::title(int in_pol) const {
+  const std::string& pol_name = group.pols[in_pol].name;
+  return group_title + (pol_name.empty() ? "" : " " + pol_name);
+}
+
 Waterfall Waterfall::tile(Observation& observation, const Tile& place) const {
-  const WaterfallGroup part = tile_group(whole, place);
+  return part(observation, tile_group(whole, place));
+}
+
+Waterfall Waterfall::part(Observation& observation, const WaterfallGroup& part) const {
   return {read_group(observation, part, has_siblings() ? std::nullopt : std::optional(pol), {},
                      ignore_progress, {.with_label_info = true}, {.with_weights = true}),
           part,
           pol,
           group_index,
           file,
+          group_title,
           whole,
           first_passes,
           predictor,
@@ -74,6 +83,7 @@ Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, 
           id.pol,
           id.group,
           observation.name_of_files(whole),
+          observation.title_of(whole),
           std::make_shared<const WaterfallGroup>(whole),
           std::move(first_passes)};
 }

@@ -16,6 +16,7 @@ struct Waterfall {
   int pol = 0;           ///< An index into the group's polarisations, or a cube's slice to show.
   int group_index = 0;
   std::string file;
+  std::string group_title;                       ///< See Observation::title_of.
   std::shared_ptr<const WaterfallGroup> whole;   ///< Larger than `group` if only a part was read.
   std::shared_ptr<FirstPassCache> first_passes;  ///< Shared by the observation's waterfalls.
   std::shared_ptr<const Predictions> predictor;  ///< Null unless predictions are open.
@@ -23,12 +24,16 @@ struct Waterfall {
 
   /// Returns a name such as "24-25 XX".
   std::string name() const;
+  /// Returns the name for a heading, such as "24-25 (HH24–HH25) XX", in any polarisation.
+  std::string title(int in_pol) const;
   const Layout& layout() const { return batch.samples.layout; }
   bool has_siblings() const { return batch.samples.count == group.images(); }
   Batch samples() const { return batch.samples.slice(batch.samples.count > 1 ? pol : 0, 1); }
 
   /// Reads a tile of the whole waterfall, with the same polarisations.
   Waterfall tile(Observation& observation, const Tile& place) const;
+  /// The same for any part of `whole`, which stages will take for a waterfall by itself.
+  Waterfall part(Observation& observation, const WaterfallGroup& part) const;
 
   /// The batch that enters a pipeline: this waterfall, or `with_siblings` all the polarisations.
   PipelineBatch start(Backend& backend, const Edits& edits, bool with_siblings) const;

@@ -23,7 +23,9 @@ const StageType& augment() {
                       .initial = {.numbers = {0, 1, 2, 3}},
                       .help = "0 is the image, 1 reverses its rows, 2 transposes it, and 3 "
                               "transposes it and then reverses the rows.",
-                      .range = {0, 3}}},
+                      .range = {0, 3},
+                      .choice_titles = {"as it is", "rows reversed", "transposed",
+                                        "transposed and reversed"}}},
       .apply = apply_augment};
   return type;
 }

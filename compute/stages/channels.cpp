@@ -94,7 +94,7 @@ const StageType& channels() {
       .reach = reach_of_channels,
       .parameters =
           {{.key = "features",
-            .title = "Image channels",
+            .title = "What the network sees",
             .type = Type::choice,
             .arity = Arity::list,
             .initial = {.words = {"gradient", "log_amplitude", "phase"}},
@@ -107,23 +107,25 @@ const StageType& channels() {
             .initial = to_value(0.0),
             .help = "Amplitudes below this are raised to it in L, or zeros dominate the gradient.",
             .range = {0, 1e30},
-            .usual = Range{0, 2}},
+            .usual = Range{0, 2},
+            .rare = true},
            {.key = "log_scale",
-            .title = "Log limits",
+            .title = "Amplitude limits",
             .type = Type::choice,
             .initial = to_value("fixed"),
             .help = "What log_amplitude maps to 0 and 1: fixed values of L, or each image's "
                     "extremes or percentiles. Values beyond them are clipped.",
-            .choices = {"fixed", "minmax", "percentile"}},
+            .choices = {"fixed", "minmax", "percentile"},
+            .choice_titles = {"fixed", "from each image", "percentiles"}},
            {.key = "log_min",
-            .title = "Lowest log",
+            .title = "Lowest log₁₀ amplitude",
             .initial = to_value(-3.0),
             .help = "The L that maps to 0.",
             .range = {-40, 40},
             .usual = Range{-6, 6},
             .used_when = {{"log_scale", {"fixed"}}}},
            {.key = "log_max",
-            .title = "Highest log",
+            .title = "Highest log₁₀ amplitude",
             .initial = to_value(4.0),
             .help = "The L that maps to 1.",
             .range = {-40, 40},
@@ -151,7 +153,8 @@ const StageType& channels() {
             .initial = to_value("minmax"),
             .help = "What gradient maps to 1: a fixed value, or each image's maximum or "
                     "percentile. 0 maps to 0, and a flat image is 0.",
-            .choices = {"fixed", "minmax", "percentile"}},
+            .choices = {"fixed", "minmax", "percentile"},
+            .choice_titles = {"fixed", "from each image", "percentile"}},
            {.key = "gradient_max",
             .title = "Highest gradient",
             .initial = to_value(1.0),
@@ -169,7 +172,8 @@ const StageType& channels() {
             .usual = Range{50, 100},
             .unit = "%",
             .used_when = {{"gradient_scale", {"percentile"}}}}},
-      .apply = apply_channels};
+      .apply = apply_channels,
+      .topic = Topic::images};
   return type;
 }
 

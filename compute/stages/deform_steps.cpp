@@ -79,7 +79,8 @@ StageType with_probability(StageType step) {
                              .title = "Probability",
                              .initial = to_value(1.0),
                              .help = "The chance that a copy gets this step.",
-                             .range = {0, 1}});
+                             .range = {0, 1},
+                             .rare = true});
   return step;
 }
 
@@ -180,7 +181,8 @@ const StageType& scale() {
                        .title = "Keep aspect",
                        .type = Type::flag,
                        .initial = to_value(1.0),
-                       .help = "Lets one draw serve all the axes, where factor is a range."}}});
+                       .help = "Lets one draw serve all the axes, where factor is a range.",
+                       .rare = true}}});
   return type;
 }
 
@@ -206,12 +208,14 @@ const StageType& rotate() {
             .slider = Slider::within_image,
             .unit = "samples",
             .parts = {"channel", "time"},
-            .drawable = true},
+            .drawable = true,
+            .rare = true},
            {.key = "reshape",
             .title = "Enlarge to fit",
             .type = Type::flag,
             .initial = to_value(0.0),
-            .help = "Enlarges the image to hold all of the turned one. center is then unused."},
+            .help = "Enlarges the image to hold all of the turned one. center is then unused.",
+            .rare = true},
            {.key = "axes",
             .title = "Axes",
             .type = Type::axis,

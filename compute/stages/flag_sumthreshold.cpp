@@ -59,7 +59,8 @@ Parameter line_test(const char* key, const char* title, double initial, const ch
           .help = help,
           .range = {0, 1000},
           .usual = Range{0, 20},
-          .used_when = {{"method", {"amplitude"}}}};
+          .used_when = {{"method", {"amplitude"}}},
+          .rare = true};
 }
 
 }  // namespace
@@ -84,7 +85,8 @@ const StageType& flag_sumthreshold() {
                     "RFI under it. amplitude is the classical SumThreshold, which is quicker but "
                     "needs a faint sky.",
             .choices = {"amplitude", "residual"},
-            .for_first_pass = true},
+            .for_first_pass = true,
+            .choice_titles = {"on amplitudes", "after a sky fit"}},
            {.key = "sensitivity",
             .title = "Sensitivity",
             .initial = to_value(1.0),
@@ -99,7 +101,8 @@ const StageType& flag_sumthreshold() {
                      .type = Type::flag,
                      .initial = to_value(1.0),
                      .help = "Also labels, on every baseline, what the baselines show together. A "
-                             "first pass reads up to 41 of them in each spectral window."}),
+                             "first pass reads up to 41 of them in each spectral window.",
+                     .rare = true}),
            only_for("residual",
                     {.key = "protect",
                      .title = "Protected bands",
@@ -115,7 +118,8 @@ const StageType& flag_sumthreshold() {
                 .initial = to_value(3.0),
                 .help = "How often it looks. Each look but the first takes away a background that "
                         "leaves out what the last one found.",
-                .range = {1, 8}}),
+                .range = {1, 8},
+                .rare = true}),
            only_for("amplitude", {.key = "longest",
                                   .title = "Longest",
                                   .type = Type::integer,
@@ -125,7 +129,8 @@ const StageType& flag_sumthreshold() {
                                   .range = {1, 256},
                                   .slider = Slider::logarithmic,
                                   .unit = "samples",
-                                  .parts = {"channels", "times"}}),
+                                  .parts = {"channels", "times"},
+                                  .rare = true}),
            only_for(
                "amplitude",
                {.key = "smoothing",
@@ -138,7 +143,8 @@ const StageType& flag_sumthreshold() {
                 .usual = Range{1, 32},
                 .slider = Slider::logarithmic,
                 .unit = "samples",
-                .parts = {"channels", "times"}}),
+                .parts = {"channels", "times"},
+                .rare = true}),
            only_for(
                "amplitude",
                {.key = "flatten",
@@ -147,7 +153,8 @@ const StageType& flag_sumthreshold() {
                 .initial = to_value(1.0),
                 .help =
                     "Lets the level and the noise follow the bandpass, in place of one number for "
-                    "all channels."}),
+                    "all channels.",
+                .rare = true}),
            only_for(
                "amplitude",
                {.key = "bandpass_width",
@@ -159,7 +166,8 @@ const StageType& flag_sumthreshold() {
                 .range = {3, 4097},
                 .usual = Range{3, 257},
                 .slider = Slider::logarithmic,
-                .unit = "channels"}),
+                .unit = "channels",
+                .rare = true}),
            line_test("channel_test", "Channel limit", 6,
                      "Labels a whole channel whose rms is this many deviations above its "
                      "neighbours'; 0 for never."),

@@ -121,7 +121,8 @@ const StageType& normalize() {
             .type = Type::flag,
             .initial = to_value(0.0),
             .help = "Leaves exact zeros, such as blanked band edges, out of the level.",
-            .used_when = {{"method", {"median", "percentile", "bandpass"}}}}},
+            .used_when = {{"method", {"median", "percentile", "bandpass"}}},
+            .rare = true}},
       .apply = apply_normalize};
   return type;
 }

@@ -159,7 +159,9 @@ const StageType& patches() {
             .help = "For what is left at the end of an axis: shift moves the last patch back to "
                     "overlap, zero pads with valid zeros as rfi_toolbox does, reflect mirrors the "
                     "data, and drop leaves it out.",
-            .choices = {"shift", "zero", "reflect", "drop"}},
+            .choices = {"shift", "zero", "reflect", "drop"},
+            .rare = true,
+            .choice_titles = {"overlap the last", "pad with zeros", "mirror", "drop the rest"}},
            {.key = "small",
             .title = "If too small",
             .type = Type::choice,
@@ -168,7 +170,8 @@ const StageType& patches() {
                     "longest such axis in the files given, and pads shorter ones as invalid. pad "
                     "pads as invalid, or with valid zeros if edge is zero. whole leaves an image "
                     "that fits on both axes as it is, and pads others, as rfi_toolbox does.",
-            .choices = {"shrink", "pad", "whole"}},
+            .choices = {"shrink", "pad", "whole"},
+            .rare = true},
            {.key = "shrink_to",
             .title = "Shrink to",
             .type = Type::integer,
@@ -180,8 +183,10 @@ const StageType& patches() {
             .usual = Range{0, 1024},
             .unit = "samples",
             .parts = {"channels", "times"},
-            .used_when = {{"small", {"shrink", "whole"}}}}},
-      .apply = apply_patches};
+            .used_when = {{"small", {"shrink", "whole"}}},
+            .rare = true}},
+      .apply = apply_patches,
+      .topic = Topic::images};
   return type;
 }
 

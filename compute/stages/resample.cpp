@@ -210,7 +210,8 @@ const StageType& decimate() {
       .help = "Keeps the first sample of each block, with its label. Narrow RFI may be lost.",
       .reach = reach_of_blocks,
       .parameters = {block_factor()},
-      .apply = apply_decimate};
+      .apply = apply_decimate,
+      .topic = Topic::resampling};
   return type;
 }
 
@@ -221,7 +222,8 @@ const StageType& block_mean() {
       .help = "Averages each block's valid samples. A block is labelled if any of its samples is.",
       .reach = reach_of_blocks,
       .parameters = {block_factor()},
-      .apply = apply_block_mean};
+      .apply = apply_block_mean,
+      .topic = Topic::resampling};
   return type;
 }
 
@@ -234,7 +236,8 @@ const StageType& block_max() {
           "labelled if any of its samples is.",
       .reach = reach_of_blocks,
       .parameters = {block_factor()},
-      .apply = apply_block_max};
+      .apply = apply_block_max,
+      .topic = Topic::resampling};
   return type;
 }
 
@@ -258,7 +261,8 @@ const StageType& lowpass() {
                       .arity = Arity::list,
                       .initial = {.words = {"0", "1"}},
                       .help = "The axes to smooth along."}},
-      .apply = apply_lowpass};
+      .apply = apply_lowpass,
+      .topic = Topic::resampling};
   return type;
 }
 
@@ -271,7 +275,8 @@ const StageType& rescale() {
           "sample.",
       .parameters = {lengths("shape", "Shape", {256, 256}, "The new shape; SAM takes 1024.",
                              {8, 1024})},
-      .apply = apply_rescale};
+      .apply = apply_rescale,
+      .topic = Topic::resampling};
   return type;
 }
 
@@ -285,7 +290,8 @@ const StageType& downsize() {
       .reach = reach_of_downsize,
       .parameters = {lengths("shape", "Shape", {}, "The new shape; auto halves once.", {1, 1024}),
                      halving_taps()},
-      .apply = apply_downsize};
+      .apply = apply_downsize,
+      .topic = Topic::resampling};
   return type;
 }
 
@@ -298,7 +304,8 @@ const StageType& downsize_clean() {
           "long, and then rescales.",
       .parameters = {lengths("shape", "Shape", {128, 128}, "The new shape.", {8, 1024}),
                      halving_taps()},
-      .apply = apply_downsize_clean};
+      .apply = apply_downsize_clean,
+      .topic = Topic::resampling};
   return type;
 }
 

@@ -33,6 +33,11 @@ int usual_place(std::span<const Stage> stages, const StageType& type) {
                                            : place;
 }
 
+Topic topic_of(const StageType& type) {
+  if (type.role == Role::transforms) return type.topic;
+  return type.changes_labels() ? Topic::labels : Topic::training;
+}
+
 int labelling_stages(const Pipeline& pipeline) {
   return up_to_last(pipeline.stages, changes_labels);
 }

@@ -11,6 +11,8 @@ namespace rfiscope {
 /// The index at which a new stage goes: before the first that usually comes later.
 int usual_place(std::span<const Stage> stages, const StageType& type);
 
+Topic topic_of(const StageType& type);
+
 /// Counts the stages up to and including the last enabled one that changes labels.
 int labelling_stages(const Pipeline& pipeline);
 /// Counts the stages up to and including the last enabled one that needs all the polarisations.

@@ -49,7 +49,8 @@ const StageType& standardize() {
                       .initial = {.numbers = {0.229, 0.224, 0.225}},
                       .help = "One for each channel, or one for all. The default is ImageNet's.",
                       .range = {1e-18, 1e18}}},
-      .apply = apply_standardize};
+      .apply = apply_standardize,
+      .topic = Topic::images};
   return type;
 }
 

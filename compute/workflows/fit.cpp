@@ -126,16 +126,18 @@ void fit_moments(Pipeline& pipeline, const PipelineRunner& runner, const Progres
 }  // namespace
 
 Fit fit_pipeline(Pipeline pipeline, const PipelineRunner& runner, const std::string& data,
-                 const Progress& progress) {
+                 const Progress& progress, FitRanges ranges) {
   std::vector<std::string> clauses;
-  if (const std::optional<int> stage = last_enabled(pipeline, "channels"))
+  if (const std::optional<int> stage = last_enabled(pipeline, "channels");
+      stage && ranges == FitRanges::renewed)
     fit_ranges(pipeline, *stage, runner, part_of(progress, 0, 0.67), clauses);
   fit_moments(pipeline, runner, part_of(progress, 0.67, 1), clauses);
   return {std::move(pipeline), fmt::format("Fitted to {}: {}.", data, fmt::join(clauses, "; "))};
 }
 
 Fit fit_to_observation(Observation& observation, const Pipeline& pipeline, Backend& backend,
-                       Memory memory, const Edits& edits, const Progress& progress) {
+                       Memory memory, const Edits& edits, const Progress& progress,
+                       FitRanges ranges) {
   const WaterfallSource all{observation, edits,
                             plan_memory(observation, pipeline, backend, memory)};
   const std::vector<WaterfallGroup> sample = sample_groups(all.groups, kSamplesToFitOn);
@@ -151,7 +153,8 @@ Fit fit_to_observation(Observation& observation, const Pipeline& pipeline, Backe
                                 (all.sizes.in_tiles && samples_of(sample) > kSamplesToFitOn)
                             ? "a sample of "
                             : "";
-  return fit_pipeline(pipeline, on_sample, sampled + count_of(waterfalls, "waterfall"), progress);
+  return fit_pipeline(pipeline, on_sample, sampled + count_of(waterfalls, "waterfall"), progress,
+                      ranges);
 }
 
 }  // namespace rfiscope

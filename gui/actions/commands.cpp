@@ -60,6 +60,11 @@ std::string render_command(const Workspace& workspace, const std::string& origin
   if (subject.page != Page::channels) line.add("--page", kPages.at(static_cast<int>(subject.page)));
   if (subject.page == Page::compare) line.add_document("--compare", subject.pinned.value());
   if (subject.page == Page::overview) line.add("--threshold", fmt::to_string(subject.noise_limit));
+  if (subject.page == Page::inspect) {
+    line.add("--across", Inspection::kAcross.at(static_cast<int>(subject.inspection.across)));
+    line.add("--inspect", Inspection::kShows.at(static_cast<int>(subject.inspection.shows)));
+  }
+  if (figure.frame().filled) line.add("--pane", std::to_string(*figure.frame().filled));
   if (subject.page == Page::patches)
     line.add("--first-patch", std::to_string(subject.gallery_page.first));
   if (subject.page == Page::patches && subject.gallery_page.by_share) line.add("--by-share");

@@ -8,6 +8,7 @@
 #include "gui/figure/still.h"
 #include "gui/text.h"
 #include "gui/theme.h"
+#include "gui/widgets/icons.h"
 
 namespace rfiscope::gui {
 
@@ -15,8 +16,10 @@ EditActions::EditActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& p
                          const PipelineActions& pipelines, const QAction& painting, QMenu& menu)
     : QObject(&menu),
       workspace_(workspace),
-      undo_(menu.addAction("&Undo", QKeySequence("Ctrl+Z"), &workspace, &Workspace::undo)),
-      redo_(menu.addAction("&Redo", QKeySequence("Ctrl+Shift+Z"), &workspace, &Workspace::redo)) {
+      undo_(menu.addAction(icon_named("undo"), "&Undo", QKeySequence("Ctrl+Z"), &workspace,
+                           &Workspace::undo)),
+      redo_(menu.addAction(icon_named("redo"), "&Redo", QKeySequence("Ctrl+Shift+Z"), &workspace,
+                           &Workspace::redo)) {
   const auto refresh = [this, &painting] {
     undo_->setEnabled(workspace_.can_undo(painting.isChecked()));
     redo_->setEnabled(workspace_.can_redo());
@@ -39,7 +42,7 @@ EditActions::EditActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& p
         });
   });
   const auto copy = [&pages, &workspace](const std::string& command) {
-    if (workspace.edits().unsaved()) {
+    if (!workspace.edits_are_saved()) {
       pages.banner().say(
           "A command would miss the edits that are not saved; Labels ▸ Keep the edits in… saves "
           "them.",

@@ -14,7 +14,8 @@ class EditActions : public QObject {
   EditActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages,
               const PipelineActions& pipelines, const QAction& painting, QMenu& menu);
 
-  void add_to(QToolBar& bar) { bar.addActions({undo_, redo_}); }
+  QAction& undoing() { return *undo_; }
+  QAction& redoing() { return *redo_; }
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;

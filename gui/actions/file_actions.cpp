@@ -5,53 +5,39 @@
 
 #include "gui/dialogs/ask_where.h"
 #include "gui/dialogs/export_dialog.h"
+#include "gui/dialogs/open_dialog.h"
 #include "gui/figure/still.h"
 #include "gui/preferences.h"
+#include "gui/widgets/icons.h"
 
 namespace rfiscope::gui {
 
-namespace {
-
-/// A file dialog cannot choose a directory, so a dataset's metadata.json stands for its directory.
-Path dataset_path(const QString& chosen) {
-  const Path path = chosen.toStdString();
-  return path.filename() == "metadata.json" ? path.parent_path() : path;
-}
-
-}  // namespace
-
 FileActions::FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages,
-                         PipelineActions& pipelines, QMenu& menu)
+                         PipelineActions& pipelines, QAction& restoring, QMenu& menu)
     : QObject(&menu), workspace_(workspace), jobs_(jobs), pages_(pages), pipelines_(pipelines) {
-  menu.addAction("&Open…", QKeySequence("Ctrl+O"), this, [this] {
-    open_paths(QFileDialog::getOpenFileNames(pages_.window(), "Open observations"));
+  open_ = menu.addAction(icon_named("open"), "&Open…", QKeySequence("Ctrl+O"), this, [this] {
+    open_paths(OpenDialog::ask(pages_.window(), "Open observations, a dataset or a pipeline"));
   });
-  menu.addAction("Open a &Measurement Set…", QKeySequence("Ctrl+M"), this, [this] {
-    const QString path =
-        QFileDialog::getExistingDirectory(pages_.window(), "Open a Measurement Set");
-    if (!path.isEmpty()) open_paths({path});
-  });
-  menu.addAction("Open a &dataset's directory…", this, [this] {
-    const QString path = QFileDialog::getExistingDirectory(
-        pages_.window(), "Open a dataset of the torch or npy format");
-    if (!path.isEmpty()) workspace_.open_dataset(path.toStdString());
-  });
+  open_->setToolTip("Opens observations, a dataset or a pipeline (Ctrl+O)");
   menu.addAction("Open &predictions…", this, &FileActions::open_predictions);
   QMenu* recent = menu.addMenu("Open &recent");
   connect(&menu, &QMenu::aboutToShow, this, [=, this] { list_recent(*recent); });
   menu.addAction("Open the &built-in observation", this, [this] {
     if (may_leave_edits()) workspace_.open({});
   });
+  menu.addAction(&restoring);
   menu.addSeparator();
-  select_ = menu.addAction("&Select data…", QKeySequence("Ctrl+D"), this, [this] {
-    if (workspace_.observation())
-      ask_and_open(new InputDialog(*workspace_.observation(), pages_.window()), {},
-                   workspace_.predictions());
-  });
-  select_->setIconText("Select data…");
-  export_ =
-      menu.addAction("&Export…", QKeySequence("Ctrl+E"), this, &FileActions::show_export_dialog);
-  export_->setIconText("Export…");
+  select_ =
+      menu.addAction(icon_named("select"), "&Select data…", QKeySequence("Ctrl+D"), this, [this] {
+        if (workspace_.observation())
+          ask_and_open(new InputDialog(*workspace_.observation(), pages_.window()), {},
+                       workspace_.predictions(), workspace_.place());
+      });
+  select_->setIconText("Select");
+  select_->setToolTip("Chooses antennas, windows, fields, scans, times or a column (Ctrl+D)");
+  export_ = menu.addAction(icon_named("export"), "&Export…", QKeySequence("Ctrl+E"), this,
+                           &FileActions::show_export_dialog);
+  export_->setToolTip("Writes a dataset, and the flags with it (Ctrl+E)");
   menu.addAction("Save the &figure…", QKeySequence("Ctrl+Shift+E"), this,
                  &FileActions::save_figure);
   menu.addSeparator();
@@ -62,6 +48,9 @@ FileActions::FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& p
       [this](const Input& input, const auto& edits, const auto& predictions, const auto& offers) {
         ask_and_open(new InputDialog(input, offers, pages_.window()), edits, predictions);
       });
+  connect(&jobs, &BackgroundJobs::exported, this, [this](const Path& dataset) {
+    pages_.banner().add_button("Show the dataset", [=, this] { workspace_.open_dataset(dataset); });
+  });
   connect(&workspace, &Workspace::observation_changed, this, [this] {
     QStringList paths;
     for (const Path& file : workspace_.observation()->input().files)
@@ -81,20 +70,22 @@ void FileActions::list_recent(QMenu& menu) {
 }
 
 void FileActions::open_paths(const QStringList& paths) {
-  Input input;
+  std::vector<Path> data;
   QStringList pipelines;
   for (const QString& path : paths) {
     if (path.endsWith(".yaml", Qt::CaseInsensitive) || path.endsWith(".yml", Qt::CaseInsensitive)) {
       pipelines << path;
-    } else if (Dataset::is_at(dataset_path(path))) {
-      workspace_.open_dataset(dataset_path(path));
     } else {
-      input.files.emplace_back(path.toStdString());
+      data.emplace_back(path.toStdString());
     }
   }
-  if (!input.files.empty() && may_leave_edits()) workspace_.open(input);
-  // Last, since opening clears the banner.
-  for (const QString& path : pipelines) pipelines_.load(path);
+  workspace_.sort_out_datasets(
+      data, [=, this](const std::vector<Path>& datasets, const std::vector<Path>& others) {
+        if (!datasets.empty()) workspace_.open_dataset(datasets.back());
+        if (!others.empty() && may_leave_edits()) workspace_.open({others});
+        // Last, since opening clears the banner.
+        for (const QString& path : pipelines) pipelines_.load(path);
+      });
 }
 
 void FileActions::open_predictions() {
@@ -103,9 +94,8 @@ void FileActions::open_predictions() {
       QFileDialog::getOpenFileName(pages_.window(), "Open a network's predictions", {},
                                    "Predictions (*.npy *.pt *.h5 *.hdf5);;All files (*)");
   if (predictions.isEmpty()) return;
-  Path dataset = dataset_path(
-      QFileDialog::getOpenFileName(pages_.window(), "Open the dataset that they are for", {},
-                                   "Datasets (*.h5 *.hdf5 metadata.json);;All files (*)"));
+  Path dataset =
+      OpenDialog::ask(pages_.window(), "Open the dataset that they are for").value(0).toStdString();
   if (dataset.empty()) return;
   try {
     const Dataset first(dataset);
@@ -128,17 +118,18 @@ void FileActions::open_predictions() {
 }
 
 bool FileActions::may_leave_edits() {
-  return !workspace_.edits().unsaved() ||
+  return workspace_.edits_are_saved() ||
          QMessageBox::question(pages_.window(), "rfiscope",
                                "The painted labels are not saved. Abandon them?") ==
              QMessageBox::Yes;
 }
 
 void FileActions::ask_and_open(InputDialog* dialog, const std::optional<Path>& edits,
-                               const std::optional<PredictionFiles>& predictions) {
+                               const std::optional<PredictionFiles>& predictions,
+                               const std::optional<Place>& place) {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &QDialog::accepted, this,
-          [=, this] { workspace_.open(dialog->input(), edits, predictions); });
+          [=, this] { workspace_.open(dialog->input(), edits, predictions, place); });
   dialog->open();
 }
 

@@ -12,8 +12,9 @@ class FileActions : public QObject {
 
  public:
   FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages,
-              PipelineActions& pipelines, QMenu& menu);
+              PipelineActions& pipelines, QAction& restoring, QMenu& menu);
 
+  QAction& opening() { return *open_; }
   QAction& selecting() { return *select_; }
   QAction& exporting() { return *export_; }
 
@@ -24,7 +25,8 @@ class FileActions : public QObject {
  private:
   void list_recent(QMenu& menu);
   void ask_and_open(InputDialog* dialog, const std::optional<Path>& edits,
-                    const std::optional<PredictionFiles>& predictions);
+                    const std::optional<PredictionFiles>& predictions,
+                    const std::optional<Place>& place = {});
   void open_predictions();
   void show_export_dialog();
   void save_figure();
@@ -33,6 +35,7 @@ class FileActions : public QObject {
   BackgroundJobs& jobs_;
   PageArea& pages_;
   PipelineActions& pipelines_;
+  QAction* open_ = nullptr;
   QAction* select_ = nullptr;
   QAction* export_ = nullptr;
 };

@@ -11,15 +11,16 @@
 namespace rfiscope::gui {
 namespace {
 
-constexpr std::array<std::array<const char*, 2>, 9> kGestures{
+constexpr std::array<std::array<const char*, 2>, 10> kGestures{
     {{"Arrow keys", "Previous or next baseline"},
      {"Wheel", "Zoom; with Shift only time, with Ctrl only frequency"},
      {"Drag", "Pan"},
-     {"Double click", "Show everything"},
+     {"Double click", "Fill the view with a pane, or show them all again"},
      {"Right drag", "A pane's contrast and level"},
      {"Click a pane", "Choose a patch; in the Overview, go to the place"},
-     {"Click a stage's name", "Its output and its time; Esc ends that"},
-     {"Drag a histogram's limit", "Edit the range of channels"},
+     {"Esc", "Show all the panes, and the whole pipeline's result"},
+     {"Wheel on a histogram", "Zoom; a drag pans, and a double click goes back"},
+     {"Drag a histogram's limit", "Edit the image channel's range"},
      {"Ctrl+U", "While painting: unlabel"}}};
 
 QString row_of(const QString& keys, const QString& meaning) {

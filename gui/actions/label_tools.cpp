@@ -3,16 +3,16 @@
 #include <QMessageBox>
 
 #include "gui/dialogs/ask_where.h"
+#include "gui/widgets/icons.h"
 
 namespace rfiscope::gui {
 
 LabelTools::LabelTools(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages, QMenu& menu)
-    : workspace_(workspace),
+    : MainBar("Paint"),
+      workspace_(workspace),
       jobs_(jobs),
       pages_(pages),
-      painting_(menu.addAction("&Paint", QKeySequence("Ctrl+P"))) {
-  setObjectName("Paint");
-  setMovable(false);
+      painting_(menu.addAction(icon_named("paint"), "&Paint", QKeySequence("Ctrl+P"))) {
   hide();
   painting_->setCheckable(true);
   painting_->setToolTip("Label and unlabel by hand (Ctrl+P).");
@@ -31,17 +31,16 @@ LabelTools::LabelTools(Workspace& workspace, BackgroundJobs& jobs, PageArea& pag
   judged->setCheckable(true);
   judged->setChecked(true);
   menu.addSeparator();
-  menu.addAction("&Save flags…", QKeySequence("Ctrl+Shift+S"), this, &LabelTools::save_flags);
+  saving_ = menu.addAction(icon_named("flag"), "&Save flags…", QKeySequence("Ctrl+Shift+S"), this,
+                           &LabelTools::save_flags);
+  saving_->setToolTip("Saves the whole selection's labels as a file of flags (Ctrl+Shift+S)");
   menu.addAction("Save flags &in place…", this, &LabelTools::save_flags_in_place);
 
   add_brush_controls();
   addSeparator();
-  auto* where = new QLabel;
-  where->setObjectName("edits");
-  where->setTextFormat(Qt::PlainText);
-  where->setForegroundRole(QPalette::PlaceholderText);
-  where->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  where->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 80);
+  auto* where = new ElidedLabel("edits", QPalette::PlaceholderText);
+  where->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  where->setMinimumWidth(1);
   addWidget(where);
   connect(&workspace, &Workspace::edits_changed, this, [=, this] {
     const EditBook& book = workspace_.edits();
@@ -56,29 +55,35 @@ LabelTools::LabelTools(Workspace& workspace, BackgroundJobs& jobs, PageArea& pag
 void LabelTools::add_brush_controls() {
   form_->setObjectName("brush form");
   form_->addItems({"Brush", "Rectangle", "Whole channels", "Whole times"});
-  size_->setObjectName("brush size");
-  size_->setRange(1, 200);
-  size_->setValue(Brush().pixels);
-  size_->setSuffix(" px");
-  size_->setToolTip("The brush's size on the screen");
+  for (const auto& [box, noun] : {std::pair(channels_, "channels"), std::pair(times_, "times")}) {
+    box->setObjectName(QString("brush ") + noun);
+    box->setRange(0, 9999);
+    box->setPrefix(noun + QString(": "));
+    box->setSpecialValueText(noun + QString(": auto"));
+    box->setToolTip("The brush's size. With auto it follows the zoom, down to one sample.");
+    connect(box, &QSpinBox::valueChanged, this, &LabelTools::hand_over_brush);
+  }
   reach_->setObjectName("brush reach");
   reach_->addItems(
       {"on this waterfall", "on all its polarisations", "on all baselines and polarisations"});
-  for (QWidget* control : std::array<QWidget*, 3>{form_, size_, reach_}) addWidget(control);
-  erase_ = addAction("Unlabel", QKeySequence("Ctrl+U"));
+  for (QWidget* control : std::array<QWidget*, 4>{form_, channels_, times_, reach_})
+    addWidget(control);
+  erase_ = new QAction(icon_named("erase"), "Unlabel", this);
+  erase_->setShortcut(QKeySequence("Ctrl+U"));
+  add(*erase_);
   erase_->setCheckable(true);
   erase_->setToolTip(
       "The left button unlabels (Ctrl+U). The right one does the opposite, and the middle one "
       "pans.");
   connect(form_, &QComboBox::currentIndexChanged, this, &LabelTools::hand_over_brush);
-  connect(size_, &QSpinBox::valueChanged, this, &LabelTools::hand_over_brush);
   connect(erase_, &QAction::toggled, this, &LabelTools::hand_over_brush);
 }
 
 void LabelTools::hand_over_brush() {
-  const Brush brush{static_cast<Brush::Form>(form_->currentIndex()), size_->value(),
+  const Brush brush{static_cast<Brush::Form>(form_->currentIndex()),
+                    {channels_->value(), times_->value()},
                     erase_->isChecked()};
-  size_->setEnabled(brush.form == Brush::Form::brush);
+  for (QSpinBox* box : {channels_, times_}) box->setEnabled(brush.form == Brush::Form::brush);
   pages_.view().set_brush(painting_->isChecked() ? std::optional(brush) : std::nullopt);
 }
 
@@ -127,9 +132,9 @@ void LabelTools::save_flags_in_place() {
 
 void LabelTools::save_flags() {
   if (!can_save_flags()) return;
-  const bool plain = !workspace_.observation()->files().front()->times_jd.known();
-  const Path path = ask_where(window(), "Save flags", plain ? "flags.npy" : "flags.h5",
-                              plain ? "NumPy (*.npy)" : "UVFlag (*.h5)");
+  const Path proposal = "flags" + flags_ending(*workspace_.observation());
+  const Path path = ask_where(window(), "Save flags", proposal,
+                              proposal.extension() == ".npy" ? "NumPy (*.npy)" : "UVFlag (*.h5)");
   if (!path.empty()) jobs_.start_saving_flags(path);
 }
 

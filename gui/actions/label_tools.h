@@ -5,14 +5,14 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QSpinBox>
-#include <QToolBar>
 
+#include "gui/bars/main_bar.h"
 #include "gui/state/background_jobs.h"
 #include "gui/views/page_area.h"
 
 namespace rfiscope::gui {
 
-class LabelTools : public QToolBar {
+class LabelTools : public MainBar {
   Q_OBJECT
 
  public:
@@ -20,6 +20,7 @@ class LabelTools : public QToolBar {
 
   /// The checkable action that switches painting on.
   QAction& painting() { return *painting_; }
+  QAction& saving() { return *saving_; }
 
  private:
   void add_brush_controls();
@@ -34,9 +35,11 @@ class LabelTools : public QToolBar {
   BackgroundJobs& jobs_;
   PageArea& pages_;
   QAction* painting_;
+  QAction* saving_ = nullptr;
   QAction* erase_ = nullptr;
   QComboBox* form_ = new QComboBox;
-  QSpinBox* size_ = new QSpinBox;
+  QSpinBox* channels_ = new QSpinBox;
+  QSpinBox* times_ = new QSpinBox;
   QComboBox* reach_ = new QComboBox;
 };
 

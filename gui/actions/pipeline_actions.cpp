@@ -4,20 +4,16 @@
 
 #include "config/pipeline_file.h"
 #include "gui/dialogs/ask_where.h"
+#include "gui/widgets/icons.h"
+#include "stages/roles.h"
 
 namespace rfiscope::gui {
 namespace {
 
 constexpr auto kPipelineFilter = "Pipelines (*.yaml *.yml);;All files (*)";
 
-void add_menu_button(QToolBar& bar, const QString& text, QMenu* menu, const QString& tip) {
-  auto* button = new QToolButton;
-  button->setObjectName(text);
-  button->setText(text + "  ");
-  button->setToolTip(tip);
-  button->setMenu(menu);
-  button->setPopupMode(QToolButton::InstantPopup);
-  bar.addWidget(button);
+bool is_flagger(const Stage& stage) {
+  return stage.type->role == Role::finds_rfi;
 }
 
 }  // namespace
@@ -35,24 +31,31 @@ PipelineActions::PipelineActions(Workspace& workspace, BackgroundJobs& jobs, Pag
     if (!path.isEmpty()) load(path);
   });
   save_ = menu.addAction("&Save…", QKeySequence("Ctrl+S"), this, &PipelineActions::save_as);
-  save_->setIconText("Save pipeline…");
+  save_->setIcon(icon_named("save"));
+  save_->setToolTip("Saves the pipeline as a YAML file (Ctrl+S)");
   menu.addAction("Save as SAM-RFI's &config…", this, &PipelineActions::save_config);
   menu.addAction("&Use the shown dataset's", this, [this] {
     if (const auto dataset = workspace_.subject().dataset) load(qt(dataset->root().string()));
   });
-  presets_ = menu.addMenu("&Presets");
+  presets_ = menu.addMenu(icon_named("presets"), "&Presets");
+  presets().setToolTip("Replaces the pipeline; Ctrl+Z brings it back");
   for (const std::string& name : preset_names())
     presets_->addAction(qt(name), this, [=, this] { load(qt(name)); });
   menu.addSeparator();
 
-  fit_ = menu.addMenu("&Fit");
-  const auto add_fit = [&](const char* text, const char* keys, BackgroundJobs::FitTo scope) {
-    fit_->addAction(text, QKeySequence(keys), this, [this, &jobs, scope] {
-      if (workspace_.observation()) jobs.start_fit(scope);
-    });
+  find_ = menu.addAction(icon_named("find"), "F&ind RFI", QKeySequence("Ctrl+I"), this,
+                         &PipelineActions::find_rfi);
+  find_->setCheckable(true);
+  find_->setToolTip(
+      "Labels RFI with the pipeline's flagger, which is added if there is none (Ctrl+I)");
+  const auto follow_flagger = [this] {
+    find_->setChecked(std::ranges::any_of(workspace_.pipeline().stages, [](const Stage& stage) {
+      return stage.enabled && is_flagger(stage);
+    }));
   };
-  add_fit("Fit to this &waterfall", "Ctrl+F", BackgroundJobs::FitTo::waterfall);
-  add_fit("Fit to the whole &observation", "Ctrl+Shift+F", BackgroundJobs::FitTo::observation);
+  connect(&workspace, &Workspace::pipeline_changed, this, follow_flagger);
+  follow_flagger();
+  add_fit_menu(menu, jobs);
   menu.addAction("Pin as &A", QKeySequence("Ctrl+K"), this, [this] {
     workspace_.change_request(
         [](FrameRequest& request) { request.subject.pinned = request.subject.pipeline; });
@@ -65,26 +68,48 @@ PipelineActions::PipelineActions(Workspace& workspace, BackgroundJobs& jobs, Pag
   });
   menu.addSeparator();
 
-  deform_ = menu.addAction("&Deform by hand", QKeySequence("Ctrl+H"));
+  deform_ = menu.addAction(icon_named("deform"), "&Deform by hand", QKeySequence("Ctrl+H"));
+  deform_->setIconText("Deform");
   connect(deform_, &QAction::toggled, &pages, &PageArea::set_deforming);
   deform_->setCheckable(true);
   deform_->setToolTip(
       "Drag a channel to translate it, the knob to rotate it (with Shift by 15°), and the ring to "
       "move the centre (Ctrl+H).");
-  roll_ = menu.addAction("&Roll the dice", QKeySequence("Ctrl+R"), &pages, &PageArea::roll_dice);
-  roll_->setToolTip("Shows other draws, by going on to the next seed (Ctrl+R).");
+  new_draw_ = menu.addAction(icon_named("dice"), "&New draw", QKeySequence("Ctrl+R"), &pages,
+                             &PageArea::draw_anew);
+  new_draw_->setToolTip("Shows other random draws, by going on to the next seed (Ctrl+R)");
 }
 
-void PipelineActions::add_tools(QToolBar& bar) {
-  add_menu_button(
-      bar, "Fit", fit_,
-      "Sets the ranges of channels, and the mean and std of standardize, from the data");
-  bar.addActions({deform_, roll_});
+void PipelineActions::add_fit_menu(QMenu& pipeline_menu, BackgroundJobs& jobs) {
+  using FitTo = BackgroundJobs::FitTo;
+  fit_ = pipeline_menu.addMenu(icon_named("fit"), "&Fit");
+  fitting().setToolTip("Sets the image channels' limits, means and deviations from the data");
+  const auto add = [&](const char* text, const char* keys, FitTo scope, FitRanges ranges) {
+    fit_->addAction(text, QKeySequence(keys), this, [=, this, &jobs] {
+      if (workspace_.observation()) jobs.start_fit(scope, ranges);
+    });
+  };
+  add("Fit to this &waterfall", "Ctrl+F", FitTo::waterfall, FitRanges::renewed);
+  add("Fit to the whole &observation", "Ctrl+Shift+F", FitTo::observation, FitRanges::renewed);
+  add("Renew only the &mean and deviation", "Ctrl+Alt+F", FitTo::observation, FitRanges::kept);
 }
 
-void PipelineActions::add_files(QToolBar& bar) {
-  add_menu_button(bar, "Presets", presets_, "Replaces the pipeline; Ctrl+Z brings it back");
-  bar.addAction(save_);
+void PipelineActions::find_rfi(bool on) {
+  Pipeline pipeline = workspace_.pipeline();
+  std::vector<Stage>& stages = pipeline.stages;
+  if (on && std::ranges::none_of(stages, is_flagger)) {
+    const StageType& flagger = stage_type("flag_sumthreshold");
+    stages.insert(stages.begin() + usual_place(stages, flagger), fresh_stage(flagger, stages));
+  }
+  for (Stage& stage : stages) stage.enabled = is_flagger(stage) ? on : stage.enabled;
+  workspace_.set_pipeline(pipeline);
+  if (on)
+    emit flagger_added(static_cast<int>(std::ranges::find_if(stages, is_flagger) - stages.begin()));
+}
+
+void PipelineActions::take(const Pipeline& pipeline, const std::string& origin) {
+  origin_ = origin;
+  workspace_.replace_pipeline(pipeline);
 }
 
 void PipelineActions::load(const QString& preset_or_path) {

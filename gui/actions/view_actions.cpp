@@ -1,8 +1,10 @@
 #include "gui/actions/view_actions.h"
 
 #include "core/resources.h"
+#include "gui/actions/display_switches.h"
 #include "gui/dialogs/ask_where.h"
 #include "gui/preferences.h"
+#include "gui/widgets/icons.h"
 
 namespace rfiscope::gui {
 
@@ -18,17 +20,26 @@ ViewActions::ViewActions(Workspace& workspace, PageArea& pages, WaterfallChooser
                              [&] { chooser.step(-1); });
   next_ =
       menu.addAction("&Next baseline", QKeySequence("Alt+Right"), this, [&] { chooser.step(1); });
-  previous_->setIconText("◀");
-  next_->setIconText("▶");
+  previous_->setIcon(icon_named("previous"));
+  next_->setIcon(icon_named("next"));
   menu.addAction("Previous patch", QKeySequence("PgUp"), this, [&] { pages.page_bar().step(-1); });
   menu.addAction("Next patch", QKeySequence("PgDown"), this, [&] { pages.page_bar().step(1); });
   menu.addSeparator();
   WaterfallView& view = pages.view();
   menu.addAction("Zoom &in", QKeySequence::ZoomIn, this, [&] { view.zoom(2); });
   menu.addAction("Zoom &out", QKeySequence::ZoomOut, this, [&] { view.zoom(0.5); });
-  menu.addAction("Show &everything", QKeySequence("Ctrl+0"), &view, &WaterfallView::reset_zoom);
+  QAction* everything = menu.addAction(icon_named("everything"), "Zoom &right out",
+                                       QKeySequence("Ctrl+0"), &view, &WaterfallView::reset_zoom);
+  everything->setToolTip("Zooms right out (Ctrl+0)");
+  menu.addAction("&Fill the view with a pane", QKeySequence("F11"), this, [&] {
+    if (!view.frame().panes.empty()) pages.toggle_fill(view.pointed_pane());
+  });
   menu.addSeparator();
-  pages.display_bar().add_to(menu);
+  menu.addAction(icon_named("autoscale"), "&Autoscale the colours", QKeySequence("Ctrl+L"),
+                 &workspace, &Workspace::refit_limits);
+  switches_ = make_display_switches(workspace, *this);
+  menu.addActions(switches_);
+  pages.page_bar().add_buttons(switches_ + QList{everything});
   add_transmitter_menu(menu);
   menu.addSeparator();
   QAction* light = menu.addAction("&Light theme", this,

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <QMenu>
+
 #include "gui/panels/waterfall_chooser.h"
 #include "gui/views/page_area.h"
 
@@ -13,7 +15,9 @@ class ViewActions : public QObject {
  public:
   ViewActions(Workspace& workspace, PageArea& pages, WaterfallChooser& chooser, QMenu& menu);
 
-  void add_to(QToolBar& bar) { bar.addActions({previous_, next_}); }
+  QAction& previous() { return *previous_; }
+  QAction& next() { return *next_; }
+  const QList<QAction*>& switches() const { return switches_; }
 
  private:
   void prefer_transmitters(const std::optional<Path>& table);
@@ -21,6 +25,7 @@ class ViewActions : public QObject {
 
   Workspace& workspace_;
   PageArea& pages_;
+  QList<QAction*> switches_;
   QAction* previous_ = nullptr;
   QAction* next_ = nullptr;
 };

@@ -1,26 +1,26 @@
 #include "gui/bars/banner.h"
 
 #include <QHBoxLayout>
-#include <QToolButton>
+#include <QPainter>
 
 #include "gui/theme.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 
-Banner::Banner() {
-  text_->setObjectName("banner");
-  text_->setTextFormat(Qt::PlainText);
+Banner::Banner(const QString& name) : text_(make_paragraph(name)) {
   text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  text_->setWordWrap(true);
-  auto* close = new QToolButton;
-  close->setText("✕");
-  close->setToolTip("Dismiss");
-  close->setAutoRaise(true);
+  button_->setObjectName(name + " button");
+  connect(button_, &QPushButton::clicked, this, [this] {
+    hide();
+    std::exchange(step_, {})();
+  });
+  QToolButton* close = make_flat_button("dismiss " + name, "close", {}, "Dismiss");
   connect(close, &QToolButton::clicked, this, &QWidget::hide);
-
   auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(10, 4, 4, 4);
+  row->setContentsMargins(12, 3, 4, 3);
   row->addWidget(text_, 1);
+  row->addWidget(button_);
   row->addWidget(close);
   hide();
 }
@@ -32,12 +32,26 @@ void Banner::report(QString summary, const std::vector<std::string>& warnings) {
 
 void Banner::say(const QString& text, Kind kind) {
   kind_ = kind;
-  QPalette coloured;
-  if (kind == Kind::error) coloured.setColor(QPalette::WindowText, error_colour(palette()));
-  if (kind == Kind::warning) coloured.setColor(QPalette::WindowText, warning_colour(palette()));
-  text_->setPalette(coloured);
   text_->setText(text);
+  button_->hide();
   show();
+  update();
+}
+
+void Banner::add_button(const QString& text, std::function<void()> step) {
+  step_ = std::move(step);
+  button_->setText(text);
+  button_->show();
+}
+
+void Banner::paintEvent(QPaintEvent* /*event*/) {
+  QColor colour = kind_ == Kind::error     ? error_colour(palette())
+                  : kind_ == Kind::warning ? warning_colour(palette())
+                                           : palette().color(QPalette::Highlight);
+  QPainter painter(this);
+  painter.fillRect(0, 0, 4, height(), colour);
+  colour.setAlpha(36);
+  painter.fillRect(rect(), colour);
 }
 
 }  // namespace rfiscope::gui

@@ -1,6 +1,6 @@
 #include "gui/bars/page_bar.h"
 
-#include <QHBoxLayout>
+#include <algorithm>
 
 #include "gui/text.h"
 
@@ -10,45 +10,114 @@ PageBar::PageBar(Workspace& workspace) : workspace_(workspace) {
   tabs_->setObjectName("pages");
   for (const char* page : kPages) tabs_->addTab(capitalised(page));
   tabs_->setDocumentMode(true);
-  tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
-  tabs_->setUsesScrollButtons(false);
+  tabs_->setElideMode(Qt::ElideRight);
   tabs_->setFocusPolicy(Qt::NoFocus);
-  patch_->setObjectName("patch");
-  patch_->setTextFormat(Qt::PlainText);
-  patch_->setForegroundRole(QPalette::PlaceholderText);
   patch_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  patch_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  order_->setObjectName("order");
-  order_->addItems({"as exported", "by RFI share"});
-
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(0, 0, 4, 0);
-  row->setSpacing(4);
-  row->addWidget(tabs_);
-  row->addWidget(patch_, 1);
-  row->addWidget(order_);
-  steppers_ = {add_button("previous patch", "Previous (Page Up)"),
-               add_button("next patch", "Next (Page Down)")};
-  for (const int by : {-1, 1}) {
-    QToolButton* button = steppers_.at(by < 0 ? 0 : 1);
-    button->setArrowType(by < 0 ? Qt::LeftArrow : Qt::RightArrow);
-    connect(button, &QToolButton::clicked, this, [=, this] { step(by); });
-  }
-  pin_ = add_button("Pin as A",
-                    "Keeps the present pipeline as A. B is the one that you go on tuning.");
-  blink_ = add_button("Blink", "Shows A and B in turn, in one pane");
-  blink_->setCheckable(true);
-  blinker_.setInterval(600);
+  row_->setContentsMargins(2, 0, 4, 0);
+  row_->setSpacing(2);
+  row_->addWidget(tabs_);
+  row_->addWidget(patch_, 1);
+  add_alternatives(&Inspection::across, Inspection::kAcross,
+                   {"All the polarisations of this window, side by side",
+                    "All the spectral windows of this polarisation, on one frequency axis"});
+  add_alternatives(&Inspection::shows, Inspection::kShows,
+                   {"The data, with their labels", "What is left after a fit of the sky"});
+  add_patch_controls();
+  add_channel_choice();
+  add_comparison_controls();
+  row_->addSpacing(6);
+  show_subject();
 
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
     workspace_.change_request(
         [&](FrameRequest& request) { request.subject.page = static_cast<Page>(index); });
   });
-  connect(order_, &QComboBox::currentIndexChanged, this, [this](int index) {
+  connect(&workspace, &Workspace::subject_changed, this, &PageBar::show_subject);
+}
+
+void PageBar::add_for(std::vector<Page> pages, QWidget* control) {
+  control->setFocusPolicy(Qt::TabFocus);
+  row_->addWidget(control);
+  controls_.emplace_back(control, std::move(pages));
+}
+
+template <class Enum>
+void PageBar::add_alternatives(Enum Inspection::* member, std::span<const char* const> words,
+                               const QStringList& tips) {
+  auto* pair = new QWidget;
+  auto* row = new QHBoxLayout(pair);
+  row->setContentsMargins(6, 0, 0, 0);
+  row->setSpacing(1);
+  for (int index = 0; index < std::ssize(words); ++index) {
+    QToolButton* button = make_flat_button(QString("inspect ") + words[index], nullptr,
+                                           capitalised(words[index]), tips[index]);
+    button->setAutoRaise(false);
+    button->setCheckable(true);
+    button->setAutoExclusive(true);
+    button->setChecked(index == 0);
+    button->setFocusPolicy(Qt::TabFocus);
+    connect(button, &QToolButton::clicked, this, [=, this] {
+      workspace_.change_request([&](FrameRequest& request) {
+        request.subject.inspection.*member = static_cast<Enum>(index);
+      });
+    });
+    row->addWidget(button);
+  }
+  add_for({Page::inspect}, pair);
+}
+
+void PageBar::add_patch_controls() {
+  for (const int by : {-1, 1}) {
+    QToolButton* button =
+        by < 0 ? make_flat_button("previous patch", "previous", {}, "Previous (Page Up)")
+               : make_flat_button("next patch", "next", {}, "Next (Page Down)");
+    connect(button, &QToolButton::clicked, this, [=, this] { step(by); });
+    add_for({Page::channels, Page::augmentations, Page::patches}, button);
+  }
+  auto* order = new QComboBox;
+  order->setObjectName("order");
+  order->addItems({"as exported", "by RFI share"});
+  connect(order, &QComboBox::currentIndexChanged, this, [this](int index) {
     workspace_.change_request(
         [&](FrameRequest& request) { request.subject.gallery_page = {index == 1}; });
   });
+  add_for({Page::patches}, order);
+}
+
+void PageBar::add_channel_choice() {
+  auto* box = new QComboBox;
+  box->setObjectName("channel");
+  box->setToolTip("The image channel to show");
+  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  connect(box, &QComboBox::textActivated, this, [this](const QString& text) {
+    workspace_.change_request([&](FrameRequest& request) {
+      Display& display = request.subject.display;
+      display.channel = text.toStdString();
+      display.composite = display.composite && request.subject.page != Page::patches;
+    });
+  });
+  connect(&workspace_, &Workspace::frame_ready, box,
+          [box, listed = std::vector<std::string>()](const Frame& frame) mutable {
+            if (std::exchange(listed, frame.channels) != frame.channels) {
+              box->clear();
+              for (const std::string& title : listed) box->addItem(qt(title));
+            }
+            box->setCurrentIndex(frame.chosen_channel());
+          });
+  add_for({Page::patches, Page::compare}, box);
+}
+
+void PageBar::add_comparison_controls() {
+  pin_ = make_flat_button("Pin as A", nullptr, "Pin as A",
+                          "Keeps the present pipeline as A. B is the one that you go on tuning.");
+  blink_ = make_flat_button("Blink", nullptr, "Blink", "Shows A and B in turn, in one pane");
+  blink_->setCheckable(true);
+  blinker_.setInterval(600);
+  for (QToolButton* button : {pin_, blink_}) {
+    button->setAutoRaise(false);
+    add_for({Page::compare}, button);
+  }
   connect(pin_, &QToolButton::clicked, this, [this] {
     workspace_.change_request(
         [](FrameRequest& request) { request.subject.pinned = request.subject.pipeline; });
@@ -59,31 +128,27 @@ PageBar::PageBar(Workspace& workspace) : workspace_(workspace) {
     workspace_.change_request(
         [](FrameRequest& request) { request.hidden = 1 - request.hidden.value_or(0); });
   });
-  connect(&workspace, &Workspace::failed, blink_, [this] { blink_->setChecked(false); });
-  connect(&workspace, &Workspace::subject_changed, this, &PageBar::show_subject);
-  show_subject();
+  connect(&workspace_, &Workspace::failed, blink_, [this] { blink_->setChecked(false); });
 }
 
-QToolButton* PageBar::add_button(const QString& name, const QString& tip) {
-  auto* button = new QToolButton;
-  button->setObjectName(name);
-  button->setText(name);
-  button->setToolTip(tip);
-  button->setAutoRaise(true);
-  layout()->addWidget(button);
-  return button;
+void PageBar::add_buttons(const QList<QAction*>& actions) {
+  for (QAction* action : actions) {
+    if (action->icon().isNull()) continue;
+    QToolButton* button = make_action_button(*action, Qt::ToolButtonIconOnly);
+    button->setFocusPolicy(Qt::TabFocus);
+    connect(action, &QAction::visibleChanged, button,
+            [=] { button->setVisible(action->isVisible()); });
+    row_->addWidget(button);
+  }
 }
 
 void PageBar::show_subject() {
   const FrameSubject& subject = workspace_.subject();
-  const Page page = subject.page;
-  tabs_->setCurrentIndex(static_cast<int>(page));
-  order_->setVisible(page == Page::patches);
-  for (QToolButton* button : steppers_)
-    button->setVisible(page != Page::compare && page != Page::overview);
-  for (QToolButton* button : {pin_, blink_}) button->setVisible(page == Page::compare);
+  tabs_->setCurrentIndex(static_cast<int>(subject.page));
+  for (const auto& [control, pages] : controls_)
+    control->setVisible(std::ranges::count(pages, subject.page) > 0);
   pin_->setEnabled(subject.pinned != subject.pipeline);
-  if (page != Page::compare) blink_->setChecked(false);
+  if (subject.page != Page::compare) blink_->setChecked(false);
 }
 
 void PageBar::set_blinking(bool on) {
@@ -109,6 +174,7 @@ void PageBar::show_frame(const Frame& frame) {
   if (subject.page == Page::compare)
     text = subject.pinned == subject.pipeline ? "A is pinned; now tune B" : "";
   if (subject.page == Page::overview) text = "A click goes to the place";
+  if (subject.page == Page::inspect) text.clear();
   patch_->setText(qt(text));
 }
 

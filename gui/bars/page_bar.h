@@ -3,12 +3,12 @@
 #pragma once
 
 #include <QComboBox>
-#include <QLabel>
+#include <QHBoxLayout>
 #include <QTabBar>
 #include <QTimer>
-#include <QToolButton>
 
 #include "gui/state/workspace.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 
@@ -18,20 +18,29 @@ class PageBar : public QWidget {
  public:
   explicit PageBar(Workspace& workspace);
 
+  /// Adds a button at the right end for each action that has an icon, while the action is visible.
+  void add_buttons(const QList<QAction*>& actions);
   void show_frame(const Frame& frame);
   /// Moves by `by` patches, or in the gallery by that many pages.
   void step(int by);
 
  private:
-  QToolButton* add_button(const QString& name, const QString& tip);
+  void add_for(std::vector<Page> pages, QWidget* control);
+  /// Adds two buttons to the Inspect page, of which one is always down.
+  template <class Enum>
+  void add_alternatives(Enum Inspection::* member, std::span<const char* const> words,
+                        const QStringList& tips);
+  void add_channel_choice();
+  void add_patch_controls();
+  void add_comparison_controls();
   void show_subject();
   void set_blinking(bool on);
 
   Workspace& workspace_;
+  QHBoxLayout* row_ = new QHBoxLayout(this);
   QTabBar* tabs_ = new QTabBar;
-  QLabel* patch_ = new QLabel;
-  QComboBox* order_ = new QComboBox;
-  std::array<QToolButton*, 2> steppers_{};
+  ElidedLabel* patch_ = new ElidedLabel("patch", QPalette::PlaceholderText);
+  std::vector<std::pair<QWidget*, std::vector<Page>>> controls_;
   QToolButton* pin_ = nullptr;
   QToolButton* blink_ = nullptr;
   QTimer blinker_;

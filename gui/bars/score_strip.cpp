@@ -45,15 +45,16 @@ void ScoreStrip::show_frame(const Frame& frame) {
         qt(flagged + "<br>There are no true labels to score against; an inject stage adds some."));
     return;
   }
-  std::vector<std::string> second = score.recalls();
-  if (!second.empty()) second.front().insert(0, "recall at ");
+  std::vector<std::string> recalls = score.recalls();
+  if (!recalls.empty()) recalls.front().insert(0, "Recall at ");
+  std::vector<std::string> legend;
   if (frame.subject.shows_errors) {
-    second.insert(second.begin(), {key_to(Tint::hit, "hits", score.hits),
-                                   key_to(Tint::miss, "misses", score.misses),
-                                   key_to(Tint::false_flag, "false", score.false_flags)});
+    legend = {key_to(Tint::hit, "hits", score.hits), key_to(Tint::miss, "misses", score.misses),
+              key_to(Tint::false_flag, "false", score.false_flags)};
   }
-  setText(qt(fmt::format("<b>{}</b><br>{}{}", fmt::join(score.figures(), kGap),
-                         fmt::join(second, kGap), frame.noise_likeness ? "<br>" + flagged : "")));
+  setText(qt(fmt::format("<b>{}</b>{}{}<br>{}{}{}", fmt::join(score.figures(), kGap), kGap,
+                         fmt::join(legend, kGap), frame.noise_likeness ? flagged : "",
+                         frame.noise_likeness ? kGap : "", fmt::join(recalls, kGap))));
 }
 
 }  // namespace rfiscope::gui

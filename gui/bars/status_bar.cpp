@@ -4,16 +4,14 @@
 
 #include "gui/bars/meter.h"
 #include "gui/text.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 
 StatusBar::StatusBar(Workspace& workspace, BackgroundJobs& jobs, const WaterfallView& view) {
   setSizeGripEnabled(false);
   setContentsMargins(6, 0, 6, 0);
-  auto* readout = new QLabel;
-  readout->setObjectName("readout");
-  readout->setTextFormat(Qt::PlainText);
-  readout->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto* readout = new ElidedLabel("readout");
   addWidget(readout, 1);
   connect(&view, &WaterfallView::pointed, readout, &QLabel::setText);
 
@@ -44,14 +42,14 @@ StatusBar::StatusBar(Workspace& workspace, BackgroundJobs& jobs, const Waterfall
   };
   const auto name_machine = [=, this] {
     engine->setText(machine());
-    engine->setFixedWidth(fontMetrics().horizontalAdvance(machine() + " · interop · 0000.0 ms"));
+    engine->setFixedWidth(fontMetrics().horizontalAdvance(machine() + " · painted · 0000.0 ms"));
   };
   name_machine();
   connect(&workspace, &Workspace::left_gpu, engine, name_machine);
   addPermanentWidget(engine);
   connect(&view, &WaterfallView::drawn, engine, [=](DisplayPath path, double frame_ms) {
     engine->setText(QString("%1 · %2 · %3 ms")
-                        .arg(machine(), path == DisplayPath::interop ? "interop" : "upload")
+                        .arg(machine(), kDisplayPaths.at(static_cast<int>(path)))
                         .arg(frame_ms, 0, 'f', 1));
   });
 }

@@ -12,6 +12,32 @@
 #include "workflows/forecast.h"
 
 namespace rfiscope::gui {
+namespace {
+
+std::string outcome_of(const ExportPlan& plan, const Recipe& recipe) {
+  std::vector<std::string> counts;
+  counts.reserve(plan.header.parts.size());
+  for (const DatasetHeader::Part& part : plan.header.parts)
+    counts.push_back(count_of(part.images, "image") +
+                     (part.name.empty() ? "" : " in " + part.name));
+  return fmt::format("{}{} of {}, {}{}.", plan.plan.state.may_drop ? "At most " : "",
+                     list_of(counts, "and"), describe(plan.plan.layouts.front()),
+                     size_in_words(plan.header.bytes()), recipe.storage.gzip ? " before gzip" : "");
+}
+
+Path flags_beside(const Path& dataset, const Observation& observation) {
+  Path path = dataset.has_filename() ? dataset : dataset.parent_path();
+  if (path.extension() == ".h5" || path.extension() == ".hdf5") path.replace_extension();
+  return path.concat(".flags" + flags_ending(observation));
+}
+
+bool has_role(const Pipeline& pipeline, Role role) {
+  return std::ranges::any_of(pipeline.stages, [=](const Stage& stage) {
+    return stage.enabled && stage.type->role == role;
+  });
+}
+
+}  // namespace
 
 ExportDialog::ExportDialog(Workspace& workspace, BackgroundJobs& jobs, QWidget* parent)
     : QDialog(parent), workspace_(workspace), jobs_(jobs) {
@@ -37,6 +63,11 @@ ExportDialog::ExportDialog(Workspace& workspace, BackgroundJobs& jobs, QWidget* 
   add_storage(*form);
   add_sampling(*form);
   form->addRow("Output", where);
+  flags_->setObjectName("flags");
+  // Injected RFI is not in the files, so its labels are no flags of theirs.
+  flags_->setEnabled(!has_role(workspace.pipeline(), Role::injects_rfi));
+  flags_->setChecked(flags_->isEnabled() && has_role(workspace.pipeline(), Role::finds_rfi));
+  form->addRow("", flags_);
   resume_->setObjectName("resume");
   resume_->setChecked(true);
   form->addRow("", resume_);
@@ -62,33 +93,24 @@ ExportDialog::ExportDialog(Workspace& workspace, BackgroundJobs& jobs, QWidget* 
 }
 
 void ExportDialog::add_scopes() {
-  const std::vector<WaterfallGroup>& groups = workspace_.observation()->groups();
-  Scope scope{workspace_.observation()->input().selection, groups};
+  Selection selection = workspace_.observation()->input().selection;
   const auto add = [&](const std::string& name) {
-    scopes_.push_back(scope);
+    scopes_.push_back(selection);
     scope_->addItem(qt(name));
   };
   add("All");
-  const WaterfallGroup& shown = groups[workspace_.chosen().group];
+  const WaterfallGroup& shown = workspace_.observation()->groups()[workspace_.chosen().group];
   if (shown.baseline.ant2 < 0) return;
+  selection.baseline = name_of(shown.baseline);
+  const std::string baseline = "Baseline " + workspace_.observation()->title_of(shown);
+  add(baseline);
 
-  scope.selection.baseline = name_of(shown.baseline);
-  std::erase_if(scope.groups, [&](const WaterfallGroup& group) {
-    return group.baseline != shown.baseline && group.baseline != shown.baseline.reversed();
-  });
-  add("Baseline " + name_of(shown.baseline));
   // Stages that combine polarisations would give one polarisation other labels than are shown.
   if (baseline_stages(workspace_.pipeline()) > 0) return;
-
-  const std::string& pol = scope.selection.pol = shown.pols[workspace_.chosen().pol].name;
-  scope.selection.spw = std::to_string(shown.spw);
-  for (WaterfallGroup& group : scope.groups) {
-    std::erase_if(group.pols, [&](const WaterfallGroup::Pol& own) { return own.name != pol; });
-  }
-  std::erase_if(scope.groups, [&](const WaterfallGroup& group) {
-    return group.spw != shown.spw || group.pols.empty();
-  });
-  add(fmt::format("Baseline {}, {}, window {}", name_of(shown.baseline), pol, shown.spw));
+  const std::string& pol = shown.pols[workspace_.chosen().pol].name;
+  (selection.stokes.empty() ? selection.pol : selection.stokes) = pol;
+  selection.spw = std::to_string(shown.spw);
+  add(fmt::format("{}, {}, window {}", baseline, pol, shown.spw));
 }
 
 void ExportDialog::add_storage(QFormLayout& form) {
@@ -156,6 +178,11 @@ Path ExportDialog::output() const {
   return path.toStdString();
 }
 
+std::optional<Path> ExportDialog::flags_path() const {
+  if (!flags_->isChecked()) return std::nullopt;
+  return flags_beside(output(), *workspace_.observation());
+}
+
 void ExportDialog::browse() {
   const QString path =
       QFileDialog::getSaveFileName(this, windowTitle(), output_->text(),
@@ -165,45 +192,48 @@ void ExportDialog::browse() {
 }
 
 void ExportDialog::show_forecast() {
-  warnings_.clear();
+  const int number = ++forecasts_;
+  Input input = workspace_.observation()->input();
+  input.selection = scopes_[scope_->currentIndex()];
+  ExportOptions options{.memory = {input.memory}};
   try {
-    const Recipe wanted = recipe();
-    const ExportPlan plan =
-        plan_export(*workspace_.observation(), scopes_[scope_->currentIndex()].groups, pipeline(),
-                    wanted, *workspace_.edits().edits());
-    std::vector<std::string> counts;
-    counts.reserve(plan.header.parts.size());
-    for (const DatasetHeader::Part& part : plan.header.parts)
-      counts.push_back(count_of(part.images, "image") +
-                       (part.name.empty() ? "" : " in " + part.name));
-    outcome_ =
-        fmt::format("{}{} of {}, {}{}.", plan.plan.state.may_drop ? "At most " : "",
-                    list_of(counts, "and"), describe(plan.plan.layouts.front()),
-                    size_in_words(plan.header.bytes()), wanted.storage.gzip ? " before gzip" : "");
-    for (const std::string& warning : plan.warnings) warnings_ += "\n" + warning;
-    start_->setEnabled(true);
-    count_shares();
+    options.recipe = recipe();
   } catch (const std::exception& problem) {
     counter_.cancel();
-    outcome_ = problem.what();
-    start_->setEnabled(false);
+    show_outcome(problem.what(), false);
+    return;
   }
-  show_room();
+  shares_ = "Counting the valid and the labelled samples…";
+  show_outcome(start_->isEnabled() ? outcome_ : "", true);
+
+  counter_.submit(
+      [=, this, stages = pipeline(), edits = workspace_.edits().edits(),
+       maker = workspace_.maker()](const Progress& progress) mutable -> Worker::Continuation {
+        options.edits = *edits;
+        Observation observation(input, progress);
+        try {
+          const ExportPlan plan =
+              plan_export(observation, observation.groups(), stages, options.recipe, *edits);
+          counter_.post(
+              [=, this, outcome = outcome_of(plan, options.recipe), warnings = plan.warnings] {
+                if (number == forecasts_) show_outcome(outcome, true, warnings);
+              });
+        } catch (const Error& problem) {
+          return [this, sentence = std::string(problem.what())] { show_outcome(sentence, false); };
+        }
+        return [this, text = forecast_shares(observation, stages, *maker(), options, progress)] {
+          show_shares(text);
+        };
+      });
 }
 
-void ExportDialog::count_shares() {
-  shares_ = "Counting the valid and the labelled samples…";
-  Input input = workspace_.observation()->input();
-  input.selection = scopes_[scope_->currentIndex()].selection;
-  const ExportOptions options{
-      .memory = {input.memory}, .edits = *workspace_.edits().edits(), .recipe = recipe()};
-  counter_.submit([=, this, stages = pipeline(),
-                   maker = workspace_.maker()](const Progress& progress) -> Worker::Continuation {
-    Observation observation(input, progress);
-    return [this, text = forecast_shares(observation, stages, *maker(), options, progress)] {
-      show_shares(text);
-    };
-  });
+void ExportDialog::show_outcome(const std::string& outcome, bool possible,
+                                const std::vector<std::string>& warnings) {
+  outcome_ = outcome;
+  warnings_.clear();
+  for (const std::string& warning : warnings) warnings_ += "\n" + warning;
+  start_->setEnabled(possible);
+  show_room();
 }
 
 void ExportDialog::show_shares(const std::string& text) {
@@ -212,6 +242,9 @@ void ExportDialog::show_shares(const std::string& text) {
 }
 
 void ExportDialog::show_room() {
+  flags_->setText(
+      "Also save the selection's flags, as " +
+      qt(flags_beside(output(), *workspace_.observation()).filename().string()).replace('&', "&&"));
   std::error_code unknown;
   const Path staging = StagingDirectory::directory_for(output());
   resume_->setVisible(std::filesystem::exists(staging, unknown));
@@ -227,20 +260,26 @@ void ExportDialog::show_room() {
 }
 
 void ExportDialog::accept() {
-  const QString path = qt(output().string());
-  const bool exists = QFileInfo::exists(path);
-  if (exists) {
-    QMessageBox question(QMessageBox::Question, windowTitle(), path + " exists. Replace it?",
+  const bool exists = QFileInfo::exists(qt(output().string()));
+  QStringList taken;
+  for (const Path& path : {output(), flags_path().value_or(Path())}) {
+    if (QFileInfo::exists(qt(path.string()))) taken << qt(path.string());
+  }
+  if (!taken.empty()) {
+    QMessageBox question(QMessageBox::Question, windowTitle(),
+                         taken.join(" and ") +
+                             (taken.size() == 1 ? " exists. Replace it?" : " exist. Replace them?"),
                          QMessageBox::Yes | QMessageBox::No, this);
     question.setTextFormat(Qt::PlainText);
     question.setDefaultButton(QMessageBox::No);
     if (question.exec() != QMessageBox::Yes || !isVisible()) return;
   }
-  jobs_.start_export(scopes_[scope_->currentIndex()].selection, pipeline(),
+  jobs_.start_export(scopes_[scope_->currentIndex()], pipeline(),
                      {.output = output(),
                       .existing = exists ? IfExists::replace : IfExists::keep,
                       .recipe = recipe(),
-                      .resume = resume_->isVisible() && resume_->isChecked()});
+                      .resume = resume_->isVisible() && resume_->isChecked()},
+                     flags_path());
   QDialog::accept();
 }
 

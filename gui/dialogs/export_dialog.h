@@ -23,11 +23,6 @@ class ExportDialog : public QDialog {
   void accept() override;
 
  private:
-  struct Scope {
-    Selection selection;
-    std::vector<WaterfallGroup> groups;
-  };
-
   void add_scopes();
   void add_storage(QFormLayout& form);
   void add_sampling(QFormLayout& form);
@@ -35,15 +30,18 @@ class ExportDialog : public QDialog {
   Recipe recipe() const;
   Pipeline pipeline() const;
   Path output() const;
+  /// Returns where the flags go, if they are wanted: beside the dataset, and named after it.
+  std::optional<Path> flags_path() const;
   void browse();
   void show_forecast();
-  void count_shares();
+  void show_outcome(const std::string& outcome, bool possible,
+                    const std::vector<std::string>& warnings = {});
   void show_shares(const std::string& text);
   void show_room();
 
   Workspace& workspace_;
   BackgroundJobs& jobs_;
-  std::vector<Scope> scopes_;
+  std::vector<Selection> scopes_;
   std::string outcome_;   ///< What would be written, or why nothing can be.
   std::string shares_;    ///< The valid and labelled shares, once they are counted.
   std::string warnings_;  ///< Each warning starts with a line break.
@@ -58,9 +56,11 @@ class ExportDialog : public QDialog {
   QSpinBox* most_ = new QSpinBox;
   QCheckBox* inference_ =
       new QCheckBox("For inference: without the stages that only training wants");
+  QCheckBox* flags_ = new QCheckBox;
   QCheckBox* resume_ = new QCheckBox("Go on from the unfinished export of that name");
   QLabel* forecast_ = new QLabel;
   QPushButton* start_ = nullptr;
+  int forecasts_ = 0;  ///< Tells the newest forecast from those that it has replaced.
   Worker counter_{Worker::WhenReplaced::dropped};
 };
 

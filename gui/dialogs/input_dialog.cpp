@@ -5,6 +5,7 @@
 #include <QPushButton>
 
 #include "core/text.h"
+#include "gui/dialogs/selection_offers.h"
 #include "gui/text.h"
 #include "gui/theme.h"
 #include "observation/selection/filter.h"
@@ -36,7 +37,7 @@ InputDialog::InputDialog(const Observation& observation, QWidget* parent)
     add_choice("Column", "--column", columns, input_.format.column);
   }
   if (!file.times_jd.known()) add_axes();
-  add_selection(file);
+  add_selection(observation.files());
   add_labels();
   if (input_.files.size() > 1) {
     auto* join = new QCheckBox("Join the files along time");
@@ -94,7 +95,8 @@ void InputDialog::add_axes() {
   form_->addRow("", cube);
 }
 
-void InputDialog::add_selection(const Catalogue& file) {
+void InputDialog::add_selection(std::span<const Catalogue* const> files) {
+  const Catalogue& file = *files.front();
   constexpr std::array kByAntenna{&Selection::baseline, &Selection::antenna,
                                   &Selection::exclude_baseline, &Selection::exclude_antenna};
   const bool has_antennas = file.tracks.front().baseline.known();
@@ -106,11 +108,9 @@ void InputDialog::add_selection(const Catalogue& file) {
         (option.text == &Selection::field && file.fields.empty());
     std::string& text = input_.selection.*option.text;
     if (useless && text.empty()) continue;
-    const bool narrows =
-        !QString(option.name).startsWith("--exclude") && option.text != &Selection::stokes;
-    add_text(option.title, option.name,
-             QString(narrows ? "all" : "none") + "; or such as " + option.example, text)
-        ->setToolTip(option.help);
+    QLineEdit* box = add_text(option.title, option.name, {}, text);
+    box->setToolTip(option.help);
+    offer_choices(*box, option, files);
   }
   if (!has_antennas) return;
   auto* correlations = new QComboBox;

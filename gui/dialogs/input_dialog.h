@@ -36,7 +36,7 @@ class InputDialog : public QDialog {
                   std::string& target);
   void add_axes();
   void add_labels();
-  void add_selection(const Catalogue& file);
+  void add_selection(std::span<const Catalogue* const> files);
   void add_buttons();
 
   Input input_;

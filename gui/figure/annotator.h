@@ -12,8 +12,8 @@ namespace rfiscope::gui {
 
 class Annotator {
  public:
-  static constexpr int kTickLength = 4;
-  static constexpr double kSmall = 0.85;
+  static constexpr int kTickLength = 3;
+  static constexpr double kSmall = 0.9;
 
   /// The font is the figure's, times `scale`.
   Annotator(QPainter& painter, const Figure& figure, const QPalette& palette, double scale = 1);
@@ -30,12 +30,12 @@ class Annotator {
   /// `side` says which side of the text touches `anchor`. The default colour is grey.
   void text(QPointF anchor, Qt::Alignment side, const QString& words, QColor colour = {}) const;
   /// Draws a title above the rectangle, elided to `room` pixels.
-  void title(QRect rect, const QString& words, int room) const;
+  void title(QRect rect, const QString& words, int room, QColor colour = {}) const;
   void side_title(QRect rect, int x, const QString& words) const;
-  void bottom_ticks(QRect rect, std::vector<Tick> ticks) const;
-  void bottom_scale(QRect rect, const Scale& scale) const;
-  /// Draws on the left for Qt::AlignRight, else on the right. Returns the widest label's width.
-  int side_ticks(QRect rect, std::vector<Tick> ticks, Qt::Alignment alignment) const;
+  /// Draws one row below the rectangle: the title, from `lead` pixels before it, then the ticks.
+  void bottom_scale(QRect rect, Scale scale, int lead = 0) const;
+  /// Draws on the left, and returns the widest label's width.
+  int side_ticks(QRect rect, std::vector<Tick> ticks) const;
 
  private:
   QPainter& painter_;

@@ -8,8 +8,6 @@
 namespace rfiscope::gui {
 namespace {
 
-constexpr int kSmallestPane = 8;
-
 QRect in_device_pixels(QRect rect, double ratio) {
   const QPoint corner = rect.topLeft() * ratio;
   const QPoint beyond = (rect.bottomRight() + QPoint(1, 1)) * ratio;
@@ -24,31 +22,19 @@ Point Spot::in(Shape shape) const {
 }
 
 Figure::Figure(const Frame& frame, Look look)
-    : frame_(frame), look_(std::move(look)), line_(QFontMetrics(look_.font).height()) {
-  if (frame.panes.empty()) return;
-  rows_reversed_ = !frame.subject.dataset && frame.group().frequencies_hz.descends();
-  const QRect room({}, look_.size - QSize(0, look_.caption.isEmpty() ? line_ / 4 : line_));
-  const auto count = static_cast<int>(frame.panes.size());
-  if (frame.subject.page == Page::augmentations) {
-    lay_out_squares(room.marginsRemoved({2 * line_, line_, 4 * line_, 0}), count, 4,
-                    {line_, line_});
-  } else if (frame.subject.page == Page::patches) {
-    lay_out_gallery(room);
-  } else if (count == 5 && frame.input_panes == 2) {
-    // The input and its residual share the upper half, and the result's three planes the lower.
-    const QRect both = take_plots(room);
-    lay_out_panes(both.adjusted(0, 0, 0, -both.height() / 2), 2, 2);
-    lay_out_panes(both.adjusted(0, both.height() - both.height() / 2, 0, 0), 3, 3);
-  } else {
-    lay_out_panes(take_plots(room), count, count <= 4 ? 2 : 3);
-  }
-}
+    : frame_(frame),
+      look_(std::move(look)),
+      line_(QFontMetrics(look_.font).height()),
+      layout_(frame, {{}, look_.size - QSize(0, look_.caption.isEmpty() ? 0 : line_)}, line_),
+      rows_reversed_(!frame.panes.empty() && !frame.subject.dataset &&
+                     frame.group().frequencies_hz.descends()) {}
 
 std::pair<Frame, Figure::Look> Figure::for_print(Frame frame, Look look) {
   const FrameSubject& subject = frame.subject;
   std::string caption =
       subject.dataset ? subject.dataset->path().string() : base_name(subject.waterfall->file);
-  if (!subject.dataset && !frame.findings) caption += ", " + subject.waterfall->name();
+  if (!subject.dataset && !frame.findings)
+    caption += ", " + subject.waterfall->title(subject.waterfall->pol);
   if (subject.until) caption += ", after " + subject.pipeline.stages[*subject.until].name;
   look.caption = QString::fromStdString(caption);
   if (frame.profiles) {
@@ -59,82 +45,22 @@ std::pair<Frame, Figure::Look> Figure::for_print(Frame frame, Look look) {
   return {std::move(frame), std::move(look)};
 }
 
-/// Reserves space for the plots, and returns what is left for the panes.
-QRect Figure::take_plots(QRect room) {
-  int count = display().histograms ? static_cast<int>(frame_.plane_statistics.size()) : 0;
-  if (frame_.findings) count = frame_.findings->window->antennas.empty() ? 1 : 2;
-  if (count > 0) {
-    strip_ = room;
-    strip_.setTop(room.bottom() - std::clamp(room.height() / 5, 7 * line_, 11 * line_));
-    room.setBottom(strip_.top() - 1);
-  }
-  for (int i = 0; i < count; ++i) {
-    const int width = strip_.width() / count;
-    const QRect plot =
-        QRect(i * width, strip_.top(), width, strip_.height())
-            .marginsRemoved({line_ * 9 / 4, line_ * 3 / 2, line_ * 3 / 4, line_ * 9 / 4});
-    plots_.emplace_back(plot.topLeft(), plot.size().expandedTo({kSmallestPane, kSmallestPane}));
-  }
-  if (!frame_.profiles) return room;
-  const QPoint corner(std::clamp(room.width() / 10, 5 * line_, 8 * line_),
-                      std::clamp(room.height() / 8, 7 * line_ / 2, 6 * line_));
-  top_band_ = {0, 0, room.width(), corner.y()};
-  side_band_ = {0, corner.y(), corner.x(), room.height() - corner.y()};
-  room.setTopLeft(corner);
-  return room;
+std::vector<int> Figure::shown_panes() const {
+  if (frame_.filled) return {*frame_.filled};
+  const auto all = std::views::iota(0, pane_count());
+  return {all.begin(), all.end()};
 }
 
-void Figure::lay_out_panes(QRect room, int count, int columns) {
-  const QSize cell(room.width() / columns, room.height() / divide_up(count, columns));
-  // A single channel or a narrow band has long frequency labels, and needs a wider margin.
-  const Axis& hertz = frame_.group().frequencies_hz;
-  const bool long_labels =
-      hertz.size() > 0 && hertz.known() &&
-      (hertz.size() == 1 || std::abs(hertz.back() - hertz.front()) < hertz.front() / 500);
-  const int left = line_ * (long_labels ? 13 : display().swapped ? 11 : 9) / 2;
-  const QMargins margins(left, line_ * 3 / 2, line_ * 17 / 4, line_ * 5 / 2);
-  for (int i = 0; i < count; ++i) {
-    const QPoint corner(i % columns * cell.width(), i / columns * cell.height());
-    const QRect pane = QRect(room.topLeft() + corner, cell).marginsRemoved(margins);
-    panes_.emplace_back(pane.topLeft(), pane.size().expandedTo({kSmallestPane, kSmallestPane}));
-  }
+bool Figure::is_waterfall(int pane) const {
+  return !picture(pane).axes[0].bare && !picture(pane).axes[0].names;
 }
 
-/// Leaves `gap.height()` above each square for its heading.
-void Figure::lay_out_squares(QRect room, int count, int columns, QSize gap) {
-  const int rows = divide_up(count, columns);
-  const int side = std::max(kSmallestPane, std::min(room.width() / columns - gap.width(),
-                                                    room.height() / rows - gap.height()));
-  const QSize cell = QSize(side, side) + gap;
-  const QPoint corner = room.center() - QPoint(columns * cell.width(), rows * cell.height()) / 2;
-  for (int i = 0; i < count; ++i) {
-    panes_.emplace_back(
-        corner + QPoint(i % columns * cell.width(), i / columns * cell.height() + gap.height()),
-        QSize(side, side));
-  }
-}
-
-void Figure::lay_out_gallery(QRect room) {
-  const int width = std::max(room.width() * 2 / 5, 16 * line_);
-  lay_out_panes({0, 0, width, room.height()}, 1, 1);
-  const int count = static_cast<int>(frame_.panes.size()) - 1;
-  if (count == 0) return;
-  room.setLeft(width);
-  // The last page is laid out as the full ones are.
-  const int places =
-      std::min(GalleryPage::kThumbnails, static_cast<int>(frame_.thumbnails->size()));
-  const QSize gap(line_ / 2, line_ * 3 / 2);
-  const auto side_with = [&](int columns) {
-    return std::min(room.width() / columns - gap.width(),
-                    room.height() / divide_up(places, columns) - gap.height());
-  };
-  lay_out_squares(room, places, std::ranges::max(std::views::iota(1, places + 1), {}, side_with),
-                  gap);
-  panes_.resize(count + 1);
-}
-
-bool Figure::has_axes(int pane) const {
-  return frame_.subject.page != Page::augmentations && picture(pane).zooms;
+QRect Figure::fill_button(int pane) const {
+  const PanePlace& place = layout_.panes[pane];
+  const bool in_grid = picture(pane).axes[0].bare && !place.left_axis;
+  if (!look_.caption.isEmpty() || in_grid || place.rect.isEmpty()) return {};
+  return {place.rect.topRight() - QPoint(layout_.header - 1, layout_.header),
+          QSize(layout_.header, layout_.header)};
 }
 
 Range Figure::limits(int pane) const {
@@ -144,22 +70,28 @@ Range Figure::limits(int pane) const {
   return {own.at(contrast->second.low), own.at(contrast->second.high)};
 }
 
-void Figure::set_raster_sizes(FrameRequest& request, double pixel_ratio) const {
-  if (panes_.empty()) return;
-  request.pixels = pane_pixels(pixel_ratio);
-  if (!picture(pane_count() - 1).zooms)
-    request.thumbnail_pixels = pane_pixels(pixel_ratio, pane_count() - 1);
+void Figure::set_raster_sizes(FrameRequest& request, double pixel_ratio, int longest_side) const {
+  if (frame_.panes.empty()) return;
+  const int most = most_pixels_for(longest_side);
+  const auto pixels_of = [&](int index) {
+    const QSize size = (pane(index).size() * pixel_ratio).boundedTo({most, most});
+    const Shape pixels{size.height(), size.width()};
+    return display().swapped ? pixels.transposed() : pixels;
+  };
+  request.pixels = pixels_of(frame_.filled.value_or(0));
+  if (!frame_.filled && !picture(pane_count() - 1).zooms)
+    request.thumbnail_pixels = pixels_of(pane_count() - 1);
 }
 
 std::optional<int> Figure::pane_at(QPointF point) const {
   for (int i = 0; i < pane_count(); ++i) {
-    if (QRectF(panes_[i]).contains(point)) return i;
+    if (QRectF(pane(i)).contains(point)) return i;
   }
   return std::nullopt;
 }
 
 Spot Figure::spot_at(int pane, QPointF point) const {
-  const QRectF rect = panes_[pane];
+  const QRectF rect = layout_.panes[pane].rect;
   Spot in_view{(rect.bottom() - point.y()) / rect.height(),
                (point.x() - rect.left()) / rect.width()};
   if (display().swapped) std::swap(in_view.row, in_view.col);
@@ -168,7 +100,7 @@ Spot Figure::spot_at(int pane, QPointF point) const {
 }
 
 QPointF Figure::point_of(int pane, Spot spot) const {
-  const QRectF rect = panes_[pane];
+  const QRectF rect = layout_.panes[pane].rect;
   double up = viewport(pane).rows.share_of(spot.row);
   double right = viewport(pane).cols.share_of(spot.col);
   if (rows_reversed_) up = 1 - up;
@@ -176,25 +108,30 @@ QPointF Figure::point_of(int pane, Spot spot) const {
   return {rect.left() + right * rect.width(), rect.bottom() - up * rect.height()};
 }
 
-Shape Figure::pane_pixels(double pixel_ratio, int pane) const {
-  const QSize size = panes_[pane].size() * pixel_ratio;
-  const Shape pixels{size.height(), size.width()};
-  return display().swapped ? pixels.transposed() : pixels;
+QRect Figure::rect_of(int pane, const Viewport& part) const {
+  const QRectF rect(point_of(pane, {part.rows.low, part.cols.low}),
+                    point_of(pane, {part.rows.high, part.cols.high}));
+  return (rect.normalized() & QRectF(this->pane(pane))).toRect();
 }
 
 TexelMap Figure::texel_map(int pane, double pixel_ratio) const {
-  const Shape shape = frame_.panes[pane].picture.shape;
-  const BlockGrid& grid = frame_.panes[pane].raster.grid;
+  return texel_map(pane, pixel_ratio, frame_.panes[pane], {});
+}
+
+TexelMap Figure::texel_map(int pane, double pixel_ratio, const Pane& content,
+                           const Viewport& part) const {
+  const Shape shape = content.picture.shape;
+  const BlockGrid& grid = content.raster.grid;
   const auto texel_at = [&](QPointF point) {
     const Spot spot = spot_at(pane, point);
-    return QPointF((spot.col * shape.cols - grid.corner.col) / grid.block.cols,
-                   (spot.row * shape.rows - grid.corner.row) / grid.block.rows);
+    return QPointF((part.cols.share_of(spot.col) * shape.cols - grid.corner.col) / grid.block.cols,
+                   (part.rows.share_of(spot.row) * shape.rows - grid.corner.row) / grid.block.rows);
   };
-  const QRectF rect = panes_[pane];
-  const QRect pixels = in_device_pixels(panes_[pane], pixel_ratio);
+  const QRect rect = part == Viewport() ? this->pane(pane) : rect_of(pane, part);
+  const QRect pixels = in_device_pixels(rect, pixel_ratio);
   const QSize size = display().swapped ? pixels.size().transposed() : pixels.size();
-  const QPointF origin = texel_at(rect.bottomLeft());
-  const QPointF reach = texel_at(rect.topRight()) - origin;
+  const QPointF origin = texel_at(QRectF(rect).bottomLeft());
+  const QPointF reach = texel_at(QRectF(rect).topRight()) - origin;
   return {pixels, display().swapped, origin, {reach.x() / size.width(), reach.y() / size.height()}};
 }
 

@@ -1,4 +1,4 @@
-// Lays out a frame's panes and plots on a page, for both the window and `rfiscope render`.
+// A frame on a page, for both the window and `rfiscope render`: what lies at each point of it.
 
 #pragma once
 
@@ -7,7 +7,7 @@
 
 #include <map>
 
-#include "preview/frame.h"
+#include "gui/figure/page_layout.h"
 
 namespace rfiscope::gui {
 
@@ -25,6 +25,17 @@ struct TexelMap {
   bool swapped = false;
   QPointF origin;  ///< x is the column, y the row.
   QPointF per_pixel;
+
+  bool operator==(const TexelMap&) const = default;
+};
+
+/// A histogram's limit under the mouse, which may be ahead of the frame.
+struct DraggedLimit {
+  int plot = 0;
+  bool upper = false;
+  double value = 0;
+
+  bool operator==(const DraggedLimit&) const = default;
 };
 
 class Figure {
@@ -34,7 +45,8 @@ class Figure {
     QFont font;
     Viewport viewport;
     std::map<std::string, Range> contrasts;  ///< Colour limits by quantity; 0 to 1 is the frame's.
-    std::map<int, Range> held_axes;          ///< The frozen axis of a plot during a limit drag.
+    std::map<std::string, Range> histogram_axes;  ///< By title, where the user has zoomed or drags.
+    std::optional<DraggedLimit> dragged_limit;
     std::optional<int> marked_channel;
     QString caption;
 
@@ -51,22 +63,23 @@ class Figure {
   const Look& look() const { return look_; }
   const Display& display() const { return frame_.subject.display; }
 
-  int pane_count() const { return static_cast<int>(panes_.size()); }
-  QRect pane(int index) const { return panes_[index]; }
+  const PageLayout& layout() const { return layout_; }
+  int pane_count() const { return static_cast<int>(layout_.panes.size()); }
+  /// Returns all the panes' indices, or that of the one that fills the view.
+  std::vector<int> shown_panes() const;
+  QRect pane(int index) const { return layout_.panes[index].rect; }
   const Picture& picture(int pane) const { return frame_.panes[pane].picture; }
   std::optional<int> pane_at(QPointF point) const;
-  /// Whether the pane has axes; a patch's thumbnail has none.
-  bool has_axes(int pane) const;
+  /// Whether the pane shows data along time and frequency, or what stages made of those axes.
+  bool is_waterfall(int pane) const;
   Viewport viewport(int pane) const { return picture(pane).zooms ? look_.viewport : Viewport(); }
   Range limits(int pane) const;
+  /// The button in the pane's header that fills the view with it. Empty if there is none.
+  QRect fill_button(int pane) const;
 
-  // The areas beside, above and below the panes. Each is empty while its plots are off.
-  QRect side_band() const { return side_band_; }
-  QRect top_band() const { return top_band_; }
-  QRect strip() const { return strip_; }
   /// Counts the plots in the strip: histograms, or the occupancies by channel and by antenna.
-  int plot_count() const { return static_cast<int>(plots_.size()); }
-  QRect plot(int index) const { return plots_[index]; }
+  int plot_count() const { return static_cast<int>(layout_.plots.size()); }
+  QRect plot(int index) const { return layout_.plots[index]; }
 
   /// The height of a line of text, which sets the margins.
   int line() const { return line_; }
@@ -75,27 +88,22 @@ class Figure {
 
   Spot spot_at(int pane, QPointF point) const;
   QPointF point_of(int pane, Spot spot) const;
-  /// Device pixels along a picture's rows and columns.
-  Shape pane_pixels(double pixel_ratio, int pane = 0) const;
+  /// Returns the pixels of a pane that show a part of its picture.
+  QRect rect_of(int pane, const Viewport& part) const;
   TexelMap texel_map(int pane, double pixel_ratio) const;
-  /// Sets the request's raster sizes to those of the panes.
-  void set_raster_sizes(FrameRequest& request, double pixel_ratio) const;
+  /// The same for `content` that stands for a part of the pane's picture.
+  TexelMap texel_map(int pane, double pixel_ratio, const Pane& content, const Viewport& part) const;
+  /// Sets the request's raster sizes to those of the panes. No side of a raster will exceed
+  /// `longest_side` texels.
+  void set_raster_sizes(FrameRequest& request, double pixel_ratio,
+                        int longest_side = INT_MAX) const;
 
  private:
-  QRect take_plots(QRect room);
-  void lay_out_panes(QRect room, int count, int columns);
-  void lay_out_squares(QRect room, int count, int columns, QSize gap);
-  void lay_out_gallery(QRect room);
-
   const Frame& frame_;
   Look look_;
   int line_;
+  PageLayout layout_;
   bool rows_reversed_ = false;
-  std::vector<QRect> panes_;
-  QRect side_band_;
-  QRect top_band_;
-  QRect strip_;
-  std::vector<QRect> plots_;
 };
 
 }  // namespace rfiscope::gui

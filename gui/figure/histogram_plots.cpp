@@ -14,17 +14,24 @@ using Of = Histogram::Of;
 
 constexpr int kBarPixels = 2;
 
-/// Returns log10 of each bar's count. The underflow and overflow bins go to the outermost bars.
+/// Returns log10 of each bar's count. What lies beyond the axis goes to the outermost bars.
 std::vector<float> bars_of(const Histogram& histogram, Of which, Range axis, int count) {
-  std::vector<float> bars(count);
+  std::vector<double> sums(count);
+  const auto place_of = [&](int bin) { return count * axis.share_of(histogram.edge(bin)); };
+  const auto bar_at = [&](double place) {
+    return static_cast<int>(std::clamp(place, 0.0, count - 1.0));
+  };
   for (int bin = 1; bin + 1 < Histogram::kBins; ++bin) {
-    const double share = axis.share_of(histogram.edge(bin) + histogram.bin_width() / 2);
-    if (share >= 0 && share < 1)
-      bars[static_cast<int>(share * count)] += static_cast<float>(histogram.count(which, bin));
+    // Zoomed in, a bin is wider than a bar, and each bar that it covers shows it whole.
+    const int first = bar_at(place_of(bin) + 0.5);
+    const int end = std::max(first + 1, bar_at(place_of(bin + 1) + 0.5));
+    for (int bar = first; bar < end; ++bar) sums[bar] += histogram.count(which, bin);
   }
-  bars.front() += static_cast<float>(histogram.count(which, 0));
-  bars.back() += static_cast<float>(histogram.count(which, Histogram::kBins - 1));
-  for (float& bar : bars) bar = std::log10(bar);
+  sums.front() += histogram.count(which, 0);
+  sums.back() += histogram.count(which, Histogram::kBins - 1);
+  std::vector<float> bars(count);
+  std::ranges::transform(sums, bars.begin(),
+                         [](double sum) { return static_cast<float>(std::log10(sum)); });
   return bars;
 }
 
@@ -39,16 +46,24 @@ std::vector<Tick> decade_ticks(Range logs, int most) {
   return ticks;
 }
 
-void paint_heading(const Annotator& annotator, QRect rect, const PlaneStatistics& statistics) {
+void paint_heading(const Annotator& annotator, QRect rect, const PlaneStatistics& statistics,
+                   const QPalette& palette) {
   QStringList figures;
   if (statistics.roc_area) figures << "ROC " + QString::number(*statistics.roc_area, 'f', 3);
   if (statistics.used) figures << "uses " + percent_in_words(*statistics.used);
   const QString words = figures.join(" · ");
-  const int lead = 2 * annotator.line();
-  annotator.title(rect.translated(-lead, 0), qt(statistics.title),
-                  rect.width() + lead - annotator.width_of(words + ' '));
-  annotator.title(rect.translated(rect.width() - annotator.width_of(words), 0), words,
-                  rect.width() + lead);
+  const int room = rect.width() - annotator.width_of(words);
+  annotator.title(rect.translated(room, 0), words, rect.width(),
+                  palette.color(QPalette::PlaceholderText));
+  annotator.title(rect, qt(statistics.title), room);
+  if (!statistics.roc_area) return;
+  int taken = annotator.width_of(qt(statistics.title) + "   ");
+  if (taken + annotator.width_of("clean  labelled   ") > room) return;
+  for (const auto& [word, colour] : {std::pair("clean  ", clean_colour(palette)),
+                                     std::pair("labelled", labelled_colour(palette))}) {
+    annotator.title(rect.translated(taken, 0), word, room, colour);
+    taken += annotator.width_of(word);
+  }
 }
 
 void paint_limits(const Annotator& annotator, const Figure& figure, int plot,
@@ -67,44 +82,65 @@ void paint_limits(const Annotator& annotator, const Figure& figure, int plot,
                            QPoint(upper ? rect.right() : x, rect.bottom())),
                      veil);
     painter.fillRect(x, rect.top(), 1, rect.height(), palette.color(QPalette::Text));
-    painter.fillRect(x - 2, rect.center().y() - annotator.line() / 2, 5, annotator.line(),
-                     palette.color(QPalette::Text));
+    painter.fillRect(x - 2, rect.center().y(), 5, annotator.line(), palette.color(QPalette::Text));
 
     const double share = upper ? statistics.clipped->high : statistics.clipped->low;
-    const QPoint anchor(upper ? rect.right() : rect.left(),
-                        rect.bottom() + Annotator::kTickLength + annotator.line() + 1);
-    annotator.text(anchor, Qt::AlignTop | (upper ? Qt::AlignRight : Qt::AlignLeft),
-                   percent_in_words(share) + " clipped",
+    const QString words = percent_in_words(share) + " clipped";
+    QRect box(0, rect.top(), annotator.width_of(words) + 6, annotator.line());
+    upper ? box.moveRight(rect.right()) : box.moveLeft(rect.left());
+    painter.fillRect(box, veil);
+    annotator.text(QRectF(box).center(), Qt::AlignCenter, words,
                    share > kNoteworthy ? warning_colour(palette) : QColor());
   }
 }
 
 QString axis_title(const PlaneStatistics& statistics) {
-  if (!statistics.draggable) return "as exported";
+  if (!statistics.draggable) return "value";
   return statistics.draggable->feature == Feature::gradient ? "decades" : "log₁₀|z|";
 }
 
 }  // namespace
 
-Range histogram_axis(const Figure& figure, int plot) {
-  if (const auto held = figure.look().held_axes.find(plot); held != figure.look().held_axes.end())
-    return held->second;
-  const PlaneStatistics& statistics = figure.frame().plane_statistics[plot];
+Range widest_histogram_axis(const PlaneStatistics& statistics) {
   const Range data = statistics.histogram->range();
   if (!statistics.draggable) return data;
-  const Range all{std::min(data.low, statistics.draggable->limits.low),
-                  std::max(data.high, statistics.draggable->limits.high)};
-  return {statistics.draggable->feature == Feature::gradient ? 0 : all.at(-0.06), all.at(1.06)};
+  const Range limits = statistics.draggable->limits;
+  const Range all{std::min(data.low, limits.low), std::max(data.high, limits.high)};
+  return {statistics.draggable->feature == Feature::gradient ? 0 : all.at(-0.25), all.at(1.25)};
+}
+
+Range histogram_axis(const Figure& figure, int plot) {
+  constexpr double kStrays = 0.001;
+  const PlaneStatistics& statistics = figure.frame().plane_statistics[plot];
+  const auto& chosen = figure.look().histogram_axes;
+  if (const auto own = chosen.find(statistics.title); own != chosen.end()) return own->second;
+  const Histogram& histogram = *statistics.histogram;
+  if (!statistics.draggable) return histogram.range();
+
+  // Exact zeros are in the first bin, and are no part of the bulk.
+  const double zeros = histogram.share(Of::all, 0);
+  const auto quantile = [&](double share) {
+    return histogram.quantile(zeros + (1 - zeros) * share);
+  };
+  const Range limits = statistics.draggable->limits;
+  // The limits stay far enough apart to grab, but the middle of the data is always in view.
+  const Range all{
+      std::min(std::clamp(quantile(kStrays), limits.at(-0.6), limits.at(-0.1)), quantile(0.25)),
+      std::max(std::clamp(quantile(1 - kStrays), limits.at(1.1), limits.at(1.6)), quantile(0.75))};
+  return {statistics.draggable->feature == Feature::gradient ? 0 : all.at(-0.03), all.at(1.03)};
 }
 
 std::optional<double> limit_x(const Figure& figure, int plot, bool upper) {
   const std::optional<PlaneStatistics::DraggableLimits>& draggable =
       figure.frame().plane_statistics[plot].draggable;
   if (!draggable || (!upper && draggable->feature == Feature::gradient)) return std::nullopt;
+  double value = upper ? draggable->limits.high : draggable->limits.low;
+  if (const auto& dragged = figure.look().dragged_limit;
+      dragged && dragged->plot == plot && dragged->upper == upper)
+    value = dragged->value;
   const QRect rect = figure.plot(plot);
   return rect.left() +
-         rect.width() * histogram_axis(figure, plot)
-                            .share_of(upper ? draggable->limits.high : draggable->limits.low);
+         rect.width() * std::clamp(histogram_axis(figure, plot).share_of(value), 0.0, 1.0);
 }
 
 void paint_histograms(QPainter& painter, const Figure& figure, const QPalette& palette) {
@@ -124,22 +160,14 @@ void paint_histograms(QPainter& painter, const Figure& figure, const QPalette& p
       paint_curve(painter, frame, bars(which), colour, true);
     }
     annotator.outline(rect);
-    annotator.side_ticks(rect, decade_ticks(logs, rect.height() / annotator.line()),
-                         Qt::AlignRight);
-    const bool crowded =
-        statistics.draggable &&
-        rect.width() < annotator.width_of("<0.1% clipped  log₁₀|z|  <0.1% clipped");
-    annotator.bottom_scale(rect, {crowded ? "" : axis_title(statistics),
-                                  round_ticks(axis, rect.width() / (5 * annotator.line() / 2))});
-    paint_heading(annotator, rect, statistics);
+    annotator.side_ticks(rect, decade_ticks(logs, rect.height() / annotator.line()));
+    annotator.bottom_scale(
+        rect,
+        {axis_title(statistics), round_ticks(axis, rect.width() / (5 * annotator.line() / 2))},
+        2 * figure.line());
+    paint_heading(annotator, rect, statistics, palette);
     paint_limits(annotator, figure, plot, palette);
   }
-  if (figure.plot_count() == 0) return;
-  const QRect first = figure.plot(0);
-  annotator.text(first.topRight() + QPoint(-4, 1), Qt::AlignRight | Qt::AlignTop, "clean",
-                 clean_colour(palette));
-  annotator.text(first.topRight() + QPoint(-4, annotator.line()), Qt::AlignRight | Qt::AlignTop,
-                 "labelled", labelled_colour(palette));
 }
 
 }  // namespace rfiscope::gui

@@ -9,7 +9,10 @@
 
 namespace rfiscope::gui {
 
-/// Returns the range of a plot's x axis, which covers the data and the pipeline's limits.
+/// Returns the x axis when zoomed right out, which covers all the data and the pipeline's limits.
+Range widest_histogram_axis(const PlaneStatistics& statistics);
+
+/// Returns a plot's x axis: where the user has zoomed, or else the limits and the bulk of the data.
 Range histogram_axis(const Figure& figure, int plot);
 
 /// Returns the x coordinate of a draggable limit, if the plot has it.

@@ -17,14 +17,13 @@ void paint_shares(const Annotator& annotator, QRect rect, std::span<const float>
                   bool reversed, const QColor& colour) {
   double most = 0;
   for (const float percent : percents) most = std::fmax(most, percent);
-  if (most == 0) annotator.text(rect.center(), Qt::AlignCenter, "no labels");
+
   most = std::max(most, 1.0);
   CurveFrame frame{rect, {0, 1.05 * most}, {1.0 * rect.left(), rect.right() + 1.0}};
   if (reversed) std::swap(frame.pixels.low, frame.pixels.high);
   paint_curve(annotator.painter(), frame, percents, colour, true);
   annotator.outline(rect);
-  annotator.side_ticks(rect, round_ticks(frame.values, rect.height() / annotator.line()),
-                       Qt::AlignRight);
+  annotator.side_ticks(rect, round_ticks(frame.values, rect.height() / annotator.line()));
 }
 
 std::vector<float> percents_of(const auto& occupancies) {
@@ -55,22 +54,23 @@ void paint_occupancies(QPainter& painter, const Figure& figure, const QPalette& 
   Scale scale = frequency_scale(window.whole.frequencies_hz,
                                 {0, static_cast<double>(window.whole.channels.count)}, most);
   if (figure.rows_reversed()) scale.reverse();
-  annotator.bottom_scale(rect, scale);
+  annotator.bottom_scale(rect, scale, 2 * figure.line());
   annotator.title(rect, "occupancy by channel (% labelled)", rect.width());
   if (figure.plot_count() <= kByAntenna) return;
 
   rect = figure.plot(kByAntenna);
   paint_shares(annotator, rect, percents_of(std::views::values(window.antennas)), false,
                labelled_colour(palette));
-  std::vector<std::string> numbers;
-  numbers.reserve(window.antennas.size());
+  std::vector<std::string> names;
+  names.reserve(window.antennas.size());
   for (const int number : std::views::keys(window.antennas))
-    numbers.push_back(std::to_string(number));
-  const auto count = static_cast<double>(numbers.size());
+    names.push_back(name_or_number(window.antenna_names, number));
+  const auto count = static_cast<double>(names.size());
   for (double bar = 1; bar < count && rect.width() > 6 * count; ++bar)
     painter.fillRect(rect.left() + qRound(bar / count * rect.width()) - 1, rect.top(), 2,
                      rect.height(), palette.color(QPalette::Base));
-  annotator.bottom_scale(rect, name_scale("antenna", numbers, {-0.5, count - 0.5}, most * 3 / 2));
+  annotator.bottom_scale(rect, name_scale({}, names, {-0.5, count - 0.5}, most * 3 / 2),
+                         2 * figure.line());
   annotator.title(rect, "occupancy by antenna (% labelled)", rect.width());
 }
 

@@ -33,6 +33,18 @@ class Overlayer {
     }
   }
 
+  void windows() {
+    const double rows = figure_.picture(pane_).shape.rows;
+    for (double last = -INFINITY; const auto& [spw, own] : frame_.joined->windows) {
+      const QLineF edge = across(kRowAxis, own.first / rows);
+      if (own.first > 0) rule(edge, Qt::DashLine, last);
+      const QLineF far_edge = across(kRowAxis, own.end() / rows);
+      const QRectF area =
+          QRectF(edge.p1(), far_edge.p2()).normalized() & QRectF(figure_.pane(pane_));
+      if (!area.isEmpty()) tag({area.topLeft(), area.topLeft()}, QString("window %1").arg(spw));
+    }
+  }
+
   void bands() {
     // Narrow bands are named first, or a wide neighbour's name would seem to be theirs.
     Transmitters all = *frame_.subject.transmitters;
@@ -135,7 +147,7 @@ class Overlayer {
     box.moveBottom(std::min(box.bottom(), figure_.pane(pane_).bottom()));
     box.moveTop(std::max(box.top(), figure_.pane(pane_).top()));
     box.moveRight(std::min(box.right(), figure_.pane(pane_).right()));
-    if (pane_ != 0 || tagged_.intersects(box)) return;
+    if (pane_ != frame_.filled.value_or(0) || tagged_.intersects(box)) return;
     tagged_ += box;
     painter_.fillRect(box, kShade);
     annotator_.text(QRectF(box).center(), Qt::AlignCenter, words, Qt::white);
@@ -183,23 +195,25 @@ void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& pal
   annotator.text(QPoint(figure.line() / 2, figure.look().size.height() - 2), Qt::AlignBottom,
                  figure.look().caption);
   const std::optional<Footprint> chosen = chosen_place(frame);
-  for (int pane = 0; pane < figure.pane_count(); ++pane) {
-    if (!figure.has_axes(pane)) {
-      if (!frame.thumbnails || frame.thumbnails->at(frame.first_thumbnail + pane - 1).index !=
-                                   frame.subject.gallery_page.chosen)
+  for (const int pane : figure.shown_panes()) {
+    if (!figure.is_waterfall(pane)) {
+      if (!frame.thumbnails || pane == 0 || frame.filled ||
+          frame.thumbnails->at(frame.first_thumbnail + pane - 1).index !=
+              frame.subject.gallery_page.chosen)
         continue;
       painter.setPen(QPen(palette.color(QPalette::Text), 2));
       painter.drawRect(figure.pane(pane).adjusted(-2, -2, 2, 2));
       continue;
     }
     painter.save();
-    painter.setClipRect(figure.pane(pane));
+    painter.setClipRect(figure.pane(pane), Qt::IntersectClip);
     Overlayer overlayer(annotator, figure, pane);
     if (pane >= frame.input_panes && !frame.plane_statistics.empty() && page == Page::channels &&
         frame.plane_statistics.front().histogram &&
         frame.plane_statistics.front().histogram->total() == 0)
       annotator.text(figure.pane(pane).center(), Qt::AlignCenter, "no valid sample", Qt::white);
     if (figure.display().bands) overlayer.bands();
+    if (frame.joined) overlayer.windows();
     overlayer.breaks();
     if (figure.look().marked_channel && page == Page::channels)
       overlayer.mark(*figure.look().marked_channel);

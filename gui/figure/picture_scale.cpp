@@ -50,7 +50,7 @@ Scale picture_scale(const Picture& picture, const WaterfallGroup& group, int axi
   if (along.names) {
     const Range readings{along.axis_map.at(samples.low - 0.5),
                          along.axis_map.at(samples.high - 0.5)};
-    return name_scale(group.baseline.known() ? "baseline" : "image", *along.names, readings, most);
+    return name_scale(qt(along.noun), *along.names, readings, most);
   }
   if (!along.axis_map.is_defined()) {
     const auto title =

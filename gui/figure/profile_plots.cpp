@@ -56,53 +56,46 @@ Range paint_profile(const Annotator& annotator, const Figure& figure, const QPal
 
 QRect side_profile_rect(const Figure& figure) {
   const QRect pane = figure.pane(figure.frame().profiles->pane);
-  return {figure.line() * 3 / 4, pane.top(), figure.side_band().width() - figure.line() * 5 / 4,
+  return {figure.line() / 2, pane.top(), figure.layout().side_band.width() - figure.line() * 3 / 4,
           pane.height()};
 }
 
 QRect top_profile_rect(const Figure& figure) {
   const QRect pane = figure.pane(figure.frame().profiles->pane);
-  return {pane.left(), figure.line() / 2, pane.width(),
-          figure.top_band().height() - figure.line() / 2 - 2};
+  return {pane.left(), figure.line() / 3, pane.width(),
+          figure.layout().top_band.height() - figure.line() / 3 - 2};
 }
 
 void paint_side_profile(QPainter& painter, const Figure& figure, const QPalette& palette) {
   if (!figure.frame().profiles) return;
   const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   const QRect rect = side_profile_rect(figure);
-  annotator.bottom_ticks(rect,
-                         round_ticks(paint_profile(annotator, figure, palette, rect, true), 4));
-  annotator.title(rect, figure.display().swapped ? "time profile" : "spectrum",
-                  rect.width() + figure.line() / 2);
+  annotator.bottom_scale(
+      rect, {{}, round_ticks(paint_profile(annotator, figure, palette, rect, true), 4)},
+      rect.left());
+  annotator.title(rect, figure.display().swapped ? "time profile" : "spectrum", rect.width());
 }
 
 void paint_top_profile(QPainter& painter, const Figure& figure, const QPalette& palette) {
   if (!figure.frame().profiles) return;
   const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   const QRect rect = top_profile_rect(figure);
-  const int widest = annotator.side_ticks(
-      rect, round_ticks(paint_profile(annotator, figure, palette, rect, false), 4), Qt::AlignRight);
-  annotator.text(QPoint(rect.left() - widest - figure.line(), rect.center().y()),
-                 Qt::AlignRight | Qt::AlignVCenter,
+  annotator.side_ticks(rect,
+                       round_ticks(paint_profile(annotator, figure, palette, rect, false), 4));
+  annotator.text(rect.topLeft() + QPoint(4, 1), Qt::AlignTop,
                  figure.display().swapped ? "spectrum" : "time profile",
                  palette.color(QPalette::Text));
 
-  // The legend goes above the column of panes that the profile leaves free.
-  const int other = figure.pane(0).left() == rect.left() && figure.pane_count() > 1 ? 1 : 0;
-  const Picture& picture = figure.picture(figure.frame().profiles->pane);
-  const std::string title = picture.logarithmic ? "amplitude, drawn as log₁₀" : picture.title;
-  QPoint place(figure.pane(other).left(), rect.center().y() - annotator.line());
-  annotator.text(place - QPoint(0, annotator.line() / 4), Qt::AlignVCenter,
-                 qt("Profiles of " + title), palette.color(QPalette::Text));
-  const std::array entries{std::pair("mean in view", labelled_colour(palette)),
-                           std::pair("at the cursor", cursor_colour(palette)),
-                           std::pair("the mean without labelled samples", clean_colour(palette))};
-  for (int index = 0; const auto& [name, colour] : entries) {
-    if (index++ == 1 && !figure.look().caption.isEmpty()) continue;
-    if (index != 2) place = {figure.pane(other).left(), place.y() + annotator.line()};
-    painter.fillRect(place.x(), place.y() - 1, annotator.line(), 2, colour);
-    annotator.text(place + QPoint(annotator.line() * 4 / 3, 0), Qt::AlignVCenter, name);
-    place.rx() += annotator.width_of(name) + 2 * annotator.line();
+  // The legend goes in the corner between the two profiles.
+  std::vector entries{std::pair("mean in view", labelled_colour(palette)),
+                      std::pair("unlabelled", clean_colour(palette))};
+  if (figure.look().caption.isEmpty())
+    entries.emplace_back("at the cursor", cursor_colour(palette));
+  for (QPoint place(figure.line() / 2, rect.top() + annotator.line() / 2);
+       const auto& [name, colour] : entries) {
+    painter.fillRect(place.x(), place.y() - 1, annotator.line() / 2, 2, colour);
+    annotator.text(place + QPoint(annotator.line() * 3 / 4, 0), Qt::AlignVCenter, name);
+    place.ry() += annotator.line();
   }
 }
 

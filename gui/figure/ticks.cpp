@@ -86,6 +86,10 @@ std::vector<Tick> round_ticks(Range range, int most, double finest) {
   return ticks;
 }
 
+QString end_label(double end, Range range) {
+  return number_label(end, round_step(range.width() / 50));
+}
+
 Scale name_scale(const QString& title, std::span<const std::string> names, Range view, int most) {
   Scale scale{title};
   for (const double index : multiples(std::ceil(view.width() / std::max(most, 2)), view)) {
@@ -121,7 +125,7 @@ int clock_decimals(double step_seconds) {
 
 Scale time_scale(const Axis& jd, Range view, int most) {
   if (!jd.known() || !jd.monotonic()) return index_scale("time step", view, most);
-  Scale scale{qt("UTC from " + utc_date(jd.front()))};
+  Scale scale{qt(utc_date(jd.front()) + " UTC")};
   if (jd.size() == 1) return {scale.title, {{0.5, qt(utc_clock(jd.front()))}}};
   const Range days = coordinates(jd, view);
   const double span = std::max(covered_days(jd, view), days.width() / 10) * kDaySeconds;

@@ -27,6 +27,9 @@ struct Scale {
 /// Returns ticks at round numbers, at least `finest` apart.
 std::vector<Tick> round_ticks(Range range, int most, double finest = 0);
 
+/// Returns one end of a range, with as many digits as its width calls for.
+QString end_label(double end, Range range);
+
 /// `view` is in indices of the names.
 Scale name_scale(const QString& title, std::span<const std::string> names, Range view, int most);
 

@@ -16,31 +16,40 @@ QString length_in_words(double metres) {
 
 }  // namespace
 
-void BaselineModel::list(const Observation& observation, std::span<const double> lengths) {
-  const std::vector<WaterfallGroup>& groups = observation.groups();
-  std::map<std::tuple<int, Baseline, int>, std::vector<int>> rows;
-  for (int i = 0; i < std::ssize(groups); ++i)
-    rows[{groups[i].series, groups[i].baseline, groups[i].index}].push_back(i);
-  const bool several_files = std::get<0>(rows.begin()->first) != std::get<0>(rows.rbegin()->first);
-
+void BaselineModel::list(std::shared_ptr<const Observation> observation,
+                         std::span<const double> lengths) {
   beginResetModel();
+  observation_ = std::move(observation);
+  const std::vector<WaterfallGroup>& groups = observation_->groups();
+  const auto key_of = [&](int group) {
+    return std::tie(groups[group].series, groups[group].baseline, groups[group].index);
+  };
+  std::vector<int> order(groups.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, key_of);
   shown_.clear();
   entries_.clear();
-  antennas_.clear();
-  for (const auto& [number, text] : observation.files().front()->antenna_names)
-    antennas_[qt(text).toLower()] = number;
   entry_of_group_.resize(groups.size());
-  for (auto& [key, members] : rows) {
-    for (const int group : members) entry_of_group_[group] = static_cast<int>(entries_.size());
-    const int first = members.front();
-    std::string text = name_of(groups[first]);
-    if (several_files)
-      text +=
-          fmt::format("  (file {})", std::ranges::min(observation.series()[std::get<0>(key)]) + 1);
-    entries_.push_back({qt(text), groups[first].baseline, std::move(members), lengths[first]});
+  for (const int group : order) {
+    if (entries_.empty() || key_of(entries_.back().groups.front()) != key_of(group))
+      entries_.push_back({groups[group].baseline, {}, lengths[group]});
+    entries_.back().groups.push_back(group);
+    entry_of_group_[group] = static_cast<int>(entries_.size()) - 1;
   }
+  antennas_.clear();
+  for (const auto& [number, text] : observation_->files().front()->antenna_names)
+    antennas_[qt(text).toLower()] = number;
   endResetModel();
   arrange();
+}
+
+QString BaselineModel::title_of(const Entry& entry) const {
+  const std::vector<WaterfallGroup>& groups = observation_->groups();
+  const WaterfallGroup& group = groups[entry.groups.front()];
+  const QString title = qt(observation_->title_of(group));
+  if (groups.front().series == groups.back().series) return title;
+  return title +
+         QString(", file %1").arg(std::ranges::min(observation_->series()[group.series]) + 1);
 }
 
 void BaselineModel::set_shares(const Survey& survey) {
@@ -88,19 +97,20 @@ void BaselineModel::arrange() {
       const Entry& entry = entries_[index];
       if (is_number && entry.baseline.known())
         return entry.baseline.ant1 != antenna && entry.baseline.ant2 != antenna;
-      if (unit.isEmpty()) return !entry.name.contains(word, Qt::CaseInsensitive);
+      if (unit.isEmpty()) return !title_of(entry).contains(word, Qt::CaseInsensitive);
       const double value = unit == "%" ? entry.percent : entry.metres;
       const bool beyond = word.startsWith('<') ? value < bound : value > bound;
       return !beyond && (!inclusive || value != bound);
     });
   }
   // Unknown values sort last in both directions.
-  std::ranges::stable_sort(shown_, {}, [this](int index) {
-    const double key = sorted_by_ == length  ? entries_[index].metres
-                       : sorted_by_ == share ? entries_[index].percent
-                                             : index;
-    return std::isnan(key) ? INFINITY : order_ == Qt::AscendingOrder ? key : -key;
-  });
+  if (sorted_by_ != name || order_ != Qt::AscendingOrder)
+    std::ranges::stable_sort(shown_, {}, [this](int index) {
+      const double key = sorted_by_ == length  ? entries_[index].metres
+                         : sorted_by_ == share ? entries_[index].percent
+                                               : index;
+      return std::isnan(key) ? INFINITY : order_ == Qt::AscendingOrder ? key : -key;
+    });
   endResetModel();
 }
 
@@ -118,14 +128,14 @@ QVariant BaselineModel::data(const QModelIndex& index, int role) const {
     return {Qt::AlignRight | Qt::AlignVCenter};
   if (role != Qt::DisplayRole) return {};
   const Entry& entry = entries_[shown_[index.row()]];
-  if (index.column() == name) return entry.name;
+  if (index.column() == name) return title_of(entry);
   if (index.column() == length)
     return std::isnan(entry.metres) ? "" : length_in_words(entry.metres);
   return std::isnan(entry.percent) ? "" : percent_in_words(entry.percent / 100);
 }
 
 QVariant BaselineModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {
-  constexpr std::array kTitles{"name", "length", "RFI"};
+  constexpr std::array kTitles{"baseline", "length", "RFI"};
   constexpr std::array kTips{"Click a heading to sort", "The distance between the antennas",
                              "The share of samples that are labelled in the file or by hand"};
   if (role == Qt::ToolTipRole) return kTips.at(section);

@@ -14,7 +14,7 @@ class BaselineModel : public QAbstractTableModel {
  public:
   enum Column : std::uint8_t { name, length, share };
 
-  void list(const Observation& observation, std::span<const double> lengths);
+  void list(std::shared_ptr<const Observation> observation, std::span<const double> lengths);
   void set_shares(const Survey& survey);
   /// Keeps rows matching every word: an antenna, part of a name, or a bound like ">100m" or "<5%".
   void set_filter(const QString& text);
@@ -38,15 +38,16 @@ class BaselineModel : public QAbstractTableModel {
 
  private:
   struct Entry {
-    QString name;
     Baseline baseline;
     std::vector<int> groups;
     double metres = NAN;
     double percent = NAN;
   };
 
+  QString title_of(const Entry& entry) const;
   void arrange();
 
+  std::shared_ptr<const Observation> observation_;
   std::vector<Entry> entries_;
   std::map<QString, int> antennas_;
   std::vector<int> entry_of_group_;

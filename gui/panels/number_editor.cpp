@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "gui/text.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 namespace {
@@ -25,19 +26,6 @@ class WheelGuard final : public QObject {
   }
 };
 
-/// Passes undo and redo on to the window, except during typing. QLineEdit would consume them.
-class UndoPasser final : public QObject {
- public:
-  using QObject::QObject;
-
-  bool eventFilter(QObject* box, QEvent* event) override {
-    if (event->type() != QEvent::ShortcutOverride || qobject_cast<QLineEdit*>(box)->isModified())
-      return false;
-    const auto* key = static_cast<QKeyEvent*>(event);
-    return key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo);
-  }
-};
-
 }  // namespace
 
 void ignore_passing_wheel(QWidget& control) {
@@ -46,7 +34,7 @@ void ignore_passing_wheel(QWidget& control) {
 }
 
 int label_width(const QWidget& panel) {
-  return panel.fontMetrics().horizontalAdvance("smoothing, channels");
+  return panel.fontMetrics().horizontalAdvance("All polarisations  ");
 }
 
 void display_text(QLineEdit& box, const QString& text) {
@@ -56,7 +44,6 @@ void display_text(QLineEdit& box, const QString& text) {
 }
 
 void on_typed(QLineEdit& box, const std::function<void(const QString&)>& take) {
-  box.installEventFilter(new UndoPasser(&box));
   QObject::connect(&box, &QLineEdit::editingFinished, &box, [&box, take] {
     if (!box.isModified()) return;
     box.setModified(false);
@@ -64,18 +51,24 @@ void on_typed(QLineEdit& box, const std::function<void(const QString&)>& take) {
   });
 }
 
-NumberEditor::NumberEditor(const Parameter& parameter, const QString& name)
+NumberEditor::NumberEditor(const Parameter& parameter, const QString& name, const QString& label)
     : parameter_(parameter) {
   slider_->setObjectName(name);
   box_->setObjectName(name);
   box_->setAlignment(Qt::AlignRight);
   box_->setFixedWidth(fontMetrics().horizontalAdvance("-0.00000") + 8);
   ignore_passing_wheel(*slider_);
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins({});
-  row->setSpacing(2);
-  row->addWidget(slider_);
-  row->addWidget(box_);
+  setAccessibleName(label);
+  auto* title = new ElidedLabel({});
+  title->setText(label);
+  top_row_->setSpacing(2);
+  top_row_->addWidget(title, 1);
+  top_row_->addWidget(box_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addLayout(top_row_);
+  column->addWidget(slider_);
 
   connect(slider_, &QSlider::valueChanged, this, [this](int position) {
     box_->setModified(false);
@@ -85,7 +78,7 @@ NumberEditor::NumberEditor(const Parameter& parameter, const QString& name)
 }
 
 void NumberEditor::add_button(QWidget& button) {
-  qobject_cast<QHBoxLayout*>(layout())->insertWidget(0, &button);
+  top_row_->insertWidget(1, &button);
 }
 
 /// The step of a linear slider: a power of ten, so that its values are round.

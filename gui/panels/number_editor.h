@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <QHBoxLayout>
 #include <QLineEdit>
 #include <QSlider>
 
@@ -14,16 +15,17 @@ void ignore_passing_wheel(QWidget& control);
 
 int label_width(const QWidget& panel);
 
-/// The slider covers the parameter's usual range; the box takes any value.
+/// The label and the box stand above the slider. The slider covers the parameter's usual range; the
+/// box takes any value.
 class NumberEditor : public QWidget {
   Q_OBJECT
 
  public:
-  NumberEditor(const Parameter& parameter, const QString& name);
+  NumberEditor(const Parameter& parameter, const QString& name, const QString& label);
 
   /// `length` is the size of the image's axis, for sliders that span it.
   void display(double number, int length);
-  /// Inserts a button to the left of the slider.
+  /// Inserts a button to the left of the box.
   void add_button(QWidget& button);
   /// Returns the number that the slider would have if moved by `share` of its length.
   double nudged(double share) const;
@@ -39,6 +41,7 @@ class NumberEditor : public QWidget {
 
   const Parameter& parameter_;
   Range span_;
+  QHBoxLayout* top_row_ = new QHBoxLayout;
   QSlider* slider_ = new QSlider(Qt::Horizontal);
   QLineEdit* box_ = new QLineEdit;
 };

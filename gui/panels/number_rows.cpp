@@ -24,11 +24,9 @@ double tidy(double number) {
 
 NumberRows::NumberRows(const Parameter& parameter, const QString& name, const QString& label,
                        QGridLayout& grid)
-    : QObject(&grid), low_label_(new QLabel(label)), low_(new NumberEditor(parameter, name)) {
+    : QObject(&grid), low_(new NumberEditor(parameter, name, label)) {
   const int row = grid.rowCount();
-  low_->setAccessibleName(label);
-  grid.addWidget(low_label_, row, 0);
-  grid.addWidget(low_, row, 1);
+  grid.addWidget(low_, row, 0, 1, 2);
   connect(low_, &NumberEditor::entered, this, [this](const QString& text) { enter(text, false); });
   if (!parameter.drawable) return;
 
@@ -41,12 +39,8 @@ NumberRows::NumberRows(const Parameter& parameter, const QString& name, const QS
   low_->add_button(*ranged_);
   connect(ranged_, &QToolButton::clicked, this, &NumberRows::switch_range);
 
-  high_label_ = new QLabel("    up to");
-  high_ = new NumberEditor(parameter, name + ".max");
-  high_->setAccessibleName(label + ", up to");
-  high_->layout()->setContentsMargins(ranged_->sizeHint().width() + 2, 0, 0, 0);
-  grid.addWidget(high_label_, row + 1, 0);
-  grid.addWidget(high_, row + 1, 1);
+  high_ = new NumberEditor(parameter, name + ".max", label + ", up to");
+  grid.addWidget(high_, row + 1, 0, 1, 2);
   connect(high_, &NumberEditor::entered, this, [this](const QString& text) { enter(text, true); });
 }
 
@@ -71,7 +65,6 @@ void NumberRows::switch_range(bool on) {
 }
 
 void NumberRows::display(std::optional<Range> range, int length) {
-  low_label_->setVisible(range.has_value());
   low_->setVisible(range.has_value());
   if (range) low_->display(range->low, length);
   const Range before = std::exchange(range_, range.value_or(Range{}));
@@ -80,7 +73,6 @@ void NumberRows::display(std::optional<Range> range, int length) {
   // A range stays a range when its ends meet, or the slider being dragged would vanish.
   if (range_.width() > 0 || (!editing_ && range_ != before))
     ranged_->setChecked(range_.width() > 0);
-  high_label_->setVisible(range && ranged_->isChecked());
   high_->setVisible(range && ranged_->isChecked());
   high_->display(range_.high, length);
 }

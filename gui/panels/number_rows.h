@@ -3,7 +3,6 @@
 #pragma once
 
 #include <QGridLayout>
-#include <QLabel>
 #include <QToolButton>
 
 #include "gui/panels/number_editor.h"
@@ -30,9 +29,7 @@ class NumberRows : public QObject {
   void switch_range(bool on);
 
   Range range_;
-  QLabel* low_label_;
   NumberEditor* low_;
-  QLabel* high_label_ = nullptr;
   NumberEditor* high_ = nullptr;
   QToolButton* ranged_ = nullptr;
   bool editing_ = false;

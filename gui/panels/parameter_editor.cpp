@@ -12,6 +12,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "gui/panels/number_rows.h"
+#include "gui/panels/stage_words.h"
 #include "gui/text.h"
 
 namespace rfiscope::gui {
@@ -118,8 +119,9 @@ void ParameterEditor::add_row(const QString& label, QWidget* control) {
 }
 
 void ParameterEditor::add_flag() {
-  auto* box = new QCheckBox;
-  add_row(qt(parameter_.title), box);
+  auto* box = new QCheckBox(qt(parameter_.title));
+  box->setObjectName(path_);
+  grid_->addWidget(box, 0, 0, 1, 2);
   connect(box, &QCheckBox::clicked, this, [this](bool on) { submit({on ? "true" : "false"}); });
   refreshers_.emplace_back([=, this] { box->setChecked(value_.numbers.front() != 0); });
 }
@@ -127,12 +129,14 @@ void ParameterEditor::add_flag() {
 void ParameterEditor::add_choice() {
   auto* box = new QComboBox;
   ignore_passing_wheel(*box);
-  if (parameter_.allows_auto()) box->addItem("auto");
-  for (const std::string& member : members()) box->addItem(qt(member));
+  box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  if (parameter_.allows_auto()) box->addItem("auto", "auto");
+  for (const std::string& member : members())
+    box->addItem(choice_title(parameter_, member), qt(member));
   add_row(qt(parameter_.title), box);
-  connect(box, &QComboBox::textActivated, this,
-          [this](const QString& text) { submit({text.toStdString()}); });
-  refreshers_.emplace_back([=, this] { box->setCurrentText(qt(words().front())); });
+  connect(box, &QComboBox::activated, this,
+          [=, this] { submit({box->currentData().toString().toStdString()}); });
+  refreshers_.emplace_back([=, this] { box->setCurrentIndex(box->findData(qt(words().front()))); });
 }
 
 /// Members keep the order in which they were ticked.
@@ -140,7 +144,11 @@ void ParameterEditor::add_subset() {
   auto* button = new QPushButton;
   button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   button->setMenu(new QMenu(button));
-  add_row(qt(parameter_.title), button);
+  button->setObjectName(path_);
+  button->setAccessibleName(qt(parameter_.title));
+  // The list of members may be long, so it gets a row to itself.
+  grid_->addWidget(new QLabel(qt(parameter_.title)), 0, 0);
+  grid_->addWidget(button, 1, 0, 1, 2);
   connect(button->menu(), &QMenu::aboutToShow, this, [=, this] {
     const std::vector<std::string> chosen = chosen_members();
     std::vector<std::string> offered = members();
@@ -152,14 +160,17 @@ void ParameterEditor::add_subset() {
       std::vector<std::string> changed = chosen;
       if (std::erase(changed, member) == 0) changed.push_back(member);
       if (parameter_.is_plane && changed.size() > 2) changed.erase(changed.begin());
-      QAction* action = button->menu()->addAction(qt(member), this, [=, this] { submit(changed); });
+      QAction* action = button->menu()->addAction(choice_title(parameter_, member), this,
+                                                  [=, this] { submit(changed); });
       action->setCheckable(true);
       action->setChecked(std::ranges::count(chosen, member) > 0);
     }
   });
   refreshers_.emplace_back([=, this] {
-    const int room = 2 * grid_->columnMinimumWidth(0) - 2 * fontMetrics().height();
-    button->setText(fontMetrics().elidedText(joined(chosen_members()), Qt::ElideRight, room));
+    QStringList titles;
+    for (const std::string& member : chosen_members()) titles << choice_title(parameter_, member);
+    const int room = 2 * grid_->columnMinimumWidth(0) + 2 * fontMetrics().height();
+    button->setText(fontMetrics().elidedText(titles.join(", "), Qt::ElideRight, room));
   });
 }
 
@@ -198,7 +209,7 @@ void ParameterEditor::add_numbers() {
     if (parts > 1) {
       name += axis == kSliceAxis ? ".slices" : "." + QString::number(axis - kRowAxis);
       label += ", " + qt(parameter_.parts[part]);
-    } else if (qt(parameter_.unit).size() == 1) {
+    } else if (!parameter_.unit.empty()) {
       label += " (" + qt(parameter_.unit) + ")";
     }
     auto* rows = new NumberRows(parameter_, name, label, *grid_);

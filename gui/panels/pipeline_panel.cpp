@@ -15,27 +15,25 @@
 
 namespace rfiscope::gui {
 
-PipelinePanel::PipelinePanel(Workspace& workspace)
+PipelinePanel::PipelinePanel(Workspace& workspace, const QList<QAction*>& files, QAction& new_draw)
     : workspace_(workspace), stages_(new StageList(all_stages(), "")) {
   auto* content = new QWidget;
   auto* column = new QVBoxLayout(content);
-  column->setContentsMargins(6, 6, 6, 6);
+  column->setContentsMargins(6, 0, 6, 6);
   column->addWidget(make_label_warning());
   column->addWidget(stages_);
-  column->addLayout(make_seed_row());
   column->addStretch();
-  setWidget(content);
-  setWidgetResizable(true);
-  setFrameShape(QFrame::NoFrame);
+  column->addLayout(make_seed_row(new_draw));
+  scroller_->setWidget(content);
+  scroller_->setWidgetResizable(true);
+  scroller_->setFrameShape(QFrame::NoFrame);
+  scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  auto* whole = new QVBoxLayout(this);
+  whole->setContentsMargins({});
+  whole->setSpacing(0);
+  whole->addLayout(make_header(files));
+  whole->addWidget(scroller_);
 
-  alarm_->setObjectName("alarm");
-  alarm_->setAutoRaise(true);
-  alarm_->setFixedWidth(fontMetrics().horizontalAdvance("⚠ 00 warnings") + 8);
-  connect(alarm_, &QToolButton::clicked, this, [this] {
-    const auto warned = std::ranges::find_if(
-        stages_->cards(), [](const StageCard* card) { return !card->notice().text().isEmpty(); });
-    ensureWidgetVisible(warned != stages_->cards().end() ? &(*warned)->notice() : label_warning_);
-  });
   connect(stages_, &StageList::refused, this, &PipelinePanel::refused);
   connect(stages_, &StageList::edited, this, [this](const std::vector<Stage>& stages) {
     workspace_.set_pipeline({workspace_.pipeline().seed, stages});
@@ -63,6 +61,28 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
   refresh();
 }
 
+QLayout* PipelinePanel::make_header(const QList<QAction*>& files) {
+  auto* row = new QHBoxLayout;
+  row->setContentsMargins(6, 4, 6, 2);
+  row->setSpacing(2);
+  for (QAction* action : files) row->addWidget(make_action_button(*action));
+  row->addStretch();
+  row->addWidget(alarm_);
+  alarm_->setObjectName("alarm");
+  alarm_->setAutoRaise(true);
+  connect(alarm_, &QToolButton::clicked, this, [this] {
+    const auto warned = std::ranges::find_if(
+        stages_->cards(), [](const StageCard* card) { return !card->notice().text().isEmpty(); });
+    scroller_->ensureWidgetVisible(warned != stages_->cards().end() ? &(*warned)->notice()
+                                                                    : label_warning_);
+  });
+  return row;
+}
+
+void PipelinePanel::unfold(int stage) {
+  stages_->cards()[stage]->set_unfolded(true);
+}
+
 QWidget* PipelinePanel::make_label_warning() {
   label_warning_->setObjectName("label warning");
   label_warning_->setTextFormat(Qt::PlainText);
@@ -83,7 +103,7 @@ QWidget* PipelinePanel::make_label_warning() {
   return box;
 }
 
-QLayout* PipelinePanel::make_seed_row() {
+QLayout* PipelinePanel::make_seed_row(QAction& new_draw) {
   seed_->setObjectName("seed");
   seed_->setAccessibleName("seed");
   seed_->setToolTip("Decides every random draw, here and in the export.");
@@ -99,21 +119,16 @@ QLayout* PipelinePanel::make_seed_row() {
     }
   });
   auto* row = new QHBoxLayout;
-  row->setContentsMargins(8, 0, 8, 0);
-  auto* label = new QLabel("seed");
-  label->setMinimumWidth(label_width(*this));
-  row->addWidget(label);
+  row->setContentsMargins(4, 0, 0, 0);
+  row->addWidget(new QLabel("Seed"));
   row->addWidget(seed_, 1);
+  row->addWidget(make_action_button(new_draw));
   return row;
 }
 
-QSize PipelinePanel::sizeHint() const {
-  return {fontMetrics().horizontalAdvance('0') * 48, 600};
-}
-
 void PipelinePanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::PaletteChange && widget() != nullptr) show_warnings();
-  QScrollArea::changeEvent(event);
+  if (event->type() == QEvent::PaletteChange && layout() != nullptr) show_warnings();
+  QWidget::changeEvent(event);
 }
 
 void PipelinePanel::refresh() {

@@ -12,15 +12,14 @@
 
 namespace rfiscope::gui {
 
-class PipelinePanel : public QScrollArea {
+class PipelinePanel : public QWidget {
   Q_OBJECT
 
  public:
-  explicit PipelinePanel(Workspace& workspace);
+  /// The `files` head the panel, and `new_draw` stands beside the seed.
+  PipelinePanel(Workspace& workspace, const QList<QAction*>& files, QAction& new_draw);
 
-  QSize sizeHint() const override;
-  /// A button that counts the warnings and scrolls to the first. The caller puts it in a layout.
-  QToolButton* alarm() const { return alarm_; }
+  void unfold(int stage);
 
  signals:
   void refused(const QString& sentence);
@@ -29,16 +28,18 @@ class PipelinePanel : public QScrollArea {
   void changeEvent(QEvent* event) override;
 
  private:
-  QLayout* make_seed_row();
+  QLayout* make_header(const QList<QAction*>& files);
+  QLayout* make_seed_row(QAction& new_draw);
   void refresh();
   QWidget* make_label_warning();
   void show_frame(const Frame& frame);
   void show_warnings();
 
   Workspace& workspace_;
+  QScrollArea* scroller_ = new QScrollArea;
   StageList* stages_;
   QLineEdit* seed_ = new QLineEdit;
-  QToolButton* alarm_ = new QToolButton;
+  QToolButton* alarm_ = new QToolButton;  ///< Counts the warnings, and scrolls to the first.
   QLabel* label_warning_ = new QLabel;
   std::vector<StageInput> inputs_;
   std::vector<std::string> names_;  ///< The stages that the members below refer to.

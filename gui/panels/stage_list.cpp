@@ -4,6 +4,8 @@
 #include <QToolButton>
 
 #include "gui/panels/stage_card.h"
+#include "gui/panels/stage_picker.h"
+#include "gui/panels/stage_words.h"
 #include "gui/text.h"
 #include "stages/roles.h"
 
@@ -19,19 +21,12 @@ bool alike(const Stage& a, const Stage& b) {
 StageList::StageList(std::span<const StageType* const> kinds, QString path)
     : path_(std::move(path)) {
   column_->setContentsMargins({});
-  column_->setSpacing(path_.isEmpty() ? 6 : 2);
-  auto* button = new QToolButton;
-  button->setObjectName(path_ + "add");
-  button->setText(path_.isEmpty() ? "Add a stage  " : "Add a step  ");
-  button->setAutoRaise(true);
-  button->setPopupMode(QToolButton::InstantPopup);
-  button->setMenu(new QMenu(button));
-  button->menu()->setToolTipsVisible(true);
-  for (const StageType* kind : kinds) {
-    button->menu()
-        ->addAction(qt(kind->title), this, [=, this] { insert(*kind); })
-        ->setToolTip(qt(kind->name + ": " + kind->help));
-  }
+  column_->setSpacing(path_.isEmpty() ? 3 : 2);
+  QToolButton* button =
+      make_flat_button(path_ + "add", "add", path_.isEmpty() ? "Add a stage" : "Add a step", {});
+  connect(button, &QToolButton::clicked, this, [=, this] {
+    connect(new StagePicker(kinds, *button), &StagePicker::picked, this, &StageList::insert);
+  });
   column_->addWidget(button);
 }
 
@@ -42,10 +37,11 @@ void StageList::edit(const std::function<void(std::vector<Stage>&)>& change) {
 }
 
 void StageList::insert(const StageType& kind) {
+  const int place = path_.isEmpty() ? usual_place(stages_, kind) : static_cast<int>(stages_.size());
   edit([&](std::vector<Stage>& stages) {
-    stages.insert(path_.isEmpty() ? stages.begin() + usual_place(stages, kind) : stages.end(),
-                  fresh_stage(kind, stages));
+    stages.insert(stages.begin() + place, fresh_stage(kind, stages));
   });
+  cards_.at(place)->set_unfolded(true);
 }
 
 int StageList::index_of(const StageCard* card) const {
@@ -83,12 +79,20 @@ StageCard* StageList::make_card(const Stage& stage) {
 void StageList::rearrange() {
   std::vector<StageCard*> spare = std::exchange(cards_, {});
   for (StageCard* card : spare) column_->removeWidget(card);
-  for (const Stage& stage : stages_) {
+  qDeleteAll(std::exchange(headings_, {}));
+  const auto append = [this](QWidget* widget) {
+    column_->insertWidget(column_->count() - 1, widget);
+  };
+  for (std::optional<Topic> topic; const Stage& stage : stages_) {
+    if (path_.isEmpty() && topic != topic_of(*stage.type)) {
+      topic = topic_of(*stage.type);
+      append(headings_.emplace_back(make_heading(title_of(*topic))));
+    }
     const auto kept = std::ranges::find_if(
         spare, [&](const StageCard* card) { return alike(card->stage(), stage); });
     cards_.push_back(kept != spare.end() ? *kept : make_card(stage));
     std::erase(spare, cards_.back());
-    column_->insertWidget(static_cast<int>(cards_.size()) - 1, cards_.back());
+    append(cards_.back());
   }
   for (StageCard* card : spare) {
     // Deleted later, since this call may come from one of the card's own controls.

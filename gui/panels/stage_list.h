@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <QPushButton>
 #include <QVBoxLayout>
 
 #include <span>
@@ -41,6 +40,7 @@ class StageList : public QWidget {
   QString path_;
   std::vector<Stage> stages_;
   std::vector<StageCard*> cards_;
+  std::vector<QWidget*> headings_;
   QVBoxLayout* column_ = new QVBoxLayout(this);
 };
 

@@ -7,6 +7,7 @@
 
 #include "gui/panels/plain_table.h"
 #include "gui/text.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 namespace {
@@ -18,15 +19,15 @@ constexpr int kGroupRole = Qt::UserRole + 1;
 WaterfallChooser::WaterfallChooser(Workspace& workspace) : workspace_(workspace) {
   set_up_list();
   filter_->setObjectName("filter");
-  filter_->setPlaceholderText("Filter, such as >100m");
+  filter_->setPlaceholderText("Filter, such as an antenna or >100m");
   filter_->setToolTip(
       "<p>Keeps the baselines that fit all the words: an antenna's number or name, a length such "
       "as &gt;100m or &lt;2km, and an RFI share such as &gt;5%.</p>");
   filter_->setClearButtonEnabled(true);
   connect(filter_, &QLineEdit::textChanged, &model_, &BaselineModel::set_filter);
   auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->setSpacing(2);
+  column->setContentsMargins(4, 3, 0, 0);
+  column->setSpacing(3);
   column->addWidget(filter_);
   column->addWidget(list_);
 
@@ -71,12 +72,27 @@ bool WaterfallChooser::eventFilter(QObject* /*watched*/, QEvent* event) {
 }
 
 QSize WaterfallChooser::sizeHint() const {
-  return {fontMetrics().horizontalAdvance('0') * 24, 400};
+  return {fontMetrics().horizontalAdvance('0') * 36, 400};
 }
 
-void WaterfallChooser::add_controls(QToolBar& bar) {
-  bar.addWidget(pols_);
-  bar.addWidget(spws_);
+void WaterfallChooser::add_controls(MainBar& bar, QAction& previous, QAction& next, QAction& list) {
+  button_ = make_flat_button("baseline", "list", "Baselines",
+                             "Shows or hides the list of baselines (F8)");
+  button_->setAutoRaise(false);
+  button_->setCheckable(true);
+  connect(button_, &QToolButton::clicked, &list, &QAction::trigger);
+  connect(&list, &QAction::toggled, button_, &QToolButton::setChecked);
+  connect(&list, &QAction::triggered, this, [this](bool shown) {
+    if (shown) list_->setFocus();
+  });
+  bar.add(previous, MainBar::Words::never);
+  bar.addWidget(button_);
+  bar.add(next, MainBar::Words::never);
+  for (QComboBox* box : {pols_, spws_}) {
+    // A choice of one is no choice.
+    connect(&workspace_, &Workspace::choice_changed, box,
+            [box, place = bar.addWidget(box)] { place->setVisible(box->count() > 1); });
+  }
 }
 
 void WaterfallChooser::step(int baselines) {
@@ -86,6 +102,7 @@ void WaterfallChooser::step(int baselines) {
 }
 
 void WaterfallChooser::show_antenna(int antenna) {
+  emit needs_showing();
   filter_->setText(QString::number(antenna));
   list_->sortByColumn(BaselineModel::share, Qt::DescendingOrder);
   list_->setCurrentIndex(model_.index(0, 0));
@@ -93,8 +110,9 @@ void WaterfallChooser::show_antenna(int antenna) {
 
 void WaterfallChooser::list_baselines() {
   const QScopedValueRollback guard(showing_, true);
-  model_.list(*workspace_.observation(), workspace_.baseline_lengths());
+  model_.list(workspace_.observation(), workspace_.baseline_lengths());
   filter_->clear();
+  button_->setMinimumWidth(0);
   list_->setColumnHidden(BaselineModel::length, !model_.has_lengths());
 }
 
@@ -117,7 +135,13 @@ void WaterfallChooser::show_choice() {
   pols_->clear();
   for (const WaterfallGroup::Pol& each : groups[group].pols) pols_->addItem(qt(each.name));
   pols_->setCurrentIndex(pol);
-  for (QComboBox* box : {pols_, spws_}) box->setEnabled(box->count() > 1);
+
+  const QString title = qt(workspace_.observation()->title_of(groups[group]));
+  button_->setText(fontMetrics()
+                       .elidedText(title, Qt::ElideRight, 14 * fontMetrics().height())
+                       .replace('&', "&&"));
+  // It only grows, so that the button for the next baseline stays under the mouse.
+  button_->setMinimumWidth(std::max(button_->minimumWidth(), button_->sizeHint().width()));
 }
 
 void WaterfallChooser::choose(const std::vector<int>& groups) {

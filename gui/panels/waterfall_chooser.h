@@ -5,8 +5,9 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QTableView>
-#include <QToolBar>
+#include <QToolButton>
 
+#include "gui/bars/main_bar.h"
 #include "gui/panels/baseline_model.h"
 #include "gui/state/workspace.h"
 
@@ -18,12 +19,18 @@ class WaterfallChooser : public QWidget {
  public:
   explicit WaterfallChooser(Workspace& workspace);
 
-  void add_controls(QToolBar& bar);
+  /// Adds the button that names the baseline and toggles `list`, with `previous` and `next` on its
+  /// sides, and then the choices of polarisation and window.
+  void add_controls(MainBar& bar, QAction& previous, QAction& next, QAction& list);
   /// Moves through the list as it is sorted and filtered.
   void step(int baselines);
   /// Lists only the antenna's baselines, by falling RFI share, and chooses the first.
   void show_antenna(int antenna);
   QSize sizeHint() const override;
+
+ signals:
+  /// The list has something to show that the user has asked for.
+  void needs_showing();
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
@@ -40,6 +47,7 @@ class WaterfallChooser : public QWidget {
   bool showing_ = false;
   QLineEdit* filter_ = new QLineEdit;
   QTableView* list_ = new QTableView;
+  QToolButton* button_ = nullptr;
   QComboBox* pols_ = new QComboBox(this);
   QComboBox* spws_ = new QComboBox(this);
 };

@@ -4,8 +4,6 @@
 #include <QGuiApplication>
 
 #include "gui/text.h"
-#include "workflows/fit.h"
-#include "workflows/flagging.h"
 
 namespace rfiscope::gui {
 
@@ -19,18 +17,50 @@ BackgroundJobs::BackgroundJobs(Workspace& workspace) : workspace_(workspace) {
   }
 }
 
+FlagOptions BackgroundJobs::flag_options(const std::optional<Path>& output) const {
+  return {.output = output,
+          .existing = IfExists::replace,
+          .in_place = !output,
+          .memory = {workspace_.observation()->input().memory},
+          .edits = *workspace_.edits().edits(),
+          .predictions = workspace_.predictions()};
+}
+
 void BackgroundJobs::start_export(const Selection& selection, const Pipeline& pipeline,
-                                  ExportOptions options) {
-  Input input = workspace_.observation()->input();
+                                  ExportOptions options, const std::optional<Path>& flags) {
+  const Input whole = workspace_.observation()->input();
+  Input input = whole;
   input.selection = selection;
   options.memory = {input.memory};
   options.edits = *workspace_.edits().edits();
-  exporter_.submit([=, this, maker = workspace_.maker(), in_use = workspace_.protected_paths()](
+  exporter_.submit([=, this, maker = workspace_.maker(), in_use = workspace_.protected_paths(),
+                    flagging = flag_options(flags), flaggers = workspace_.pipeline()](
                        const Progress& progress) -> Worker::Continuation {
     require_distinct(options.output, in_use);
-    Observation observation(input, part_of(progress, 0, 0));
-    const ExportReport report = export_dataset(observation, pipeline, *maker(), options, progress);
-    return [=, this] { emit done(qt(report.summary()), report.warnings); };
+    if (flags) require_distinct(*flags, in_use);
+    const double share = flags ? 0.6 : 1;
+    std::optional<Observation> observation(std::in_place, input, part_of(progress, 0, 0));
+    const ExportReport report =
+        export_dataset(*observation, pipeline, *maker(), options, part_of(progress, 0, share));
+    std::string summary = report.summary();
+    std::vector<std::string> warnings = report.warnings;
+    // The dataset is there now, and is reported whatever becomes of the flags.
+    try {
+      if (flags) {
+        observation.emplace(whole, part_of(progress, share, share));
+        summary += "\n" + flag_observation(*observation, flaggers, *maker(), flagging,
+                                           part_of(progress, share, 1))
+                              .summary(flagging);
+      }
+    } catch (const Cancelled&) {
+      warnings.emplace_back("The flags were cancelled, and are not saved.");
+    } catch (const std::exception& problem) {
+      warnings.push_back(std::string("The flags are not saved. ") + problem.what());
+    }
+    return [=, this] {
+      emit done(qt(summary), warnings);
+      emit exported(options.output);
+    };
   });
 }
 
@@ -38,12 +68,7 @@ void BackgroundJobs::start_saving_flags(const std::optional<Path>& output) {
   const std::shared_ptr<const Observation> shown = workspace_.observation();
   const Input& input = shown->input();
   if (!output) workspace_.surveys().worker().cancel();  // Its reading would keep the files locked.
-  const FlagOptions options{.output = output,
-                            .existing = IfExists::replace,
-                            .in_place = !output,
-                            .memory = {input.memory},
-                            .edits = *workspace_.edits().edits(),
-                            .predictions = workspace_.predictions()};
+  const FlagOptions options = flag_options(output);
   exporter_.submit([=, this, maker = workspace_.maker(), pipeline = workspace_.pipeline(),
                     in_use = workspace_.protected_paths()](
                        const Progress& progress) -> Worker::Continuation {
@@ -53,15 +78,15 @@ void BackgroundJobs::start_saving_flags(const std::optional<Path>& output) {
     Observation observation(input, part_of(progress, 0, 0));
     const FlagReport report = flag_observation(observation, pipeline, *maker(), options, progress);
     return [=, this] {
-      if (!output && workspace_.observation() == shown) workspace_.reopen();
+      if (!output && workspace_.observation() == shown) workspace_.reopen(input);
       emit done(qt(report.summary(options)), report.warnings);
     };
   });
 }
 
-void BackgroundJobs::start_fit(FitTo scope) {
+void BackgroundJobs::start_fit(FitTo scope, FitRanges ranges) {
   fitter_.submit(
-      [this, scope, maker = workspace_.maker(), open = workspace_.observation(),
+      [this, scope, ranges, maker = workspace_.maker(), open = workspace_.observation(),
        subject = workspace_.subject()](const Progress& progress) -> Worker::Continuation {
         const Input& input = open->input();
         const std::unique_ptr<Backend> backend = maker();
@@ -69,13 +94,13 @@ void BackgroundJobs::start_fit(FitTo scope) {
         if (scope == FitTo::observation) {
           Observation observation(input, part_of(progress, 0, 0));
           fit = fit_to_observation(observation, subject.pipeline, *backend, {input.memory},
-                                   *subject.edits, progress);
+                                   *subject.edits, progress, ranges);
         } else {
           const PipelineRunner runner = [&](const Pipeline& pipeline, const BatchVisitor& visitor,
                                             const Progress& in_run) {
             subject.waterfall->run(*backend, *subject.edits, pipeline, visitor, in_run);
           };
-          fit = fit_pipeline(subject.pipeline, runner, subject.waterfall->name(), progress);
+          fit = fit_pipeline(subject.pipeline, runner, subject.waterfall->name(), progress, ranges);
         }
         return [this, fit, open, before = subject.pipeline] {
           if (workspace_.pipeline() != before || workspace_.observation() != open) {

@@ -6,8 +6,15 @@
 
 #include "gui/state/workspace.h"
 #include "workflows/export.h"
+#include "workflows/fit.h"
+#include "workflows/flagging.h"
 
 namespace rfiscope::gui {
+
+/// Returns ".h5" for a UVFlag file, or ".npy" for plain arrays, which that format cannot describe.
+inline std::string flags_ending(const Observation& observation) {
+  return observation.files().front()->times_jd.known() ? ".h5" : ".npy";
+}
 
 /// Each job has its own copy of the state, open files, back end and memory, so tuning can go on.
 class BackgroundJobs : public QObject {
@@ -19,10 +26,12 @@ class BackgroundJobs : public QObject {
   /// The workspace must outlive the jobs, and have an observation when one is started.
   explicit BackgroundJobs(Workspace& workspace);
 
-  void start_export(const Selection& selection, const Pipeline& pipeline, ExportOptions options);
+  /// With `flags`, it then saves the whole selection's flags there.
+  void start_export(const Selection& selection, const Pipeline& pipeline, ExportOptions options,
+                    const std::optional<Path>& flags = {});
   /// Saves the whole selection's flags. With no `output`, writes in place and reopens the files.
   void start_saving_flags(const std::optional<Path>& output);
-  void start_fit(FitTo scope);
+  void start_fit(FitTo scope, FitRanges ranges);
   /// `write` must commit the file. `noun` names the file in the message to the user.
   void start_saving(const Path& output, const char* noun, std::function<void(PendingFile&)> write);
   void start_copying(std::function<QImage()> paint);
@@ -33,9 +42,13 @@ class BackgroundJobs : public QObject {
 
  signals:
   void done(const QString& summary, const std::vector<std::string>& warnings = {});
+  /// Follows an export's `done`.
+  void exported(const Path& dataset);
   void failed(const QString& sentence);
 
  private:
+  FlagOptions flag_options(const std::optional<Path>& output) const;
+
   Workspace& workspace_;
   Worker exporter_;
   Worker fitter_{Worker::WhenReplaced::dropped};

@@ -32,7 +32,7 @@ std::vector<Path> EditBook::paths() const {
 }
 
 bool EditBook::unsaved() const {
-  return std::ranges::any_of(files_, &File::unsaved);
+  return !writing_.valid() && std::ranges::any_of(files_, &File::unsaved);
 }
 
 bool EditBook::has_fault() const {
@@ -57,8 +57,8 @@ void EditBook::load(File& file, std::vector<std::string>& warnings) {
   }
 }
 
-/// Reloads the files that changed on disk, as by another window. Returns whether any did.
 bool EditBook::reload_changed() {
+  await_writing();
   if (!chosen_ && observation_->input().no_edits) return false;
   bool changed = false;
   std::vector<std::string> unused;
@@ -83,13 +83,37 @@ void EditBook::combine() {
 
 void EditBook::save() {
   combine();
-  for (File& file : files_) {
-    if (!file.unsaved) continue;
-    if (!file.fault.empty()) throw Error("{}", file.fault);
-    save_edits(file.edits, file.stamp.path());
-    file.stamp = FileStamp(file.stamp.path());
-    file.unsaved = false;
+  std::map<std::size_t, File> changed;
+  for (std::size_t index = 0; index < files_.size(); ++index) {
+    if (files_[index].unsaved) changed.emplace(index, files_[index]);
   }
+  writing_ = std::async(std::launch::async, [changed = std::move(changed)] {
+    Written written;
+    try {
+      for (const auto& [index, file] : changed) {
+        if (!file.fault.empty()) throw Error("{}", file.fault);
+        save_edits(file.edits, file.stamp.path());
+        written.stamps.emplace(index, file.stamp.path());
+      }
+    } catch (const std::exception& problem) {
+      written.failure = problem.what();
+    }
+    return written;
+  });
+}
+
+std::string EditBook::await_writing() {
+  if (!writing_.valid()) return {};
+  const Written written = std::exchange(writing_, {}).get();
+  for (const auto& [index, stamp] : written.stamps) {
+    files_[index].stamp = stamp;
+    files_[index].unsaved = false;
+  }
+  return written.failure;
+}
+
+void EditBook::finish_writing() {
+  if (const std::string failure = await_writing(); !failure.empty()) throw Error("{}", failure);
 }
 
 void EditBook::append(const Stroke& stroke) {
@@ -154,6 +178,7 @@ void EditBook::redo() {
 }
 
 void EditBook::keep_in(const Path& path) {
+  await_writing();
   for (const File& file : files_) {
     if (!file.fault.empty()) require_distinct(path, {&file.stamp.path(), 1});
   }

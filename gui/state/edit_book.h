@@ -2,15 +2,23 @@
 
 #pragma once
 
+#include <future>
+
 #include "observation/edits.h"
 
 namespace rfiscope::gui {
 
 /// The edits, with undo and redo. They are kept in one chosen file, or else in a sidecar beside
-/// each data file. Every change is saved at once; if that throws, the change stays and the next
-/// retries.
+/// each data file. Every change starts to be written at once, on another thread. If that fails,
+/// the change stays and the next retries.
 class EditBook {
  public:
+  /// The files that were written, by index, and why the next could not be.
+  struct Written {
+    std::map<std::size_t, FileStamp> stamps;
+    std::string failure;
+  };
+
   EditBook() = default;
   /// Loads the files that exist. One that cannot be read is never written.
   EditBook(const std::optional<Path>& chosen, std::shared_ptr<const Observation> observation,
@@ -21,7 +29,14 @@ class EditBook {
   /// Every file that may be written.
   std::vector<Path> paths() const;
   const std::shared_ptr<const Edits>& edits() const { return edits_; }
+  /// Whether writing a change has failed.
   bool unsaved() const;
+  /// Not valid unless files are being written.
+  const std::shared_future<Written>& writing() const { return writing_; }
+  /// Waits for the files to be written, and throws an Error if one could not be.
+  void finish_writing();
+  /// Reloads the files that changed on disk, as by another window. Returns whether any did.
+  bool reload_changed();
   /// Whether one of the files was left unread.
   bool has_fault() const;
 
@@ -49,7 +64,8 @@ class EditBook {
   using Stroke = std::map<std::size_t, Edits>;
 
   void load(File& file, std::vector<std::string>& warnings);
-  bool reload_changed();
+  /// Waits for the files to be written, and returns the failure, if any.
+  std::string await_writing();
   void combine();
   void save();
   void append(const Stroke& stroke);
@@ -62,6 +78,7 @@ class EditBook {
   std::shared_ptr<const Edits> edits_ = std::make_shared<Edits>();
   std::vector<Stroke> done_;  ///< The strokes made in this window.
   std::vector<Stroke> undone_;
+  std::shared_future<Written> writing_;  ///< Its destructor waits, so no stroke is left unwritten.
 };
 
 }  // namespace rfiscope::gui

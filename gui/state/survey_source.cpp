@@ -31,7 +31,8 @@ void SurveySource::start(const Observation& observation, std::shared_ptr<const E
 }
 
 void SurveySource::set_edits(std::shared_ptr<const Edits> edits) {
-  if (std::exchange(edits_, std::move(edits)) == edits_) return;
+  if (edits == edits_) return;
+  edits_ = std::move(edits);
   stale_ = true;
   if (wanted_ || samples_ <= kSurveyAfterStroke || worker_.busy()) run();
 }

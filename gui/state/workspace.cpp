@@ -1,34 +1,27 @@
 #include "gui/state/workspace.h"
 
-#include <QDir>
-#include <QStandardPaths>
-
 #include <algorithm>
 
 #include "catalogue/transmitters.h"
 #include "flags/sidecars.h"
+#include "gui/state/data_directory.h"
 #include "stages/roles.h"
 
 namespace rfiscope::gui {
-namespace {
-
-/// The built-in observation has no data file for a sidecar to lie beside.
-Path built_in_edits_path() {
-  const QString directory =
-      QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/rfiscope";
-  QDir().mkpath(directory);
-  return Path(directory.toStdString()) / "built-in.edits.yaml";
-}
-
-}  // namespace
 
 Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
-    : maker_(std::move(maker)), memory_(memory), advisor_(maker_), source_(add_engine().budget) {
+    : maker_(std::move(maker)), memory_(memory), advisor_(maker_), source_(add_engine()) {
   request_.subject.pipeline = std::move(pipeline);
-  for (const Worker* worker : {&opener_, &dataset_opener_, &preview_worker_})
+  for (const Worker* worker : {&opener_, &dataset_opener_, &frames_.worker()})
     connect(worker, &Worker::failed, this, &Workspace::failed);
-  for (const Worker* worker : {&preview_worker_, &advisor_.worker(), &surveys_.worker()})
+  for (const Worker* worker : {&frames_.worker(), &advisor_.worker(), &surveys_.worker()})
     connect(worker, &Worker::gpu_failed, this, &Workspace::leave_gpu);
+  connect(&frames_, &FrameSource::frame_ready, this, [this](const Frame& frame, bool current) {
+    if (current && !frame.subject.dataset) advisor_.consider(frame.subject);
+    emit frame_ready(frame);
+  });
+  connect(&frames_, &FrameSource::draft_ready, this, &Workspace::draft_ready);
+  connect(&frames_, &FrameSource::profiles_ready, this, &Workspace::profiles_ready);
   connect(&surveys_, &SurveySource::failed, this, &Workspace::failed);
   connect(&surveys_, &SurveySource::changed, this,
           [this] { change_request([](FrameRequest&) {}); });
@@ -47,6 +40,12 @@ Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
   });
 }
 
+PreviewBudget Workspace::add_engine() {
+  Engine& engine = engines_.emplace_back(maker_(), memory_);
+  frames_.use(engine.previewer, engine.backend->uses_host_memory());
+  return engine.budget;
+}
+
 void Workspace::change_request(const std::function<void(FrameRequest&)>& change) {
   const FrameRequest before = request_;
   change(request_);
@@ -60,35 +59,10 @@ void Workspace::change_request(const std::function<void(FrameRequest&)>& change)
     subject.gallery_page = {subject.gallery_page.by_share};
   if (request_ == before) return;
 
-  answered_ = false;
   source_.need_siblings(subject.needs_siblings());
   // An unusable waterfall is being read again, and its arrival will request the frame.
-  if (subject.waterfall && source_.usable()) submit(false);
+  if (subject.waterfall && source_.usable()) frames_.ask(request_);
   if (subject != before.subject) emit subject_changed();
-}
-
-void Workspace::submit(bool only_probe) {
-  preview_worker_.submit([this, only_probe, request = request_,
-                          &previewer = engines_.back().previewer](
-                             const Progress& progress) -> Worker::Continuation {
-    return [=, this, frame = previewer.frame(request, progress)] {
-      FrameRequest wanted = request_;
-      wanted.probe = request.probe;
-      answered_ = wanted == request;
-      if (answered_ && !frame.subject.dataset) advisor_.consider(frame.subject);
-      // Reads on, or catches up with the cursor, unless that would replace a queued job for a whole
-      // frame.
-      if (answered_ && !preview_worker_.busy() && (frame.share_drawn < 1 || request_ != request))
-        submit(frame.share_drawn == 1);
-      only_probe ? emit profiles_ready(frame.profiles) : emit frame_ready(frame);
-    };
-  });
-}
-
-// The cursor must neither restart a slow frame nor retry one that has failed.
-void Workspace::set_probe(const Probe& probe) {
-  if (std::exchange(request_.probe, probe) != probe && answered_ && !preview_worker_.busy())
-    submit(true);
 }
 
 void Workspace::refit_limits() {
@@ -99,9 +73,8 @@ void Workspace::refit_limits() {
 void Workspace::leave_gpu(const QString& cause) {
   if (backend().uses_host_memory()) return;
   maker_ = backends_on(Device::cpu);
-  source_.set_budget(add_engine().budget);
-  answered_ = false;
-  if (subject().waterfall && source_.usable()) submit(false);
+  source_.set_budget(add_engine());
+  if (subject().waterfall && source_.usable()) frames_.ask(request_);
   emit left_gpu(cause + ", so the window goes on with the CPU until it is closed.");
 }
 
@@ -142,56 +115,68 @@ void Workspace::open_dataset(const Path& path) {
   });
 }
 
-void Workspace::reopen() {
-  open(observation_->input(), {}, predictions(), chosen());
+void Workspace::sort_out_datasets(
+    const std::vector<Path>& paths,
+    const std::function<void(const std::vector<Path>&, const std::vector<Path>&)>& take) {
+  dataset_opener_.submit([=](const Progress&) -> Worker::Continuation {
+    std::vector<Path> datasets;
+    std::vector<Path> others;
+    for (const Path& path : paths) (Dataset::is_at(path) ? datasets : others).push_back(path);
+    return [=] { take(datasets, others); };
+  });
+}
+
+void Workspace::reopen(const Input& input) {
+  open(input, {}, predictions(), place());
 }
 
 void Workspace::open(Input input, const std::optional<Path>& edits,
                      const std::optional<PredictionFiles>& predictions,
-                     std::optional<WaterfallId> id) {
+                     const std::optional<Place>& place) {
   emit opening();
   input.memory = memory_;
-  opener_.submit([=, this, siblings = subject().needs_siblings(), budget = engines_.back().budget](
-                     const Progress& progress) -> Worker::Continuation {
-    Opened opened;
+  opener_.submit([=, this, siblings = subject().needs_siblings(), budget = engines_.back().budget,
+                  before = observation_, kept_in = edits_.chosen_file(),
+                  writing = edits_.writing()](const Progress& progress) -> Worker::Continuation {
+    const auto opened = std::make_shared<Opened>();
     try {
-      opened.observation = std::make_shared<Observation>(input, part_of(progress, 0, 0.5));
+      opened->observation = std::make_shared<Observation>(input, part_of(progress, 0, 0.5));
     } catch (const ArrayUnnamed& problem) {
       return [=, this, offers = problem.offers] {
         emit array_needed(input, edits, predictions, offers);
       };
     }
-    opened.prediction_files = predictions;
-    if (predictions)
-      opened.predictions = std::make_shared<Predictions>(*predictions, *opened.observation);
-    opened.lengths = opened.observation->baseline_lengths();
-    const std::vector<WaterfallGroup>& groups = opened.observation->groups();
-    const bool has_id =
-        id && id->group < std::ssize(groups) && id->pol < std::ssize(groups[id->group].pols);
-    opened.id = has_id ? *id : opened.observation->first_to_show();
-    opened.waterfall = WaterfallLoader::read(*opened.observation, opened.predictions, opened.id,
-                                             siblings, budget, part_of(progress, 0.5, 1));
-    return [=, this] { take_opened(opened, edits); };
+    Observation& observation = *opened->observation;
+    opened->prediction_files = predictions;
+    if (predictions) opened->predictions = std::make_shared<Predictions>(*predictions, observation);
+    opened->lengths = observation.baseline_lengths();
+    opened->id = place ? place->in(observation) : observation.first_to_show();
+    opened->waterfall = WaterfallLoader::read(observation, opened->predictions, opened->id,
+                                              siblings, budget, part_of(progress, 0.5, 1));
+
+    opened->same_files = !edits && before && sidecars_of(input) == sidecars_of(before->input());
+    std::optional<Path> chosen = opened->same_files ? kept_in : edits;
+    // The built-in observation has no data file for a sidecar to lie beside.
+    if (!chosen && input.files.empty()) chosen = data_directory() / "built-in.edits.yaml";
+    if (writing.valid()) writing.wait();
+    // The edits' warnings come first, since only the first few are shown.
+    opened->edits = {chosen, opened->observation, opened->warnings};
+    std::ranges::copy(observation.warnings(), std::back_inserter(opened->warnings));
+    return [=, this] { take_opened(*opened); };
   });
 }
 
-void Workspace::take_opened(const Opened& opened, const std::optional<Path>& edits_path) {
-  const Input& input = opened.observation->input();
-  const bool same =
-      !edits_path && observation_ && sidecars_of(input) == sidecars_of(observation_->input());
-  std::optional<Path> chosen = same ? edits_.chosen_file() : edits_path;
-  if (!chosen && input.files.empty()) chosen = built_in_edits_path();
+void Workspace::take_opened(Opened& opened) {
+  if (edits_are_saved() || !opened.same_files) {
+    edits_ = std::move(opened.edits);
+    edits_.reload_changed();  // The user may have painted meanwhile.
+    undo_.forget_strokes();
+  }
   // The first observation may come after a dataset that was asked for with it.
   const bool first = !std::exchange(observation_, opened.observation);
   predictions_ = opened.prediction_files;
-  lengths_ = opened.lengths;
-  warnings_.clear();
-  if (!same || !edits_.unsaved()) {
-    edits_ = {chosen, observation_, warnings_};
-    undo_.forget_strokes();
-  }
-  // The edits' warnings come first, since only the first few are shown.
-  std::ranges::copy(observation_->warnings(), std::back_inserter(warnings_));
+  lengths_ = std::move(opened.lengths);
+  warnings_ = std::move(opened.warnings);
   surveys_.start(*observation_, edits_.edits(), opened.waterfall->first_passes);
   source_.start(observation_, opened.predictions, opened.id, opened.waterfall);
   change_request([&](FrameRequest& request) {
@@ -284,6 +269,11 @@ void Workspace::keep_edits_in(const Path& path) {
   });
 }
 
+bool Workspace::edits_are_saved() {
+  if (edits_.writing().valid()) change_edits(&EditBook::finish_writing);
+  return !edits_.unsaved();
+}
+
 void Workspace::change_edits(const std::function<void(EditBook&)>& change) {
   if (!observation_) return;
   try {
@@ -294,6 +284,13 @@ void Workspace::change_edits(const std::function<void(EditBook&)>& change) {
             ? " The edits are not saved; Labels ▸ Keep the edits in… chooses another file."
             : "";
     emit failed(QString(problem.what()) + mend, -1);
+  }
+  if (edits_.writing().valid()) {
+    edit_watcher_.submit(
+        [this, writing = edits_.writing()](const Progress&) -> Worker::Continuation {
+          writing.wait();
+          return [this] { edits_are_saved(); };
+        });
   }
   surveys_.set_edits(edits_.edits());
   change_request([&](FrameRequest& request) { request.subject.edits = edits_.edits(); });

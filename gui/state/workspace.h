@@ -7,10 +7,11 @@
 #include "engine/device.h"
 #include "gui/state/advisor.h"
 #include "gui/state/edit_book.h"
+#include "gui/state/frame_source.h"
+#include "gui/state/place.h"
 #include "gui/state/survey_source.h"
 #include "gui/state/undo_stack.h"
 #include "gui/state/waterfall_loader.h"
-#include "preview/previewer.h"
 
 namespace rfiscope::gui {
 
@@ -27,6 +28,8 @@ class Workspace : public QObject {
   /// One length for each WaterfallGroup, in metres.
   const std::vector<double>& baseline_lengths() const { return lengths_; }
   WaterfallId chosen() const { return source_.chosen(); }
+  /// Where the chosen waterfall is. There must be an observation.
+  Place place() const { return Place::of(observation_->groups()[chosen().group], chosen().pol); }
   const FrameSubject& subject() const { return request_.subject; }
   const Pipeline& pipeline() const { return subject().pipeline; }
   const EditBook& edits() const { return edits_; }
@@ -37,22 +40,27 @@ class Workspace : public QObject {
   std::vector<Path> protected_paths() const;
   /// The warnings from opening the files and their edits.
   const std::vector<std::string>& warnings() const { return warnings_; }
-  /// Whether a file or a frame is on its way.
+  /// Whether a file or a frame is on its way, or edits are being written.
   bool busy() const {
-    return opener_.busy() || dataset_opener_.busy() || source_.busy() || preview_worker_.busy();
+    return opener_.busy() || dataset_opener_.busy() || source_.busy() || frames_.busy() ||
+           edit_watcher_.busy();
   }
 
   SurveySource& surveys() { return surveys_; }
   Advisor& advisor() { return advisor_; }
-  Worker& painter() { return preview_worker_; }
+  Worker& painter() { return frames_.worker(); }
 
-  /// Opens files in the background, and starts on waterfall `id` if they have it. Without `edits`,
+  /// Opens files in the background, and starts on the waterfall most like `place`. Without `edits`,
   /// the edits are kept in sidecars, or where they were if the same files are already open.
   void open(Input input, const std::optional<Path>& edits = {},
             const std::optional<PredictionFiles>& predictions = {},
-            std::optional<WaterfallId> id = {});
-  /// Reads the same files anew, and stays on the chosen waterfall.
-  void reopen();
+            const std::optional<Place>& place = {});
+  /// Reads the same files anew, with these options, and stays as near as it can to its place.
+  void reopen(const Input& input);
+  /// Finds out in the background which paths are datasets, and hands `take` those and the others.
+  void sort_out_datasets(
+      const std::vector<Path>& paths,
+      const std::function<void(const std::vector<Path>&, const std::vector<Path>&)>& take);
   /// Shows a dataset in the gallery, until another page is chosen.
   void open_dataset(const Path& path);
   void choose(WaterfallId id);
@@ -76,10 +84,12 @@ class Workspace : public QObject {
   /// `series` is the WaterfallGroup::series that was painted on.
   void add_stroke(const Edits& stroke, int series);
   void keep_edits_in(const Path& path);
+  /// Waits until the edits are written, and returns whether they all could be.
+  bool edits_are_saved();
 
   /// Changes what is shown, and how. Not for the waterfall, pipeline, edits or survey.
   void change_request(const std::function<void(FrameRequest&)>& change);
-  void set_probe(const Probe& probe);
+  void set_probe(const Probe& probe) { frames_.set_probe(probe); }
   void refit_limits();
 
   /// Switches to the CPU for the rest of the session.
@@ -101,6 +111,8 @@ class Workspace : public QObject {
   void edits_changed();
   void limits_refitted();
   void frame_ready(const Frame& frame);
+  /// Null takes the last draft away.
+  void draft_ready(const std::shared_ptr<const Draft>& draft);
   void profiles_ready(const std::shared_ptr<const Profiles>& profiles);
   void failed(const QString& sentence, int stage);
 
@@ -121,17 +133,20 @@ class Workspace : public QObject {
     std::optional<PredictionFiles> prediction_files;
     std::shared_ptr<const Predictions> predictions;
     std::vector<double> lengths;
+    EditBook edits;
+    std::vector<std::string> warnings;
+    bool same_files = false;  ///< Whether its edits are those that were open before.
     WaterfallId id;
     WaterfallLoader::Loaded waterfall;
   };
 
-  Engine& add_engine() { return engines_.emplace_back(maker_(), memory_); }
+  /// Returns the new engine's budget.
+  PreviewBudget add_engine();
   std::vector<Path> read_paths() const;
-  void take_opened(const Opened& opened, const std::optional<Path>& edits_path);
+  void take_opened(Opened& opened);
   void apply_pipeline(const Pipeline& pipeline);
   void return_to(const Pipeline& pipeline);
   void change_edits(const std::function<void(EditBook&)>& change);
-  void submit(bool only_probe);
 
   BackendMaker maker_;
   std::int64_t memory_;
@@ -144,15 +159,15 @@ class Workspace : public QObject {
   UndoStack undo_;
   std::vector<std::string> warnings_;
   FrameRequest request_;
-  bool answered_ = false;  ///< Whether the current request's frame has arrived.
 
   // The threads come last, so that they stop before what they use is destroyed.
+  FrameSource frames_;
   Advisor advisor_;
   SurveySource surveys_{maker_};
   WaterfallLoader source_;
   Worker opener_{Worker::WhenReplaced::dropped};
   Worker dataset_opener_{Worker::WhenReplaced::dropped};
-  Worker preview_worker_{Worker::WhenReplaced::stopped_late};
+  Worker edit_watcher_{Worker::WhenReplaced::dropped};
 };
 
 }  // namespace rfiscope::gui

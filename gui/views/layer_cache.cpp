@@ -3,6 +3,10 @@
 namespace rfiscope::gui {
 
 void LayerCache::paint(QPainter& target, const Figure& figure, const QPalette& palette) {
+  if (look_ != figure.look()) forget(Layer::strip);
+  // Only the strip shows the histograms' zoom and limits.
+  look_.histogram_axes = figure.look().histogram_axes;
+  look_.dragged_limit = figure.look().dragged_limit;
   if (std::exchange(look_, figure.look()) != figure.look()) forget_all();
   const double ratio = target.device()->devicePixelRatioF();
   for (int name = 0; const auto& [rect, paint] : layers_of(figure)) {

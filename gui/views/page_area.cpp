@@ -6,6 +6,7 @@
 
 #include "gui/bars/source_bar.h"
 #include "gui/figure/occupancy_plots.h"
+#include "preview/overview.h"
 #include "preview/tiled_view.h"
 
 namespace rfiscope::gui {
@@ -22,19 +23,16 @@ Range around(int sample, int length) {
 }  // namespace
 
 PageArea::PageArea(Workspace& workspace)
-    : workspace_(workspace),
-      view_(new WaterfallView),
-      page_bar_(new PageBar(workspace)),
-      display_bar_(new DisplayBar(workspace)) {
+    : workspace_(workspace), view_(new WaterfallView), page_bar_(new PageBar(workspace)) {
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(0);
   column->addWidget(page_bar_);
-  column->addWidget(display_bar_);
   column->addWidget(new SourceBar(workspace));
   column->addWidget(view_, 1);
   column->addWidget(score_);
   column->addWidget(banner_);
+  column->addWidget(offer_);
 
   connect(&workspace, &Workspace::frame_ready, this, &PageArea::show_frame);
   connect(&workspace, &Workspace::profiles_ready, view_, &WaterfallView::show_profiles);
@@ -53,11 +51,21 @@ PageArea::PageArea(Workspace& workspace)
     show_handles();
   });
   connect(view_, &WaterfallView::view_changed, this, [this] {
-    workspace_.change_request([this](FrameRequest& request) {
-      request.viewport = view_->viewport(request.subject.page);
-      view_->figure().set_raster_sizes(request, view_->devicePixelRatioF());
-    });
+    workspace_.change_request([this](FrameRequest& request) { view_->fit_to_view(request); });
   });
+  connect(view_, &WaterfallView::fill_toggled, this, &PageArea::toggle_fill);
+  connect(&workspace, &Workspace::draft_ready, this, &PageArea::show_draft);
+  connect(&workspace, &Workspace::subject_changed, this, [this] {
+    if (workspace_.subject().page != filled_page_) fill_with(std::nullopt);
+  });
+}
+
+void PageArea::fill_with(std::optional<int> pane) {
+  if (std::exchange(filled_, pane) == pane) return;
+  filled_page_ = workspace_.subject().page;
+  page_bar_->setVisible(!pane);
+  workspace_.change_request([&](FrameRequest& request) { request.filled = pane; });
+  emit fill_changed(pane.has_value());
 }
 
 void PageArea::show_page(Page page) {
@@ -129,6 +137,13 @@ void PageArea::take_patch_click(int pane, Spot spot) {
 void PageArea::take_overview_click(const Picture& picture, Spot spot) {
   const std::shared_ptr<const WindowSurvey> window = view_->frame().findings->window;
   const Point cell = spot.in(picture.shape);
+  if (picture.axes[0].names) {
+    const std::optional<BaselineSums> sums = Overview::baseline_at(view_->frame(), picture, cell);
+    if (!sums) return;
+    workspace_.choose({sums->group, workspace_.chosen().pol});
+    show_page(Page::channels);
+    return;
+  }
   const auto channel = static_cast<int>(picture.axes[0].axis_map.at(cell.row));
   const auto column = static_cast<int>(picture.axes[1].axis_map.at(cell.col));
   if (picture.axes[1].names) {
@@ -153,12 +168,13 @@ bool PageArea::show_handles() {
 void PageArea::set_deforming(bool on) {
   deforming_ = on;
   const FrameSubject& shown = view_->frame().subject;
-  if (on) {
-    workspace_.change_request([](FrameRequest& request) {
-      request.subject.page = Page::channels;
-      request.subject.until.reset();
-    });
-  }
+  workspace_.change_request([on](FrameRequest& request) {
+    // The handles need a pane of the result, even while that is the same as the input.
+    request.subject.every_plane = on;
+    if (!on) return;
+    request.subject.page = Page::channels;
+    request.subject.until.reset();
+  });
   if (!show_handles() && on && !stale_ && shown.page == Page::channels && !shown.until) {
     banner_->say(
         "The pictures do not show the images of deform, so there are no handles; move it after "
@@ -167,7 +183,7 @@ void PageArea::set_deforming(bool on) {
   }
 }
 
-void PageArea::roll_dice() {
+void PageArea::draw_anew() {
   if (!stale_ && !view_->frame().plan.state.drawn) {
     banner_->say(
         "Nothing is drawn at random; give a step of deform a range (±) or a probability, or add "
@@ -178,7 +194,22 @@ void PageArea::roll_dice() {
   workspace_.set_pipeline({workspace_.pipeline().seed + 1, workspace_.pipeline().stages});
 }
 
+/// The handles go with the draft, since they would otherwise lag behind the mouse.
+void PageArea::show_draft(const std::shared_ptr<const Draft>& draft) {
+  if (draft == view_->draft()) return;
+  view_->show_draft(draft);
+  if (!draft || !deforming_) return;
+  Frame frame = view_->frame();
+  const Pipeline& drafted = draft->frame.subject.pipeline;
+  if (!std::ranges::equal(drafted.stages, frame.subject.pipeline.stages, {}, &Stage::name,
+                          &Stage::name))
+    return;
+  frame.subject.pipeline = drafted;
+  view_->show_handles(DeformHandles::of(frame));
+}
+
 void PageArea::show_frame(const Frame& frame) {
+  if (filled_ >= std::ssize(frame.panes)) fill_with(std::nullopt);
   view_->show_frame(frame);
   page_bar_->show_frame(frame);
   score_->show_frame(frame);

@@ -15,9 +15,26 @@ bool PaintTool::works_at(const Figure& figure, QPointF point) const {
          figure.frame().panes[*pane].picture.in_place;
 }
 
-QRectF PaintTool::square_at(QPointF point) const {
-  const double half = (brush_->pixels - 1) / 2.0;
-  return {point - QPointF(half, half), point + QPointF(half, half)};
+/// Each axis is taken by itself, since a waterfall may have a thousand channels and a dozen times.
+/// The brush is never less than a pixel, within which one could not aim.
+Shape PaintTool::brush_shape(const Figure& figure, int pane) const {
+  constexpr double kUsualShare = 1.0 / 128;
+  const Shape shape = figure.picture(pane).shape;
+  const Viewport view = figure.viewport(pane);
+  const QSize pixels =
+      figure.display().swapped ? figure.pane(pane).size().transposed() : figure.pane(pane).size();
+  const auto side = [](int chosen, double in_view, int its_pixels) {
+    return std::max(chosen > 0 ? chosen : qRound(kUsualShare * in_view),
+                    static_cast<int>(std::ceil(in_view / its_pixels)));
+  };
+  return {side(brush_->size.rows, view.rows.width() * shape.rows, pixels.height()),
+          side(brush_->size.cols, view.cols.width() * shape.cols, pixels.width())};
+}
+
+QRect PaintTool::dab_at(const Figure& figure, int pane, QPointF point) const {
+  const Shape brush = brush_shape(figure, pane);
+  const Point middle = figure.spot_at(pane, point).in(figure.picture(pane).shape);
+  return {middle.col - brush.cols / 2, middle.row - brush.rows / 2, brush.cols, brush.rows};
 }
 
 /// Only what is in view can be painted.
@@ -52,10 +69,14 @@ void PaintTool::extend(const Figure& figure, QPointF point) {
     return;
   }
   const QLineF path(std::exchange(last_, point), point);
-  const int steps = 1 + static_cast<int>(path.length() / std::max(1, brush_->pixels / 4));
+  const QRectF pane = figure.pane(*pane_);
+  const QRect in_view = samples_under(figure, pane);
+  const int steps = 1 + static_cast<int>(2 * path.length());
+  QRect last_dab;
   for (int step = 1; step <= steps; ++step) {
     const QPointF at = path.pointAt(1.0 * step / steps);
-    if (QRectF(figure.pane(*pane_)).contains(at)) samples_ += samples_under(figure, square_at(at));
+    const QRect dab = dab_at(figure, *pane_, at) & in_view;
+    if (pane.contains(at) && std::exchange(last_dab, dab) != dab) samples_ += dab;
   }
 }
 
@@ -74,18 +95,20 @@ void PaintTool::paint(QPainter& painter, const Figure& figure, int pane,
                       std::optional<QPointF> cursor) const {
   const Picture& picture = figure.frame().panes[pane].picture;
   if (!brush_ || !picture.in_place) return;
-  const auto corner = [&](double col, double row) {
-    return figure.point_of(pane, {row / picture.shape.rows, col / picture.shape.cols});
+  const auto on_screen = [&](const QRect& samples) {
+    const auto corner = [&](double col, double row) {
+      return figure.point_of(pane, {row / picture.shape.rows, col / picture.shape.cols});
+    };
+    return QRectF(corner(samples.left(), samples.top()),
+                  corner(samples.right() + 1, samples.bottom() + 1))
+        .normalized();
   };
   const QColor colour = label_ ? kTintColours[static_cast<int>(Tint::label)] : QColor(0, 0, 0, 120);
   for (const QRect& rect : painting() ? samples_ : QRegion())
-    painter.fillRect(
-        QRectF(corner(rect.left(), rect.top()), corner(rect.right() + 1, rect.bottom() + 1))
-            .normalized(),
-        colour);
+    painter.fillRect(on_screen(rect), colour);
   if (brush_->form != Brush::Form::brush || !cursor || figure.pane_at(*cursor) != pane) return;
   painter.setPen(QPen(Qt::white, 0));
-  painter.drawRect(square_at(*cursor));
+  painter.drawRect(on_screen(dab_at(figure, pane, *cursor)));
 }
 
 }  // namespace rfiscope::gui

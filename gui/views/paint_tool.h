@@ -13,7 +13,8 @@ struct Brush {
   enum class Form : std::uint8_t { brush, rectangle, channels, times };
 
   Form form = Form::brush;
-  int pixels = 12;
+  /// In channels and times. A side of 0 is a small share of what is in view along that axis.
+  Shape size;
   bool erases = false;
 };
 
@@ -35,13 +36,17 @@ class PaintTool {
   Stroke finish();
   void cancel() { pane_.reset(); }
 
+  bool has_brush() const { return brush_.has_value(); }
+
   /// Draws the stroke so far, and the brush if the cursor is on this pane.
   void paint(QPainter& painter, const Figure& figure, int pane,
              std::optional<QPointF> cursor) const;
 
  private:
   QRect samples_under(const Figure& figure, QRectF area) const;
-  QRectF square_at(QPointF point) const;
+  Shape brush_shape(const Figure& figure, int pane) const;
+  /// Returns the samples that the brush covers with its middle at a point.
+  QRect dab_at(const Figure& figure, int pane, QPointF point) const;
 
   std::optional<Brush> brush_;
   std::optional<int> pane_;

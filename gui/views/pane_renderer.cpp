@@ -6,34 +6,15 @@
 #include "gui/figure/colour_map.h"
 
 namespace rfiscope::gui {
-namespace {
 
-void upload(QOpenGLTexture& texture, const Raster& raster, const Backend& backend) {
-  const Texel* texels = raster.texels.get();
-  std::vector<Texel> copy;
-  if (!backend.uses_host_memory()) {
-    copy.resize(raster.grid.blocks.samples());
-    backend.peek(copy.data(), texels, copy.size() * sizeof(Texel));
-    texels = copy.data();
-  }
-  texture.setData(QOpenGLTexture::RG, QOpenGLTexture::Float32, texels);
-}
-
-}  // namespace
-
-PaneRenderer::PaneRenderer()
-    : path_(qEnvironmentVariable("RFISCOPE_DISPLAY") == "upload" ? DisplayPath::upload
-                                                                 : DisplayPath::interop) {
+PaneRenderer::PaneRenderer(DisplayPath best_path) : path_(best_path) {
   initializeOpenGLFunctions();
   const auto add = [&](QOpenGLShader::ShaderType type, const char* name) {
     return program_.addShaderFromSourceCode(type, std::string(resource(name)).c_str());
   };
-  if (!add(QOpenGLShader::Vertex, "shaders/pane.vert") ||
-      !add(QOpenGLShader::Fragment, "shaders/pane.frag") || !program_.link() ||
-      !vertices_.create()) {
-    throw Error(
-        "The window needs OpenGL 3.3, which this display lacks; 'rfiscope render' does not.");
-  }
+  if (add(QOpenGLShader::Vertex, "shaders/pane.vert") &&
+      add(QOpenGLShader::Fragment, "shaders/pane.frag") && program_.link())
+    vertices_.create();
 }
 
 void PaneRenderer::load(Slot& slot, const Raster& raster, const Backend& backend) {
@@ -52,7 +33,9 @@ void PaneRenderer::load(Slot& slot, const Raster& raster, const Backend& backend
   if (path_ == DisplayPath::upload || !slot.link || !slot.link->copy(raster.texels.get(), shape)) {
     path_ = DisplayPath::upload;
     slot.link.reset();
-    upload(*slot.texture, raster, backend);
+    std::vector<Texel> copy;
+    slot.texture->setData(QOpenGLTexture::RG, QOpenGLTexture::Float32,
+                          texels_on_host(raster, backend, copy));
   }
   slot.held = raster;
 }
@@ -64,13 +47,12 @@ QOpenGLTexture& PaneRenderer::colour_texture(const QImage& map) {
   return entry->second;
 }
 
-void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
+DisplayPath PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
   const Frame& frame = figure.frame();
   if (frame.backend != nullptr && frame.backend->uses_host_memory()) path_ = DisplayPath::upload;
   slots_.erase(slots_.lower_bound(figure.pane_count()), slots_.end());
   // Loads all textures before drawing any, since CUDA's mapping of one waits for earlier draws.
-  for (int i = 0; i < figure.pane_count(); ++i)
-    load(slots_[i], frame.panes[i].raster, *frame.backend);
+  for (const int i : figure.shown_panes()) load(slots_[i], frame.panes[i].raster, *frame.backend);
 
   const QOpenGLVertexArrayObject::Binder bound(&vertices_);
   program_.bind();
@@ -81,7 +63,7 @@ void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
       QVector3D(kInvalidColour.redF(), kInvalidColour.greenF(), kInvalidColour.blueF()));
 
   const int height = qRound(figure.look().size.height() * pixel_ratio);
-  for (int i = 0; i < figure.pane_count(); ++i) {
+  for (const int i : figure.shown_panes()) {
     const Pane& pane = frame.panes[i];
     const TexelMap map = figure.texel_map(i, pixel_ratio);
     const QPoint corner(map.pixels.left(), height - 1 - map.pixels.bottom());
@@ -101,6 +83,8 @@ void PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
   program_.release();
+  glFinish();
+  return path_;
 }
 
 }  // namespace rfiscope::gui

@@ -8,19 +8,19 @@
 #include <QOpenGLVertexArrayObject>
 
 #include "gui/figure/figure.h"
+#include "gui/views/graphics.h"
 #include "gui/views/texture_link.h"
 
 namespace rfiscope::gui {
 
-enum class DisplayPath : bool { upload, interop };
-
 class PaneRenderer : protected QOpenGLFunctions {
  public:
-  /// Throws an Error if the context is older than OpenGL 3.3.
-  PaneRenderer();
+  explicit PaneRenderer(DisplayPath best_path);
 
-  void draw(const Figure& figure, double pixel_ratio);
-  DisplayPath path() const { return path_; }
+  /// Whether the driver has accepted the shaders.
+  bool works() const { return program_.isLinked() && vertices_.isCreated(); }
+  /// Returns when the panes are drawn, with the path that their rasters took.
+  DisplayPath draw(const Figure& figure, double pixel_ratio);
 
  private:
   struct Slot {

@@ -66,6 +66,20 @@ const char* label_at(const Backend& backend, const Picture& picture, Point p, bo
   return words.at(picture.tints ? byte : byte & kLabelled);
 }
 
+QString matrix_readout(const Frame& frame, const Picture& picture, Point cell) {
+  const std::optional<BaselineSums> sums = Overview::baseline_at(frame, picture, cell);
+  if (!sums) return "The selection has no such baseline.";
+  const WindowSurvey& window = *frame.findings->window;
+  const std::string names = names_in(window.antenna_names, sums->baseline);
+  QStringList parts{qt(name_of(sums->baseline) + (names.empty() ? "" : " (" + names + ")"))};
+  if (sums->occupancy.samples == 0) return parts.front() + "  ·  no valid sample";
+  parts << percent_in_words(sums->occupancy.share()) + " labelled";
+  if (std::isfinite(sums->noise())) parts << qt(fmt::format("noise {:.3g}", sums->noise()));
+  if (const std::optional<float> db = value_at(*frame.backend, frame.panes.back().picture, cell))
+    parts.back() += qt(fmt::format(" ({:+.1f} dB)", *db));
+  return parts.join("  ·  ") + "  ·  a click opens it";
+}
+
 QString plot_readout(const Figure& figure, QPointF point) {
   const auto percent = [](const Occupancy& occupancy) {
     return fmt::format("{:.3g}% labelled", 100 * occupancy.share());
@@ -80,11 +94,12 @@ QString plot_readout(const Figure& figure, QPointF point) {
     return parts.join("  ·  ");
   }
   if (const std::optional<int> antenna = antenna_at(figure, point))
-    return qt(fmt::format("antenna {}  ·  {}", *antenna,
+    return qt(fmt::format("antenna {}  ·  {}",
+                          antenna_title(findings->window->antenna_names, *antenna),
                           percent(findings->window->antennas.at(*antenna))));
-  if (findings || !figure.strip().contains(point.toPoint())) return {};
+  if (findings || !figure.layout().strip.contains(point.toPoint())) return {};
   return "ROC is 1 if all labelled samples are greater than the clean ones, 0 if all are less, and "
-         "0.5 if the channel cannot tell. Dragging a limit edits the pipeline.";
+         "0.5 if the channel cannot tell. Drag a limit to edit it; the wheel zooms.";
 }
 
 }  // namespace
@@ -92,14 +107,21 @@ QString plot_readout(const Figure& figure, QPointF point) {
 QString readout(const Figure& figure, QPointF point) {
   const Frame& frame = figure.frame();
   const std::optional<int> pane = figure.pane_at(point);
+  for (const int each : figure.shown_panes()) {
+    if (figure.fill_button(each).contains(point.toPoint()))
+      return frame.filled ? "Shows all the panes again (Esc)"
+                          : "Fills the view with this pane, as a double click does";
+  }
   if (!pane) return plot_readout(figure, point);
   const Waterfall& waterfall = *frame.subject.waterfall;
   const Picture& pointed = figure.picture(*pane);
   const Point p = figure.spot_at(*pane, point).in(pointed.shape);
+  if (pointed.axes[0].names) return matrix_readout(frame, pointed, p);
   QStringList parts{qt(place_in(pointed, frame.group(), p))};
   if (const std::string names = transmitters_in(frame, pointed, p.row); !names.empty())
     parts << qt(names);
-  if (pointed.in_place && !frame.in_tiles) parts << qt(input_at(waterfall, p));
+  if (pointed.in_place && !frame.in_tiles && frame.subject.page != Page::inspect)
+    parts << qt(input_at(waterfall, p));
   for (const Picture* other : plain_pictures(frame)) {
     const Picture& picture = *other;
     // Only pictures that share the pointed one's sample grid are read.
@@ -107,7 +129,8 @@ QString readout(const Figure& figure, QPointF point) {
     const bool is_input = picture.quantity.starts_with("input");
     if (!same || (is_input && !frame.in_tiles) || picture.tone == Picture::Tone::mask) continue;
     std::optional<float> value = value_at(*frame.backend, picture, p);
-    if (value && is_input && picture.logarithmic) value = std::log10(*value);
+    if (value && (is_input || frame.subject.page == Page::inspect) && picture.logarithmic)
+      value = std::log10(*value);
     const std::string name =
         frame.subject.page == Page::compare && picture.tone != Picture::Tone::difference
             ? picture.heading.substr(0, 1)

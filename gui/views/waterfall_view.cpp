@@ -1,32 +1,20 @@
 #include "gui/views/waterfall_view.h"
 
-#include <QApplication>
 #include <QElapsedTimer>
 #include <QMouseEvent>
-#include <QPainter>
 
 #include "gui/figure/decorations.h"
 #include "gui/figure/overlays.h"
+#include "gui/figure/pane_image.h"
 #include "gui/views/readout.h"
+#include "gui/views/zoom.h"
 
 namespace rfiscope::gui {
 namespace {
 
-constexpr double kZoomPerNotch = 1.3;
-constexpr int kNotch = 120;
 constexpr double kFewestSamples = 4;
 constexpr double kLinesPerStretch = 16;
-
-Range moved(Range view, double by) {
-  const double low = std::clamp(view.low + by, 0.0, std::max(0.0, 1 - view.width()));
-  return {low, low + view.width()};
-}
-
-Range zoomed(Range view, double about, double factor, int samples) {
-  const double width =
-      std::clamp(view.width() / factor, std::min(1.0, kFewestSamples / samples), 1.0);
-  return moved({0, width}, about - view.share_of(about) * width);
-}
+constexpr QColor kCrosshairColour(255, 255, 255, 110);
 
 /// Follows DS9: dragging right raises the colour limits, and dragging up narrows them.
 Range stretched(Range contrast, QPointF by) {
@@ -35,90 +23,125 @@ Range stretched(Range contrast, QPointF by) {
   return {middle - width / 2, middle + width / 2};
 }
 
+/// Draws each of the draft's panes in its place, within a dotted line.
+void paint_draft(QPainter& painter, const Figure& figure, const Draft& draft) {
+  for (const int index : figure.shown_panes()) {
+    const Pane* pane = draft.pane_for(figure.frame(), index);
+    if (pane == nullptr) continue;
+    const Viewport place = draft.place_of(*pane);
+    const QRect rect = figure.rect_of(index, place);
+    if (rect.isEmpty()) continue;
+    const TexelMap map =
+        figure.texel_map(index, painter.device()->devicePixelRatioF(), *pane, place);
+    painter.drawImage(
+        rect, pane_image(*pane, *draft.frame.backend, map, figure.limits(index), figure.display()));
+    painter.setPen(QPen(Qt::white, 0, Qt::DotLine));
+    painter.drawRect(rect.adjusted(0, 0, -1, -1));
+  }
+}
+
 }  // namespace
 
-WaterfallView::WaterfallView() {
+WaterfallView::WaterfallView()
+    : canvas_(make_canvas(graphics_.best_path, std::bind_front(&WaterfallView::paint_scene, this),
+                          this)) {
   setMouseTracking(true);
   setFocusPolicy(Qt::ClickFocus);
-  setMinimumSize(480, 320);
+  setMinimumSize(320, 200);
 }
 
+// The canvas holds rasters of the frame, and goes first.
 WaterfallView::~WaterfallView() {
-  if (context() != nullptr) context()->disconnect(this);
-  release_renderer();
+  delete canvas_;
 }
 
-void WaterfallView::prepare_surface_format() {
-  QSurfaceFormat format;
-  format.setVersion(3, 3);
-  format.setProfile(QSurfaceFormat::CoreProfile);
-  QSurfaceFormat::setDefaultFormat(format);
-}
-
-void WaterfallView::release_renderer() {
-  makeCurrent();
-  renderer_.reset();
-  doneCurrent();
+auto WaterfallView::zoom_group(Page page) const -> ZoomGroup {
+  if (page == frame_.subject.page && frame_.filled) {
+    const Picture& picture = frame_.panes[*frame_.filled].picture;
+    if (picture.axes[0].names || (page == Page::patches && *frame_.filled > 0)) return kLonePane;
+  }
+  if (page == Page::inspect && frame_.joined) return kWindows;
+  return page == Page::augmentations ? kViews : page == Page::overview ? kMaps : kWaterfall;
 }
 
 Figure WaterfallView::figure() const {
-  return {frame_,
-          {size(), font(), viewport(frame_.subject.page), contrasts_, limits_.held_axes(),
-           marked_channel_}};
+  Figure::Look look{.size = size(),
+                    .font = font(),
+                    .viewport = viewport(frame_.subject.page),
+                    .contrasts = contrasts_,
+                    .marked_channel = marked_channel_};
+  histograms_.apply_to(look);
+  return {frame_, std::move(look)};
+}
+
+void WaterfallView::fit_to_view(FrameRequest& request) const {
+  request.viewport = viewport(request.subject.page);
+  figure().set_raster_sizes(request, devicePixelRatioF(), graphics_.largest_texture);
+}
+
+int WaterfallView::pointed_pane() const {
+  return cursor_ ? figure().pane_at(*cursor_).value_or(0) : 0;
 }
 
 void WaterfallView::show_frame(const Frame& frame) {
   if (!decorated_alike(frame_, frame)) {
     layers_.forget_all();
-    if (frame.panes.size() != frame_.panes.size()) grip_.reset();
-    if (frame.panes.size() != frame_.panes.size() ||
-        frame.subject.waterfall != frame_.subject.waterfall)
-      paint_.cancel();
+    const bool rearranged =
+        frame.panes.size() != frame_.panes.size() || frame.filled != frame_.filled;
+    if (rearranged) grip_.reset();
+    if (rearranged || frame.subject.waterfall != frame_.subject.waterfall) paint_.cancel();
   }
   if (frame.subject != frame_.subject) layers_.forget(Layer::strip);
+  if (!frame.filled) viewports_[kLonePane] = {};
   frame_ = frame;
-  frame_is_new_ = true;
+  undrawn_ms_ = frame.compute_ms;
   show_profiles(frame.profiles);
   point_at(cursor_);
+  canvas_->update();
   emit view_changed();
+}
+
+void WaterfallView::show_draft(std::shared_ptr<const Draft> draft) {
+  if (draft) undrawn_ms_ = draft->frame.compute_ms;
+  draft_ = std::move(draft);
+  canvas_->update();
 }
 
 void WaterfallView::show_profiles(std::shared_ptr<const Profiles> profiles) {
   frame_.profiles = std::move(profiles);
   layers_.forget(Layer::side_profile);
   layers_.forget(Layer::top_profile);
-  update();
+  const Figure shown = figure();
+  canvas_->update(QRegion(shown.layout().side_band) + shown.layout().top_band);
 }
 
 void WaterfallView::show_handles(std::optional<DeformHandles> handles) {
   deform_.show(std::move(handles));
-  update();
+  canvas_->update();
 }
 
 void WaterfallView::set_brush(std::optional<Brush> brush) {
   paint_.take(brush);
-  update();
-}
-
-void WaterfallView::set_viewport(const Viewport& viewport) {
-  set_viewport(frame_.subject.page, viewport);
+  canvas_->update();
 }
 
 void WaterfallView::set_viewport(Page page, const Viewport& viewport) {
   viewports_.at(zoom_group(page)) = viewport;
   point_at(cursor_);
+  canvas_->update();
   emit view_changed();
 }
 
 void WaterfallView::reset_contrast() {
   contrasts_.clear();
-  update();
+  histograms_.reset_zoom();
+  canvas_->update();
 }
 
 void WaterfallView::reset_zoom() {
   viewports_ = {};
   marked_channel_.reset();
-  set_viewport({});
+  set_viewport(frame_.subject.page, {});
 }
 
 void WaterfallView::zoom(double factor) {
@@ -130,17 +153,22 @@ void WaterfallView::zoom_about(Spot spot, double row_factor, double col_factor) 
   if (frame_.panes.empty()) return;
   const Viewport view = viewport(frame_.subject.page);
   Shape shape;
-  for (const Pane& pane : frame_.panes)
-    shape = {std::max(shape.rows, pane.picture.shape.rows),
-             std::max(shape.cols, pane.picture.shape.cols)};
-
-  set_viewport({zoomed(view.rows, spot.row, row_factor, shape.rows),
-                zoomed(view.cols, spot.col, col_factor, shape.cols)});
+  for (const int pane : figure().shown_panes()) {
+    const Shape own = frame_.panes[pane].picture.shape;
+    shape = {std::max(shape.rows, own.rows), std::max(shape.cols, own.cols)};
+  }
+  set_viewport(frame_.subject.page,
+               {zoomed(view.rows, spot.row, row_factor, kFewestSamples / shape.rows),
+                zoomed(view.cols, spot.col, col_factor, kFewestSamples / shape.cols)});
 }
 
 void WaterfallView::point_at(std::optional<QPointF> point) {
-  cursor_ = point;
   const Figure shown = figure();
+  // Only the crosshairs are drawn again, since every changed pixel may have to cross a network.
+  for (const QRect& line : crosshairs(shown)) canvas_->update(line.adjusted(-1, -1, 1, 1));
+  cursor_ = point;
+  for (const QRect& line : crosshairs(shown)) canvas_->update(line.adjusted(-1, -1, 1, 1));
+  if (paint_.has_brush()) canvas_->update();
   try {
     emit pointed(point ? readout(shown, *point) : "");
   } catch (const GpuError& problem) {
@@ -151,78 +179,72 @@ void WaterfallView::point_at(std::optional<QPointF> point) {
     emit probed(pane ? Probe{*pane, shown.spot_at(*pane, *point).in(shown.picture(*pane).shape)}
                      : Probe{frame_.profiles->pane});
   }
-  update();
 }
 
-void WaterfallView::initializeGL() {
-  connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &WaterfallView::release_renderer);
-  try {
-    renderer_ = std::make_unique<PaneRenderer>();
-  } catch (const Error& problem) {
-    emit failed(problem.what());
+/// Returns two lines through the cursor's place on each pane of the pointed one's kind.
+std::vector<QRect> WaterfallView::crosshairs(const Figure& figure) const {
+  const std::optional<int> pointed = cursor_ ? figure.pane_at(*cursor_) : std::nullopt;
+  if (!pointed || figure.picture(*pointed).axes[0].bare) return {};
+  std::vector<QRect> lines;
+  for (const int pane : figure.shown_panes()) {
+    if (figure.picture(pane).axes[0].bare ||
+        figure.is_waterfall(pane) != figure.is_waterfall(*pointed))
+      continue;
+    const QRect rect = figure.pane(pane);
+    const QPointF point = figure.point_of(pane, figure.spot_at(*pointed, *cursor_));
+    lines.push_back(QRect(rect.left(), static_cast<int>(point.y()), rect.width(), 1) & rect);
+    lines.push_back(QRect(static_cast<int>(point.x()), rect.top(), 1, rect.height()) & rect);
   }
+  return lines;
 }
 
-void WaterfallView::resizeGL(int /*width*/, int /*height*/) {
-  emit view_changed();
-}
-
-void WaterfallView::paintGL() {
-  if (!renderer_) return;
+void WaterfallView::paint_scene(QPainter& painter, const PaneDrawer& draw_panes) {
   QElapsedTimer timer;
   timer.start();
   const Figure shown = figure();
-  QPainter painter(this);
   layers_.paint(painter, shown, palette());
-
-  painter.beginNativePainting();
+  DisplayPath path = graphics_.best_path;
   try {
-    renderer_->draw(shown, devicePixelRatioF());
+    path = draw_panes(painter, shown);
   } catch (const GpuError& problem) {
     emit gpu_failed(problem.cause.c_str());
   }
-  painter.endNativePainting();
+  if (draft_) paint_draft(painter, shown, *draft_);
   paint_overlays(painter, shown, palette());
-  paint_cursor_and_tools(painter, shown);
-  painter.end();
-
-  if (!std::exchange(frame_is_new_, false)) return;
-  context()->functions()->glFinish();
-  emit drawn(renderer_->path(),
-             frame_.compute_ms + static_cast<double>(timer.nsecsElapsed()) / 1e6);
+  for (const QRect& line : crosshairs(shown)) painter.fillRect(line, kCrosshairColour);
+  for (const int pane : shown.shown_panes()) {
+    painter.setClipRect(shown.pane(pane));
+    deform_.paint(painter, shown, pane);
+    paint_.paint(painter, shown, pane, cursor_);
+  }
+  if (const std::optional<double> compute_ms = std::exchange(undrawn_ms_, std::nullopt))
+    emit drawn(path, *compute_ms + static_cast<double>(timer.nsecsElapsed()) / 1e6);
 }
 
-void WaterfallView::paint_cursor_and_tools(QPainter& painter, const Figure& figure) const {
-  const int pointed = cursor_ ? figure.pane_at(*cursor_).value_or(-1) : -1;
-  for (int pane = 0; pane < figure.pane_count() && figure.has_axes(pane); ++pane) {
-    const QRectF rect = figure.pane(pane);
-    painter.setClipRect(figure.pane(pane));
-    if (pointed >= 0 && figure.has_axes(pointed)) {
-      const QPointF point = figure.point_of(pane, figure.spot_at(pointed, *cursor_));
-      painter.setPen(QPen(QColor(255, 255, 255, 110), 0));
-      painter.drawLine(QPointF(rect.left(), point.y()), QPointF(rect.right(), point.y()));
-      painter.drawLine(QPointF(point.x(), rect.top()), QPointF(point.x(), rect.bottom()));
-    }
-    deform_.paint(painter, figure, pane);
-    paint_.paint(painter, figure, pane, cursor_);
-  }
+void WaterfallView::resizeEvent(QResizeEvent* /*event*/) {
+  canvas_->resize(size());
+  emit view_changed();
 }
 
 void WaterfallView::wheelEvent(QWheelEvent* event) {
   const Figure shown = figure();
   const std::optional<int> pane = shown.pane_at(event->position());
-  if (frame_.thumbnails && pane != 0) {
+  if (frame_.thumbnails && !frame_.filled && pane != 0) {
     // A touchpad turns by fractions of a notch.
     wheel_turned_ += event->angleDelta().y();
-    if (std::abs(wheel_turned_) >= kNotch)
+    if (std::abs(wheel_turned_) >= kWheelNotch)
       emit scrolled(std::exchange(wheel_turned_, 0) < 0 ? 1 : -1);
     return;
   }
-  if (!pane) return;
-  const double factor = std::pow(kZoomPerNotch, 1.0 * event->angleDelta().y() / kNotch);
-  zoom_about(shown.spot_at(*pane, event->position()),
-             event->modifiers().testFlag(Qt::ShiftModifier) ? 1 : factor,
-             event->modifiers().testFlag(Qt::ControlModifier) ? 1 : factor);
+  const double factor = zoom_factor(*event);
+  if (!pane) {
+    histograms_.zoom(shown, event->position(), factor);
+    canvas_->update(shown.layout().strip);
+  } else if (shown.picture(*pane).zooms) {
+    zoom_about(shown.spot_at(*pane, event->position()),
+               event->modifiers().testFlag(Qt::ShiftModifier) ? 1 : factor,
+               event->modifiers().testFlag(Qt::ControlModifier) ? 1 : factor);
+  }
 }
 
 void WaterfallView::mousePressEvent(QMouseEvent* event) {
@@ -230,15 +252,16 @@ void WaterfallView::mousePressEvent(QMouseEvent* event) {
   const Figure shown = figure();
   const QPointF point = event->position();
   const Qt::MouseButton button = event->button();
+  pressed_on_ = frame_.subject.page;
   if (button != Qt::MiddleButton && paint_.works_at(shown, centre_of(*event))) {
     paint_.begin(shown, centre_of(*event), button == Qt::RightButton);
-    update();
+    canvas_->update();
     return;
   }
   grip_ = {shown.pane_at(point), point};
-  if (button == Qt::LeftButton && !stale_) {
-    deform_.grab(shown, point);
-    limits_.grab(shown, point);
+  if (button == Qt::LeftButton) {
+    if (!stale_) deform_.grab(shown, point);
+    histograms_.grab(shown, point, !stale_);
   }
   if (!grip_->pane) return;
   grip_->spot = shown.spot_at(*grip_->pane, point);
@@ -250,60 +273,78 @@ void WaterfallView::mousePressEvent(QMouseEvent* event) {
 void WaterfallView::drag_to(const QMouseEvent& event) {
   const Figure shown = figure();
   const QPointF point = event.position();
-  std::optional<Pipeline> pipeline = limits_.drag(point);
-  if (!pipeline)
-    pipeline = deform_.drag(shown, point, event.modifiers().testFlag(Qt::ShiftModifier));
+  canvas_->update(histograms_.dragging() ? shown.layout().strip : rect());
+  const std::optional<Pipeline> pipeline =
+      histograms_.dragging()
+          ? histograms_.drag(point)
+          : deform_.drag(shown, point, event.modifiers().testFlag(Qt::ShiftModifier));
   if (pipeline) emit edited(*pipeline);
   if (pipeline || !grip_->pane) return;
-
   const int pane = *grip_->pane;
   if (grip_->contrast) {
     contrasts_[shown.picture(pane).quantity] =
         stretched(*grip_->contrast, (point - grip_->start) / (kLinesPerStretch * shown.line()));
-    update();
   } else if (shown.picture(pane).zooms) {
     setCursor(Qt::ClosedHandCursor);
     const Spot now = shown.spot_at(pane, point);
     const Viewport view = viewport(frame_.subject.page);
-    set_viewport(
-        {moved(view.rows, grip_->spot.row - now.row), moved(view.cols, grip_->spot.col - now.col)});
+    set_viewport(frame_.subject.page, {moved(view.rows, grip_->spot.row - now.row),
+                                       moved(view.cols, grip_->spot.col - now.col)});
   }
 }
 
 void WaterfallView::mouseMoveEvent(QMouseEvent* event) {
   const Figure shown = figure();
   const QPointF point = event->position();
-  cursor_ = centre_of(*event);
-  if (paint_.painting()) paint_.extend(shown, *cursor_);
+  const QPointF centre = centre_of(*event);
+  if (paint_.painting()) paint_.extend(shown, centre);
   if (grip_ && (point - grip_->start).manhattanLength() > 3) grip_->dragged = true;
   if (grip_ && grip_->dragged) {
+    cursor_ = centre;
     drag_to(*event);
     return;
   }
-  Qt::CursorShape shape = paint_.works_at(shown, *cursor_) ? Qt::CrossCursor : Qt::ArrowCursor;
-  if (!stale_ && LimitTool::works_at(shown, point)) shape = Qt::SplitHCursor;
+  Qt::CursorShape shape = paint_.works_at(shown, centre) ? Qt::CrossCursor : Qt::ArrowCursor;
+  if (!stale_ && HistogramTool::has_limit_at(shown, point)) shape = Qt::SplitHCursor;
   setCursor(deform_.cursor_at(shown, point).value_or(shape));
-  point_at(cursor_);
+  point_at(centre);
 }
 
 void WaterfallView::mouseReleaseEvent(QMouseEvent* event) {
   unsetCursor();
   deform_.release();
-  limits_.release();
-  update();
+  histograms_.release();
+  canvas_->update();
   if (paint_.painting()) emit painted(paint_.finish());
   const std::optional<Grip> grip = std::exchange(grip_, std::nullopt);
-  if (grip && !grip->dragged && event->button() == Qt::LeftButton) emit clicked(grip->start);
+  if (!grip || grip->dragged || event->button() != Qt::LeftButton) return;
+  const Figure shown = figure();
+  const std::vector<int> panes = shown.shown_panes();
+  const auto pressed = std::ranges::find_if(
+      panes, [&](int pane) { return shown.fill_button(pane).contains(grip->start.toPoint()); });
+  pressed != panes.end() ? emit fill_toggled(*pressed) : emit clicked(grip->start);
 }
 
 void WaterfallView::mouseDoubleClickEvent(QMouseEvent* event) {
-  paint_.works_at(figure(), centre_of(*event)) ? mousePressEvent(event) : reset_zoom();
+  const Figure shown = figure();
+  const std::optional<int> pane = shown.pane_at(event->position());
+  if (paint_.works_at(shown, centre_of(*event))) {
+    mousePressEvent(event);
+  } else if (!pane) {
+    histograms_.reset_zoom(shown, event->position());
+  } else if (pressed_on_ == frame_.subject.page && pressed_on_ != Page::overview) {
+    // On the Overview, the first click has gone to another page.
+    emit fill_toggled(*pane);
+  }
 }
 
 void WaterfallView::keyPressEvent(QKeyEvent* event) {
-  if (event->key() == Qt::Key_Escape) paint_.cancel();
-  update();
-  QOpenGLWidget::keyPressEvent(event);
+  if (event->key() != Qt::Key_Escape || !paint_.painting()) {
+    QWidget::keyPressEvent(event);
+    return;
+  }
+  paint_.cancel();
+  canvas_->update();
 }
 
 QPointF WaterfallView::centre_of(const QMouseEvent& event) const {
@@ -316,7 +357,7 @@ void WaterfallView::leaveEvent(QEvent* /*event*/) {
 
 void WaterfallView::changeEvent(QEvent* event) {
   if (event->type() == QEvent::PaletteChange) layers_.forget_all();
-  QOpenGLWidget::changeEvent(event);
+  QWidget::changeEvent(event);
 }
 
 }  // namespace rfiscope::gui

@@ -31,6 +31,7 @@ struct SliderTimes {
   double whole_ms;
   double own_ms;  ///< Excludes the time that the X server takes to copy the window.
   double compute_ms;
+  double first_ms;     ///< Until a draft is drawn, or else the whole frame.
   std::string status;  ///< What the status bar says.
 };
 SliderTimes slider_ms(Device device, int side, int repeats, const std::string& key);

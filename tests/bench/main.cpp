@@ -6,7 +6,7 @@
 #include "bench/bench.h"
 #include "config/pipeline_file.h"
 #include "config/setting.h"
-#include "gui/views/waterfall_view.h"
+#include "gui/views/graphics.h"
 
 int main(int argc, char** argv) try {
   using namespace rfiscope;
@@ -42,19 +42,19 @@ int main(int argc, char** argv) try {
     const QTemporaryDir home;  // The user's preferences must neither count nor change.
     for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"})
       qputenv(name, home.path().toUtf8());
-    gui::WaterfallView::prepare_surface_format();
+    gui::Graphics::prepare_surface_format();
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const QApplication application(argc, argv);
     if (words[0] == "endure") {
       bench::endure(device, number(2), number(3));
       return 0;
     }
-    const auto [whole_ms, own_ms, compute_ms, status] = bench::slider_ms(
+    const auto [whole_ms, own_ms, compute_ms, first_ms, status] = bench::slider_ms(
         device, number(3), number(2), words.size() > 4 ? words[4] : "deform.rotate.angle");
     fmt::print(
-        "computed in {:.2f} ms, drawn in {:.2f} ms, or {:.2f} ms with the X server's copy; the "
-        "status bar says {}\n",
-        compute_ms, own_ms, whole_ms, status);
+        "computed in {:.2f} ms, drawn in {:.2f} ms, or {:.2f} ms with the X server's copy; "
+        "a first picture in {:.2f} ms; the status bar says {}\n",
+        compute_ms, own_ms, whole_ms, first_ms, status);
     return 0;
   }
   bench::Images images{{{number(3), number(3)}, 1, true}, number(4)};

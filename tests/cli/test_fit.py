@@ -72,3 +72,13 @@ def test_a_correlator_s_garbage_does_not_widen_the_range():
     logs = np.log10(data / np.median(data))
     assert channels["log_max"] < 3
     assert np.mean((logs < channels["log_min"]) | (logs > channels["log_max"])) < 0.01
+
+
+def test_the_ranges_can_be_kept_while_the_mean_and_std_are_renewed():
+    run("fit", "--baseline=0-1", "--set=channels.log_max=1.5", "--keep-ranges", "-o", "fitted.yaml")
+    stages = yaml.safe_load(Path("fitted.yaml").read_text())["stages"]
+    [channels] = (stage["channels"] for stage in stages if "channels" in stage)
+    assert (channels["log_min"], channels["log_max"], channels["gradient_max"]) == (-1, 1.5, 1)
+    images = export("--baseline=0-1", "--pipeline=fitted.yaml").images
+    np.testing.assert_allclose(images.mean(axis=(0, 2, 3)), 0, atol=0.01)
+    np.testing.assert_allclose(images.std(axis=(0, 2, 3)), 1, atol=0.01)

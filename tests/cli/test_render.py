@@ -41,6 +41,10 @@ def test_each_page_and_display_setting_gives_another_picture():
         "--page=compare --compare=sam-rfi",
         "--page=overview",
         "--page=overview --threshold=50",
+        "--page=inspect",
+        "--page=inspect --inspect=residual",
+        "--page=inspect --across=windows",
+        "--pane=2",
         "--until=normalize",
         "--zoom=0,0.5,0.2,0.4",
         "--waterfall=1",
@@ -85,3 +89,9 @@ def test_a_patch_that_is_not_there_draws_a_warning():
         ("--page=augmentations --patch=3,512", "the patches cover 512 x 512 samples"),
     ]:
         assert expected in run("render", "-o", "a.png", "--overwrite", *options.split()).stderr
+
+
+def test_a_pane_that_the_page_lacks_is_refused():
+    assert refusal("render", "-o", "a.png", "--pane=4", status=2) == (
+        "--pane is 4, but the page has 4 panes."
+    )

@@ -1,6 +1,7 @@
 // The export dialog, and datasets, predictions and configs in the window.
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QLabel>
 
 #include "gui/figure/colour_map.h"
@@ -52,7 +53,7 @@ class DatasetsTest : public QObject {
       labelled += static_cast<double>(std::ranges::count(image.masks, kLabelled));
     const QString shares = QString("100% of the samples are valid, and %1% of those are labelled.")
                                .arg(100 * labelled / (144 * 256), 0, 'g', 3);
-    driver.drag("opacity", -80);
+    driver.drag("opacity", -250);
     for (int format = 0; format < 3; ++format) {
       const QString path = scratch.path(QString("data%1").arg(format));
       const QString forecast = export_with(driver, path, format, "");
@@ -107,11 +108,15 @@ class DatasetsTest : public QObject {
   static void every_control_has_a_title() {
     const Scratch scratch;
     Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
+    for (const Stage& stage : driver.workspace().pipeline().stages)
+      driver.click(QString::fromStdString(stage.name + ".fold"));
     const auto editors = driver.window().findChildren<gui::ParameterEditor*>();
     QVERIFY(!editors.empty());
     for (const gui::ParameterEditor* editor : editors) {
-      QVERIFY2(editor->findChild<QLabel*>()->text().contains(QRegularExpression("^[A-Z]")),
-               qPrintable(editor->toolTip()));
+      const auto* label = editor->findChild<QLabel*>();
+      const QString title =
+          label != nullptr ? label->text() : editor->findChild<QCheckBox*>()->text();
+      QVERIFY2(title.contains(QRegularExpression("^[A-Z]")), qPrintable(editor->toolTip()));
     }
   }
 

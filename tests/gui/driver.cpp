@@ -2,18 +2,23 @@
 
 #include <QAbstractButton>
 #include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QDir>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QMimeData>
+#include <QOpenGLWidget>
 #include <QScrollArea>
 #include <QStyleOptionSlider>
+#include <QTabWidget>
 #include <QTimer>
 
 #include "config/pipeline_file.h"
 #include "formats/simulator/simulation_file.h"
+#include "gui/panels/stage_picker.h"
 #include "gui/preferences.h"
+#include "gui/state/data_directory.h"
 #include "storage/hdf5/node.h"
 
 namespace rfiscope::test {
@@ -32,7 +37,10 @@ void retype(QWidget& box, const QString& text) {
 }
 
 Pipeline start_afresh(const std::string& pipeline) {
-  if (!KeptPreferences::active) gui::Preferences().forget();
+  if (!KeptPreferences::active) {
+    gui::Preferences().forget();
+    QDir(gui::data_directory("sessions")).removeRecursively();
+  }
   return load_pipeline(pipeline);
 }
 
@@ -49,22 +57,55 @@ void drag_over(QWidget& widget, QPoint from, QPoint to, Qt::MouseButton button =
 }  // namespace
 
 Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t memory,
-               BackendMaker maker)
-    : workspace_(std::move(maker), start_afresh(pipeline), memory), window_(workspace_, pipeline) {
-  if (!KeptPreferences::active) window_.resize(1500, 900);
-  // Most tests number the panes without the residual.
-  if (!KeptPreferences::active)
-    workspace_.change_request(
-        [](FrameRequest& request) { request.subject.display.residual = false; });
+               BackendMaker maker, bool keeps_pipeline)
+    : workspace_(std::move(maker), start_afresh(pipeline), memory),
+      window_(workspace_, pipeline, keeps_pipeline) {
+  if (!KeptPreferences::active) {
+    window_.setWindowState(Qt::WindowNoState);
+    window_.resize(1500, 900);
+    workspace_.change_request([](FrameRequest& request) {
+      request.subject.display.residual = false;
+      request.subject.every_plane = true;
+    });
+  }
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_)) throw Error("The window did not appear.");
   workspace_.open(input);
   settle();
 }
 
-void Driver::reveal(QWidget& control) {
-  auto* panel = window_.findChild<QScrollArea*>();
-  if (panel->isAncestorOf(&control)) panel->ensureWidgetVisible(&control);
+void Driver::show_usual_panes() {
+  workspace_.change_request([](FrameRequest& request) {
+    request.subject.display.residual = true;
+    request.subject.every_plane = false;
+  });
+  settle();
+}
+
+void Driver::uncover(const QString& name, const std::function<bool()>& found) {
+  if (found()) return;
+  const QString stage = name.section('.', 0, 0);
+  const auto* fold = window_.findChild<QWidget*>(stage + ".fold");
+  const QWidget* hidden = fold != nullptr ? fold : window_.findChild<QWidget*>(name);
+  if (hidden == nullptr) return;
+  if (window_.findChild<gui::WaterfallChooser*>()->isAncestorOf(hidden)) click("baseline");
+  const auto* panels = window_.findChild<QTabWidget*>();
+  for (int index = 0; index < panels->count(); ++index) {
+    if (panels->widget(index)->isAncestorOf(hidden)) tab("panels", panels->tabText(index));
+  }
+  if (fold == nullptr) return;
+  if (!found() && !window_.findChild<QWidget*>(stage + ".more")->isVisible())
+    click(stage + ".fold");
+  const auto* rare = window_.findChild<QAbstractButton*>(stage + ".rare");
+  if (!found() && rare != nullptr && rare->isVisible() && rare->text() != "Less")
+    click(stage + ".rare");
+}
+
+void Driver::scroll_to(QWidget& control) {
+  for (QWidget* parent = control.parentWidget(); parent != nullptr;
+       parent = parent->parentWidget()) {
+    if (auto* area = qobject_cast<QScrollArea*>(parent)) area->ensureWidgetVisible(&control);
+  }
 }
 
 QString Driver::text_of(const QString& label) const {
@@ -80,12 +121,14 @@ void Driver::settle() {
     QApplication::processEvents();
     wait_for([this] { return !workspace_.busy(); }, "a frame");
   }
-  view().repaint();
+  view().canvas().repaint();
 }
 
 QImage Driver::pixels() {
   settle();
-  return view().grabFramebuffer().convertToFormat(QImage::Format_RGB32);
+  auto* with_opengl = qobject_cast<QOpenGLWidget*>(&view().canvas());
+  return (with_opengl != nullptr ? with_opengl->grabFramebuffer() : view().grab().toImage())
+      .convertToFormat(QImage::Format_RGB32);
 }
 
 void Driver::press(const QKeySequence& keys) {
@@ -99,7 +142,7 @@ void Driver::wait_until_idle() {
     wait_for(
         [this] {
           return !workspace_.surveys().worker().busy() && !workspace_.advisor().busy() &&
-                 !window_.jobs().busy();
+                 !window_.jobs().busy() && !window_.session().busy();
         },
         "the background work");
     settle();
@@ -140,6 +183,13 @@ void Driver::click(QPoint point) {
   settle();
 }
 
+void Driver::double_click(QPoint point) {
+  click(point);
+  QTest::mouseDClick(&view(), Qt::LeftButton, {}, point);
+  QTest::mouseRelease(&view(), Qt::LeftButton, {}, point);
+  settle();
+}
+
 void Driver::click_row(const QString& table, int row) {
   auto& rows = control<QTableView>(table);
   QTest::mouseClick(rows.viewport(), Qt::LeftButton, {},
@@ -170,7 +220,14 @@ void Driver::choose(const QString& combo_box, const QString& entry) {
 
 void Driver::pick(const QString& button, const QString& entry) {
   bool picked = false;
+  control<QAbstractButton>(button);
   QTimer::singleShot(0, &window_, [&] {
+    if (auto* stages = qobject_cast<gui::StagePicker*>(QApplication::activePopupWidget())) {
+      QTest::keyClicks(stages->findChild<QLineEdit*>(), entry);
+      const QListWidgetItem* first = stages->findChild<QListWidget*>()->currentItem();
+      picked = first != nullptr && first->text().trimmed() == entry;
+      QTest::keyClick(stages->findChild<QLineEdit*>(), picked ? Qt::Key_Return : Qt::Key_Escape);
+    }
     auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
     if (menu == nullptr) return;
     for (QAction* action : menu->actions()) {
@@ -295,6 +352,21 @@ void enter_path(QWidget& dialog, const QString& path) {
   auto* box = dialog.findChild<QLineEdit*>("fileNameEdit");
   box->setText(path);  // Typing would open the completer's list, which takes the keys.
   QTest::keyClick(box, Qt::Key_Return);
+}
+
+QStringList column_of(Driver& driver, const QString& table, int column) {
+  const QAbstractItemModel& model = *driver.control<QTableView>(table).model();
+  QStringList cells;
+  for (int row = 0; row < model.rowCount(); ++row)
+    cells << model.index(row, column).data().toString();
+  return cells;
+}
+
+// ThreadSanitizer cannot follow how QProcess starts a shell.
+bool run_copied_command(const Scratch& scratch) {
+  const QString start = QString("cd '%1' || exit\nPATH='%2':$PATH\n")
+                            .arg(scratch.path("."), QCoreApplication::applicationDirPath());
+  return std::system((start + QGuiApplication::clipboard()->text()).toUtf8().constData()) == 0;
 }
 
 Input input_of(const QString& path) {

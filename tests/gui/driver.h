@@ -14,20 +14,31 @@ namespace rfiscope::test {
 class Driver {
  public:
   explicit Driver(const Input& input = {}, const std::string& pipeline = "default",
-                  std::int64_t memory = kDefaultMemory, BackendMaker maker = backends_on(device()));
+                  std::int64_t memory = kDefaultMemory, BackendMaker maker = backends_on(device()),
+                  bool keeps_pipeline = false);
 
   gui::Workspace& workspace() { return workspace_; }
   gui::MainWindow& window() { return window_; }
   gui::WaterfallView& view() { return window_.view(); }
 
-  /// Returns the visible control of that objectName, scrolled into view.
+  /// Returns the control of that objectName, after the clicks that bring it into view.
   template <class Control>
   Control& control(const QString& name) {
-    for (Control* found : window_.findChildren<Control*>(name)) {
-      if (found->isVisible()) return reveal(*found), *found;
-    }
-    throw Error("The window shows no control '{}'.", name.toStdString());
+    const auto visible = [&]() -> Control* {
+      const QList<Control*> all = window_.findChildren<Control*>(name);
+      const auto found = std::ranges::find_if(all, &QWidget::isVisible);
+      return found == all.end() ? nullptr : *found;
+    };
+    uncover(name, [&] { return visible() != nullptr; });
+    if (visible() == nullptr) throw Error("The window shows no control '{}'.", name.toStdString());
+    scroll_to(*visible());
+    return *visible();
   }
+
+  /// A new driver shows no residual but every plane, since most tests number the panes that way.
+  void show_usual_panes();
+  void open_page(const QString& title) { tab("pages", title); }
+
   /// Returns a label's text, or an empty string while the label is hidden.
   QString text_of(const QString& label) const;
 
@@ -43,12 +54,13 @@ class Driver {
   void menu(const QStringList& titles);
   void tab(const QString& bar, const QString& title);
   void click(QPoint point);
+  void double_click(QPoint point);
   void click_row(const QString& table, int row);
   void drag(QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton);
   void click(const QString& button);
   void type(const QString& box, const QString& text);
   void choose(const QString& combo_box, const QString& entry);
-  /// Clicks a button that opens a menu, and then an entry of that.
+  /// Clicks a button that opens a menu or the list of stages, and then an entry of that.
   void pick(const QString& button, const QString& entry);
   void drag(const QString& slider, int pixels);
   void hover(QPoint point);
@@ -64,13 +76,14 @@ class Driver {
   void export_shown(const QString& path);
 
  private:
-  void reveal(QWidget& control);
+  void uncover(const QString& name, const std::function<bool()>& found);
+  static void scroll_to(QWidget& control);
 
   gui::Workspace workspace_;
   gui::MainWindow window_;
 };
 
-/// Makes each new window inherit the last one's preferences, for its lifetime.
+/// Makes each new window inherit the last one's preferences and sessions, for its lifetime.
 struct KeptPreferences {
   static inline bool active = false;
 
@@ -96,6 +109,12 @@ class Scratch {
 
 /// Enters a path in a file dialog.
 void enter_path(QWidget& dialog, const QString& path);
+
+/// Returns the texts in one column of a table.
+QStringList column_of(Driver& driver, const QString& table, int column);
+
+/// Pastes the clipboard into a shell in the scratch directory, and returns whether that succeeded.
+bool run_copied_command(const Scratch& scratch);
 
 Input input_of(const QString& path);
 QByteArray contents_of(const QString& path);

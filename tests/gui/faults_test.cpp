@@ -75,7 +75,7 @@ class FaultsTest : public QObject {
     QCOMPARE(driver.text_of("banner"),
              "CUDA failed (on purpose), so the window goes on with the CPU until it is closed.");
     QVERIFY(driver.text_of("engine").startsWith("CPU"));
-    QVERIFY(driver.text_of("engine").contains("upload"));
+    QVERIFY(!driver.text_of("engine").contains("interop"));
     keep_picture(driver.window(), "left-gpu");
     VERIFY_NO_FAULT(window.mismatch());
     if (computing) driver.press(QKeySequence::Undo);

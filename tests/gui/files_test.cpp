@@ -1,13 +1,17 @@
 #include <QAbstractButton>
 #include <QApplication>
+#include <QDir>
 #include <QFileInfo>
 #include <QMessageBox>
 #include <QProgressBar>
 #include <QTableView>
 #include <QTimer>
+#include <QTreeView>
 
 #include "config/pipeline_file.h"
+#include "edit_array.h"
 #include "pixels.h"
+#include "support/images.h"
 
 namespace rfiscope::test::files_test {
 namespace {
@@ -137,14 +141,65 @@ class FilesTest : public QObject {
     keep_picture(driver.window(), "hera");
     driver.choose("stretch.function", "sqrt");
     driver.choose("patches.small", "pad");
-    for (const char* view : {"1", "2", "3"}) driver.pick("augment.views", view);
+    for (const char* view : {"rows reversed", "transposed", "transposed and reversed"})
+      driver.pick("augment.views", view);
     driver.export_shown(scratch.path("hera.h5"));
     const Exported exported(scratch.path("hera.h5"));
     QCOMPARE(exported.images.size(), 32);
-    driver.press(QKeySequence("Ctrl+2"));
+    driver.press(QKeySequence("Ctrl+4"));
     for (int patch = 0; patch < 8; ++patch) {
       VERIFY_NO_FAULT(mismatch_with_augmentations(driver, exported, 4 * patch));
       driver.click("next patch");
+    }
+  }
+
+  static void three_buttons_and_two_dialogs_go_from_a_file_to_flags_and_a_dataset() {
+    const Scratch scratch;
+    const QString path = scratch.simulate("night.uvh5", kSmall);
+    edit_array<char>(path, "Data/flags",
+                     [](std::vector<char>& flags) { std::ranges::fill(flags, 0); });
+
+    Driver driver;
+    driver.answer([&] { driver.click("Open…"); },
+                  [&](QWidget& dialog) { enter_path(dialog, path); });
+    driver.click("Find RFI");
+    driver.answer([&] { driver.click("Export…"); },
+                  [&](QWidget& dialog) {
+                    dialog.findChild<QLineEdit*>("output")->setText(scratch.path("set.h5"));
+                    QTest::keyClick(&dialog, Qt::Key_Return);
+                  });
+    driver.wait_until_idle();
+
+    const Exported dataset(scratch.path("set.h5"));
+    Observation flags(input_of(scratch.path("set.flags.h5")));
+
+    QCOMPARE(dataset.images.size(), 12);
+    const std::vector<MaskBits> saved = read_image(flags, flags.groups()[1], 0).masks;
+    QCOMPARE(saved, dataset.images[2].masks);
+    QVERIFY(std::ranges::count(saved, kLabelled) > 0);
+  }
+
+  static void open_takes_a_measurement_set_but_enters_a_plain_directory() {
+    const Scratch scratch;
+    QVERIFY(QDir(scratch.path(".")).mkpath("night/a.ms"));
+    scratch.write("night/a.ms/table.dat", "damaged");
+    for (const bool typed : {true, false}) {
+      Driver driver;
+      driver.answer(QKeySequence::Open, [&](QWidget& dialog) {
+        enter_path(dialog, scratch.path("night"));
+        QVERIFY(dialog.isVisible());
+        const auto* list = dialog.findChild<QTreeView*>();
+        QTRY_COMPARE(list->model()->rowCount(list->rootIndex()), 1);
+        const QPoint entry =
+            list->visualRect(list->model()->index(0, 0, list->rootIndex())).center();
+        if (typed) return enter_path(dialog, "a.ms");
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, entry);
+        QTest::mouseDClick(list->viewport(), Qt::LeftButton, {}, entry);
+        QTest::mouseRelease(list->viewport(), Qt::LeftButton, {}, entry);
+      });
+      // The reader of Measurement Sets has been given the directory.
+      QVERIFY2(driver.text_of("banner").contains(scratch.path("night/a.ms")),
+               qPrintable(driver.text_of("banner")));
     }
   }
 };

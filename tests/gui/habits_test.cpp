@@ -15,6 +15,7 @@
 #include "config/pipeline_file.h"
 #include "gui/bars/meter.h"
 #include "gui/preferences.h"
+#include "gui/state/data_directory.h"
 #include "monkey/monkey.h"
 #include "pixels.h"
 #include "support/images.h"
@@ -23,13 +24,6 @@ namespace rfiscope::test::habits_test {
 namespace {
 
 constexpr Simulation kSmall{.antennas = 3, .channels = 96, .times = 64};
-
-/// Pastes the clipboard into a shell. ThreadSanitizer cannot follow how QProcess starts one.
-bool run_copied_command(const Scratch& scratch) {
-  const QString start = QString("cd '%1' || exit\nPATH='%2':$PATH\n")
-                            .arg(scratch.path("."), QCoreApplication::applicationDirPath());
-  return std::system((start + QGuiApplication::clipboard()->text()).toUtf8().constData()) == 0;
-}
 
 void close_and_answer(Driver& driver, QMessageBox::StandardButton button) {
   driver.answer([&] { driver.press(QKeySequence("Ctrl+Q")); },
@@ -82,7 +76,7 @@ class HabitsTest : public QObject {
     Driver driver;
     QCOMPARE(driver.window().size(), QSize(1400, 800));
     QCOMPARE(driver.control<QComboBox>("colours").currentText(), "cubehelix");
-    QVERIFY(!driver.view().frame().profiles);
+    QVERIFY(driver.view().frame().profiles);
     driver.menu({"File", "Open recent", QString(path).remove('&')});
     QCOMPARE(driver.window().windowTitle(), "R&D é.uvh5 – rfiscope");
   }
@@ -113,7 +107,7 @@ class HabitsTest : public QObject {
         scratch.write("t.csv", "name,low_mhz,high_mhz\n" + text.toUtf8() + ",0,999").toStdString());
     driver.hover(driver.view().figure().pane(0).center());
     driver.press(QKeySequence("Ctrl+P"));
-    driver.press(QKeySequence("Ctrl+5"));
+    driver.press(QKeySequence("Ctrl+1"));
     driver.wait_until_idle();
     int quoting = 0;
     for (const QLabel* label : driver.window().findChildren<QLabel*>()) {
@@ -122,7 +116,8 @@ class HabitsTest : public QObject {
       ++quoting;
     }
     QVERIFY(quoting >= 2);
-    const QString tip = driver.window().findChild<QTableWidget*>()->item(0, 5)->toolTip();
+    const QString tip =
+        driver.window().findChild<QTableWidget*>("worst channels")->item(0, 4)->toolTip();
     QCOMPARE(QTextDocumentFragment::fromHtml(tip).toPlainText(), text);
 
     driver.press(QKeySequence("Ctrl+Alt+E"));
@@ -150,10 +145,18 @@ class HabitsTest : public QObject {
     QVERIFY(driver.text_of("banner").contains("did you mean 'stretch'"));
   }
 
-  static void an_unsaved_pipeline_is_not_lost_unasked() {
+  static void a_pipeline_that_no_session_can_keep_is_not_lost_unasked() {
     const Scratch scratch;
     Driver driver;
+    driver.wait_until_idle();
+    const QString sessions = gui::data_directory("sessions").c_str();
+    QDir(sessions).removeRecursively();
+    QFile in_the_way(sessions);
+    QVERIFY(in_the_way.open(QIODevice::WriteOnly));
+    const auto tidy = qScopeGuard([&] { in_the_way.remove(); });
     driver.choose("stretch.function", "sqrt");
+    driver.wait_until_idle();
+    QVERIFY(driver.text_of("offer").startsWith("This session is not being saved."));
     close_and_answer(driver, QMessageBox::Cancel);
     QVERIFY(driver.window().isVisible());
     driver.answer_with_path(QKeySequence("Ctrl+S"), scratch.path("tuned"));
@@ -197,7 +200,7 @@ class HabitsTest : public QObject {
     driver.choose("polarisation", "YY");
     driver.click("Bands");
     driver.turn_wheel(driver.view().figure().pane(0).center(), 2);
-    for (int page = 1; page <= 5; ++page) {
+    for (int page = 1; page <= std::ssize(kPages); ++page) {
       driver.press(QKeySequence(QString("Ctrl+%1").arg(page)));
       driver.wait_until_idle();
       driver.press(QKeySequence("Ctrl+L"));
@@ -296,6 +299,7 @@ class HabitsTest : public QObject {
       request.subject.page = Page::channels;
       request.subject.display = {};
       request.subject.until.reset();
+      request.subject.every_plane = true;
     });
     driver.wait_until_idle();
     QVERIFY(driver.view().frame().subject == driver.workspace().subject());

@@ -158,8 +158,8 @@ class InputTest : public QObject {
     }
   }
 
-  /// tests/formats/test_window.py supplies the sets, since only python-casacore can make and lock
-  /// them.
+  /// tests/formats/test_measurement_set.py supplies the sets, since only python-casacore can make
+  /// and lock them.
   static void a_measurement_set_open_twice_is_stepped_through_quickly() {
     const QString path = qEnvironmentVariable("RFISCOPE_TEST_SET");
     if (path.isEmpty()) QSKIP("RFISCOPE_TEST_SET is not set.");

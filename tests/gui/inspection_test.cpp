@@ -1,11 +1,10 @@
 // The composite, the profiles, the gallery, the overview and the transmitters in the window.
 
-#include <hdf5.h>
-
 #include <QHeaderView>
 #include <QRegularExpression>
 #include <QTableWidget>
 
+#include "edit_array.h"
 #include "gui/figure/colour_map.h"
 #include "gui/figure/profile_plots.h"
 #include "gui/preferences.h"
@@ -19,12 +18,9 @@ namespace {
 constexpr Simulation kSmall{.antennas = 4, .channels = 96, .times = 64, .seed = 2};
 constexpr Shape kShape{96, 64};
 
-QStringList column_of(Driver& driver, const QString& table, int column) {
-  const QAbstractItemModel& model = *driver.control<QTableView>(table).model();
-  QStringList cells;
-  for (int row = 0; row < model.rowCount(); ++row)
-    cells << model.index(row, column).data().toString();
-  return cells;
+/// Returns the listed baselines, without their antennas' names.
+QStringList listed_baselines(Driver& driver) {
+  return column_of(driver, "baselines", 0).replaceInStrings(QRegularExpression(" .*"), "");
 }
 
 void click_heading(Driver& driver, int column) {
@@ -35,14 +31,9 @@ void click_heading(Driver& driver, int column) {
 
 /// Delays a UVH5 file's times by an hour, from the time `first` on.
 void delay_times(const QString& path, int first) {
-  const hid_t file = H5Fopen(path.toUtf8(), H5F_ACC_RDWR, H5P_DEFAULT);
-  const hid_t array = H5Dopen2(file, "Header/time_array", H5P_DEFAULT);
-  std::vector<double> times(10 * kShape.cols);
-  H5Dread(array, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, times.data());
-  for (double& time : std::span(times).subspan(10 * first)) time += 1.0 / 24;
-  H5Dwrite(array, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, times.data());
-  H5Dclose(array);
-  H5Fclose(file);
+  edit_array<double>(path, "Header/time_array", [=](std::vector<double>& times) {
+    for (double& time : std::span(times).subspan(10 * first)) time += 1.0 / 24;
+  });
 }
 
 bool is_in_view(Driver& driver, Point sample, Shape shape) {
@@ -164,6 +155,7 @@ class InspectionTest : public QObject {
     for (int i = 0; i < kShape.samples(); ++i)
       values[i] = i / kShape.cols == 70 ? 500.F : i % kShape.cols == 20 ? 50.F : 1;
     Driver driver(scratch.write_array("cross.h5", values, {96, 64}), "raw");
+    driver.click("Plots");
     const QRgb curve = gui::clean_colour(driver.view().palette()).rgb();
     for (const int pane : {0, 1}) {
       driver.hover(driver.view().figure().pane(pane).center());
@@ -187,22 +179,22 @@ class InspectionTest : public QObject {
       QVERIFY(reach(70.5, 20.5).y() > reach(72.5, 22.5).y());
     }
     driver.click("Plots");
-    QVERIFY(driver.view().figure().side_band().isEmpty());
+    QVERIFY(driver.view().figure().layout().side_band.isEmpty());
   }
 
   static void the_gallery_shows_the_export_and_finds_its_patches() {
     const Scratch scratch;
     Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)), "sam-rfi");
     driver.type("patches.size.1", "16");
-    driver.pick("augment.views", "2");
-    driver.pick("augment.views", "3");
+    driver.pick("augment.views", "transposed");
+    driver.pick("augment.views", "transposed and reversed");
     driver.type("patches.size.0", "16");
     driver.export_shown(scratch.path("patches.h5"));
     const Exported exported(scratch.path("patches.h5"));
     driver.tab("pages", "Patches");
     QCOMPARE(driver.text_of("patch"), "1–24 of 48");
     driver.click("next patch");
-    driver.drag("opacity", -80);
+    driver.drag("opacity", -250);
 
     const QImage pixels = driver.pixels();
     const gui::Figure figure = driver.view().figure();
@@ -234,7 +226,7 @@ class InspectionTest : public QObject {
     driver.click(pixel_of(driver.view().figure().pane(0), kShape, {90, 60}));
     QCOMPARE(driver.workspace().subject().gallery_page.chosen, 46);
     QCOMPARE(driver.text_of("patch"), "25–48 of 48");
-    driver.drag("opacity", 30);
+    driver.drag("opacity", 100);
     keep_picture(driver.window(), "gallery");
   }
 
@@ -276,7 +268,7 @@ class InspectionTest : public QObject {
     Driver driver;
     constexpr Shape kBuiltIn{512, 512};
     const auto open_overview = [&] {
-      driver.press(QKeySequence("Ctrl+5"));
+      driver.press(QKeySequence("Ctrl+1"));
       driver.wait_until_idle();
       return driver.view().figure();
     };
@@ -307,8 +299,8 @@ class InspectionTest : public QObject {
 
     const QRect antennas = open_overview().plot(1);
     driver.click(QPoint(antennas.right() - 5, antennas.center().y()));
-    QCOMPARE(column_of(driver, "baselines", 0).filter("3").size(), 4);
-    QCOMPARE(column_of(driver, "baselines", 0).size(), 4);
+    QCOMPARE(listed_baselines(driver).filter("3").size(), 4);
+    QCOMPARE(listed_baselines(driver).size(), 4);
   }
 
   static void baselines_sort_and_filter_by_length_and_share() {
@@ -327,16 +319,16 @@ class InspectionTest : public QObject {
             QString("%1-%2").arg(i / 4).arg(i % 4));
     }
     click_heading(driver, 1);
-    QCOMPARE(column_of(driver, "baselines", 0).back(), by_length.rbegin()->second);
+    QCOMPARE(listed_baselines(driver).back(), by_length.rbegin()->second);
     QCOMPARE(column_of(driver, "baselines", 1).back(),
              QString("%1 m").arg(qRound(by_length.rbegin()->first)));
     driver.type("filter", QString("> 1 m <%1m").arg(by_length.begin()->first + 0.01));
-    QCOMPARE(column_of(driver, "baselines", 0), QStringList{by_length.begin()->second});
+    QCOMPARE(listed_baselines(driver), QStringList{by_length.begin()->second});
     driver.type("filter", ">50%");
-    QCOMPARE(column_of(driver, "baselines", 0), QStringList{"1-2"});
+    QCOMPARE(listed_baselines(driver), QStringList{"1-2"});
     driver.type("filter", "2");
     click_heading(driver, 2);
-    QCOMPARE(column_of(driver, "baselines", 0).back(), "1-2");
+    QCOMPARE(listed_baselines(driver).back(), "1-2");
     driver.click_row("baselines", 3);
     QCOMPARE(driver.view().frame().subject.waterfall->name(), "1-2 XX");
   }

@@ -3,9 +3,9 @@
 #include <QAbstractButton>
 #include <QMessageBox>
 
+#include "edit_array.h"
 #include "gui/figure/colour_map.h"
 #include "pixels.h"
-#include "storage/hdf5/node.h"
 #include "support/images.h"
 
 namespace rfiscope::test::labels_test {
@@ -52,12 +52,10 @@ std::vector<MaskBits> saved_flags(Driver& driver, const QString& path,
 
 /// Makes a UVH5 file of 32 times follow its own copy.
 void delay_by_its_length(const QString& path) {
-  const hdf5::Node file = hdf5::Node::open_for_update(path.toStdString());
-  const hdf5::Node array = file.open("Header/time_array");
-  std::vector<double> times = array.read<double>();
-  const double delay = (times.back() - times.front()) * 32 / 31;
-  for (double& time : times) time += delay;
-  H5Dwrite(array.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, times.data());
+  edit_array<double>(path, "Header/time_array", [](std::vector<double>& times) {
+    const double delay = (times.back() - times.front()) * 32 / 31;
+    for (double& time : times) time += delay;
+  });
 }
 
 void save_flags(Driver& driver, const QString& path) {
@@ -105,7 +103,7 @@ class LabelsTest : public QObject {
     QCOMPARE(driver.text_of("score"), "");
     driver.pick("add", "Find RFI");
     QCOMPARE(driver.workspace().subject().pipeline.stages.front().word("method"), "residual");
-    driver.choose("flag_sumthreshold.combine", "replace");
+    driver.choose("flag_sumthreshold.combine", "replace them");
     driver.click("flag_sumthreshold.combine_pols");
     const QString before = driver.text_of("score");
     driver.drag("flag_sumthreshold.sensitivity", 25);
@@ -144,7 +142,7 @@ class LabelsTest : public QObject {
     QVERIFY(driver.text_of("score").contains("no true labels"));
     driver.pick("add", "Inject RFI");
     driver.type("inject.amount", "2");
-    QVERIFY(driver.text_of("score").contains("recall at"));
+    QVERIFY(driver.text_of("score").contains("Recall at"));
     driver.type("flag_sumthreshold.sensitivity", "30");
     QVERIFY(driver.text_of("flag_sumthreshold.notice").contains("more than half"));
     driver.type("flag_sumthreshold.sensitivity", "1");
@@ -330,6 +328,27 @@ class LabelsTest : public QObject {
     QVERIFY(driver.view().frame().score.value().f1() > 0.85);
     driver.press(QKeySequence("Ctrl+P"));
     keep_picture(driver.window(), "flagging");
+  }
+
+  static void the_brush_follows_the_waterfall_s_shape_unless_it_is_given_a_size() {
+    constexpr Shape kTall{1024, 12};
+    const Scratch scratch;
+    Driver driver(
+        input_of(scratch.simulate("tall.uvh5", {2, kTall.rows, kTall.cols, 1, 0, {1, 2}, 0})),
+        "raw");
+    driver.press(QKeySequence("Ctrl+P"));
+    const auto dab = [&] {
+      driver.click(driver.view().figure().point_of(0, {0.5, 5.5 / kTall.cols}).toPoint());
+      const std::int64_t samples = labelled(driver);
+      driver.press(QKeySequence::Undo);
+      return samples;
+    };
+    QCOMPARE(dab(), 8);
+    driver.turn_wheel(driver.view().figure().pane(0).center(), 8, Qt::ControlModifier);
+    QCOMPARE(dab(), 1);
+    driver.control<QSpinBox>("brush channels").setValue(5);
+    driver.control<QSpinBox>("brush times").setValue(3);
+    QCOMPARE(dab(), 5 * 3);
   }
 };
 

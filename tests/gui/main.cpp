@@ -2,7 +2,7 @@
 #include <QTemporaryDir>
 
 #include "gui/theme.h"
-#include "gui/views/waterfall_view.h"
+#include "gui/views/graphics.h"
 #include "support/suite.h"
 
 int main(int argc, char** argv) {
@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   const QTemporaryDir home;
   qputenv("XDG_CONFIG_HOME", home.path().toUtf8());
   qputenv("XDG_DATA_HOME", home.path().toUtf8());
-  rfiscope::gui::WaterfallView::prepare_surface_format();
+  rfiscope::gui::Graphics::prepare_surface_format();
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   const QApplication application(argc, argv);
   rfiscope::gui::apply_theme(rfiscope::gui::Theme::dark);

@@ -1,12 +1,15 @@
 #include <QLineEdit>
-#include <QScrollArea>
 #include <QSignalSpy>
 
 #include "config/pipeline_file.h"
 #include "config/setting.h"
+#include "gui/panels/pipeline_panel.h"
+#include "gui/panels/stage_picker.h"
+#include "gui/panels/stage_words.h"
 #include "gui/text.h"
 #include "pixels.h"
 #include "stages/roles.h"
+#include "support/images.h"
 
 namespace rfiscope::test::panel_test {
 namespace {
@@ -79,7 +82,7 @@ class PanelTest : public QObject {
       }
     }
     for (const QSlider* slider :
-         driver.window().findChild<QScrollArea*>()->findChildren<QSlider*>()) {
+         driver.window().findChild<gui::PipelinePanel*>()->findChildren<QSlider*>()) {
       QVERIFY(driver.window().findChild<QLineEdit*>(slider->objectName()) != nullptr);
     }
     QCOMPARE(driver.text_of("banner"), "");
@@ -125,10 +128,109 @@ class PanelTest : public QObject {
     Driver driver({}, "cube");
     driver.type("deform.rotate.angle", "10");
     QCOMPARE(driver.text_of("deform.notice"), "");
-    driver.choose("deform.order", "1");
+    driver.choose("deform.order", "linear");
     QVERIFY(driver.text_of("deform.notice").contains("phase"));
     driver.choose("deform.order", "auto");
     QCOMPARE(driver.text_of("deform.notice"), "");
+  }
+
+  static void a_stage_is_one_line_until_it_is_unfolded_and_rare_keys_wait_for_more() {
+    Driver driver({}, "sam-rfi");
+    const auto shows = [&](const char* name) {
+      const auto* found = driver.window().findChild<QLineEdit*>(name);
+      return found != nullptr && found->isVisible();
+    };
+    QCOMPARE(driver.text_of("channels.tag"), "gradient, log amplitude, phase");
+    QVERIFY(!shows("channels.log_min"));
+    QTest::mouseClick(&driver.control<QLabel>("channels.tag"), Qt::LeftButton);
+    QVERIFY(shows("channels.log_min") && !shows("channels.floor"));
+    driver.click("channels.rare");
+    QVERIFY(shows("channels.floor"));
+    driver.click("channels.fold");
+    QVERIFY(!shows("channels.log_min"));
+  }
+
+  static void a_summary_gives_the_first_key_and_those_that_were_changed() {
+    const auto summary = [](const char* stage) {
+      return gui::summary_of(pipeline_of(stage).stages.front());
+    };
+    QCOMPARE(summary("patches: {size: [64, 32], stride: 16, edge: drop}"),
+             "64 × 32 · stride 16 × 16");
+    QCOMPARE(
+        summary("deform: {steps: [rotate: {angle: -5..5}, flip: {enabled: false}], copies: 4}"),
+        "rotate -5…5° · copies 4");
+    QCOMPARE(summary("augment: {views: [0, 2]}"), "as it is, transposed");
+  }
+
+  static void stages_are_found_by_topic_or_by_words_of_their_help() {
+    Driver driver({}, "raw");
+    driver.click("add");
+    auto* picker = qobject_cast<gui::StagePicker*>(QApplication::activePopupWidget());
+    const auto listed = [&] {
+      QStringList texts;
+      for (const QListWidgetItem* item :
+           picker->findChild<QListWidget*>()->findItems("", Qt::MatchContains))
+        texts << item->text().trimmed();
+      return texts;
+    };
+    QCOMPARE(listed().size(), std::ssize(all_stages()) + 5);
+    QVERIFY(listed().first(listed().indexOf("PREPARE")).contains("Find RFI"));
+    keep_picture(*picker, "stages");
+    auto* search = picker->findChild<QLineEdit*>();
+    QTest::keyClicks(search, "binomial");
+    QCOMPARE(listed(), QStringList({"RESAMPLE", "Low-pass filter"}));
+    search->clear();
+    QTest::keyClicks(search, "block_m");
+    QTest::keyClick(search, Qt::Key_Down);
+    QTest::keyClick(search, Qt::Key_Return);
+    QCOMPARE(stage_names(driver), QStringList{"block_max"});
+    QVERIFY(driver.window().findChild<QLineEdit*>("block_max.factor.0") != nullptr);
+  }
+
+  static void shortcuts_work_while_a_number_has_the_focus_and_enter_it_first() {
+    Driver driver;
+    QApplication::setActiveWindow(&driver.window());
+    auto& box = driver.control<QLineEdit>("channels.log_max");
+    box.setFocus();
+    box.selectAll();
+    QTest::keyClicks(&box, "2");
+    // A text box would take Ctrl+K to delete the rest of its line, and Ctrl+H for Backspace.
+    for (const char* keys : {"Ctrl+K", "Ctrl+H", "Alt+Right"})
+      QTest::keySequence(driver.window().windowHandle(), QKeySequence(keys));
+    driver.settle();
+    QCOMPARE(gui::qt(to_yaml(driver.workspace().subject().pinned.value())),
+             default_with({"channels.log_max=2"}));
+    QVERIFY(driver.control<QToolButton>("Deform").isChecked());
+    QCOMPARE(driver.view().frame().subject.waterfall->name(), "0-2 XX");
+  }
+
+  static void find_rfi_adds_one_flagger_and_then_switches_it() {
+    Driver driver;
+    for (const bool on : {true, false, true}) {
+      driver.click("Find RFI");
+      QCOMPARE(stage_names(driver).filter("flag_"), QStringList{"flag_sumthreshold"});
+      QCOMPARE(driver.view().frame().score.has_value(), on);
+    }
+    driver.press(QKeySequence::Undo);
+    QVERIFY(!driver.control<QToolButton>("Find RFI").isChecked());
+  }
+
+  static void every_icon_is_drawn_in_the_theme_s_colour() {
+    Driver driver;
+    int icons = 0;
+    for (const QAbstractButton* button : driver.window().findChildren<QAbstractButton*>()) {
+      if (button->icon().isNull() || !button->isVisible()) continue;
+      const QImage image = button->icon().pixmap(48).toImage();
+      int inked = 0;
+      for (int i = 0; i < 48 * 48; ++i)
+        inked +=
+            image.pixelColor(i % 48, i / 48).alpha() > 0 && qGray(image.pixel(i % 48, i / 48)) > 100
+                ? 1
+                : 0;
+      QVERIFY2(inked > 50, qPrintable(button->objectName()));
+      ++icons;
+    }
+    QVERIFY(icons > 25);
   }
 };
 

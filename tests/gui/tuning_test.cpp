@@ -41,8 +41,8 @@ class TuningTest : public QObject {
     drag_limit(driver, 1, false, -2);
     QVERIFY(std::abs(std::log10(number_of(driver, "channels.floor")) -
                      number_of(driver, "channels.log_min")) < 0.01);
-    drag_limit(driver, 0, true, 2);
-    QVERIFY(std::abs(number_of(driver, "channels.gradient_max") - 2) < 0.05);
+    drag_limit(driver, 0, true, 1.4);
+    QVERIFY(std::abs(number_of(driver, "channels.gradient_max") - 1.4) < 0.05);
     keep_picture(driver.window(), "histograms");
 
     const Pipeline tuned = driver.workspace().pipeline();
@@ -80,7 +80,7 @@ class TuningTest : public QObject {
         [&] { driver.choose("colours", "grey"); },
         [&] { driver.choose("limits", "95%"); },
         [&] { driver.choose("limits", "minmax"); },
-        [&] { driver.drag("opacity", -15); },
+        [&] { driver.drag("opacity", -50); },
         [&] { driver.choose("limits", "zscale"); },
         [&] { driver.drag(middle, middle + QPoint(30, -60), Qt::RightButton); }};
     for (const auto& change : changes) {
@@ -135,7 +135,7 @@ class TuningTest : public QObject {
     driver.type("channels.log_min", "1");
     QVERIFY(driver.text_of("channels.notice").startsWith("log amplitude is clipped in 9"));
     QCOMPARE(driver.control<QToolButton>("alarm").text(), "⚠ 1 warning");
-    driver.choose("channels.log_scale", "minmax");
+    driver.choose("channels.log_scale", "from each image");
     driver.type("channels.floor", "0");
     driver.wait_until_idle();
     QVERIFY(driver.text_of("normalize.notice").startsWith("it changes nothing"));
@@ -163,7 +163,7 @@ class TuningTest : public QObject {
     QCOMPARE(driver.text_of("label warning"), "");
   }
 
-  static void a_stage_s_name_shows_its_output_and_its_time() {
+  static void a_stage_s_eye_shows_its_output_and_its_time() {
     const Scratch scratch;
     Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
     driver.click("normalize.output");
@@ -248,6 +248,45 @@ class TuningTest : public QObject {
     driver.click("Pin as A");
     QCOMPARE(heading(2), "B − A: no difference");
     QCOMPARE(heading(3), "labels: 0 only A (red), 0 only B (amber)");
+  }
+
+  static void the_mean_and_deviation_are_renewed_alone() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
+    driver.type("channels.log_max", "1.5");
+    Pipeline expected = driver.workspace().pipeline();
+    driver.pick("Fit", "Renew only the &mean and deviation");
+    driver.wait_until_idle();
+    const Stage& fitted = driver.workspace().pipeline().stages.back();
+    QVERIFY(std::exchange(expected.stages.back(), fitted) != fitted);
+    QVERIFY(driver.workspace().pipeline() == expected);
+  }
+
+  static void a_slow_drag_shows_drafts_of_a_part_and_then_the_whole() {
+    if (device() != Device::cpu) QSKIP("Only the CPU makes drafts.");
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("large.uvh5", {1, 1024, 4096, 1})));
+    driver.show_usual_panes();
+    driver.wait_until_idle();
+    auto& slider = driver.control<QSlider>("channels.log_max");
+    const QImage before = driver.pixels();
+    // The drag goes on until a draft comes, however slow the machine is.
+    for (int move = 0; !driver.view().draft() && move < 2000; ++move) {
+      slider.setValue(slider.minimum() + (slider.maximum() - slider.minimum()) / 4 + move % 2);
+      QTest::qWait(10);
+    }
+    const std::shared_ptr<const Draft> draft = driver.view().draft();
+    QVERIFY(draft && draft->part.cols.width() < 0.2);
+    const QRect part = driver.view().figure().rect_of(3, draft->part).adjusted(2, 2, -2, -2);
+    const auto brightness = [&](const QImage& image) {
+      return qGray(image.copy(part)
+                       .scaled(1, 1, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
+                       .pixel(0, 0));
+    };
+    const int drafted = brightness(driver.view().grab().toImage());
+    const int refined = brightness(driver.pixels());
+    QVERIFY(!driver.view().draft());
+    QVERIFY(std::abs(drafted - refined) < std::abs(brightness(before) - refined) / 4);
   }
 };
 

@@ -50,8 +50,13 @@ class ViewTest : public QObject {
  private slots:
   static void the_status_bar_names_the_back_end_and_the_path() {
     Driver driver;
-    const QString pattern = device() == Device::cuda ? R"(^CUDA · .+ · interop · \d+\.\d ms$)"
-                                                     : R"(^CPU · .+ · upload · \d+\.\d ms$)";
+    const bool with_opengl =
+        gui::Graphics::of_this_display().best_path != gui::DisplayPath::painted;
+    QVERIFY(with_opengl || qEnvironmentVariable("RFISCOPE_DISPLAY") != "upload");
+    const QString pattern = QString(R"(^%1 · \d+\.\d ms$)")
+                                .arg(device() == Device::cuda ? "CUDA · .+ · interop"
+                                     : with_opengl            ? "CPU · .+ · upload"
+                                                              : "CPU · .+ · painted");
     QVERIFY2(driver.text_of("engine").contains(QRegularExpression(pattern)),
              qPrintable(driver.text_of("engine")));
     keep_picture(driver.window(), "built-in");
@@ -65,6 +70,16 @@ class ViewTest : public QObject {
     qunsetenv("RFISCOPE_DISPLAY");
     QVERIFY(driver.text_of("engine").contains("upload"));
     QCOMPARE(driver.pixels(), linked);
+  }
+
+  static void painting_without_opengl_shows_the_exported_values() {
+    const QByteArray before = qgetenv("RFISCOPE_DISPLAY");
+    qputenv("RFISCOPE_DISPLAY", "painted");
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)));
+    qputenv("RFISCOPE_DISPLAY", before);
+    QVERIFY(driver.text_of("engine").contains("painted"));
+    VERIFY_NO_FAULT(mismatch_with_export(driver, scratch.path("painted.h5")));
   }
 
   static void drawn_pixels_are_the_exported_values() {
@@ -109,7 +124,7 @@ class ViewTest : public QObject {
     driver.type("patches.size.1", "32");
     const QPoint in_patch = pixel_of(driver.view().figure().pane(2), {96, 64}, {40, 50});
     QTest::mouseClick(&driver.view(), Qt::LeftButton, {}, in_patch);
-    driver.press(QKeySequence("Ctrl+2"));
+    driver.press(QKeySequence("Ctrl+4"));
     QVERIFY(driver.text_of("patch").endsWith("patch 4 of 6"));
     driver.export_shown(scratch.path("views.h5"));
     const Exported exported(scratch.path("views.h5"));
@@ -211,7 +226,7 @@ class ViewTest : public QObject {
     QCOMPARE(sample_under(driver, point + QPoint(48, 24) + to_last), held);
     QVERIFY(sample_under(driver, point) != held);
 
-    QTest::mouseDClick(&driver.view(), Qt::LeftButton, {}, point);
+    driver.click("Zoom right out");
     QCOMPARE(sample_under(driver, point - QPoint(1, 1)), anchor);
     driver.turn_wheel(point, 3, Qt::ShiftModifier);
     QVERIFY(driver.view().viewport(Page::channels).rows == (Range{0, 1}));
@@ -224,8 +239,7 @@ class ViewTest : public QObject {
     driver.type("deform.rotate.angle", "25");
     const QImage by_maximum = driver.pixels();
     QVERIFY(share_unlike_render(driver) < kEdgePixels);
-    driver.menu({"View", "Show samples that share a pixel by", "Their mean"});
-    driver.settle();
+    driver.choose("shrink", "the mean");
     QVERIFY(driver.pixels() != by_maximum);
     QVERIFY(share_unlike_render(driver) < kEdgePixels);
     driver.turn_wheel(driver.view().figure().pane(1).center() + QPoint(40, 10), 6);

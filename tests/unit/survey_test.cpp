@@ -3,6 +3,7 @@
 #include <QTemporaryFile>
 
 #include "analysis/findings.h"
+#include "analysis/noise_level.h"
 #include "config/pipeline_file.h"
 #include "formats/simulator/simulator.h"
 #include "support/images.h"
@@ -150,6 +151,67 @@ class SurveyTest : public QObject {
                 .starts_with(", line 3: numbers have both"));
     QCOMPARE(table_from(header + "\nFM,108,88"), ", line 3: low_mhz exceeds high_mhz.");
     QCOMPARE(table_from(header), " lists no transmitter.");
+  }
+
+  static void the_noise_is_measured_under_a_bandpass_and_rfi() {
+    constexpr double kDeviation = 3;
+    Random random(1);
+    for (const Layout& layout : {Layout{{200, 90}, 1, true}, Layout{{200, 90}},
+                                 Layout{{9000, 1}, 1, true}, Layout{{1, 9000}}}) {
+      Image image(layout);
+      const auto normal = [&] {
+        return static_cast<float>(kDeviation * std::sqrt(-2 * std::log(1 - random.uniform())) *
+                                  std::cos(2 * M_PI * random.uniform()));
+      };
+      for (int at = 0; at < layout.samples(); ++at) {
+        const int row = at / layout.shape.cols;
+        const bool hit = at % 211 == 0 || (layout.shape.cols > 1 && row % 20 == 1);
+        image.set(at, {500 + static_cast<float>(row) / 10 + (hit ? 1e4F : 0) + normal(), normal()},
+                  false);
+      }
+      const Planes planes(Batch{layout,
+                                1,
+                                {Buffer<float>(), image.values.data()},
+                                {Buffer<MaskBits>(), image.masks.data()}});
+      QVERIFY(std::abs(noise_of(planes, false).value() / kDeviation - 1) < 0.08);
+      std::ranges::fill(image.values, 0);
+      QCOMPARE(noise_of(planes, false), 0.0);
+      std::ranges::fill(image.masks, kInvalid);
+      QVERIFY(!noise_of(planes, false));
+    }
+  }
+
+  static void only_the_odd_antennas_are_named_and_not_their_partners() {
+    constexpr int kAntennas = 12;
+    WindowSurvey window;
+    window.whole.pols = {{{0, "XX"}}, {{1, "YY"}}};
+    window.baselines.resize(2);
+    for (int i = 0; i < 2 * kAntennas * kAntennas; ++i) {
+      const int pol = i % 2;
+      const Baseline baseline{i / 2 / kAntennas, i / 2 % kAntennas};
+      if (baseline.ant1 >= baseline.ant2) continue;
+      const auto has = [&](int antenna) {
+        return baseline.ant1 == antenna || baseline.ant2 == antenna;
+      };
+      const double noise = (1 + 0.02 * (baseline.ant1 + baseline.ant2)) *
+                           (has(2) && pol == 1 ? 4 : 1) * (has(5) ? 0 : 1);
+      const Occupancy occupancy{has(7) ? 100 : has(9) ? 40 : 3 + baseline.ant1 % 3, 100};
+      window.baselines[pol].push_back({0, baseline, occupancy, noise, 1});
+      for (const int antenna : {baseline.ant1, baseline.ant2})
+        window.antennas[antenna].merge(occupancy);
+    }
+    std::string verdicts;
+    for (const RankedAntenna& each : rank_antennas(window)) {
+      if (!each.oddity.empty()) verdicts += fmt::format("{}: {}. ", each.antenna, each.oddity);
+    }
+    QCOMPARE(verdicts, "2: noisy in YY. 5: no signal. 7: wholly labelled. 9: much labelled. ");
+  }
+
+  static void an_antenna_that_is_named_by_another_s_number_is_selected_by_name() {
+    const AntennaNames vla{{0, "1"}, {1, "2"}, {6, "7"}};
+    QCOMPARE(selector_of(vla, 1), "name:2");
+    QCOMPARE(selector_of(vla, 6), "6");
+    QCOMPARE(antenna_title({{3, "3"}}, 3), "3");
   }
 };
 

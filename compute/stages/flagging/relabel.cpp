@@ -34,7 +34,8 @@ Parameter combine_parameter() {
           .initial = to_value("or"),
           .help = "Whether these labels add to the earlier ones or replace them.",
           .choices = {"or", "replace"},
-          .for_first_pass = true};
+          .for_first_pass = true,
+          .choice_titles = {"add to them", "replace them"}};
 }
 
 bool replaces_labels(const Stage& stage) {

@@ -1,4 +1,5 @@
-// The Overview's side panel: the noise spectrum's threshold, and a table of the worst channels.
+// The Overview's findings on channels: the noise spectrum's threshold, and a table of the worst
+// channels.
 
 #pragma once
 
@@ -10,11 +11,11 @@
 
 namespace rfiscope::gui {
 
-class FindingsPanel : public QWidget {
+class ChannelPanel : public QWidget {
   Q_OBJECT
 
  public:
-  FindingsPanel(Workspace& workspace, BackgroundJobs& jobs);
+  ChannelPanel(Workspace& workspace, BackgroundJobs& jobs);
 
  signals:
   void channel_picked(int channel);
@@ -32,7 +33,7 @@ class FindingsPanel : public QWidget {
   QLabel* summary_ = new QLabel;
   QPushButton* label_ = new QPushButton("Label on every baseline");
   QPushButton* save_ = new QPushButton("Save as CSV…");
-  QTableWidget* table_ = new QTableWidget(0, 6);
+  QTableWidget* table_ = new QTableWidget(0, 5);
 };
 
 }  // namespace rfiscope::gui

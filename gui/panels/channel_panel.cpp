@@ -1,4 +1,4 @@
-#include "gui/panels/findings_panel.h"
+#include "gui/panels/channel_panel.h"
 
 #include <QBoxLayout>
 
@@ -7,15 +7,17 @@
 #include "gui/panels/parameter_editor.h"
 #include "gui/panels/plain_table.h"
 #include "gui/text.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 namespace {
 
 constexpr int kListedChannels = 100;
+constexpr int kTransmitterColumn = 4;
 
 const Parameter& threshold() {
   static const Parameter parameter{
-      .title = "Threshold",
+      .title = "Noise spectrum's threshold",
       .initial = to_value(kUsualNoiseLimit),
       .help =
           "The noise spectrum is the baselines' mean residual. It is masked where a sample stands "
@@ -29,7 +31,7 @@ const Parameter& threshold() {
 
 }  // namespace
 
-FindingsPanel::FindingsPanel(Workspace& workspace, BackgroundJobs& jobs)
+ChannelPanel::ChannelPanel(Workspace& workspace, BackgroundJobs& jobs)
     : workspace_(workspace), jobs_(jobs) {
   summary_->setObjectName("findings");
   summary_->setWordWrap(true);
@@ -40,44 +42,37 @@ FindingsPanel::FindingsPanel(Workspace& workspace, BackgroundJobs& jobs)
   save_->setObjectName("save table");
   save_->setToolTip("Saves all the channels, the worst first");
   table_->setObjectName("worst channels");
-  table_->setHorizontalHeaderLabels({"channel", "MHz", "labelled", "masked", "dB", "transmitter"});
-  table_->horizontalHeaderItem(4)->setToolTip("How far its mean amplitude exceeds its neighbours'");
-  make_plain(*table_, 5);
-  table_->setTextElideMode(Qt::ElideRight);
-  for (int column = 0; column < 5; ++column)
-    table_->setColumnWidth(column, fontMetrics().horizontalAdvance(column == 1   ? "0000.000"
-                                                                   : column == 4 ? "00.0"
-                                                                                 : "labelled") +
-                                       10);
+  table_->setHorizontalHeaderLabels({"channel", "MHz", "labelled", "masked", "transmitter"});
+  table_->horizontalHeaderItem(2)->setToolTip("By the file, by hand or by the pipeline's flaggers");
+  table_->horizontalHeaderItem(3)->setToolTip("In the noise spectrum");
+  make_plain(*table_, kTransmitterColumn);
 
   auto* buttons = new QHBoxLayout;
   buttons->addWidget(label_);
   buttons->addStretch();
   buttons->addWidget(save_);
   auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->addWidget(make_heading("Worst channels"));
   column->addWidget(make_threshold());
   column->addWidget(summary_);
   column->addLayout(buttons);
   column->addWidget(table_, 1);
-  auto* scope = new QLabel("Labels here are the file's, the painted ones and the flaggers'.");
-  scope->setWordWrap(true);
-  scope->setForegroundRole(QPalette::PlaceholderText);
-  column->addWidget(scope);
 
-  connect(label_, &QPushButton::clicked, this, &FindingsPanel::label_the_mask);
-  connect(save_, &QPushButton::clicked, this, &FindingsPanel::save_table);
+  connect(label_, &QPushButton::clicked, this, &ChannelPanel::label_the_mask);
+  connect(save_, &QPushButton::clicked, this, &ChannelPanel::save_table);
   connect(table_, &QTableWidget::cellClicked, this,
           [this](int row) { emit channel_picked(findings_->channels[row].channel); });
-  connect(&workspace, &Workspace::frame_ready, this, &FindingsPanel::show_frame);
+  connect(&workspace, &Workspace::frame_ready, this, &ChannelPanel::show_frame);
   connect(&workspace, &Workspace::observation_changed, this,
           [this] { show_frame({.subject = {.page = Page::overview}}); });
   show_frame({.subject = {.page = Page::overview}});
 }
 
-QWidget* FindingsPanel::make_threshold() {
+QWidget* ChannelPanel::make_threshold() {
   auto* editor = new ParameterEditor(threshold(), "threshold");
   editor->display(threshold().initial, {});
-  connect(editor, &ParameterEditor::refused, this, &FindingsPanel::said);
+  connect(editor, &ParameterEditor::refused, this, &ChannelPanel::said);
   connect(editor, &ParameterEditor::edited, this, [this](const Value& value) {
     workspace_.change_request(
         [&](FrameRequest& request) { request.subject.noise_limit = value.numbers.front(); });
@@ -85,7 +80,7 @@ QWidget* FindingsPanel::make_threshold() {
   return editor;
 }
 
-void FindingsPanel::show_frame(const Frame& frame) {
+void ChannelPanel::show_frame(const Frame& frame) {
   // A frame of the files that were open before may still arrive.
   const bool current = frame.subject.survey == workspace_.subject().survey || !frame.findings;
   if (frame.subject.page != Page::overview || !current ||
@@ -108,24 +103,20 @@ void FindingsPanel::show_frame(const Frame& frame) {
     summary_->setText("It masks " + percent_in_words(masked) + " of the noise spectrum.");
   for (int row = 0; row < table_->rowCount(); ++row) {
     const auto [channel, labelled, noisy, excess_db] = findings_->channels[row];
-    const QStringList cells{QString::number(whole.channels.first + channel),
-                            whole.frequencies_hz.known()
-                                ? QString::number(whole.frequencies_hz[channel] / 1e6, 'g', 7)
-                                : "",
-                            percent_in_words(labelled),
-                            percent_in_words(noisy),
-                            QString::number(excess_db, 'f', 1),
-                            qt(findings_->transmitters_in(channel))};
-    for (int column = 0; column < cells.size(); ++column) {
-      auto* item = new QTableWidgetItem(cells[column]);
-      item->setTextAlignment(Qt::AlignVCenter | (column < 5 ? Qt::AlignRight : Qt::AlignLeft));
-      if (column == 5) item->setToolTip("<p>" + cells[column].toHtmlEscaped() + "</p>");
-      table_->setItem(row, column, item);
-    }
+    fill_row(
+        *table_, row,
+        {QString::number(whole.channels.first + channel),
+         whole.frequencies_hz.known() ? QString::number(whole.frequencies_hz[channel] / 1e6, 'g', 7)
+                                      : "",
+         percent_in_words(labelled), percent_in_words(noisy),
+         qt(findings_->transmitters_in(channel))});
+    table_->item(row, 1)->setToolTip(
+        QString("%1 dB above its neighbours").arg(excess_db, 0, 'f', 1));
   }
+  fit_columns(*table_);
 }
 
-void FindingsPanel::label_the_mask() {
+void ChannelPanel::label_the_mask() {
   const std::vector<Rectangle>& rectangles = findings_->rectangles;
   emit said(qt("Labelled " + count_of(std::ssize(rectangles), "rectangle") +
                " on every baseline; Ctrl+Z undoes it."));
@@ -134,7 +125,7 @@ void FindingsPanel::label_the_mask() {
                         findings_->window->whole.series);
 }
 
-void FindingsPanel::save_table() {
+void ChannelPanel::save_table() {
   const std::shared_ptr<const Findings> findings = findings_;
   const Path path = ask_where(window(), "Save the channels", "channels.csv", "CSV (*.csv)");
   if (path.empty()) return;

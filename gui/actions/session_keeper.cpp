@@ -1,0 +1,141 @@
+#include "gui/actions/session_keeper.h"
+
+#include "core/text.h"
+#include "gui/text.h"
+
+namespace rfiscope::gui {
+namespace {
+
+std::set<Path> files_of(const Workspace& workspace) {
+  const std::vector<Path>& files = workspace.observation()->input().files;
+  return {files.begin(), files.end()};
+}
+
+}  // namespace
+
+SessionKeeper::SessionKeeper(Workspace& workspace, PageArea& pages, PipelineActions& pipelines,
+                             bool keeps_pipeline)
+    : workspace_(workspace),
+      pages_(pages),
+      pipelines_(pipelines),
+      named_pipeline_(keeps_pipeline ? std::optional(workspace.pipeline()) : std::nullopt) {
+  restore_.setEnabled(false);
+  pause_.setSingleShot(true);
+  pause_.setInterval(200);
+  connect(&restore_, &QAction::triggered, this, &SessionKeeper::restore);
+  connect(&pause_, &QTimer::timeout, this, &SessionKeeper::save);
+  connect(&workspace, &Workspace::opening, this, &SessionKeeper::save);
+  connect(&workspace, &Workspace::observation_changed, this, &SessionKeeper::follow_observation);
+  connect(&workspace, &Workspace::subject_changed, this, &SessionKeeper::save_soon);
+  connect(&pages.view(), &WaterfallView::view_changed, this, &SessionKeeper::save_soon);
+  connect(&worker_, &Worker::failed, this, [this](const QString& sentence) {
+    if (!std::exchange(failed_, true))
+      pages_.offer().say("This session is not being saved. " + sentence, Banner::Kind::warning);
+  });
+}
+
+Session SessionKeeper::present() const {
+  const FrameSubject& subject = workspace_.subject();
+  // The place is the one that has been read, since reading another may be what crashes.
+  return {.pipeline = subject.pipeline,
+          .pinned = subject.pinned,
+          .origin = pipelines_.origin(),
+          .input = workspace_.observation()->input(),
+          .place = Place::of(*subject.waterfall->whole, subject.waterfall->pol),
+          .page = subject.page,
+          .viewport = pages_.view().viewport(Page::channels)};
+}
+
+void SessionKeeper::follow_observation() {
+  const std::optional<Session> awaited = std::exchange(awaited_, std::nullopt);
+  if (files_ == files_of(workspace_)) {
+    if (awaited) show_view(*awaited);
+    return;
+  }
+  files_ = files_of(workspace_);
+  path_.reset();
+  failed_ = false;
+  untouched_ = present().to_json();
+  restore_.setEnabled(false);
+  pages_.offer().hide();
+  worker_.submit([this, files = files_, input = workspace_.observation()->input()](
+                     const Progress&) -> Worker::Continuation {
+    const Path path = session_path(input);
+    return [=, this, stored = load_session(path)] {
+      if (files != files_) return;
+      path_ = path;
+      stored_ = stored;
+      offer(stored);
+      save();
+    };
+  });
+}
+
+void SessionKeeper::offer(const QJsonObject& stored) {
+  offered_ = stored;
+  if (workspace_.pipeline() == named_pipeline_) offered_.remove(Session::kTuning);
+  if (workspace_.observation()->input().selection != Selection())
+    offered_.remove(Session::kSelection);
+  std::vector<std::string> nouns;
+  for (const auto& [part, noun] :
+       {std::pair(Session::kTuning, "pipeline"), std::pair(Session::kSelection, "selection"),
+        std::pair(Session::kView, "place")}) {
+    if (offered_.value(part) == untouched_.value(part)) offered_.remove(part);
+    if (offered_.contains(part)) nouns.emplace_back(noun);
+  }
+  if (nouns.empty()) return;
+  restore_.setEnabled(true);
+  pages_.offer().say(qt(fmt::format("Your {} from last time {} kept for these data.",
+                                    list_of(nouns, "and"), nouns.size() > 1 ? "were" : "was")),
+                     Banner::Kind::news);
+  pages_.offer().add_button("Restore", [this] { restore(); });
+}
+
+void SessionKeeper::restore() {
+  pages_.offer().hide();
+  Session session = present();
+  try {
+    session.take(offered_);
+  } catch (const std::exception& problem) {
+    pages_.banner().say(problem.what(), Banner::Kind::error);
+    return;
+  }
+  if (offered_.contains(Session::kTuning)) {
+    pipelines_.take(session.pipeline, session.origin);
+    workspace_.change_request(
+        [&](FrameRequest& request) { request.subject.pinned = session.pinned; });
+  }
+  if (offered_.contains(Session::kSelection)) {
+    awaited_ = session;
+    workspace_.open(session.input, {}, workspace_.predictions(), session.place);
+  } else {
+    workspace_.choose(session.place.in(*workspace_.observation()));
+    show_view(session);
+  }
+}
+
+void SessionKeeper::show_view(const Session& session) {
+  pages_.show_page(session.page);
+  pages_.view().set_viewport(Page::channels, session.viewport);
+}
+
+void SessionKeeper::save_soon() {
+  if (!pause_.isActive()) pause_.start();
+}
+
+void SessionKeeper::save() {
+  if (!path_) return;
+  const QJsonObject before = stored_;
+  const QJsonObject now = present().to_json();
+  for (const QString& part : now.keys()) {
+    if (now[part] != untouched_.value(part)) untouched_.remove(part);
+    if (!untouched_.contains(part) || !stored_.contains(part)) stored_[part] = now[part];
+  }
+  if (stored_ == before) return;
+  worker_.submit([this, path = *path_, parts = stored_](const Progress&) -> Worker::Continuation {
+    save_session(path, parts);
+    return [this] { failed_ = false; };
+  });
+}
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,58 @@
+// Saves the session as it changes, and offers it back when the same files are opened again.
+
+#pragma once
+
+#include <set>
+
+#include "gui/actions/pipeline_actions.h"
+#include "gui/state/session_file.h"
+
+namespace rfiscope::gui {
+
+/// A stored part is replaced only once the user changes that part. So a look at the data, with the
+/// offer ignored, does not lose the pipeline that was tuned for them.
+class SessionKeeper : public QObject {
+  Q_OBJECT
+
+ public:
+  /// With `keeps_pipeline`, the workspace's pipeline was named by the user, and no offer replaces
+  /// it.
+  SessionKeeper(Workspace& workspace, PageArea& pages, PipelineActions& pipelines,
+                bool keeps_pipeline);
+  SessionKeeper(const SessionKeeper&) = delete;
+  SessionKeeper& operator=(const SessionKeeper&) = delete;
+  ~SessionKeeper() override { save(); }
+
+  /// The action that takes up the offer, even after that was dismissed.
+  QAction& restoring() { return restore_; }
+  /// Whether the present session is being saved.
+  bool is_saving() const { return path_ && !failed_; }
+  bool busy() const { return worker_.busy() || pause_.isActive(); }
+
+ private:
+  Session present() const;
+  void follow_observation();
+  void offer(const QJsonObject& stored);
+  void restore();
+  void show_view(const Session& session);
+  void save_soon();
+  void save();
+
+  Workspace& workspace_;
+  PageArea& pages_;
+  PipelineActions& pipelines_;
+  std::optional<Pipeline> named_pipeline_;
+  QAction restore_{"Res&tore the last session"};
+
+  std::optional<std::set<Path>> files_;
+  std::optional<Path> path_;  ///< Unset until the files' session has been loaded.
+  bool failed_ = false;
+  QJsonObject untouched_;  ///< The parts that are still as they were when the files opened.
+  QJsonObject stored_;
+  QJsonObject offered_;
+  std::optional<Session> awaited_;  ///< Its view is shown once its selection has opened.
+  QTimer pause_;                    ///< Limits the rate of writing during a drag.
+  Worker worker_{Worker::WhenReplaced::completed};
+};
+
+}  // namespace rfiscope::gui

@@ -1,0 +1,143 @@
+#include "gui/figure/pane_image.h"
+
+#include <algorithm>
+
+#include "gui/figure/colour_map.h"
+
+namespace rfiscope::gui {
+namespace {
+
+constexpr int kLevels = 256;
+
+/// Returns the texels that each pixel covers on one axis: all that start within it, or else the
+/// one under its centre.
+std::vector<Span> footprints(double origin, double per_pixel, int pixels, int texels) {
+  std::vector<Span> spans(pixels);
+  for (int pixel = 0; pixel < pixels; ++pixel) {
+    const double near = origin + per_pixel * pixel;
+    const double far = origin + per_pixel * (pixel + 1);
+    Span shown{static_cast<int>(std::floor((near + far) / 2)), 1};
+    if (std::abs(per_pixel) > 1) {
+      shown.first = static_cast<int>(std::ceil(std::min(near, far)));
+      shown.count = static_cast<int>(std::ceil(std::max(near, far))) - shown.first;
+    }
+    spans[pixel] = shown.within({0, texels});
+  }
+  return spans;
+}
+
+QRgb tinted(QRgb under, const QColor& over) {
+  const auto mix = [&](int below, int above) {
+    return qRound(below + (above - below) * over.alpha() / 255.0);
+  };
+  return qRgb(mix(qRed(under), over.red()), mix(qGreen(under), over.green()),
+              mix(qBlue(under), over.blue()));
+}
+
+class PanePainter {
+ public:
+  PanePainter(const Pane& pane, const Texel* texels, Range limits, const Display& display)
+      : pane_(pane), texels_(texels), low_(limits.low), gain_(kLevels / limits.width()) {
+    const QImage& map = colour_map(pane.picture.tone, display.colours);
+    for (int tint = 0; tint < std::ssize(kTintColours); ++tint) {
+      tints_.push_back(tint_colour(tint, pane.picture, display));
+      for (int level = 0; level < kLevels; ++level)
+        colours_.push_back(tinted(map.pixel(level, 0), tints_.back()));
+    }
+  }
+
+  QImage paint(const TexelMap& map) const {
+    const Shape blocks = pane_.raster.grid.blocks;
+    const QSize size = map.swapped ? map.pixels.size().transposed() : map.pixels.size();
+    const std::vector<Span> rows =
+        footprints(map.origin.y(), map.per_pixel.y(), size.height(), blocks.rows);
+    const std::vector<Span> cols =
+        footprints(map.origin.x(), map.per_pixel.x(), size.width(), blocks.cols);
+    QImage image(size, QImage::Format_RGB32);
+    for (int y = 0; y < size.height(); ++y) {
+      auto* line = reinterpret_cast<QRgb*>(image.scanLine(size.height() - 1 - y));
+      if (y > 0 && rows[y] == rows[y - 1]) {
+        std::memcpy(line, image.constScanLine(size.height() - y), image.bytesPerLine());
+      } else if (pane_.picture.tone == Picture::Tone::composite) {
+        paint_line(line, cols, [&](Span span) { return composite_colour(rows[y], span); });
+      } else {
+        paint_line(line, cols, [&](Span span) { return plain_colour(rows[y], span); });
+      }
+    }
+    // This swaps the axes, and keeps the origin at the lower left.
+    return map.swapped ? image.transformed(QTransform().rotate(90)).mirrored() : image;
+  }
+
+ private:
+  template <class Colour>
+  static void paint_line(QRgb* line, std::span<const Span> cols, Colour colour) {
+    for (std::size_t x = 0; x < cols.size(); ++x)
+      line[x] = x > 0 && cols[x] == cols[x - 1] ? line[x - 1] : colour(cols[x]);
+  }
+
+  /// Reduces the valid texels' `component` to a level and a tint; the tint is -1 if there is none.
+  template <class Component>
+  std::pair<int, int> reduced(Span rows, Span cols, Component component) const {
+    float first = 0;
+    float greatest = -INFINITY;
+    double sum = 0;
+    float tint = -1;
+    int found = 0;
+    for (int row = rows.first; row < rows.end(); ++row) {
+      const Texel* line = texels_ + pane_.raster.grid.blocks.offset({row, 0});
+      for (int col = cols.first; col < cols.end(); ++col) {
+        if (line[col].tint < 0) continue;
+        const float value = component(line[col].value);
+        if (found++ == 0) first = value;
+        greatest = value > greatest ? value : greatest;
+        sum += value;
+        tint = line[col].tint > tint ? line[col].tint : tint;
+      }
+    }
+    const double value = pane_.downsampling == Downsampling::maximum ? greatest
+                         : pane_.downsampling == Downsampling::mean  ? sum / found
+                                                                     : first;
+    const double level = (value - low_) * gain_;
+    // In this order of comparisons, NaN gives 0.
+    return {level > 0 ? static_cast<int>(level < kLevels ? level : kLevels - 1) : 0,
+            static_cast<int>(tint)};
+  }
+
+  QRgb plain_colour(Span rows, Span cols) const {
+    const auto [level, tint] = reduced(rows, cols, [](float value) { return value; });
+    return tint < 0 ? kInvalidRgb : colours_[tint * kLevels + level];
+  }
+
+  /// A composite's values are the whole numbers 0xRRGGBB.
+  QRgb composite_colour(Span rows, Span cols) const {
+    const auto primary = [&](unsigned shift) {
+      return reduced(rows, cols, [shift](float packed) {
+        return (static_cast<float>(static_cast<unsigned>(packed) >> shift & 0xffU) + 0.5F) /
+               kLevels;
+      });
+    };
+    const auto [red, tint] = primary(16);
+    if (tint < 0) return kInvalidRgb;
+    const QRgb colour = qRgb(red, primary(8).first, primary(0).first);
+    return tint == 0 ? colour : tinted(colour, tints_[tint]);
+  }
+
+  static inline const QRgb kInvalidRgb = kInvalidColour.rgb();
+
+  const Pane& pane_;
+  const Texel* texels_;
+  double low_;
+  double gain_;
+  std::vector<QColor> tints_;
+  std::vector<QRgb> colours_;  ///< The colour map under each tint in turn.
+};
+
+}  // namespace
+
+QImage pane_image(const Pane& pane, const Backend& backend, const TexelMap& map, Range limits,
+                  const Display& display) {
+  std::vector<Texel> copy;
+  return PanePainter(pane, texels_on_host(pane.raster, backend, copy), limits, display).paint(map);
+}
+
+}  // namespace rfiscope::gui

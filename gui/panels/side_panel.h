@@ -1,0 +1,23 @@
+// The tabs at the right of the window: the pipeline, the display, the Overview's findings, and
+// YAML.
+
+#pragma once
+
+#include <QTabWidget>
+
+#include "gui/actions/pipeline_actions.h"
+#include "gui/panels/waterfall_chooser.h"
+
+namespace rfiscope::gui {
+
+class SidePanel : public QTabWidget {
+  Q_OBJECT
+
+ public:
+  SidePanel(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages, PipelineActions& pipelines,
+            WaterfallChooser& chooser, const QList<QAction*>& display_switches);
+
+  QSize sizeHint() const override;
+};
+
+}  // namespace rfiscope::gui

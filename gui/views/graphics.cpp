@@ -1,0 +1,52 @@
+#include "gui/views/graphics.h"
+
+#include <QGuiApplication>
+#include <QOffscreenSurface>
+#include <QOpenGLContext>
+#include <QOpenGLFunctions>
+#include <QRegularExpression>
+#include <QScreen>
+
+namespace rfiscope::gui {
+namespace {
+
+/// The depth that Qt's OpenGL widgets need. With fewer bits, as over VNC, they stay black.
+constexpr int kTrueColourBits = 24;
+
+}  // namespace
+
+void Graphics::prepare_surface_format() {
+  QSurfaceFormat format;
+  format.setVersion(3, 3);
+  format.setProfile(QSurfaceFormat::CoreProfile);
+  QSurfaceFormat::setDefaultFormat(format);
+}
+
+Graphics Graphics::of_this_display() {
+  const QString wanted = qEnvironmentVariable("RFISCOPE_DISPLAY");
+  const QScreen& screen = *QGuiApplication::primaryScreen();
+  if (wanted == "painted" || screen.depth() < kTrueColourBits) return {};
+
+  // Making a context succeeds with any version, such as the 1.4 of indirect GLX.
+  QOpenGLContext context;
+  if (!context.create() || context.isOpenGLES() || context.format().version() < std::pair(3, 3))
+    return {};
+  QOffscreenSurface surface;
+  surface.create();
+  if (!context.makeCurrent(&surface)) return {};
+  int largest = 0;
+  context.functions()->glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+  const QString renderer =
+      reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER));
+  context.doneCurrent();
+
+  // Qt puts the whole window in one texture.
+  const QSize pixels = screen.size() * screen.devicePixelRatio();
+  if (largest < std::max(pixels.width(), pixels.height())) return {};
+  if (wanted == "upload") return {DisplayPath::upload, largest};
+  // OpenGL on the CPU takes ten times as long as painting does.
+  if (renderer.contains(QRegularExpression("llvmpipe|softpipe|SWR|Software Rasterizer"))) return {};
+  return {DisplayPath::interop, largest};
+}
+
+}  // namespace rfiscope::gui

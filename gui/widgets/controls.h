@@ -1,0 +1,33 @@
+// Small controls that the bars and panels share.
+
+#pragma once
+
+#include <QLabel>
+#include <QToolButton>
+
+namespace rfiscope::gui {
+
+/// One line of plain text, which ends in "…" where it lacks the room. It never widens its parent.
+class ElidedLabel : public QLabel {
+ public:
+  explicit ElidedLabel(const QString& name, QPalette::ColorRole colour = QPalette::WindowText);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
+/// Returns a label of plain text that wraps.
+QLabel* make_paragraph(const QString& name, QPalette::ColorRole colour = QPalette::WindowText);
+
+/// Returns a button without a frame. `icon` may be null, and `text` empty.
+QToolButton* make_flat_button(const QString& name, const char* icon, const QString& text,
+                              const QString& tip);
+
+/// Returns such a button for an action, named by the action's short text.
+QToolButton* make_action_button(QAction& action,
+                                Qt::ToolButtonStyle style = Qt::ToolButtonTextBesideIcon);
+
+/// Returns a grey heading in small capitals.
+QLabel* make_heading(const QString& text);
+
+}  // namespace rfiscope::gui
