@@ -39,10 +39,18 @@ BlockCache::Block BlockCache::find_or_allocate(std::size_t bytes) {
 }
 
 void BlockCache::give_back(Block block) {
+  // A window goes on to other shapes, and would keep blocks of the old ones for good.
+  constexpr std::chrono::seconds kLongestIdle(2);
+  const auto now = block.idle_since = std::chrono::steady_clock::now();
+  std::list<Block> unwanted;  // Freed after the lock is released.
   const std::scoped_lock lock(mutex_);
   idle_bytes_ += block.bytes;
   idle_.push_front(std::move(block));
-  for (; idle_bytes_ > most_idle_bytes_; idle_.pop_back()) idle_bytes_ -= idle_.back().bytes;
+  while (!idle_.empty() &&
+         (idle_bytes_ > most_idle_bytes_ || now - idle_.back().idle_since > kLongestIdle)) {
+    idle_bytes_ -= idle_.back().bytes;
+    unwanted.splice(unwanted.end(), idle_, std::prev(idle_.end()));
+  }
 }
 
 }  // namespace rfiscope::cpu

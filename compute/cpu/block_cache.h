@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <list>
 #include <memory>
@@ -22,6 +23,7 @@ class BlockCache : public std::enable_shared_from_this<BlockCache> {
   struct Block {
     Buffer<std::byte> memory;
     std::size_t bytes = 0;
+    std::chrono::steady_clock::time_point idle_since;
   };
 
   Block find_or_allocate(std::size_t bytes);

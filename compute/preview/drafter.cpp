@@ -12,7 +12,7 @@ constexpr std::int64_t kDraftBatchBytes = 8 << 20;
 
 /// Returns how many samples of one polarisation the pipeline gets through in some 15 ms.
 std::int64_t samples_to_draft(const FrameSubject& subject) {
-  constexpr std::int64_t kUsual = 1 << 18;
+  constexpr std::int64_t kUsual = 1 << 19;
   const Waterfall& waterfall = *subject.waterfall;
   const auto is_slow = [](const Stage& stage) {
     return stage.enabled && stage.type->reach == judges_tile;

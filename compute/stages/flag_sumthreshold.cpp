@@ -176,6 +176,7 @@ const StageType& flag_sumthreshold() {
             .title = "All polarisations",
             .type = Type::flag,
             .initial = to_value(0.0),
+            .recommended = to_value(1.0),
             .help = "Labels in all a baseline's selected polarisations what it finds in any."},
            combine_parameter()},
       .first_pass = pool_baselines,

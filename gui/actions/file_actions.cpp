@@ -51,12 +51,7 @@ FileActions::FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& p
   connect(&jobs, &BackgroundJobs::exported, this, [this](const Path& dataset) {
     pages_.banner().add_button("Show the dataset", [=, this] { workspace_.open_dataset(dataset); });
   });
-  connect(&workspace, &Workspace::observation_changed, this, [this] {
-    QStringList paths;
-    for (const Path& file : workspace_.observation()->input().files)
-      paths << qt(std::filesystem::absolute(file).lexically_normal().string());
-    if (!paths.empty()) Preferences().add_recent(paths);
-  });
+  connect(&workspace, &Workspace::observation_changed, &jobs, &BackgroundJobs::start_noting_files);
 }
 
 void FileActions::list_recent(QMenu& menu) {

@@ -26,7 +26,10 @@ PageBar::PageBar(Workspace& workspace) : workspace_(workspace) {
   add_patch_controls();
   add_channel_choice();
   add_comparison_controls();
-  row_->addSpacing(6);
+  auto* buttons = new QHBoxLayout(buttons_);
+  buttons->setContentsMargins(6, 0, 0, 0);
+  buttons->setSpacing(2);
+  row_->addWidget(buttons_);
   show_subject();
 
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
@@ -136,10 +139,18 @@ void PageBar::add_buttons(const QList<QAction*>& actions) {
     if (action->icon().isNull()) continue;
     QToolButton* button = make_action_button(*action, Qt::ToolButtonIconOnly);
     button->setFocusPolicy(Qt::TabFocus);
-    connect(action, &QAction::visibleChanged, button,
-            [=] { button->setVisible(action->isVisible()); });
-    row_->addWidget(button);
+    connect(action, &QAction::visibleChanged, button, [=, this] {
+      button->setVisible(action->isVisible());
+      make_room_for_tabs();
+    });
+    buttons_->layout()->addWidget(button);
   }
+}
+
+void PageBar::make_room_for_tabs() {
+  const int needed = row_->sizeHint().width() +
+                     (buttons_->isHidden() ? buttons_->sizeHint().width() + row_->spacing() : 0);
+  buttons_->setVisible(width() >= needed);
 }
 
 void PageBar::show_subject() {
@@ -149,6 +160,7 @@ void PageBar::show_subject() {
     control->setVisible(std::ranges::count(pages, subject.page) > 0);
   pin_->setEnabled(subject.pinned != subject.pipeline);
   if (subject.page != Page::compare) blink_->setChecked(false);
+  make_room_for_tabs();
 }
 
 void PageBar::set_blinking(bool on) {

@@ -24,7 +24,12 @@ class PageBar : public QWidget {
   /// Moves by `by` patches, or in the gallery by that many pages.
   void step(int by);
 
+ protected:
+  void resizeEvent(QResizeEvent* /*event*/) override { make_room_for_tabs(); }
+
  private:
+  /// Hides the buttons if the tabs would be cut short, since the Display panel has the same.
+  void make_room_for_tabs();
   void add_for(std::vector<Page> pages, QWidget* control);
   /// Adds two buttons to the Inspect page, of which one is always down.
   template <class Enum>
@@ -38,6 +43,7 @@ class PageBar : public QWidget {
 
   Workspace& workspace_;
   QHBoxLayout* row_ = new QHBoxLayout(this);
+  QWidget* buttons_ = new QWidget;
   QTabBar* tabs_ = new QTabBar;
   ElidedLabel* patch_ = new ElidedLabel("patch", QPalette::PlaceholderText);
   std::vector<std::pair<QWidget*, std::vector<Page>>> controls_;

@@ -3,6 +3,7 @@
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QPointer>
 #include <QPushButton>
 
 #include "core/text.h"
@@ -85,8 +86,8 @@ ExportDialog::ExportDialog(Workspace& workspace, BackgroundJobs& jobs, QWidget* 
   connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
   const auto say = [this](const QString& sentence) { show_shares(sentence.toStdString()); };
-  connect(&counter_, &Worker::failed, this, say);
-  connect(&counter_, &Worker::gpu_failed, this, say);
+  connect(&jobs.forecaster(), &Worker::failed, this, say);
+  connect(&jobs.forecaster(), &Worker::gpu_failed, this, say);
   // If other files finish opening meanwhile, the baselines on offer are out of date.
   connect(&workspace, &Workspace::observation_changed, this, &ExportDialog::reject);
   show_forecast();
@@ -199,32 +200,32 @@ void ExportDialog::show_forecast() {
   try {
     options.recipe = recipe();
   } catch (const std::exception& problem) {
-    counter_.cancel();
+    jobs_.forecaster().cancel();
     show_outcome(problem.what(), false);
     return;
   }
   shares_ = "Counting the valid and the labelled samples…";
   show_outcome(start_->isEnabled() ? outcome_ : "", true);
 
-  counter_.submit(
-      [=, this, stages = pipeline(), edits = workspace_.edits().edits(),
-       maker = workspace_.maker()](const Progress& progress) mutable -> Worker::Continuation {
-        options.edits = *edits;
-        Observation observation(input, progress);
-        try {
-          const ExportPlan plan =
-              plan_export(observation, observation.groups(), stages, options.recipe, *edits);
-          counter_.post(
-              [=, this, outcome = outcome_of(plan, options.recipe), warnings = plan.warnings] {
-                if (number == forecasts_) show_outcome(outcome, true, warnings);
-              });
-        } catch (const Error& problem) {
-          return [this, sentence = std::string(problem.what())] { show_outcome(sentence, false); };
-        }
-        return [this, text = forecast_shares(observation, stages, *maker(), options, progress)] {
-          show_shares(text);
-        };
+  jobs_.forecaster().submit([=, this, &worker = jobs_.forecaster(), alive = QPointer(this),
+                             stages = pipeline(), edits = workspace_.edits().edits(),
+                             maker = workspace_.maker()](
+                                const Progress& progress) mutable -> Worker::Continuation {
+    options.edits = *edits;
+    Observation observation(input, progress);
+    try {
+      const ExportPlan plan =
+          plan_export(observation, observation.groups(), stages, options.recipe, *edits);
+      worker.post([=, this, outcome = outcome_of(plan, options.recipe), warnings = plan.warnings] {
+        if (alive && number == forecasts_) show_outcome(outcome, true, warnings);
       });
+    } catch (const Error& problem) {
+      return [this, sentence = std::string(problem.what())] { show_outcome(sentence, false); };
+    }
+    return [this, text = forecast_shares(observation, stages, *maker(), options, progress)] {
+      show_shares(text);
+    };
+  });
 }
 
 void ExportDialog::show_outcome(const std::string& outcome, bool possible,
@@ -257,6 +258,11 @@ void ExportDialog::show_room() {
   forecast_->setText(
       qt(start_->isEnabled() ? outcome_ + disk + "\n" + shares_ + warnings_ : outcome_));
   if (isVisible()) forecast_->setMinimumHeight(forecast_->heightForWidth(forecast_->width()));
+}
+
+void ExportDialog::done(int result) {
+  jobs_.forecaster().cancel();
+  QDialog::done(result);
 }
 
 void ExportDialog::accept() {

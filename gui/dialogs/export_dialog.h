@@ -21,6 +21,7 @@ class ExportDialog : public QDialog {
   ExportDialog(Workspace& workspace, BackgroundJobs& jobs, QWidget* parent);
 
   void accept() override;
+  void done(int result) override;
 
  private:
   void add_scopes();
@@ -61,7 +62,6 @@ class ExportDialog : public QDialog {
   QLabel* forecast_ = new QLabel;
   QPushButton* start_ = nullptr;
   int forecasts_ = 0;  ///< Tells the newest forecast from those that it has replaced.
-  Worker counter_{Worker::WhenReplaced::dropped};
 };
 
 }  // namespace rfiscope::gui

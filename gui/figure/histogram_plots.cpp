@@ -88,6 +88,7 @@ void paint_limits(const Annotator& annotator, const Figure& figure, int plot,
     const QString words = percent_in_words(share) + " clipped";
     QRect box(0, rect.top(), annotator.width_of(words) + 6, annotator.line());
     upper ? box.moveRight(rect.right()) : box.moveLeft(rect.left());
+    veil.setAlpha(200);
     painter.fillRect(box, veil);
     annotator.text(QRectF(box).center(), Qt::AlignCenter, words,
                    share > kNoteworthy ? warning_colour(palette) : QColor());

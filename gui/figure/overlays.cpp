@@ -41,7 +41,8 @@ class Overlayer {
       const QLineF far_edge = across(kRowAxis, own.end() / rows);
       const QRectF area =
           QRectF(edge.p1(), far_edge.p2()).normalized() & QRectF(figure_.pane(pane_));
-      if (!area.isEmpty()) tag({area.topLeft(), area.topLeft()}, QString("window %1").arg(spw));
+      const QPointF corner = figure_.display().swapped ? area.topLeft() : area.topRight();
+      if (!area.isEmpty()) tag({corner, corner}, QString("window %1").arg(spw));
     }
   }
 

@@ -178,7 +178,9 @@ class PagePlanner {
     const int places =
         std::min(GalleryPage::kThumbnails, static_cast<int>(frame_.thumbnails->size()));
     const auto side_with = [&](int columns) {
-      return std::min(room.width() / columns - gap_,
+      // Full rows are worth somewhat smaller images.
+      return (places % columns == 0 ? 1.25 : 1) *
+             std::min(room.width() / columns - gap_,
                       room.height() / divide_up(places, columns) - layout_.header);
     };
     const int columns = std::ranges::max(std::views::iota(1, places + 1), {}, side_with);

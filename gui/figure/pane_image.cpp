@@ -53,19 +53,25 @@ class PanePainter {
         footprints(map.origin.y(), map.per_pixel.y(), size.height(), blocks.rows);
     const std::vector<Span> cols =
         footprints(map.origin.x(), map.per_pixel.x(), size.width(), blocks.cols);
-    QImage image(size, QImage::Format_RGB32);
-    for (int y = 0; y < size.height(); ++y) {
-      auto* line = reinterpret_cast<QRgb*>(image.scanLine(size.height() - 1 - y));
-      if (y > 0 && rows[y] == rows[y - 1]) {
-        std::memcpy(line, image.constScanLine(size.height() - y), image.bytesPerLine());
+    const std::vector<Span>& up = map.swapped ? cols : rows;
+    const std::vector<Span>& across = map.swapped ? rows : cols;
+    QImage image(map.pixels.size(), QImage::Format_RGB32);
+    for (int y = 0; y < image.height(); ++y) {
+      auto* line = reinterpret_cast<QRgb*>(image.scanLine(image.height() - 1 - y));
+      const Span own = up[y];
+      if (y > 0 && own == up[y - 1]) {
+        std::memcpy(line, image.constScanLine(image.height() - y), image.bytesPerLine());
       } else if (pane_.picture.tone == Picture::Tone::composite) {
-        paint_line(line, cols, [&](Span span) { return composite_colour(rows[y], span); });
+        paint_line(line, across, [&](Span span) {
+          return map.swapped ? composite_colour(span, own) : composite_colour(own, span);
+        });
+      } else if (map.swapped) {
+        paint_line(line, across, [&](Span span) { return plain_colour(span, own); });
       } else {
-        paint_line(line, cols, [&](Span span) { return plain_colour(rows[y], span); });
+        paint_line(line, across, [&](Span span) { return plain_colour(own, span); });
       }
     }
-    // This swaps the axes, and keeps the origin at the lower left.
-    return map.swapped ? image.transformed(QTransform().rotate(90)).mirrored() : image;
+    return image;
   }
 
  private:

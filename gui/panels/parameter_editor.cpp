@@ -177,6 +177,7 @@ void ParameterEditor::add_subset() {
 void ParameterEditor::add_typed_list() {
   auto* box = new QLineEdit;
   add_row(qt(parameter_.title), box);
+  if (parameter_.type == Type::band) box->setPlaceholderText("such as 137-138, GNSS");
   on_typed(*box, [this](QString text) {
     text.remove('[').remove(']');
     submit(text.isEmpty() ? std::vector<std::string>() : split(text.toStdString(), ','));

@@ -37,7 +37,7 @@ StagePicker::StagePicker(std::span<const StageType* const> kinds, QWidget& butto
       help_(make_paragraph("stage help", QPalette::PlaceholderText)) {
   const int line = fontMetrics().height();
   setAttribute(Qt::WA_DeleteOnClose);
-  setFrameShape(QFrame::StyledPanel);
+  setFrameStyle(QFrame::Box | QFrame::Sunken);
   search_->setObjectName("search");
   search_->setPlaceholderText("Search, such as median");
   search_->installEventFilter(this);

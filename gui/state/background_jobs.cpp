@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
+#include "gui/preferences.h"
 #include "gui/text.h"
 
 namespace rfiscope::gui {
@@ -122,6 +123,17 @@ void BackgroundJobs::start_saving(const Path& output, const char* noun,
     write(file);
     return [=, this] { emit done(qt(fmt::format("Saved the {} to {}.", noun, output.string()))); };
   });
+}
+
+void BackgroundJobs::start_noting_files() {
+  saver_.submit(
+      [files = workspace_.observation()->input().files](const Progress&) -> Worker::Continuation {
+        QStringList paths;
+        for (const Path& file : files)
+          paths << qt(std::filesystem::absolute(file).lexically_normal().string());
+        if (!paths.empty()) Preferences().add_recent(paths);
+        return {};
+      });
 }
 
 void BackgroundJobs::start_copying(std::function<QImage()> paint) {

@@ -35,9 +35,14 @@ class BackgroundJobs : public QObject {
   /// `write` must commit the file. `noun` names the file in the message to the user.
   void start_saving(const Path& output, const char* noun, std::function<void(PendingFile&)> write);
   void start_copying(std::function<QImage()> paint);
+  /// Adds the open files to the recent ones, which waits for the disk.
+  void start_noting_files();
 
   Worker& exporter() { return exporter_; }
   Worker& fitter() { return fitter_; }
+  /// For the export dialog, which could not close at once if it had to wait for a thread of its
+  /// own.
+  Worker& forecaster() { return forecaster_; }
   bool busy() const { return exporter_.busy() || fitter_.busy() || saver_.busy(); }
 
  signals:
@@ -52,6 +57,7 @@ class BackgroundJobs : public QObject {
   Workspace& workspace_;
   Worker exporter_;
   Worker fitter_{Worker::WhenReplaced::dropped};
+  Worker forecaster_{Worker::WhenReplaced::dropped};
   Worker saver_{Worker::WhenReplaced::completed};
 };
 

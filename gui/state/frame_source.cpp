@@ -1,5 +1,7 @@
 #include "gui/state/frame_source.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 namespace rfiscope::gui {
@@ -24,6 +26,14 @@ FrameSource::FrameSource() {
   connect(&refine_, &QTimer::timeout, this, [this] { submit(false); });
   connect(&rehearse_, &QTimer::timeout, this, [this] {
     if (answered_ && can_draft()) submit_draft(false);
+  });
+  tidy_.setSingleShot(true);
+  tidy_.setInterval(2000);
+  connect(&tidy_, &QTimer::timeout, this, [this] {
+    tidier_.submit([](const Progress&) -> Worker::Continuation {
+      malloc_trim(0);
+      return {};
+    });
   });
   connect(&worker_, &Worker::failed, this, [this] { emit draft_ready(nullptr); });
 }
@@ -87,6 +97,7 @@ void FrameSource::take(const Frame& frame, const FrameRequest& asked, bool only_
     return;
   }
   if (answered_) rehearse_.start();
+  if (!tidy_.isActive()) tidy_.start();
   if (frame.subject == request_.subject) emit draft_ready(nullptr);
   emit frame_ready(frame, answered_);
 }

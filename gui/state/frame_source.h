@@ -47,7 +47,10 @@ class FrameSource : public QObject {
   std::map<std::string, double> frame_ms_;
   QTimer refine_;    ///< Starts the whole frame when a drag pauses.
   QTimer rehearse_;  ///< Makes a draft that is not shown, so that the first of a drag is quick.
+  /// Returns freed memory to the system. Each thread's heap would else keep the most it ever held.
+  QTimer tidy_;
   Drafter drafter_;
+  Worker tidier_;
   Worker draft_worker_{Worker::WhenReplaced::stopped_late};
   Worker worker_{Worker::WhenReplaced::stopped_late};
 };

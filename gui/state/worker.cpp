@@ -1,5 +1,7 @@
 #include "gui/state/worker.h"
 
+#include <sys/resource.h>
+
 #include <chrono>
 
 #include "engine/run.h"
@@ -28,6 +30,10 @@ Worker::~Worker() {
 }
 
 void Worker::work(const std::stop_token& stop) {
+  // With every core at work, the window's own thread must still come first. Linux lowers only this
+  // thread's priority, and that of the OpenMP threads which it starts.
+  constexpr int kNiceness = 5;
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
   for (;;) {
     std::unique_lock lock(mutex_);
     if (!wanted_.wait(lock, stop, [this] { return !jobs_.empty(); })) return;

@@ -24,6 +24,13 @@ std::size_t heap_bytes_in_use() {
   return heap.uordblks + heap.hblkhd;
 }
 
+/// Tells a thread that is held by its work from one that waits for a processor or a lock.
+double thread_ms() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return 1e3 * static_cast<double>(used.tv_sec) + 1e-6 * static_cast<double>(used.tv_nsec);
+}
+
 }  // namespace
 
 void endure(Device device, int seconds, int seed) {
@@ -40,14 +47,20 @@ void endure(Device device, int seconds, int seed) {
   QString action = "the start";
   std::multimap<double, QString, std::greater<>> holds;
   QElapsedTimer since_beat;
+  double worked_ms = 0;
   QTimer heart;
   QObject::connect(&heart, &QTimer::timeout, [&] {
     const double held_ms = static_cast<double>(since_beat.nsecsElapsed()) / 1e6;
-    if (held_ms > kNoticeableMs) holds.emplace(held_ms, action);
+    const double before_ms = std::exchange(worked_ms, thread_ms());
+    const double busy_ms = worked_ms - before_ms;
+    if (held_ms > kNoticeableMs)
+      holds.emplace(held_ms,
+                    QString("%1, of which it worked %2 ms").arg(action).arg(qRound(busy_ms)));
     since_beat.start();
   });
   QTest::qWait(3000);
   since_beat.start();
+  worked_ms = thread_ms();
   heart.start(2);
 
   int actions = 0;

@@ -45,6 +45,7 @@ SliderTimes slider_ms(Device device, int side, int repeats, const std::string& k
   }
   QObject::connect(&window.view(), &gui::WaterfallView::drawn,
                    [&] { before_drawn_ms = handed_over_ms; });
+  workspace.change_request([](FrameRequest& request) { request.subject.display.profiles = true; });
   window.show();
   workspace.open({{file}});
   const auto wait_until_drawn = [&](auto since) {

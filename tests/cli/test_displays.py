@@ -87,9 +87,10 @@ def test_the_window_draws_under_wayland(path):
     ]
     with running(weston, env=environment, stderr=subprocess.DEVNULL) as compositor:
         wait_for(Path("own").exists, compositor)
+        # This compositor has no keyboard, without which Qt cannot be typed at.
         tests = [
             "the_status_bar_names_the_back_end_and_the_path",
-            "the_window_and_render_draw_alike",
+            "the_input_pane_tints_exactly_the_labels",
         ]
         result = subprocess.run(
             [PROGRAM.with_name("window-tests"), "view", *tests],

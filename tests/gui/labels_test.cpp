@@ -104,7 +104,7 @@ class LabelsTest : public QObject {
     driver.pick("add", "Find RFI");
     QCOMPARE(driver.workspace().subject().pipeline.stages.front().word("method"), "residual");
     driver.choose("flag_sumthreshold.combine", "replace them");
-    driver.click("flag_sumthreshold.combine_pols");
+
     const QString before = driver.text_of("score");
     driver.drag("flag_sumthreshold.sensitivity", 25);
     QVERIFY(driver.text_of("score") != before);

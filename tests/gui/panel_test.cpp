@@ -211,6 +211,7 @@ class PanelTest : public QObject {
       QCOMPARE(stage_names(driver).filter("flag_"), QStringList{"flag_sumthreshold"});
       QCOMPARE(driver.view().frame().score.has_value(), on);
     }
+    QVERIFY(driver.workspace().pipeline().stages.front() == load_pipeline("flag").stages.front());
     driver.press(QKeySequence::Undo);
     QVERIFY(!driver.control<QToolButton>("Find RFI").isChecked());
   }

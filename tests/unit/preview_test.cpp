@@ -97,9 +97,10 @@ class PreviewTest : public QObject {
     for (const Downsampling downsampling : {Downsampling::maximum, Downsampling::mean}) {
       for (const Shape pixels :
            {Shape{300, 300}, Shape{100, 50}, Shape{20, 50}, Shape{8, 8}, Shape{300, 8}}) {
-        const FrameRequest request{
-            .subject = {.waterfall = waterfall, .display = {.downsampling = downsampling}},
-            .pixels = pixels};
+        const FrameRequest request{.subject = {.waterfall = waterfall,
+                                               .display = {.downsampling = downsampling},
+                                               .every_plane = true},
+                                   .pixels = pixels};
         const Raster raster = previewer.frame(request).panes[1].raster;
         const Image expected =
             run_on(fmt::format("block_{}: {{factor: [{}, {}]}}",
