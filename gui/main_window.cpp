@@ -39,8 +39,9 @@ MainWindow::MainWindow(Workspace& workspace, const std::string& origin, bool kee
   setContextMenuPolicy(Qt::NoContextMenu);
   setCentralWidget(pages_);
   new ShortcutPasser(*this);
-  add_actions(origin, keeps_pipeline);
+  // This comes first, so that a session starts from the pipeline as it was suited to a cube.
   connect_messages();
+  add_actions(origin, keeps_pipeline);
   recall_preferences();
   view().setFocus();
 }
@@ -241,7 +242,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
            QMessageBox::Yes;
   };
   event->setAccepted((!jobs_.exporter().busy() || confirmed()) && files_->may_leave_edits() &&
-                     (session_->is_saving() || pipelines_->may_leave()));
+                     (session_->holds_pipeline() || pipelines_->may_leave()));
   if (!event->isAccepted()) return;
   pages_->fill_with(std::nullopt);
   Preferences().remember(*this, workspace_.subject().display);

@@ -24,7 +24,7 @@ class MainWindow : public QMainWindow {
 
   WaterfallView& view() { return pages_->view(); }
   BackgroundJobs& jobs() { return jobs_; }
-  const SessionKeeper& session() const { return *session_; }
+  SessionKeeper& session() { return *session_; }
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;

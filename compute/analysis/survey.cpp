@@ -148,14 +148,7 @@ class Surveyor {
 
   /// Finds the map column of each of a part's times.
   void find_columns(const WindowSurvey& window, const WaterfallGroup& part) {
-    const Axis& own = part.times_jd;
-    const Axis& all = window.whole.times_jd;
-    const bool same = !all.known() || all.size() == part.whole().times_jd.size();
-    const int first = part.place().held.cols.first;
-    columns_.resize(own.size());
-    for (int time = 0; time < own.size(); ++time) {
-      columns_[time] = same ? first + time : times_between(all, {own[time], all.back()}).first;
-    }
+    columns_ = places_of_times(part, window.whole.times_jd);
     for (int& column : columns_) column /= window.pols.front().by_time.bin.cols;
   }
 

@@ -197,4 +197,14 @@ WaterfallGroup group_with_all_times(std::span<const WaterfallGroup> all,
   return whole;
 }
 
+std::vector<int> places_of_times(const WaterfallGroup& part, const Axis& all) {
+  const Axis& own = part.times_jd;
+  const bool same = !all.known() || all.size() == part.whole().times_jd.size();
+  const int first = part.place().held.cols.first;
+  std::vector<int> places(own.size());
+  for (int time = 0; time < own.size(); ++time)
+    places[time] = same ? first + time : times_between(all, {own[time], all.back()}).first;
+  return places;
+}
+
 }  // namespace rfiscope

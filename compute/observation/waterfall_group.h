@@ -108,4 +108,8 @@ std::vector<WaterfallGroup> sample_baselines(std::span<const WaterfallGroup> gro
 WaterfallGroup group_with_all_times(std::span<const WaterfallGroup> all,
                                     std::span<const int> members);
 
+/// Returns where each of the times that `part` holds lies among `all`, which are those of
+/// `group_with_all_times`. `part` may be a tile.
+std::vector<int> places_of_times(const WaterfallGroup& part, const Axis& all);
+
 }  // namespace rfiscope

@@ -72,6 +72,9 @@ enum class Page : std::uint8_t {
 inline constexpr std::array kPages{"overview",      "inspect", "channels",
                                    "augmentations", "patches", "compare"};
 
+/// The columns of the Augmentations page.
+inline constexpr int kViews = 4;
+
 /// What the Inspect page shows.
 struct Inspection {
   enum class Across : std::uint8_t { polarisations, windows };

@@ -31,14 +31,14 @@ Span span_around(Range view, int length, std::int64_t wanted, int multiple) {
 }
 
 /// Takes as many channels as it can, so that the part's median is that of the whole band.
-Region region_to_draft(const FrameRequest& request, const Reach& reach) {
+Region region_to_draft(const FrameSubject& subject, const Viewport& view, const Reach& reach) {
   constexpr std::int64_t kFewestTimes = 64;
-  const Shape whole = request.subject.waterfall->whole->layout().shape;
-  const std::int64_t samples = samples_to_draft(request.subject);
-  const Span cols = span_around(request.viewport.cols, whole.cols,
-                                std::max(kFewestTimes, samples / whole.rows), reach.cols.multiple);
-  return {span_around(request.viewport.rows, whole.rows,
-                      divide_up<std::int64_t>(samples, cols.count), reach.rows.multiple),
+  const Shape whole = subject.waterfall->whole->layout().shape;
+  const std::int64_t samples = samples_to_draft(subject);
+  const Span cols = span_around(view.cols, whole.cols, std::max(kFewestTimes, samples / whole.rows),
+                                reach.cols.multiple);
+  return {span_around(view.rows, whole.rows, divide_up<std::int64_t>(samples, cols.count),
+                      reach.rows.multiple),
           cols};
 }
 
@@ -84,18 +84,18 @@ Draft Drafter::draft(FrameRequest request, const Progress& progress) {
   const std::shared_ptr<const Waterfall> shown = subject.waterfall;
   const Shape whole = shown->whole->layout().shape;
   const PipelineReach reach = reach_of(subject.pipeline, *shown->whole, shown->batch.largest);
-  const Region region = region_to_draft(request, reach);
-  if (!whole_ || whole_->first_passes != shown->first_passes) {
-    whole_.reset();
-    observation_.emplace(shown->first_passes->input(), progress);
-  }
+  // A stage that needs a whole axis may turn or flip it, which keeps only the middle in place.
+  const Viewport around{reach.rows.whole ? Range{0, 1} : request.viewport.rows,
+                        reach.cols.whole ? Range{0, 1} : request.viewport.cols};
+  const Region region = region_to_draft(subject, around, reach);
   if (whole_ != shown || region_ != region) {
     // As a tile, the part gets the random draws and the pooled flags of its place.
     const bool is_tile = (!reach.rows.whole || region.rows.count == whole.rows) &&
                          (!reach.cols.whole || region.cols.count == whole.cols);
+    Observation& observation = observation_.of(*shown, progress);
     Waterfall part =
-        is_tile ? shown->tile(*observation_, {whole, region, region})
-                : shown->part(*observation_, shown->whole->part(region.corner(), region.shape()));
+        is_tile ? shown->tile(observation, {whole, region, region})
+                : shown->part(observation, shown->whole->part(region.corner(), region.shape()));
     part.whole = std::make_shared<const WaterfallGroup>(part.group);
     part_ = std::make_shared<const Waterfall>(std::move(part));
     whole_ = shown;

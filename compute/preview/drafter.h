@@ -6,15 +6,16 @@
 
 namespace rfiscope {
 
-/// A frame of a part, which the pipeline took for a waterfall by itself. A median or a fit is thus
-/// the part's own, and can differ a little from that of the whole.
+/// A frame that was computed from a part of the waterfall alone. A median or a fit is thus the
+/// part's own, and can differ a little from that of the whole.
 struct Draft {
   Frame frame;
   Viewport part;  ///< Where the part lies in the waterfall.
 
   /// Returns the pane that stands for part of one of `whole`'s, or null.
   const Pane* pane_for(const Frame& whole, int index) const;
-  /// Returns where that pane lies in the whole picture. A part's spectrum spans all of the whole's.
+  /// Returns where that pane lies in the whole picture: at `part`, except along a
+  /// Fourier-transformed axis, of which it is a coarser version.
   Viewport place_of(const Pane& pane) const;
 };
 
@@ -32,7 +33,7 @@ class Drafter {
  private:
   std::unique_ptr<Backend> backend_;
   Previewer previewer_;
-  std::optional<Observation> observation_;  ///< Its own, since another thread reads the window's.
+  OwnObservation observation_;
   std::shared_ptr<const Waterfall> whole_;
   Region region_;
   std::shared_ptr<const Waterfall> part_;

@@ -90,31 +90,26 @@ void InspectPage::show_polarisations(const Key& key, Backend& backend) {
 void InspectPage::show_windows(const Key& key, Backend& backend, std::int64_t canvas_bytes,
                                const Progress& progress) {
   const Waterfall& shown = *key.waterfall;
-  if (opened_for_ != shown.first_passes) {
-    observation_ =
-        std::make_unique<Observation>(shown.first_passes->input(), part_of(progress, 0, 0));
-    opened_for_ = shown.first_passes;
-  }
-  const std::vector<WaterfallId> ids = windows_beside(*observation_, shown);
+  Observation& observation = observation_.of(shown, progress);
+  const std::vector<WaterfallId> ids = windows_beside(observation, shown);
   const bool with_siblings = baseline_stages(key.flaggers) > 0;
   const std::int64_t most_samples = canvas_bytes / kPreviewBytes;
-  WindowCanvas canvas(observation_->groups(), ids, most_samples);
+  WindowCanvas canvas(observation.groups(), ids, most_samples);
   Picture picture;
   for (int window = 0; window < std::ssize(ids); ++window) {
     const WaterfallId id = ids[window];
-    const Waterfall first_sample = read_waterfall(*observation_, id, {1, 1}, with_siblings,
-                                                  ignore_progress, shown.first_passes);
+    const Waterfall first_sample =
+        read_waterfall(observation, id, {1, 1}, with_siblings, ignore_progress, shown.first_passes);
     const std::vector<Tile> tiles =
         tiles_of(first_sample.whole->layout().shape, {.judges_tile = true},
                  most_samples / first_sample.batch.samples.count);
     for (double done = 0; const Tile& tile : tiles) {
       progress((window + done++ / static_cast<double>(tiles.size())) /
                static_cast<double>(ids.size()));
-      const Waterfall part = tiles.size() > 1
-                                 ? first_sample.tile(*observation_, tile)
-                                 : first_sample.part(*observation_, *first_sample.whole);
+      const Waterfall part = tiles.size() > 1 ? first_sample.tile(observation, tile)
+                                              : first_sample.part(observation, *first_sample.whole);
       picture = pictures_of(key, part, {id.pol, 1}, backend).front();
-      canvas.add(backend, picture, window, *first_sample.whole, tile);
+      canvas.add(backend, picture, window, part.group);
     }
   }
   canvas.fill(picture, backend);

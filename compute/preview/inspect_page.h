@@ -33,9 +33,7 @@ class InspectPage {
   Key key_;
   std::vector<Picture> pictures_;
   std::shared_ptr<const JoinedWindows> joined_;
-  /// Its own, since another thread reads the window's, and the cache that tells which files it has.
-  std::unique_ptr<Observation> observation_;
-  std::shared_ptr<FirstPassCache> opened_for_;
+  OwnObservation observation_;
 };
 
 }  // namespace rfiscope

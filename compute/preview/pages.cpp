@@ -14,8 +14,6 @@ namespace {
 
 using Tone = Picture::Tone;
 
-constexpr int kViews = 4;
-
 /// Makes the pipeline give only this view, appending an `augment` stage if it has none.
 Pipeline with_view(Pipeline pipeline, int view) {
   const auto augments = [](const Stage& stage) { return stage.enabled && stage.is("augment"); };

@@ -18,7 +18,7 @@ struct PictureAxis {
   bool by_patch = false;  ///< Whether the patches' axis maps disagree, so the picture has none.
 
   bool bare = false;  ///< Whether it just counts the rows or columns of an exported image.
-  /// Set for an axis of baselines or antennas, which `noun` then says.
+  /// For an axis of baselines or antennas: the name of each, and the title of the axis.
   std::shared_ptr<const std::vector<std::string>> names;
   std::string noun;
 

@@ -109,13 +109,11 @@ std::vector<Tile> TiledView::tiles_for(const FrameSubject& subject) {
 }
 
 void TiledView::start(const FrameSubject& subject, const std::vector<Tile>& tiles) {
-  const bool same_files =
-      observation_ && subject.waterfall->first_passes == subject_.waterfall->first_passes;
   const bool same_tiles = subject.waterfall == subject_.waterfall &&
                           std::ranges::equal(tiles, tiles_, [](const Tile& a, const Tile& b) {
                             return a.held == b.held && a.own == b.own;
                           });
-  if (!same_files) observation_.emplace(subject.waterfall->first_passes->input());
+
   if (!same_tiles) {
     held_.clear();
     sample_.clear();
@@ -135,7 +133,8 @@ std::shared_ptr<const Waterfall> TiledView::read(int index) {
   if (const auto sampled = sample_.find(index); sampled != sample_.end()) return sampled->second;
   Tile tile = tiles_[index];
   tile.measures = measures_;
-  return std::make_shared<const Waterfall>(subject_.waterfall->tile(*observation_, tile));
+  return std::make_shared<const Waterfall>(
+      subject_.waterfall->tile(observation_.of(*subject_.waterfall), tile));
 }
 
 void TiledView::run_on_sample(const Pipeline& stages, int pols, const TileVisitor& visitor) {

@@ -65,7 +65,7 @@ class TiledView {
   PageMaker make_page_;
 
   FrameSubject subject_;
-  std::optional<Observation> observation_;  ///< Its own, since another thread reads the window's.
+  OwnObservation observation_;
   std::vector<Tile> tiles_;
   std::vector<Break> breaks_;
   std::shared_ptr<WholeMeasures> measures_;

@@ -72,6 +72,15 @@ void Waterfall::run(Backend& backend, const Edits& edits, const Pipeline& pipeli
   run_pipeline(first_passes->prepare(pipeline, backend, progress), std::move(input), pick_own);
 }
 
+Observation& OwnObservation::of(const Waterfall& waterfall, const Progress& progress) {
+  if (opened_for_ != waterfall.first_passes) {
+    observation_ =
+        std::make_unique<Observation>(waterfall.first_passes->input(), part_of(progress, 0, 0));
+    opened_for_ = waterfall.first_passes;
+  }
+  return *observation_;
+}
+
 Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, bool with_siblings,
                          const Progress& progress, std::shared_ptr<FirstPassCache> first_passes) {
   const WaterfallGroup& whole = observation.groups()[id.group];

@@ -42,6 +42,17 @@ struct Waterfall {
            const BatchVisitor& visitor, const Progress& progress = ignore_progress) const;
 };
 
+/// A second handle on a waterfall's files, for reading more of them on another thread.
+class OwnObservation {
+ public:
+  /// Opens the files, unless they are the ones that it has open.
+  Observation& of(const Waterfall& waterfall, const Progress& progress = ignore_progress);
+
+ private:
+  std::unique_ptr<Observation> observation_;
+  std::shared_ptr<FirstPassCache> opened_for_;  ///< Each opened observation has one such cache.
+};
+
 /// Reads the first channels and times, as many as `shape` says. Waterfalls of one observation
 /// should share `first_passes`; without one, it makes its own.
 Waterfall read_waterfall(Observation& observation, WaterfallId id, Shape shape, bool with_siblings,

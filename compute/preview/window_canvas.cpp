@@ -30,28 +30,21 @@ WindowCanvas::WindowCanvas(std::span<const WaterfallGroup> groups,
 }
 
 void WindowCanvas::add(Backend& backend, const Picture& picture, int window,
-                       const WaterfallGroup& group, const Tile& tile) {
+                       const WaterfallGroup& group) {
+  const Tile tile = group.place();
   const std::vector<float> values = backend.download(picture.values, picture.shape.samples());
   const std::vector<MaskBits> masks = backend.download(picture.masks, picture.shape.samples());
   const std::vector<MaskBits> labels = backend.download(picture.labels, picture.shape.samples());
-  const Axis& all_times = joined_.group.times_jd;
-  const bool same_times = !all_times.known() || all_times.size() == group.times_jd.size();
-  std::vector<int> columns;
-  for (int time = tile.own.cols.first; time < tile.own.cols.end(); ++time) {
-    columns.push_back(
-        (same_times ? time
-                    : times_between(all_times, {group.times_jd[time], all_times.back()}).first) /
-        times_per_column_);
-  }
+  const std::vector<int> places = places_of_times(group, joined_.group.times_jd);
+  const Span own_times = tile.own_within().cols;
 
   const Span rows = joined_.windows[window].rows;
   for (int channel = tile.own.rows.first; channel < tile.own.rows.end(); ++channel) {
     const int row =
         group.frequencies_hz.descends() ? rows.end() - 1 - channel : rows.first + channel;
-    std::int64_t from =
-        picture.shape.offset({channel - tile.held.rows.first, tile.own_within().cols.first});
-    for (const int column : columns) {
-      const std::int64_t to = image_.layout.shape.offset({row, column});
+    std::int64_t from = picture.shape.offset({channel - tile.held.rows.first, own_times.first});
+    for (const int place : std::span(places).subspan(own_times.first, own_times.count)) {
+      const std::int64_t to = image_.layout.shape.offset({row, place / times_per_column_});
       if (masks[from] < kInvalid) {
         image_.values[to] =
             image_.masks[to] < kInvalid ? std::max(image_.values[to], values[from]) : values[from];

@@ -14,9 +14,8 @@ class WindowCanvas {
   WindowCanvas(std::span<const WaterfallGroup> groups, std::span<const WaterfallId> windows,
                std::int64_t most_samples);
 
-  /// Adds the picture of one tile of `group`, which is the `window`th.
-  void add(Backend& backend, const Picture& picture, int window, const WaterfallGroup& group,
-           const Tile& tile);
+  /// Adds the picture of `group`, which is the `window`th window or a tile of it.
+  void add(Backend& backend, const Picture& picture, int window, const WaterfallGroup& group);
 
   /// Gives `picture` the canvas as its data, with labels if it showed labels before.
   void fill(Picture& picture, Backend& backend) const;

@@ -49,6 +49,11 @@ int baseline_stages(const Pipeline& pipeline) {
   });
 }
 
+bool has_enabled(const Pipeline& pipeline, Role role) {
+  return up_to_last(pipeline.stages, [=](const Stage& stage) { return stage.type->role == role; }) >
+         0;
+}
+
 bool needs_weights(const Pipeline& pipeline) {
   return up_to_last(pipeline.stages, [](const Stage& stage) {
            return stage.type->reads_weights != nullptr && stage.type->reads_weights(stage);

@@ -18,6 +18,8 @@ int labelling_stages(const Pipeline& pipeline);
 /// Counts the stages up to and including the last enabled one that needs all the polarisations.
 int baseline_stages(const Pipeline& pipeline);
 
+bool has_enabled(const Pipeline& pipeline, Role role);
+
 bool needs_weights(const Pipeline& pipeline);
 
 std::optional<int> last_enabled(const Pipeline& pipeline, std::string_view type_name);

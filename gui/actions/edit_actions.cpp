@@ -42,7 +42,7 @@ EditActions::EditActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& p
         });
   });
   const auto copy = [&pages, &workspace](const std::string& command) {
-    if (!workspace.edits_are_saved()) {
+    if (!workspace.finish_saving_edits()) {
       pages.banner().say(
           "A command would miss the edits that are not saved; Labels ▸ Keep the edits in… saves "
           "them.",

@@ -113,7 +113,7 @@ void FileActions::open_predictions() {
 }
 
 bool FileActions::may_leave_edits() {
-  return workspace_.edits_are_saved() ||
+  return workspace_.finish_saving_edits() ||
          QMessageBox::question(pages_.window(), "rfiscope",
                                "The painted labels are not saved. Abandon them?") ==
              QMessageBox::Yes;

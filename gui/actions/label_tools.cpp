@@ -45,7 +45,7 @@ LabelTools::LabelTools(Workspace& workspace, BackgroundJobs& jobs, PageArea& pag
   connect(&workspace, &Workspace::edits_changed, this, [=, this] {
     const EditBook& book = workspace_.edits();
     const std::vector<Path> paths = book.paths();
-    where->setText(book.unsaved()      ? "  Not saved"
+    where->setText(book.write_failed() ? "  Not saved"
                    : paths.size() == 1 ? "  Kept in " + qt(paths.front().filename().string())
                                        : "  Kept beside each file");
   });

@@ -49,9 +49,7 @@ PipelineActions::PipelineActions(Workspace& workspace, BackgroundJobs& jobs, Pag
   find_->setToolTip(
       "Labels RFI with the pipeline's flagger, which is added if there is none (Ctrl+I)");
   const auto follow_flagger = [this] {
-    find_->setChecked(std::ranges::any_of(workspace_.pipeline().stages, [](const Stage& stage) {
-      return stage.enabled && is_flagger(stage);
-    }));
+    find_->setChecked(has_enabled(workspace_.pipeline(), Role::finds_rfi));
   };
   connect(&workspace, &Workspace::pipeline_changed, this, follow_flagger);
   follow_flagger();
@@ -104,7 +102,8 @@ void PipelineActions::find_rfi(bool on) {
   for (Stage& stage : stages) stage.enabled = is_flagger(stage) ? on : stage.enabled;
   workspace_.set_pipeline(pipeline);
   if (on)
-    emit flagger_added(static_cast<int>(std::ranges::find_if(stages, is_flagger) - stages.begin()));
+    emit flagger_switched_on(
+        static_cast<int>(std::ranges::find_if(stages, is_flagger) - stages.begin()));
 }
 
 void PipelineActions::take(const Pipeline& pipeline, const std::string& origin) {

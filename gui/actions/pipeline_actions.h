@@ -36,7 +36,7 @@ class PipelineActions : public QObject {
   bool may_leave();
 
  signals:
-  void flagger_added(int stage);
+  void flagger_switched_on(int stage);
 
  private:
   void add_fit_menu(QMenu& pipeline_menu, BackgroundJobs& jobs);

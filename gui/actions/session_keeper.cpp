@@ -11,6 +11,15 @@ std::set<Path> files_of(const Workspace& workspace) {
   return {files.begin(), files.end()};
 }
 
+/// Lets the options that the files were opened with, such as --column, win over the stored ones.
+QJsonObject with_given_options(QJsonObject stored, const QJsonObject& given) {
+  const QJsonObject usual = Session().to_json()[Session::kSelection].toObject();
+  for (const QString& option : given.keys()) {
+    if (given[option] != usual[option]) stored[option] = given[option];
+  }
+  return stored;
+}
+
 }  // namespace
 
 SessionKeeper::SessionKeeper(Workspace& workspace, PageArea& pages, PipelineActions& pipelines,
@@ -34,6 +43,18 @@ SessionKeeper::SessionKeeper(Workspace& workspace, PageArea& pages, PipelineActi
   });
 }
 
+// Of two windows on the same files, the last to close has its changes kept.
+SessionKeeper::~SessionKeeper() {
+  save();
+  if (path_ && !changed_.empty()) write();
+}
+
+bool SessionKeeper::holds_pipeline() {
+  save();
+  return path_ && !failed_ && !workspace_.is_opening() &&
+         (changed_.contains(Session::kTuning) || stored_tuning_ == saved_.value(Session::kTuning));
+}
+
 Session SessionKeeper::present() const {
   const FrameSubject& subject = workspace_.subject();
   // The place is the one that has been read, since reading another may be what crashes.
@@ -55,7 +76,8 @@ void SessionKeeper::follow_observation() {
   files_ = files_of(workspace_);
   path_.reset();
   failed_ = false;
-  untouched_ = present().to_json();
+  saved_ = present().to_json();
+  changed_.clear();
   restore_.setEnabled(false);
   pages_.offer().hide();
   worker_.submit([this, files = files_, input = workspace_.observation()->input()](
@@ -64,8 +86,12 @@ void SessionKeeper::follow_observation() {
     return [=, this, stored = load_session(path)] {
       if (files != files_) return;
       path_ = path;
-      stored_ = stored;
       offer(stored);
+      stored_tuning_ = stored.value(Session::kTuning);
+      if (stored.isEmpty()) {
+        stored_tuning_ = saved_.value(Session::kTuning);
+        write();
+      }
       save();
     };
   });
@@ -76,11 +102,14 @@ void SessionKeeper::offer(const QJsonObject& stored) {
   if (workspace_.pipeline() == named_pipeline_) offered_.remove(Session::kTuning);
   if (workspace_.observation()->input().selection != Selection())
     offered_.remove(Session::kSelection);
+  if (offered_.contains(Session::kSelection))
+    offered_[Session::kSelection] = with_given_options(offered_[Session::kSelection].toObject(),
+                                                       saved_[Session::kSelection].toObject());
   std::vector<std::string> nouns;
   for (const auto& [part, noun] :
        {std::pair(Session::kTuning, "pipeline"), std::pair(Session::kSelection, "selection"),
         std::pair(Session::kView, "place")}) {
-    if (offered_.value(part) == untouched_.value(part)) offered_.remove(part);
+    if (offered_.value(part) == saved_.value(part)) offered_.remove(part);
     if (offered_.contains(part)) nouns.emplace_back(noun);
   }
   if (nouns.empty()) return;
@@ -125,15 +154,22 @@ void SessionKeeper::save_soon() {
 
 void SessionKeeper::save() {
   if (!path_) return;
-  const QJsonObject before = stored_;
-  const QJsonObject now = present().to_json();
-  for (const QString& part : now.keys()) {
-    if (now[part] != untouched_.value(part)) untouched_.remove(part);
-    if (!untouched_.contains(part) || !stored_.contains(part)) stored_[part] = now[part];
+  // A pipeline that is loaded while other files open is meant for those.
+  if (workspace_.is_opening()) {
+    save_soon();
+    return;
   }
-  if (stored_ == before) return;
-  worker_.submit([this, path = *path_, parts = stored_](const Progress&) -> Worker::Continuation {
-    save_session(path, parts);
+  const QJsonObject before = std::exchange(saved_, present().to_json());
+  for (const QString& part : saved_.keys()) {
+    if (saved_.value(part) != before[part] && !changed_.contains(part)) changed_ << part;
+  }
+  if (saved_ != before) write();
+}
+
+void SessionKeeper::write() {
+  worker_.submit([this, path = path_.value(), parts = saved_,
+                  changed = changed_](const Progress&) -> Worker::Continuation {
+    update_session(path, parts, changed);
     return [this] { failed_ = false; };
   });
 }

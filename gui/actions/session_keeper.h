@@ -21,12 +21,12 @@ class SessionKeeper : public QObject {
                 bool keeps_pipeline);
   SessionKeeper(const SessionKeeper&) = delete;
   SessionKeeper& operator=(const SessionKeeper&) = delete;
-  ~SessionKeeper() override { save(); }
+  ~SessionKeeper() override;
 
   /// The action that takes up the offer, even after that was dismissed.
   QAction& restoring() { return restore_; }
-  /// Whether the present session is being saved.
-  bool is_saving() const { return path_ && !failed_; }
+  /// Saves what has changed, and returns whether the session now has the present pipeline.
+  bool holds_pipeline();
   bool busy() const { return worker_.busy() || pause_.isActive(); }
 
  private:
@@ -37,6 +37,7 @@ class SessionKeeper : public QObject {
   void show_view(const Session& session);
   void save_soon();
   void save();
+  void write();
 
   Workspace& workspace_;
   PageArea& pages_;
@@ -47,8 +48,9 @@ class SessionKeeper : public QObject {
   std::optional<std::set<Path>> files_;
   std::optional<Path> path_;  ///< Unset until the files' session has been loaded.
   bool failed_ = false;
-  QJsonObject untouched_;  ///< The parts that are still as they were when the files opened.
-  QJsonObject stored_;
+  QJsonObject saved_;    ///< The session when it was last saved, or else when the files opened.
+  QStringList changed_;  ///< The parts that the user has changed since they opened.
+  QJsonValue stored_tuning_;  ///< What the file had then, or was given if it was new.
   QJsonObject offered_;
   std::optional<Session> awaited_;  ///< Its view is shown once its selection has opened.
   QTimer pause_;                    ///< Limits the rate of writing during a drag.

@@ -32,12 +32,6 @@ Path flags_beside(const Path& dataset, const Observation& observation) {
   return path.concat(".flags" + flags_ending(observation));
 }
 
-bool has_role(const Pipeline& pipeline, Role role) {
-  return std::ranges::any_of(pipeline.stages, [=](const Stage& stage) {
-    return stage.enabled && stage.type->role == role;
-  });
-}
-
 }  // namespace
 
 ExportDialog::ExportDialog(Workspace& workspace, BackgroundJobs& jobs, QWidget* parent)
@@ -66,8 +60,8 @@ ExportDialog::ExportDialog(Workspace& workspace, BackgroundJobs& jobs, QWidget* 
   form->addRow("Output", where);
   flags_->setObjectName("flags");
   // Injected RFI is not in the files, so its labels are no flags of theirs.
-  flags_->setEnabled(!has_role(workspace.pipeline(), Role::injects_rfi));
-  flags_->setChecked(flags_->isEnabled() && has_role(workspace.pipeline(), Role::finds_rfi));
+  flags_->setEnabled(!has_enabled(workspace.pipeline(), Role::injects_rfi));
+  flags_->setChecked(flags_->isEnabled() && has_enabled(workspace.pipeline(), Role::finds_rfi));
   form->addRow("", flags_);
   resume_->setObjectName("resume");
   resume_->setChecked(true);

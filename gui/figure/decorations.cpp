@@ -147,7 +147,8 @@ bool decorated_alike(const Frame& a, const Frame& b) {
     return frame.thumbnails ? frame.thumbnails->size() : 0;
   };
   return a.subject.waterfall == b.subject.waterfall && a.subject.page == b.subject.page &&
-         a.subject.display == b.subject.display && a.filled == b.filled && a.joined == b.joined &&
+         a.subject.display == b.subject.display && a.subject.every_plane == b.subject.every_plane &&
+         a.filled == b.filled && a.joined == b.joined &&
          a.plane_statistics.size() == b.plane_statistics.size() && thumbnails(a) == thumbnails(b) &&
          std::ranges::equal(a.panes, b.panes, alike);
 }

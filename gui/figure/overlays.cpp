@@ -47,14 +47,24 @@ class Overlayer {
   }
 
   void bands() {
+    const Axis& hertz = frame_.group().frequencies_hz;
+    if (!frame_.joined) {
+      bands_in(hertz, 0);
+      return;
+    }
+    for (const auto& [spw, rows] : frame_.joined->windows) bands_in(hertz.slice(rows), rows.first);
+  }
+
+  /// `hertz` are the frequencies of the channels from `first` on.
+  void bands_in(const Axis& hertz, int first) {
     // Narrow bands are named first, or a wide neighbour's name would seem to be theirs.
     Transmitters all = *frame_.subject.transmitters;
     std::ranges::stable_sort(all, {},
                              [](const Transmitter& each) { return each.frequencies_hz.width(); });
     for (const Transmitter& transmitter : all) {
-      const Span channels = transmitter.channels_in(frame_.group().frequencies_hz);
+      const Span channels = transmitter.channels_in(hertz);
       const auto edge = [&](int channel) {
-        return share_at_reading(figure_.picture(pane_), kRowAxis, channel - 0.5);
+        return share_at_reading(figure_.picture(pane_), kRowAxis, first + channel - 0.5);
       };
       if (channels.count == 0 || !edge(0)) continue;
       const std::array edges{across(kRowAxis, *edge(channels.first)),

@@ -7,7 +7,6 @@ namespace rfiscope::gui {
 namespace {
 
 constexpr QSize kSmallestPane(8, 8);
-constexpr int kViews = 4;
 
 /// Returns how many panes go in each row. Shorter rows come first, and their panes are wider, so
 /// that no place is empty.
@@ -21,6 +20,10 @@ std::vector<int> row_lengths(const Frame& frame) {
   std::vector<int> lengths(rows);
   for (int row = 0; row < rows; ++row) lengths[row] = (count + row) / rows;
   return lengths;
+}
+
+bool share_colours(const Pane& a, const Pane& b) {
+  return a.picture.quantity == b.picture.quantity && a.limits == b.limits;
 }
 
 class PagePlanner {
@@ -95,9 +98,8 @@ class PagePlanner {
     for (const int length : lengths) {
       const std::span<PanePlace> row = rows.emplace_back(&layout_.panes[first], length);
       for (int i = 0; i < length; ++i, ++first) {
-        // Panes of one quantity have the same colours.
-        row[i].colour_bar = i + 1 == length || frame_.panes[first].picture.quantity !=
-                                                   frame_.panes[first + 1].picture.quantity;
+        row[i].colour_bar =
+            i + 1 == length || !share_colours(frame_.panes[first], frame_.panes[first + 1]);
         row[i].left_axis = i == 0 || !share_axis(first - 1, first, Qt::Vertical);
         row[i].bottom_title = i == 0 || !share_axis(first - 1, first, Qt::Horizontal);
       }
@@ -196,7 +198,7 @@ class PagePlanner {
   int ticks_;  ///< The height of a row of tick labels.
 };
 
-/// A single channel or a narrow band has long frequency labels, and so has a clock.
+/// The margin is wider for long labels: those of a narrow band, or times if the axes are swapped.
 int left_margin_of(const Frame& frame, int line) {
   const Axis& hertz = frame.group().frequencies_hz;
   const bool narrow =

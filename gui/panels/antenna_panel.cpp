@@ -13,6 +13,18 @@
 namespace rfiscope::gui {
 namespace {
 
+/// Returns a rectangle for each unbroken run of times, so that none covers an unselected scan.
+std::vector<Rectangle> selected_parts(const WaterfallGroup& group) {
+  std::vector<Break> ends = group.breaks();
+  ends.push_back({group.times_jd.size()});
+  std::vector<Rectangle> parts;
+  for (int first = 0; const Break end : ends) {
+    parts.push_back({{0, group.channels.count}, Span{first, end.time - first}});
+    first = end.time;
+  }
+  return parts;
+}
+
 QString verdict_on(const Findings& findings) {
   constexpr std::size_t kFewestToCompare = 4;
   std::vector<std::string> odd;
@@ -131,11 +143,14 @@ void AntennaPanel::label(int antenna) {
     if (group.series != series ||
         (group.baseline.ant1 != antenna && group.baseline.ant2 != antenna))
       continue;
-    const Rectangle all{{0, group.channels.count}};
-    std::ranges::move(edits_for(observation, group, 0, {&all, 1}, true, Edit::Reach::pols),
-                      std::back_inserter(edits));
+
+    std::ranges::move(
+        edits_for(observation, group, 0, selected_parts(group), true, Edit::Reach::pols),
+        std::back_inserter(edits));
   }
-  banner_.say("Labelled all of antenna " + title_of(antenna) + "; Ctrl+Z undoes it.",
+  banner_.say(QString("Labelled antenna %1 in %2; Ctrl+Z undoes it.")
+                  .arg(title_of(antenna), qt(observation.name_of_files(findings_->window->whole))
+                                              .section('/', -1, -1, QString::SectionSkipEmpty)),
               Banner::Kind::news);
   workspace_.add_stroke(edits, series);
 }

@@ -46,7 +46,7 @@ void BaselineModel::list(std::shared_ptr<const Observation> observation,
 QString BaselineModel::title_of(const Entry& entry) const {
   const std::vector<WaterfallGroup>& groups = observation_->groups();
   const WaterfallGroup& group = groups[entry.groups.front()];
-  const QString title = qt(observation_->title_of(group));
+  QString title = qt(observation_->title_of(group));
   if (groups.front().series == groups.back().series) return title;
   return title +
          QString(", file %1").arg(std::ranges::min(observation_->series()[group.series]) + 1);

@@ -65,7 +65,7 @@ SidePanel::SidePanel(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages
 
   connect(stages, &PipelinePanel::refused, &pages,
           [&](const QString& sentence) { pages.banner().say(sentence, Banner::Kind::error); });
-  connect(&pipelines, &PipelineActions::flagger_added, stages, &PipelinePanel::unfold);
+  connect(&pipelines, &PipelineActions::flagger_switched_on, stages, &PipelinePanel::unfold);
   // Choosing the Findings tab shows the Overview page, and the reverse.
   connect(this, &QTabWidget::currentChanged, &pages, [&pages, findings](int tab) {
     if (tab == findings) pages.show_page(Page::overview);

@@ -31,7 +31,7 @@ std::vector<Path> EditBook::paths() const {
   return all;
 }
 
-bool EditBook::unsaved() const {
+bool EditBook::write_failed() const {
   return !writing_.valid() && std::ranges::any_of(files_, &File::unsaved);
 }
 

@@ -13,7 +13,7 @@ namespace rfiscope::gui {
 /// the change stays and the next retries.
 class EditBook {
  public:
-  /// The files that were written, by index, and why the next could not be.
+  /// The files that were written, by index. Writing stops at the first `failure`.
   struct Written {
     std::map<std::size_t, FileStamp> stamps;
     std::string failure;
@@ -29,8 +29,7 @@ class EditBook {
   /// Every file that may be written.
   std::vector<Path> paths() const;
   const std::shared_ptr<const Edits>& edits() const { return edits_; }
-  /// Whether writing a change has failed.
-  bool unsaved() const;
+  bool write_failed() const;
   /// Not valid unless files are being written.
   const std::shared_future<Written>& writing() const { return writing_; }
   /// Waits for the files to be written, and throws an Error if one could not be.

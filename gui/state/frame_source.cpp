@@ -47,7 +47,7 @@ void FrameSource::use(Previewer& previewer, bool on_cpu) {
 
 bool FrameSource::can_draft() const {
   const auto is_slow = [](const auto& entry) { return entry.second > kSlowFrameMs; };
-  return on_cpu_ && request_.subject.waterfall == timed_.waterfall &&
+  return on_cpu_ && shows_whole_ && request_.subject.waterfall == last_subject_.waterfall &&
          std::ranges::any_of(frame_ms_, is_slow) && Drafter::suits(request_.subject);
 }
 
@@ -88,7 +88,7 @@ void FrameSource::take(const Frame& frame, const FrameRequest& asked, bool only_
   FrameRequest wanted = request_;
   wanted.probe = asked.probe;
   answered_ = wanted == asked;
-  note_time(frame);
+  take_note_of(frame);
   // Reads on, or catches up with the cursor, unless that would replace a queued whole frame.
   if (answered_ && !busy() && (frame.share_drawn < 1 || request_ != asked))
     submit(frame.share_drawn == 1);
@@ -96,29 +96,34 @@ void FrameSource::take(const Frame& frame, const FrameRequest& asked, bool only_
     emit profiles_ready(frame.profiles);
     return;
   }
-  if (answered_) rehearse_.start();
+  if (answered_) {
+    if (draft_worker_.busy()) draft_worker_.cancel();
+    rehearse_.start();
+  }
   if (!tidy_.isActive()) tidy_.start();
   if (frame.subject == request_.subject) emit draft_ready(nullptr);
   emit frame_ready(frame, answered_);
 }
 
-void FrameSource::note_time(const Frame& frame) {
-  const FrameSubject before = std::exchange(timed_, frame.subject);
-  if (timed_.waterfall != before.waterfall) {
+void FrameSource::take_note_of(const Frame& frame) {
+  const FrameSubject before = std::exchange(last_subject_, frame.subject);
+  shows_whole_ = frame.in_tiles || last_subject_.waterfall->layout().shape ==
+                                       last_subject_.waterfall->whole->layout().shape;
+  if (last_subject_.waterfall != before.waterfall) {
     frame_ms_ = {{"", frame.compute_ms}};
-  } else if (timed_.pipeline != before.pipeline) {
-    frame_ms_[changed_stage(before.pipeline, timed_.pipeline)] = frame.compute_ms;
+  } else if (last_subject_.pipeline != before.pipeline) {
+    frame_ms_[changed_stage(before.pipeline, last_subject_.pipeline)] = frame.compute_ms;
   }
 }
 
 void FrameSource::submit_draft(bool shown) {
-  draft_worker_.submit(
-      [this, shown, request = request_](const Progress& progress) -> Worker::Continuation {
-        return [=, this, draft = std::make_shared<const Draft>(drafter_.draft(request, progress))] {
-          if (shown && busy() && request.subject.waterfall == request_.subject.waterfall)
-            emit draft_ready(draft);
-        };
-      });
+  draft_worker_.submit([this, shown,
+                        request = request_](const Progress& progress) -> Worker::Continuation {
+    return [=, this, draft = std::make_shared<const Draft>(drafter_.draft(request, progress))] {
+      if (shown && busy() && !answered_ && request.subject.waterfall == request_.subject.waterfall)
+        emit draft_ready(draft);
+    };
+  });
 }
 
 }  // namespace rfiscope::gui

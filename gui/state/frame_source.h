@@ -34,7 +34,7 @@ class FrameSource : public QObject {
  private:
   void submit(bool only_probe);
   void take(const Frame& frame, const FrameRequest& asked, bool only_probe);
-  void note_time(const Frame& frame);
+  void take_note_of(const Frame& frame);
   bool can_draft() const;
   void submit_draft(bool shown);
 
@@ -42,7 +42,8 @@ class FrameSource : public QObject {
   bool on_cpu_ = false;
   FrameRequest request_;
   bool answered_ = false;
-  FrameSubject timed_;  ///< That of the last frame.
+  FrameSubject last_subject_;  ///< The subject of the last frame.
+  bool shows_whole_ = false;   ///< Whether that frame showed all of its waterfall.
   /// How long a frame took after a change of each stage. "" is for the waterfall's first frame.
   std::map<std::string, double> frame_ms_;
   QTimer refine_;    ///< Starts the whole frame when a drag pauses.

@@ -75,7 +75,8 @@ Range zoom_in(const QJsonValue& ends) {
 
 QJsonObject Session::to_json() const {
   QJsonObject tuning{{"pipeline", qt(to_yaml(pipeline))}, {"origin", qt(origin)}};
-  if (pinned) tuning["pinned"] = qt(to_yaml(*pinned));
+  // A look at the Compare page pins the pipeline itself, which is no change to keep.
+  if (pinned && *pinned != pipeline) tuning["pinned"] = qt(to_yaml(*pinned));
   return {{kTuning, tuning},
           {kSelection, selection_json(input)},
           {kView, QJsonObject{{"series", place.series},
@@ -129,11 +130,15 @@ QJsonObject load_session(const Path& path) {
   return parts;
 }
 
-void save_session(const Path& path, QJsonObject parts) {
-  const bool is_new = !std::filesystem::exists(path);
-  parts["version"] = kSessionVersion;
+void update_session(const Path& path, const QJsonObject& parts, const QStringList& changed) {
+  QJsonObject all = load_session(path);
+  const bool is_new = all.isEmpty();
+  for (const QString& part : parts.keys()) {
+    if (changed.contains(part) || is_new) all[part] = parts[part];
+  }
+  all["version"] = kSessionVersion;
   PendingFile file(path, IfExists::replace);
-  file.write(QJsonDocument(parts).toJson().toStdString());
+  file.write(QJsonDocument(all).toJson().toStdString());
   file.commit();
   if (!is_new) return;
   QDir directory(path.parent_path(), "*.json", QDir::Time, QDir::Files);

@@ -15,13 +15,13 @@ struct Session {
   static constexpr auto kSelection = "selection";
   static constexpr auto kView = "view";
 
-  // The tuning.
+  // The tuning:
   Pipeline pipeline;
   std::optional<Pipeline> pinned;
   std::string origin;  ///< The preset or file that the pipeline was loaded from.
-  /// Its selection, label files and options for reading make up that part.
-  Input input;
-  // The view.
+  // The selection:
+  Input input;  ///< Only its selection, its label files and its options for reading are stored.
+  // The view:
   Place place;
   Page page = Page::channels;
   Viewport viewport;
@@ -37,7 +37,8 @@ Path session_path(const Input& input);
 /// Returns the parts, which are none if there is no file. Throws an Error if it cannot be read.
 QJsonObject load_session(const Path& path);
 
-/// A new file takes the place of the oldest, once there are a thousand.
-void save_session(const Path& path, QJsonObject parts);
+/// Writes the parts named in `changed`, and leaves the file's others, which another window may have
+/// written. A new file gets all the parts, and takes the place of the oldest of a thousand.
+void update_session(const Path& path, const QJsonObject& parts, const QStringList& changed);
 
 }  // namespace rfiscope::gui

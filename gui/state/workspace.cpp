@@ -12,7 +12,7 @@ namespace rfiscope::gui {
 Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
     : maker_(std::move(maker)), memory_(memory), advisor_(maker_), source_(add_engine()) {
   request_.subject.pipeline = std::move(pipeline);
-  for (const Worker* worker : {&opener_, &dataset_opener_, &frames_.worker()})
+  for (const Worker* worker : {&sorter_, &opener_, &dataset_opener_, &frames_.worker()})
     connect(worker, &Worker::failed, this, &Workspace::failed);
   for (const Worker* worker : {&frames_.worker(), &advisor_.worker(), &surveys_.worker()})
     connect(worker, &Worker::gpu_failed, this, &Workspace::leave_gpu);
@@ -118,7 +118,7 @@ void Workspace::open_dataset(const Path& path) {
 void Workspace::sort_out_datasets(
     const std::vector<Path>& paths,
     const std::function<void(const std::vector<Path>&, const std::vector<Path>&)>& take) {
-  dataset_opener_.submit([=](const Progress&) -> Worker::Continuation {
+  sorter_.submit([=](const Progress&) -> Worker::Continuation {
     std::vector<Path> datasets;
     std::vector<Path> others;
     for (const Path& path : paths) (Dataset::is_at(path) ? datasets : others).push_back(path);
@@ -155,6 +155,7 @@ void Workspace::open(Input input, const std::optional<Path>& edits,
                                               siblings, budget, part_of(progress, 0.5, 1));
 
     opened->same_files = !edits && before && sidecars_of(input) == sidecars_of(before->input());
+    opened->kept_in = kept_in;
     std::optional<Path> chosen = opened->same_files ? kept_in : edits;
     // The built-in observation has no data file for a sidecar to lie beside.
     if (!chosen && input.files.empty()) chosen = data_directory() / "built-in.edits.yaml";
@@ -167,7 +168,9 @@ void Workspace::open(Input input, const std::optional<Path>& edits,
 }
 
 void Workspace::take_opened(Opened& opened) {
-  if (edits_are_saved() || !opened.same_files) {
+  // The book stays if it has more than its files, or was moved to another file meanwhile.
+  const bool replaceable = finish_saving_edits() && edits_.chosen_file() == opened.kept_in;
+  if (replaceable || !opened.same_files) {
     edits_ = std::move(opened.edits);
     edits_.reload_changed();  // The user may have painted meanwhile.
     undo_.forget_strokes();
@@ -269,9 +272,9 @@ void Workspace::keep_edits_in(const Path& path) {
   });
 }
 
-bool Workspace::edits_are_saved() {
+bool Workspace::finish_saving_edits() {
   if (edits_.writing().valid()) change_edits(&EditBook::finish_writing);
-  return !edits_.unsaved();
+  return !edits_.write_failed();
 }
 
 void Workspace::change_edits(const std::function<void(EditBook&)>& change) {
@@ -280,7 +283,7 @@ void Workspace::change_edits(const std::function<void(EditBook&)>& change) {
     change(edits_);
   } catch (const std::exception& problem) {
     const char* mend =
-        edits_.unsaved()
+        edits_.write_failed()
             ? " The edits are not saved; Labels ▸ Keep the edits in… chooses another file."
             : "";
     emit failed(QString(problem.what()) + mend, -1);
@@ -289,7 +292,7 @@ void Workspace::change_edits(const std::function<void(EditBook&)>& change) {
     edit_watcher_.submit(
         [this, writing = edits_.writing()](const Progress&) -> Worker::Continuation {
           writing.wait();
-          return [this] { edits_are_saved(); };
+          return [this] { finish_saving_edits(); };
         });
   }
   surveys_.set_edits(edits_.edits());

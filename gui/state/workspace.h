@@ -42,9 +42,11 @@ class Workspace : public QObject {
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Whether a file or a frame is on its way, or edits are being written.
   bool busy() const {
-    return opener_.busy() || dataset_opener_.busy() || source_.busy() || frames_.busy() ||
-           edit_watcher_.busy();
+    return sorter_.busy() || opener_.busy() || dataset_opener_.busy() || source_.busy() ||
+           frames_.busy() || edit_watcher_.busy();
   }
+
+  bool is_opening() const { return opener_.busy(); }
 
   SurveySource& surveys() { return surveys_; }
   Advisor& advisor() { return advisor_; }
@@ -85,7 +87,7 @@ class Workspace : public QObject {
   void add_stroke(const Edits& stroke, int series);
   void keep_edits_in(const Path& path);
   /// Waits until the edits are written, and returns whether they all could be.
-  bool edits_are_saved();
+  bool finish_saving_edits();
 
   /// Changes what is shown, and how. Not for the waterfall, pipeline, edits or survey.
   void change_request(const std::function<void(FrameRequest&)>& change);
@@ -135,7 +137,8 @@ class Workspace : public QObject {
     std::vector<double> lengths;
     EditBook edits;
     std::vector<std::string> warnings;
-    bool same_files = false;  ///< Whether its edits are those that were open before.
+    bool same_files = false;      ///< Whether its edits are those that were open before.
+    std::optional<Path> kept_in;  ///< The file that those were kept in, if not in sidecars.
     WaterfallId id;
     WaterfallLoader::Loaded waterfall;
   };
@@ -165,6 +168,7 @@ class Workspace : public QObject {
   Advisor advisor_;
   SurveySource surveys_{maker_};
   WaterfallLoader source_;
+  Worker sorter_{Worker::WhenReplaced::completed};
   Worker opener_{Worker::WhenReplaced::dropped};
   Worker dataset_opener_{Worker::WhenReplaced::dropped};
   Worker edit_watcher_{Worker::WhenReplaced::dropped};

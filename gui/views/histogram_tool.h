@@ -22,7 +22,7 @@ class HistogramTool {
   void reset_zoom(const Figure& figure, QPointF point);
   void reset_zoom() { axes_.clear(); }
 
-  /// Adds the zoomed axes. That of a dragged limit is frozen, so that it stays under the mouse.
+  /// Adds the zoomed axes. While a limit is dragged its axis is frozen, to keep it under the mouse.
   void apply_to(Figure::Look& look) const;
 
  private:

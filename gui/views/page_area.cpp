@@ -209,7 +209,8 @@ void PageArea::show_draft(const std::shared_ptr<const Draft>& draft) {
 }
 
 void PageArea::show_frame(const Frame& frame) {
-  if (filled_ >= std::ssize(frame.panes)) fill_with(std::nullopt);
+  // With other panes, its number would mean another picture.
+  if (frame.panes.size() != view_->frame().panes.size()) fill_with(std::nullopt);
   view_->show_frame(frame);
   page_bar_->show_frame(frame);
   score_->show_frame(frame);

@@ -140,7 +140,7 @@ class LayoutTest : public QObject {
     const auto axis = [&] { return histogram_axis(driver.view().figure(), 1); };
     const QRect plot = driver.view().figure().plot(1);
     QVERIFY(*limit_x(driver.view().figure(), 1, true) - *limit_x(driver.view().figure(), 1, false) >
-            plot.width() / 2);
+            plot.width() / 2.0);
 
     const Range opened = axis();
     const QPoint point = plot.center() + QPoint(20, 0);

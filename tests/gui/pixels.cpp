@@ -88,7 +88,6 @@ std::string mismatch_with_export(Driver& driver, const QString& path) {
 }
 
 std::string mismatch_with_augmentations(Driver& driver, const Exported& exported, int first) {
-  constexpr int kViews = 4;
   const QImage pixels = driver.pixels();
   const gui::Figure figure = driver.view().figure();
   const int planes = exported.images.at(first).layout.planes;

@@ -17,6 +17,13 @@ auto state_of(Driver& driver) {
                     driver.view().frame().subject.page, driver.view().viewport(Page::channels));
 }
 
+gui::Session stored_session(Driver& driver) {
+  driver.wait_until_idle();
+  gui::Session session;
+  session.take(gui::load_session(gui::session_path(driver.workspace().observation()->input())));
+  return session;
+}
+
 /// A window that has been worked in, and is left open as a killed one's files would be.
 struct Worked {
   Worked() {
@@ -96,6 +103,7 @@ class SessionTest : public QObject {
       Driver looking(first.input);
       looking.wait_until_idle();
       looking.press(QKeySequence("Alt+Right"));
+      looking.open_page("Compare");
     }
     Driver third(first.input);
     third.wait_until_idle();
@@ -114,6 +122,53 @@ class SessionTest : public QObject {
     first.driver.wait_until_idle();
     first.driver.click("offer button");
     QVERIFY(state_of(first.driver) == left);
+  }
+
+  static void a_second_window_saves_only_what_it_has_changed() {
+    Worked first;
+    Driver second(first.input);
+    second.wait_until_idle();
+    first.driver.choose("stretch.function", "asinh");
+    first.driver.wait_until_idle();
+    second.press(QKeySequence("Alt+Right"));
+    QVERIFY(stored_session(second).pipeline == first.driver.workspace().pipeline());
+  }
+
+  static void a_pipeline_that_is_loaded_while_other_files_open_is_not_saved_for_the_old_ones() {
+    Worked first;
+    const Pipeline tuned = first.driver.workspace().pipeline();
+    first.driver.workspace().open(input_of(first.scratch.simulate("other.uvh5", kSmall)));
+    first.driver.workspace().set_pipeline(load_pipeline("raw"));
+    // This saves at once, as the timer would if the files were slow to open.
+    QVERIFY(!first.driver.window().session().holds_pipeline());
+    first.driver.wait_until_idle();
+    Driver second(first.input);
+    QVERIFY(stored_session(second).pipeline == tuned);
+  }
+
+  static void an_option_for_reading_outlasts_a_restore() {
+    Worked first;
+    Input apart = first.input;
+    apart.separate = true;
+    Driver second(apart);
+    second.wait_until_idle();
+    second.click("offer button");
+    const Input& restored = second.workspace().observation()->input();
+    QVERIFY(restored.separate);
+    QCOMPARE(restored.selection.exclude_antenna, "0");
+  }
+
+  static void suiting_the_pipeline_to_a_cube_is_not_the_user_s_change() {
+    const Scratch scratch;
+    Input cube = scratch.write_array("cube.h5", std::vector<float>(27, 1), {3, 3, 3});
+    cube.format.cube = true;
+    Driver first(cube);
+    first.wait_until_idle();
+    first.type("deform.rotate.angle", "90");
+    first.wait_until_idle();
+    const KeptPreferences kept;
+    Driver second(cube);
+    QVERIFY(stored_session(second).pipeline == first.workspace().pipeline());
   }
 
   static void a_session_that_cannot_be_read_is_reported_and_left_alone() {
