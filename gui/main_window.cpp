@@ -141,6 +141,7 @@ void MainWindow::connect_messages() {
   connect(&workspace_, &Workspace::opening, &banner, &Banner::hide);
   connect(&workspace_, &Workspace::observation_changed, this, [this] {
     file_warnings_ = workspace_.warnings();
+    tell_of_stored_edits();
     if (table_fault_) file_warnings_.push_back(std::exchange(table_fault_, std::nullopt).value());
     told_of_tiles_ = warned_of_partial_view_ = false;
     if (workspace_.observation()->input().format.cube) suit_pipeline_to_cubes();
@@ -181,6 +182,18 @@ void MainWindow::show_title() {
   const QString names =
       qt(observation.name_of_files(observation.groups()[workspace_.chosen().group]));
   setWindowTitle(names.section('/', -1, -1, QString::SectionSkipEmpty) + " – rfiscope");
+}
+
+void MainWindow::tell_of_stored_edits() {
+  const EditBook& book = workspace_.edits();
+  // The same files open again with every change of the selection.
+  if (std::exchange(edits_told_of_, book.paths()) == book.paths() || book.edits()->empty()) return;
+  pages_->banner().add(
+      qt(fmt::format(
+          "Using the painted labels {}. With Paint on, Ctrl+Z takes them back one by one.",
+          book.paths().size() == 1 ? "in " + base_name(book.paths().front())
+                                   : std::string("that lie beside the files"))),
+      Banner::Kind::news);
 }
 
 void MainWindow::show_warnings(const Frame& frame) {

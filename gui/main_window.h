@@ -42,6 +42,7 @@ class MainWindow : public QMainWindow {
   void recall_preferences();
   void suit_pipeline_to_cubes();
   void show_title();
+  void tell_of_stored_edits();
   void show_warnings(const Frame& frame);
   void show_error(const QString& sentence);
 
@@ -56,6 +57,7 @@ class MainWindow : public QMainWindow {
   std::unique_ptr<SessionKeeper> session_;  ///< Saves once more as it goes, so before the widgets.
   QDockWidget* baselines_ = nullptr;
   QList<QDockWidget*> docks_put_away_;
+  std::vector<Path> edits_told_of_;
   std::vector<std::string> file_warnings_;  ///< Held back until the files' first frame.
   std::optional<std::string> table_fault_;
   bool told_of_tiles_ = false;

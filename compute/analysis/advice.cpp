@@ -107,7 +107,10 @@ std::vector<StageWarning> IdleStages::warnings(std::string_view where) const {
   for (const int stage : candidates_) {
     all.push_back(stage_warning(
         pipeline_, stage,
-        fmt::format("it changes nothing{}; the result is the same without it.", where)));
+        pipeline_.stages[stage].type->role == Role::finds_rfi
+            ? fmt::format("it changes nothing{}; it finds no RFI that is not labelled already.",
+                          where)
+            : fmt::format("it changes nothing{}; the result is the same without it.", where)));
   }
   return all;
 }

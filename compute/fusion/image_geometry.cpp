@@ -104,7 +104,18 @@ void ImageGeometry::update_geometry(Shape before, Shape after, const AxisMove& m
     if (before != after) trace.placed = rescale(trace.placed, view);
     AxisMaps maps = in_view(trace.axis_maps, before, view);
     move(image++, maps);
-    trace.axis_maps = in_view(maps, viewed(after, view), inverse_view(view));
+    maps = in_view(maps, viewed(after, view), inverse_view(view));
+    const auto note_shift = [&](int axis, int Shape::* length) {
+      const int from = viewed(before, view).*length;
+      const int to = viewed(after, view).*length;
+      const double shift =
+          maps[axis].at((to - 1) / 2.0) - trace.axis_maps[axis].at((from - 1) / 2.0);
+      if (to < canvas.*length && std::abs(shift) > 2 * std::abs(maps[axis].step))
+        trace.shifted_alone.at(axis) = true;
+    };
+    note_shift(kRowAxis, &Shape::rows);
+    note_shift(kColAxis, &Shape::cols);
+    trace.axis_maps = maps;
   }
 }
 

@@ -16,6 +16,9 @@ struct ImageTrace {
   int copy = 0;
   int patch_row = 0;   ///< Which row of a tile's patches it comes from.
   AxisMaps axis_maps;  ///< The maps before the view is applied.
+  /// Whether its samples have been shifted along each axis, apart from its neighbours' on the
+  /// canvas. The gap is filled from its own, so the canvas has no one scale along that axis.
+  std::array<bool, 3> shifted_alone{};
 };
 
 /// Computes the traces of whole waterfalls and views on demand; listing them would stall the GPU.

@@ -44,8 +44,7 @@ struct FrameSubject {
   double threshold = PredictionFiles::kUsualThreshold;  ///< Applies to predictions.
   std::shared_ptr<const Transmitters> transmitters = built_in_transmitters();
   bool pictures_only = false;  ///< Leaves out the figures and the thumbnails.
-  /// Also shows the planes that tell nothing: those that repeat the input, or must be constant.
-  bool every_plane = false;
+  bool shows_repeats = false;  ///< Also shows a plane of the result that repeats the input.
 
   /// Whether the waterfall must come with the baseline's other polarisations.
   bool needs_siblings() const;

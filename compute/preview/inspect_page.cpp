@@ -83,7 +83,7 @@ void InspectPage::show_polarisations(const Key& key, Backend& backend) {
     picture.heading = pol == pols.first ? waterfall.title(pol) + ": " + picture.title : name;
     if (!name.empty()) picture.title = name;
     picture.excerpt = all;
-    ++pol;
+    picture.pol = pol++;
   }
 }
 

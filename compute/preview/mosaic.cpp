@@ -42,6 +42,7 @@ PictureAxis canvas_axis(std::span<const PipelineBatch> batches, int axis) {
       const Shape shape = viewed(batch.shape(), trace.origin.view);
       const AxisMap& own = trace.axis_maps[axis];
       if (!own.is_defined()) return {result.meaning, AxisMap::none()};
+      result.by_patch = result.by_patch || trace.shifted_alone.at(axis);
       for (const int index : {0, (axis == kRowAxis ? shape.rows : shape.cols) - 1}) {
         const double error = std::abs(result.axis_map.at(place(trace) + index) - own.at(index));
         result.by_patch = result.by_patch || error > 2 * std::abs(own.step);

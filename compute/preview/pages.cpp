@@ -118,17 +118,14 @@ void add_differences(Frame& frame, Backend& backend, const Picture& a, const Pic
 /// Whether the stages have left real data real, so that a phase or an imaginary part is constant.
 bool stays_real(const Frame& frame) {
   const Waterfall& waterfall = *frame.subject.waterfall;
-  const auto stored = [](const AxisMeaning& axis) {
-    return axis.domain == AxisMeaning::Domain::stored;
-  };
   return (!waterfall.group.complex || waterfall.group.holds_powers(waterfall.pol)) &&
-         std::ranges::all_of(frame.plan.state.axes, stored);
+         frame.plan.state.has_stored_axes();
 }
 
 /// Whether the plane of this title is not worth a pane or a histogram.
 bool is_constant(const Frame& frame, const std::string& title) {
   const auto is = [&](Feature feature) { return title == name_of(feature); };
-  return !frame.subject.every_plane && frame.channels.size() > 1 &&
+  return frame.channels.size() > 1 &&
          (is(Feature::zero) || ((is(Feature::phase) || is(Feature::imag)) && stays_real(frame)));
 }
 
@@ -145,7 +142,7 @@ bool repeats_input(const Frame& frame, const Picture& plane) {
   };
   const Display::Part part =
       plane.tone == Tone::phase ? Display::Part::phase : Display::Part::amplitude;
-  return !frame.subject.every_plane && part == frame.subject.display.part &&
+  return !frame.subject.shows_repeats && part == frame.subject.display.part &&
          std::ranges::all_of(frame.pipeline.stages, keeps_values);
 }
 

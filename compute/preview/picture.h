@@ -44,6 +44,7 @@ struct Picture {
   bool logarithmic = false;  ///< Whether it is shown as log10 of the values.
   bool in_place = true;      ///< Whether each sample is where it is in the input.
   std::array<PictureAxis, 2> axes{{{{kStoredLabels[kRowAxis]}}, {{kStoredLabels[kColAxis]}}}};
+  std::optional<int> pol;  ///< Its polarisation, on a page that shows several.
   bool zooms = true;
   bool marked = false;  ///< Whether its heading is drawn to stand out.
   std::optional<Range> full_range;

@@ -13,7 +13,7 @@
 namespace rfiscope::gui {
 
 FileActions::FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages,
-                         PipelineActions& pipelines, QAction& restoring, QMenu& menu)
+                         PipelineActions& pipelines, const QList<QAction*>& restoring, QMenu& menu)
     : QObject(&menu), workspace_(workspace), jobs_(jobs), pages_(pages), pipelines_(pipelines) {
   open_ = menu.addAction(icon_named("open"), "&Open…", QKeySequence("Ctrl+O"), this, [this] {
     open_paths(OpenDialog::ask(pages_.window(), "Open observations, a dataset or a pipeline"));
@@ -25,7 +25,7 @@ FileActions::FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& p
   menu.addAction("Open the &built-in observation", this, [this] {
     if (may_leave_edits()) workspace_.open({});
   });
-  menu.addAction(&restoring);
+  menu.addActions(restoring);
   menu.addSeparator();
   select_ =
       menu.addAction(icon_named("select"), "&Select data…", QKeySequence("Ctrl+D"), this, [this] {

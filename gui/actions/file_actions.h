@@ -12,7 +12,7 @@ class FileActions : public QObject {
 
  public:
   FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages,
-              PipelineActions& pipelines, QAction& restoring, QMenu& menu);
+              PipelineActions& pipelines, const QList<QAction*>& restoring, QMenu& menu);
 
   QAction& opening() { return *open_; }
   QAction& selecting() { return *select_; }

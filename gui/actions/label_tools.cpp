@@ -18,7 +18,7 @@ LabelTools::LabelTools(Workspace& workspace, BackgroundJobs& jobs, PageArea& pag
   painting_->setToolTip("Label and unlabel by hand (Ctrl+P).");
   connect(painting_, &QAction::toggled, this, [this](bool on) {
     setVisible(on);
-    if (on) pages_.show_page(Page::channels);
+    if (on && workspace_.subject().page != Page::inspect) pages_.show_page(Page::channels);
     hand_over_brush();
   });
   menu.addAction("&Keep the edits in…", this, &LabelTools::choose_edits_file);
@@ -93,8 +93,8 @@ void LabelTools::take_stroke(const PaintTool::Stroke& stroke) {
   if (stroke.rectangles.empty() || *shown.batch.files != *workspace_.observation()->file_names())
     return;
   workspace_.add_stroke(
-      edits_for(*workspace_.observation(), *shown.whole, shown.pol, stroke.rectangles, stroke.label,
-                static_cast<Edit::Reach>(reach_->currentIndex())),
+      edits_for(*workspace_.observation(), *shown.whole, stroke.pol.value_or(shown.pol),
+                stroke.rectangles, stroke.label, static_cast<Edit::Reach>(reach_->currentIndex())),
       shown.group.series);
 }
 

@@ -28,10 +28,12 @@ SessionKeeper::SessionKeeper(Workspace& workspace, PageArea& pages, PipelineActi
       pages_(pages),
       pipelines_(pipelines),
       named_pipeline_(keeps_pipeline ? std::optional(workspace.pipeline()) : std::nullopt) {
-  restore_.setEnabled(false);
+  for (QAction* action : restoring()) action->setEnabled(false);
   pause_.setSingleShot(true);
   pause_.setInterval(200);
-  connect(&restore_, &QAction::triggered, this, &SessionKeeper::restore);
+  connect(&restore_, &QAction::triggered, this, [this] { restore(offered_); });
+  connect(&restore_earlier_, &QAction::triggered, this,
+          [this] { restore({{Session::kTuning, earlier_tuning_}}); });
   connect(&pause_, &QTimer::timeout, this, &SessionKeeper::save);
   connect(&workspace, &Workspace::opening, this, &SessionKeeper::save);
   connect(&workspace, &Workspace::observation_changed, this, &SessionKeeper::follow_observation);
@@ -78,7 +80,7 @@ void SessionKeeper::follow_observation() {
   failed_ = false;
   saved_ = present().to_json();
   changed_.clear();
-  restore_.setEnabled(false);
+  for (QAction* action : restoring()) action->setEnabled(false);
   pages_.offer().hide();
   worker_.submit([this, files = files_, input = workspace_.observation()->input()](
                      const Progress&) -> Worker::Continuation {
@@ -112,29 +114,38 @@ void SessionKeeper::offer(const QJsonObject& stored) {
     if (offered_.value(part) == saved_.value(part)) offered_.remove(part);
     if (offered_.contains(part)) nouns.emplace_back(noun);
   }
+  earlier_tuning_ = stored.value(Session::kEarlierTuning);
+  restore_earlier_.setEnabled(earlier_tuning_.isObject());
+  unrestored_tuning_ = stored.value(Session::kTuning) == saved_.value(Session::kTuning)
+                           ? QJsonValue()
+                           : stored.value(Session::kTuning);
   if (nouns.empty()) return;
   restore_.setEnabled(true);
-  pages_.offer().say(qt(fmt::format("Your {} from last time {} kept for these data.",
-                                    list_of(nouns, "and"), nouns.size() > 1 ? "were" : "was")),
-                     Banner::Kind::news);
-  pages_.offer().add_button("Restore", [this] { restore(); });
+  pages_.offer().say(
+      qt(fmt::format(
+          "Your {} from last time {} kept for these data.{}", list_of(nouns, "and"),
+          nouns.size() > 1 ? "were" : "was",
+          restore_earlier_.isEnabled() ? " The File menu has an earlier pipeline too." : "")),
+      Banner::Kind::news);
+  pages_.offer().add_button("Restore", [this] { restore(offered_); });
 }
 
-void SessionKeeper::restore() {
+void SessionKeeper::restore(const QJsonObject& parts) {
   pages_.offer().hide();
   Session session = present();
   try {
-    session.take(offered_);
+    session.take(parts);
   } catch (const std::exception& problem) {
     pages_.banner().say(problem.what(), Banner::Kind::error);
     return;
   }
-  if (offered_.contains(Session::kTuning)) {
+  if (parts.contains(Session::kTuning)) {
+    if (parts[Session::kTuning] == unrestored_tuning_) unrestored_tuning_ = {};
     pipelines_.take(session.pipeline, session.origin);
     workspace_.change_request(
         [&](FrameRequest& request) { request.subject.pinned = session.pinned; });
   }
-  if (offered_.contains(Session::kSelection)) {
+  if (parts.contains(Session::kSelection)) {
     awaited_ = session;
     workspace_.open(session.input, {}, workspace_.predictions(), session.place);
   } else {
@@ -167,8 +178,13 @@ void SessionKeeper::save() {
 }
 
 void SessionKeeper::write() {
-  worker_.submit([this, path = path_.value(), parts = saved_,
-                  changed = changed_](const Progress&) -> Worker::Continuation {
+  QJsonObject parts = saved_;
+  QStringList changed = changed_;
+  if (changed.contains(Session::kTuning) && unrestored_tuning_.isObject()) {
+    parts[Session::kEarlierTuning] = unrestored_tuning_;
+    changed << Session::kEarlierTuning;
+  }
+  worker_.submit([=, this, path = path_.value()](const Progress&) -> Worker::Continuation {
     update_session(path, parts, changed);
     return [this] { failed_ = false; };
   });

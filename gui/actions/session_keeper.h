@@ -23,8 +23,8 @@ class SessionKeeper : public QObject {
   SessionKeeper& operator=(const SessionKeeper&) = delete;
   ~SessionKeeper() override;
 
-  /// The action that takes up the offer, even after that was dismissed.
-  QAction& restoring() { return restore_; }
+  /// The actions that take up the offer, even after that was dismissed, and the earlier pipeline.
+  QList<QAction*> restoring() { return {&restore_, &restore_earlier_}; }
   /// Saves what has changed, and returns whether the session now has the present pipeline.
   bool holds_pipeline();
   bool busy() const { return worker_.busy() || pause_.isActive(); }
@@ -33,7 +33,7 @@ class SessionKeeper : public QObject {
   Session present() const;
   void follow_observation();
   void offer(const QJsonObject& stored);
-  void restore();
+  void restore(const QJsonObject& parts);
   void show_view(const Session& session);
   void save_soon();
   void save();
@@ -44,6 +44,7 @@ class SessionKeeper : public QObject {
   PipelineActions& pipelines_;
   std::optional<Pipeline> named_pipeline_;
   QAction restore_{"Res&tore the last session"};
+  QAction restore_earlier_{"Restore the pipeline &before that"};
 
   std::optional<std::set<Path>> files_;
   std::optional<Path> path_;  ///< Unset until the files' session has been loaded.
@@ -52,6 +53,8 @@ class SessionKeeper : public QObject {
   QStringList changed_;  ///< The parts that the user has changed since they opened.
   QJsonValue stored_tuning_;  ///< What the file had then, or was given if it was new.
   QJsonObject offered_;
+  QJsonValue earlier_tuning_;
+  QJsonValue unrestored_tuning_;    ///< The stored tuning, until it has been in this window.
   std::optional<Session> awaited_;  ///< Its view is shown once its selection has opened.
   QTimer pause_;                    ///< Limits the rate of writing during a drag.
   Worker worker_{Worker::WhenReplaced::completed};

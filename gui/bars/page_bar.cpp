@@ -11,7 +11,7 @@ PageBar::PageBar(Workspace& workspace) : workspace_(workspace) {
   for (const char* page : kPages) tabs_->addTab(capitalised(page));
   tabs_->setDocumentMode(true);
   tabs_->setExpanding(false);
-  tabs_->setElideMode(Qt::ElideRight);
+  tabs_->setUsesScrollButtons(true);
   tabs_->setFocusPolicy(Qt::NoFocus);
   patch_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   row_->setContentsMargins(2, 0, 4, 0);

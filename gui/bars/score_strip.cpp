@@ -52,9 +52,13 @@ void ScoreStrip::show_frame(const Frame& frame) {
     legend = {key_to(Tint::hit, "hits", score.hits), key_to(Tint::miss, "misses", score.misses),
               key_to(Tint::false_flag, "false", score.false_flags)};
   }
-  setText(qt(fmt::format("<b>{}</b>{}{}<br>{}{}{}", fmt::join(score.figures(), kGap), kGap,
-                         fmt::join(legend, kGap), frame.noise_likeness ? flagged : "",
-                         frame.noise_likeness ? kGap : "", fmt::join(recalls, kGap))));
+  // The recalls come last, and are left out whole where they would be cut.
+  std::string second_line = frame.noise_likeness ? flagged + kGap : "";
+  const std::string whole = second_line + fmt::format("{}", fmt::join(recalls, kGap));
+  if (fontMetrics().horizontalAdvance(qt(whole).replace("&nbsp;", " ")) < contentsRect().width())
+    second_line = whole;
+  setText(qt(fmt::format("<b>{}</b>{}{}<br>{}", fmt::join(score.figures(), kGap), kGap,
+                         fmt::join(legend, kGap), second_line)));
 }
 
 }  // namespace rfiscope::gui

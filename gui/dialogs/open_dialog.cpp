@@ -1,5 +1,8 @@
 #include "gui/dialogs/open_dialog.h"
 
+#include <QHeaderView>
+#include <QTreeView>
+
 #include <algorithm>
 
 namespace rfiscope::gui {
@@ -16,6 +19,10 @@ OpenDialog::OpenDialog(QWidget* parent, const QString& title) : QFileDialog(pare
   // A desktop's own dialog takes either files or directories, never both.
   setOption(DontUseNativeDialog);
   setFileMode(ExistingFiles);
+  if (const auto* list = findChild<QTreeView*>()) {
+    constexpr int kSizeColumn = 1;
+    list->header()->resizeSection(kSizeColumn, fontMetrics().horizontalAdvance("  1000.00 MiB  "));
+  }
   connect(this, &QFileDialog::directoryEntered, this, [this](const QString& path) {
     if (!holds_data(path)) return;
     // The next dialog starts where this one ends.

@@ -1,6 +1,7 @@
 #include "gui/dialogs/selection_offers.h"
 
 #include <QMenu>
+#include <QMouseEvent>
 
 #include <algorithm>
 #include <set>
@@ -96,19 +97,36 @@ std::string extent_of(Files files, std::string Selection::* option) {
                                     : fmt::format("{:.7g}-{:.7g} MHz", all.low, all.high);
 }
 
+/// A menu that stays open while its entries are ticked with the mouse.
+class TickList : public QMenu {
+ public:
+  using QMenu::QMenu;
+
+ protected:
+  void mouseReleaseEvent(QMouseEvent* event) override {
+    QAction* action = actionAt(event->pos());
+    action != nullptr ? action->trigger() : QMenu::mouseReleaseEvent(event);
+  }
+};
+
+QStringList words_in(const QLineEdit& box) {
+  QStringList words;
+  for (const QString& word : box.text().split(',', Qt::SkipEmptyParts)) words << word.trimmed();
+  return words;
+}
+
 void show_offers(QLineEdit& box, const Offers& offers) {
-  auto* menu = new QMenu(&box);
+  auto* menu = new TickList(&box);
   menu->setAttribute(Qt::WA_DeleteOnClose);
-  QStringList chosen;
-  for (const QString& word : box.text().split(',', Qt::SkipEmptyParts)) chosen << word.trimmed();
   for (const auto& [number, offer] : offers) {
-    QStringList changed = chosen;
-    const bool ticked = changed.removeAll(qt(offer.word)) > 0;
-    if (!ticked) changed << qt(offer.word);
-    QAction* action = menu->addAction(qt(offer.title).replace('&', "&&"), &box,
-                                      [&box, changed] { box.setText(changed.join(',')); });
+    const QString word = qt(offer.word);
+    QAction* action = menu->addAction(qt(offer.title).replace('&', "&&"), &box, [&box, word] {
+      QStringList words = words_in(box);
+      if (words.removeAll(word) == 0) words << word;
+      box.setText(words.join(','));
+    });
     action->setCheckable(true);
-    action->setChecked(ticked);
+    action->setChecked(words_in(box).contains(word));
   }
   menu->setMinimumWidth(box.width());
   menu->popup(box.mapToGlobal(box.rect().bottomLeft()));

@@ -36,7 +36,7 @@ Scale scale_of(const Figure& figure, int pane, int axis, int most) {
                     ? windows_scale(*frame.joined, view.rows, most)
                     : picture_scale(figure.picture(pane), frame.group(), axis,
                                     axis == kRowAxis ? view.rows : view.cols, most);
-  if (axis == kRowAxis && figure.rows_reversed()) scale.reverse();
+  if (axis == kRowAxis && figure.rows_reversed(pane)) scale.reverse();
   return scale;
 }
 
@@ -147,10 +147,10 @@ bool decorated_alike(const Frame& a, const Frame& b) {
     return frame.thumbnails ? frame.thumbnails->size() : 0;
   };
   return a.subject.waterfall == b.subject.waterfall && a.subject.page == b.subject.page &&
-         a.subject.display == b.subject.display && a.subject.every_plane == b.subject.every_plane &&
-         a.filled == b.filled && a.joined == b.joined &&
-         a.plane_statistics.size() == b.plane_statistics.size() && thumbnails(a) == thumbnails(b) &&
-         std::ranges::equal(a.panes, b.panes, alike);
+         a.subject.display == b.subject.display &&
+         a.subject.shows_repeats == b.subject.shows_repeats && a.filled == b.filled &&
+         a.joined == b.joined && a.plane_statistics.size() == b.plane_statistics.size() &&
+         thumbnails(a) == thumbnails(b) && std::ranges::equal(a.panes, b.panes, alike);
 }
 
 }  // namespace rfiscope::gui

@@ -95,7 +95,7 @@ Spot Figure::spot_at(int pane, QPointF point) const {
   Spot in_view{(rect.bottom() - point.y()) / rect.height(),
                (point.x() - rect.left()) / rect.width()};
   if (display().swapped) std::swap(in_view.row, in_view.col);
-  if (rows_reversed_) in_view.row = 1 - in_view.row;
+  if (rows_reversed(pane)) in_view.row = 1 - in_view.row;
   return {viewport(pane).rows.at(in_view.row), viewport(pane).cols.at(in_view.col)};
 }
 
@@ -103,7 +103,7 @@ QPointF Figure::point_of(int pane, Spot spot) const {
   const QRectF rect = layout_.panes[pane].rect;
   double up = viewport(pane).rows.share_of(spot.row);
   double right = viewport(pane).cols.share_of(spot.col);
-  if (rows_reversed_) up = 1 - up;
+  if (rows_reversed(pane)) up = 1 - up;
   if (display().swapped) std::swap(up, right);
   return {rect.left() + right * rect.width(), rect.bottom() - up * rect.height()};
 }

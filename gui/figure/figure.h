@@ -85,6 +85,8 @@ class Figure {
   int line() const { return line_; }
   /// Whether the rows run against the screen's axis, so that frequency rises along it.
   bool rows_reversed() const { return rows_reversed_; }
+  /// The same for a pane, whose rows may not be channels.
+  bool rows_reversed(int pane) const { return rows_reversed_ && !picture(pane).axes[0].names; }
 
   Spot spot_at(int pane, QPointF point) const;
   QPointF point_of(int pane, Spot spot) const;

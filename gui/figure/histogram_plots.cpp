@@ -75,14 +75,17 @@ void paint_limits(const Annotator& annotator, const Figure& figure, int plot,
   for (const bool upper : {false, true}) {
     const std::optional<double> place = limit_x(figure, plot, upper);
     if (!place) continue;
-    const int x = std::clamp(qRound(*place), rect.left(), rect.right());
+    const int x = qRound(std::clamp<double>(*place, rect.left(), rect.right()));
     QColor veil = palette.color(QPalette::Base);
     veil.setAlpha(130);
     painter.fillRect(QRect(QPoint(upper ? x : rect.left(), rect.top()),
                            QPoint(upper ? rect.right() : x, rect.bottom())),
                      veil);
-    painter.fillRect(x, rect.top(), 1, rect.height(), palette.color(QPalette::Text));
-    painter.fillRect(x - 2, rect.center().y(), 5, annotator.line(), palette.color(QPalette::Text));
+    if (std::abs(*place - x) < 2) {
+      painter.fillRect(x, rect.top(), 1, rect.height(), palette.color(QPalette::Text));
+      painter.fillRect(x - 2, rect.center().y(), 5, annotator.line(),
+                       palette.color(QPalette::Text));
+    }
 
     const double share = upper ? statistics.clipped->high : statistics.clipped->low;
     const QString words = percent_in_words(share) + " clipped";
@@ -140,8 +143,7 @@ std::optional<double> limit_x(const Figure& figure, int plot, bool upper) {
       dragged && dragged->plot == plot && dragged->upper == upper)
     value = dragged->value;
   const QRect rect = figure.plot(plot);
-  return rect.left() +
-         rect.width() * std::clamp(histogram_axis(figure, plot).share_of(value), 0.0, 1.0);
+  return rect.left() + rect.width() * histogram_axis(figure, plot).share_of(value);
 }
 
 void paint_histograms(QPainter& painter, const Figure& figure, const QPalette& palette) {

@@ -64,12 +64,12 @@ void paint_occupancies(QPainter& painter, const Figure& figure, const QPalette& 
   std::vector<std::string> names;
   names.reserve(window.antennas.size());
   for (const int number : std::views::keys(window.antennas))
-    names.push_back(name_or_number(window.antenna_names, number));
+    names.push_back(std::to_string(number));
   const auto count = static_cast<double>(names.size());
   for (double bar = 1; bar < count && rect.width() > 6 * count; ++bar)
     painter.fillRect(rect.left() + qRound(bar / count * rect.width()) - 1, rect.top(), 2,
                      rect.height(), palette.color(QPalette::Base));
-  annotator.bottom_scale(rect, name_scale({}, names, {-0.5, count - 0.5}, most * 3 / 2),
+  annotator.bottom_scale(rect, name_scale("number", names, {-0.5, count - 0.5}, most * 3 / 2),
                          2 * figure.line());
   annotator.title(rect, "occupancy by antenna (% labelled)", rect.width());
 }

@@ -49,7 +49,7 @@ class PagePlanner {
   /// Whether two panes have the same ticks along the screen's vertical or horizontal axis.
   bool share_axis(int first, int second, Qt::Orientation orientation) const {
     // A drag of the deform handles changes the result's axes, and must not move its pane.
-    if (frame_.subject.every_plane && first < frame_.input_panes && second >= frame_.input_panes)
+    if (frame_.subject.shows_repeats && first < frame_.input_panes && second >= frame_.input_panes)
       return false;
     const Picture& a = frame_.panes[first].picture;
     const Picture& b = frame_.panes[second].picture;

@@ -138,7 +138,7 @@ Scale time_scale(const Axis& jd, Range view, int most) {
     if (step >= 60 && step < kDaySeconds) label.chop(3);
     scale.ticks.push_back({share_of(jd, view, time), label});
   }
-  if (scale.ticks.size() > 1) return scale;
+  if (std::ssize(scale.ticks) > std::max(1, most / 4)) return scale;
   // Nearly all round times fell into gaps, so evenly spaced samples are labelled instead.
   scale.ticks.clear();
   for (const double index :

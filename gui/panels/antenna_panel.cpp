@@ -32,9 +32,9 @@ QString verdict_on(const Findings& findings) {
     if (!each.oddity.empty())
       odd.push_back(antenna_title(findings.window->antenna_names, each.antenna));
   }
-  if (!odd.empty())
-    return qt(odd.size() == 1 ? "Antenna " + odd.front() + " stands out."
-                              : "Antennas " + list_of(odd, "and") + " stand out.");
+  if (odd.size() == 1)
+    return qt("Antenna " + odd.front() + " stands out: " + findings.antennas.front().oddity + ".");
+  if (!odd.empty()) return qt("Antennas " + list_of(odd, "and") + " stand out.");
   const auto compared = std::ranges::count_if(
       findings.antennas, [](const RankedAntenna& each) { return std::isfinite(each.noise_db); });
   return std::cmp_less(compared, kFewestToCompare)
@@ -56,9 +56,11 @@ AntennaPanel::AntennaPanel(Workspace& workspace, Banner& banner)
                          &AntennaPanel::open),
               add_button(*row, "Label", "Labels all of its selected data, as one step of undo",
                          &AntennaPanel::label),
-              add_button(*row, "Exclude", "Leaves it out of the selection, and so of exports",
+              add_button(*row, "Exclude",
+                         "Leaves it out of the selection, and so of datasets; it does not flag it",
                          &AntennaPanel::exclude)};
   include_->setObjectName("include antennas");
+  include_->setFocusPolicy(Qt::TabFocus);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->addWidget(make_heading("Antennas"));
@@ -68,7 +70,7 @@ AntennaPanel::AntennaPanel(Workspace& workspace, Banner& banner)
   column->addWidget(include_);
   hide();
 
-  connect(include_, &QPushButton::clicked, this, [this] { set_excluded({}); });
+  connect(include_, &QPushButton::clicked, this, [this] { workspace_.exclude_antennas({}); });
   connect(table_, &QTableWidget::itemSelectionChanged, this, [this] {
     for (QPushButton* button : buttons_) button->setEnabled(chosen().has_value());
   });
@@ -84,6 +86,8 @@ QPushButton* AntennaPanel::add_button(QBoxLayout& row, const QString& text, cons
   button->setObjectName(text.toLower() + " antenna");
   button->setToolTip(tip);
   button->setEnabled(false);
+  // A clicked button would pass the focus to the next control when it is disabled.
+  button->setFocusPolicy(Qt::TabFocus);
   connect(button, &QPushButton::clicked, this, [=, this] {
     if (const std::optional<int> antenna = chosen()) (this->*act)(*antenna);
   });
@@ -119,7 +123,7 @@ void AntennaPanel::show_findings(std::shared_ptr<const Findings> findings, bool 
   include_->setVisible(!excluded.empty());
   summary_->setText(
       (findings_ ? verdict_on(*findings_) : "They are compared once the survey is complete.") +
-      qt(excluded.empty() ? "" : " Excluded: " + excluded + "."));
+      qt(excluded.empty() ? "" : " The selection excludes " + excluded + "."));
   if (!findings_) return;
 
   table_->setRowCount(static_cast<int>(findings_->antennas.size()));
@@ -156,20 +160,19 @@ void AntennaPanel::label(int antenna) {
 }
 
 void AntennaPanel::exclude(int antenna) {
+  if (findings_->antennas.size() <= 2) {
+    banner_.say("Without that antenna there would be no cross-correlation left.",
+                Banner::Kind::error);
+    return;
+  }
   const std::string before = workspace_.observation()->input().selection.exclude_antenna;
   const QString title = title_of(antenna);
-  set_excluded((before.empty() ? "" : before + ",") +
-               selector_of(findings_->window->antenna_names, antenna));
-  banner_.say(
-      "Antenna " + title + " is left out of the selection, and so of exports and copied commands.",
-      Banner::Kind::news);
-  banner_.add_button("Take it back", [this, before] { set_excluded(before); });
-}
-
-void AntennaPanel::set_excluded(const std::string& antennas) {
-  Input input = workspace_.observation()->input();
-  input.selection.exclude_antenna = antennas;
-  workspace_.reopen(input);
+  workspace_.exclude_antennas((before.empty() ? "" : before + ",") +
+                              selector_of(findings_->window->antenna_names, antenna));
+  banner_.say("Antenna " + title +
+                  " is left out of datasets and copied commands; Ctrl+Z undoes it. Saved flags "
+                  "leave its data as they are in the file, so to flag it, use Label instead.",
+              Banner::Kind::news);
 }
 
 }  // namespace rfiscope::gui

@@ -33,7 +33,6 @@ class AntennaPanel : public QWidget {
   void open(int antenna) { emit antenna_picked(antenna); }
   void label(int antenna);
   void exclude(int antenna);
-  void set_excluded(const std::string& antennas);
 
   Workspace& workspace_;
   Banner& banner_;

@@ -51,6 +51,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace, const QList<QAction*>& files,
   connect(&workspace.surveys(), &SurveySource::changed, this, &PipelinePanel::show_warnings);
   connect(&workspace.advisor(), &Advisor::advised, this, [this](const Advice& advice) {
     advice_ = advice;
+    advised_on_ = workspace_.pipeline();
     show_warnings();
   });
   connect(&workspace, &Workspace::failed, this, [this](const QString& sentence, int stage) {
@@ -170,7 +171,9 @@ void PipelinePanel::show_warnings() {
                      error_ ? error_colour(palette()) : warning_colour(palette()));
     for (const QString& sentence : sentences)
       all << (qt(settings.name) + ": " + sentence).toHtmlEscaped();
-    const bool unchanging = std::ranges::count(advice_.placeholders, stage) > 0 && settings.enabled;
+    // A stage may have been edited since the advice came.
+    const bool unchanging = std::ranges::count(advice_.placeholders, stage) > 0 &&
+                            settings == advised_on_.stages[stage];
     QString tag = unchanging ? "changes nothing" : "";
     if (stage == subject.until && stage_ms_)
       tag = QString("%1 ms on its own").arg(*stage_ms_, 0, 'f', 2);

@@ -46,6 +46,7 @@ class PipelinePanel : public QWidget {
   std::vector<StageWarning> warnings_;
   std::optional<StageWarning> error_;
   Advice advice_;
+  Pipeline advised_on_;
   std::optional<double> stage_ms_;
 };
 

@@ -1,5 +1,6 @@
 #include "gui/panels/side_panel.h"
 
+#include <QApplication>
 #include <QScrollArea>
 
 #include "gui/panels/antenna_panel.h"
@@ -71,11 +72,14 @@ SidePanel::SidePanel(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages
     if (tab == findings) pages.show_page(Page::overview);
   });
   connect(&workspace, &Workspace::subject_changed, this,
-          [this, &workspace, findings, before = Page::channels]() mutable {
+          [this, &workspace, &pages, findings, before = Page::channels]() mutable {
             const Page page = workspace.subject().page;
             if (std::exchange(before, page) == page) return;
             if (page == Page::overview) setCurrentIndex(findings);
-            if (page != Page::overview && currentIndex() == findings) setCurrentIndex(0);
+            if (page == Page::overview || currentIndex() != findings) return;
+            // Otherwise the focus would pass to a control of the next tab, with the arrow keys.
+            if (isAncestorOf(QApplication::focusWidget())) pages.view().setFocus();
+            setCurrentIndex(0);
           });
 }
 

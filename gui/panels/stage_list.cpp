@@ -83,10 +83,12 @@ void StageList::rearrange() {
   const auto append = [this](QWidget* widget) {
     column_->insertWidget(column_->count() - 1, widget);
   };
-  for (std::optional<Topic> topic; const Stage& stage : stages_) {
-    if (path_.isEmpty() && topic != topic_of(*stage.type)) {
-      topic = topic_of(*stage.type);
-      append(headings_.emplace_back(make_heading(title_of(*topic))));
+  for (std::vector<Topic> topics; const Stage& stage : stages_) {
+    const Topic topic = topic_of(*stage.type);
+    if (path_.isEmpty() && (topics.empty() || topics.back() != topic)) {
+      const bool again = std::ranges::count(topics, topic) > 0;
+      append(headings_.emplace_back(make_heading(again ? "Then" : title_of(topic))));
+      topics.push_back(topic);
     }
     const auto kept = std::ranges::find_if(
         spare, [&](const StageCard* card) { return alike(card->stage(), stage); });

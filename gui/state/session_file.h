@@ -14,6 +14,8 @@ struct Session {
   static constexpr auto kTuning = "tuning";
   static constexpr auto kSelection = "selection";
   static constexpr auto kView = "view";
+  /// A stored tuning that was replaced by a window in which it had not been restored.
+  static constexpr auto kEarlierTuning = "earlier tuning";
 
   // The tuning:
   Pipeline pipeline;

@@ -173,8 +173,9 @@ void Workspace::take_opened(Opened& opened) {
   if (replaceable || !opened.same_files) {
     edits_ = std::move(opened.edits);
     edits_.reload_changed();  // The user may have painted meanwhile.
-    undo_.forget_strokes();
+    undo_.forget<UndoStack::Stroke>();
   }
+  if (!opened.same_files) undo_.forget<UndoStack::Exclusion>();
   // The first observation may come after a dataset that was asked for with it.
   const bool first = !std::exchange(observation_, opened.observation);
   predictions_ = opened.prediction_files;
@@ -251,17 +252,40 @@ void Workspace::undo() {
     change_edits(&EditBook::undo);
     return;
   }
-  const UndoStack::Step step = undo_.undo(pipeline());
-  step ? return_to(*step) : change_edits(&EditBook::undo);
+  take_step(undo_.undo(undoable_state()), &EditBook::undo);
 }
 
 void Workspace::redo() {
-  const UndoStack::Step step = undo_.redo(pipeline());
-  step ? return_to(*step) : change_edits(&EditBook::redo);
+  take_step(undo_.redo(undoable_state()), &EditBook::redo);
+}
+
+UndoStack::Present Workspace::undoable_state() const {
+  return {pipeline(), {observation_ ? observation_->input().selection.exclude_antenna : ""}};
+}
+
+void Workspace::take_step(const UndoStack::Step& step, void (EditBook::*of_stroke)()) {
+  if (const auto* earlier = std::get_if<Pipeline>(&step)) {
+    return_to(*earlier);
+  } else if (const auto* exclusion = std::get_if<UndoStack::Exclusion>(&step)) {
+    reopen_without(exclusion->antennas);
+  } else {
+    change_edits(of_stroke);
+  }
+}
+
+void Workspace::exclude_antennas(const std::string& antennas) {
+  undo_.record(undoable_state().exclusion);
+  reopen_without(antennas);
+}
+
+void Workspace::reopen_without(const std::string& antennas) {
+  Input input = observation_->input();
+  input.selection.exclude_antenna = antennas;
+  reopen(input);
 }
 
 void Workspace::add_stroke(const Edits& stroke, int series) {
-  if (!observation_->groups().front().cube) undo_.record_stroke();
+  if (!observation_->groups().front().cube) undo_.record(UndoStack::Stroke());
   change_edits([&](EditBook& book) { book.add(stroke, series); });
 }
 

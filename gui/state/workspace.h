@@ -59,6 +59,8 @@ class Workspace : public QObject {
             const std::optional<Place>& place = {});
   /// Reads the same files anew, with these options, and stays as near as it can to its place.
   void reopen(const Input& input);
+  /// Replaces the selection's --exclude-antenna, as a step that can be undone.
+  void exclude_antennas(const std::string& antennas);
   /// Finds out in the background which paths are datasets, and hands `take` those and the others.
   void sort_out_datasets(
       const std::vector<Path>& paths,
@@ -149,6 +151,9 @@ class Workspace : public QObject {
   void take_opened(Opened& opened);
   void apply_pipeline(const Pipeline& pipeline);
   void return_to(const Pipeline& pipeline);
+  void reopen_without(const std::string& antennas);
+  UndoStack::Present undoable_state() const;
+  void take_step(const UndoStack::Step& step, void (EditBook::*of_stroke)());
   void change_edits(const std::function<void(EditBook&)>& change);
 
   BackendMaker maker_;

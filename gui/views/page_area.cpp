@@ -170,7 +170,7 @@ void PageArea::set_deforming(bool on) {
   const FrameSubject& shown = view_->frame().subject;
   workspace_.change_request([on](FrameRequest& request) {
     // The handles need a pane of the result, even while that is the same as the input.
-    request.subject.every_plane = on;
+    request.subject.shows_repeats = on;
     if (!on) return;
     request.subject.page = Page::channels;
     request.subject.until.reset();

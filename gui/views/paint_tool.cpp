@@ -3,6 +3,14 @@
 #include "gui/figure/colour_map.h"
 
 namespace rfiscope::gui {
+namespace {
+
+bool can_be_painted(const Frame& frame, int pane) {
+  return (frame.subject.page == Page::channels || frame.subject.page == Page::inspect) &&
+         frame.panes[pane].picture.in_place;
+}
+
+}  // namespace
 
 void PaintTool::take(std::optional<Brush> brush) {
   brush_ = brush;
@@ -11,8 +19,7 @@ void PaintTool::take(std::optional<Brush> brush) {
 
 bool PaintTool::works_at(const Figure& figure, QPointF point) const {
   const std::optional<int> pane = figure.pane_at(point);
-  return brush_ && figure.frame().subject.page == Page::channels && pane &&
-         figure.frame().panes[*pane].picture.in_place;
+  return brush_ && pane && can_be_painted(figure.frame(), *pane);
 }
 
 /// Each axis is taken by itself, since a waterfall may have a thousand channels and a dozen times.
@@ -57,6 +64,7 @@ QRect PaintTool::samples_under(const Figure& figure, QRectF area) const {
 
 void PaintTool::begin(const Figure& figure, QPointF point, bool opposite) {
   pane_ = figure.pane_at(point);
+  pol_ = figure.picture(*pane_).pol;
   label_ = brush_->erases == opposite;
   start_ = last_ = point;
   samples_ = {};
@@ -81,7 +89,7 @@ void PaintTool::extend(const Figure& figure, QPointF point) {
 }
 
 auto PaintTool::finish() -> Stroke {
-  Stroke stroke{.label = label_};
+  Stroke stroke{.label = label_, .pol = pol_};
   for (const QRect& rect : samples_) {
     stroke.rectangles.push_back({{rect.top(), rect.height()}});
     if (brush_->form != Brush::Form::channels)
@@ -94,7 +102,7 @@ auto PaintTool::finish() -> Stroke {
 void PaintTool::paint(QPainter& painter, const Figure& figure, int pane,
                       std::optional<QPointF> cursor) const {
   const Picture& picture = figure.frame().panes[pane].picture;
-  if (!brush_ || !picture.in_place) return;
+  if (!brush_ || !can_be_painted(figure.frame(), pane)) return;
   const auto on_screen = [&](const QRect& samples) {
     const auto corner = [&](double col, double row) {
       return figure.point_of(pane, {row / picture.shape.rows, col / picture.shape.cols});
@@ -104,7 +112,7 @@ void PaintTool::paint(QPainter& painter, const Figure& figure, int pane,
         .normalized();
   };
   const QColor colour = label_ ? kTintColours[static_cast<int>(Tint::label)] : QColor(0, 0, 0, 120);
-  for (const QRect& rect : painting() ? samples_ : QRegion())
+  for (const QRect& rect : painting() && picture.pol == pol_ ? samples_ : QRegion())
     painter.fillRect(on_screen(rect), colour);
   if (brush_->form != Brush::Form::brush || !cursor || figure.pane_at(*cursor) != pane) return;
   painter.setPen(QPen(Qt::white, 0));

@@ -23,6 +23,7 @@ class PaintTool {
   struct Stroke {
     std::vector<Rectangle> rectangles;
     bool label;
+    std::optional<int> pol;  ///< See Picture::pol.
   };
 
   /// Passing nothing switches painting off.
@@ -50,6 +51,7 @@ class PaintTool {
 
   std::optional<Brush> brush_;
   std::optional<int> pane_;
+  std::optional<int> pol_;
   bool label_ = true;
   QPointF start_;
   QPointF last_;

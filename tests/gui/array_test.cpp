@@ -94,6 +94,31 @@ class ArrayTest : public QObject {
     }
   }
 
+  static void a_stroke_labels_the_polarisation_that_it_is_painted_on() {
+    const Scratch scratch;
+    Driver driver(input_of(scratch.simulate("array.uvh5", kArray)));
+    driver.open_page("Inspect");
+    driver.press(QKeySequence("Ctrl+P"));
+    const QPoint middle = driver.view().figure().pane(2).center();
+    driver.drag(middle, middle + QPoint(20, 0));
+    const Edits& edits = *driver.workspace().edits().edits();
+    QCOMPARE(edits.size(), 1);
+    QVERIFY(edits.front().pol == "XY");
+    QCOMPARE(driver.view().frame().subject.page, Page::inspect);
+  }
+
+  static void the_arrow_keys_still_work_after_an_antenna_is_labelled() {
+    const Scratch scratch;
+    Driver driver(input_of(with_loud_antenna(scratch)));
+    open_overview(driver);
+    driver.click_row("antennas", 0);
+    driver.click("label antenna");
+    driver.wait_until_idle();
+    driver.open_page("Channels");
+    driver.press(QKeySequence("Right"));
+    QCOMPARE(driver.view().frame().subject.waterfall->name(), "0-2 XX");
+  }
+
   static void the_windows_lie_on_one_axis_by_rising_frequency() {
     const Scratch scratch;
     const QString path = scratch.simulate("array.uvh5", kArray);
@@ -124,7 +149,7 @@ class ArrayTest : public QObject {
     const Scratch scratch;
     Driver driver(input_of(with_loud_antenna(scratch)));
     open_overview(driver);
-    QCOMPARE(driver.text_of("antenna findings"), "Antenna 4 (S4) stands out.");
+    QCOMPARE(driver.text_of("antenna findings"), "Antenna 4 (S4) stands out: noisy.");
     QCOMPARE(column_of(driver, "antennas", 3).front(), "noisy");
     const int matrix = driver.view().figure().pane_count() - 1;
     QVERIFY(std::abs(shown_at(driver, matrix, {1, kLoud}) - 10) < 1);
@@ -176,7 +201,8 @@ class ArrayTest : public QObject {
     open_overview(driver);
     driver.click("exclude antenna");
     driver.wait_until_idle();
-    QCOMPARE(driver.text_of("antenna findings"), "No antenna stands out. Excluded: 4.");
+    QCOMPARE(driver.text_of("antenna findings"),
+             "No antenna stands out. The selection excludes 4.");
     QCOMPARE(driver.view().frame().subject.waterfall->name(), "0-1 YY");
 
     driver.start_export(scratch.path("window.h5"), true);
@@ -192,9 +218,14 @@ class ArrayTest : public QObject {
         QCOMPARE(std::ranges::count(antennas, kLoud), 0);
       }
     }
+    driver.press(QKeySequence::Undo);
+    QCOMPARE(driver.workspace().observation()->input().selection.exclude_antenna, "");
+    driver.press(QKeySequence("Ctrl+Shift+Z"));
+    QCOMPARE(driver.workspace().observation()->input().selection.exclude_antenna, "4");
+    driver.wait_until_idle();
     driver.click("include antennas");
     driver.wait_until_idle();
-    QCOMPARE(driver.text_of("antenna findings"), "Antenna 4 (S4) stands out.");
+    QCOMPARE(driver.text_of("antenna findings"), "Antenna 4 (S4) stands out: noisy.");
   }
 
   static void the_selection_is_ticked_from_what_the_file_has() {
@@ -207,14 +238,18 @@ class ArrayTest : public QObject {
                   [&](QWidget& dialog) {
                     for (const auto& [option, entry] :
                          {std::pair("--spw", 1), {"--antenna", 5}, {"--pol", 1}, {"--pol", 2}}) {
-                      QTest::mouseClick(
-                          dialog.findChild<QLineEdit*>(option)->findChild<QToolButton*>(),
-                          Qt::LeftButton);
+                      auto* box = dialog.findChild<QLineEdit*>(option);
+                      // A list stays open for the next tick.
+                      if (box->text().isEmpty()) {
+                        if (QWidget* open = QApplication::activePopupWidget()) open->close();
+                        QTest::mouseClick(box->findChild<QToolButton*>(), Qt::LeftButton);
+                      }
                       auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
                       ticked << menu->actions().at(entry)->text().section(" from", 0, 0);
                       QTest::mouseClick(menu, Qt::LeftButton, {},
                                         menu->actionGeometry(menu->actions().at(entry)).center());
                     }
+                    QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Escape);
                     keep_picture(dialog, "select");
                     QTest::keyClick(&dialog, Qt::Key_Return);
                   });

@@ -65,7 +65,7 @@ Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t mem
     window_.resize(1500, 900);
     workspace_.change_request([](FrameRequest& request) {
       request.subject.display.residual = false;
-      request.subject.every_plane = true;
+      request.subject.shows_repeats = true;
     });
   }
   window_.show();
@@ -77,7 +77,7 @@ Driver::Driver(const Input& input, const std::string& pipeline, std::int64_t mem
 void Driver::show_usual_panes() {
   workspace_.change_request([](FrameRequest& request) {
     request.subject.display.residual = true;
-    request.subject.every_plane = false;
+    request.subject.shows_repeats = false;
   });
   settle();
 }

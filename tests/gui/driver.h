@@ -35,7 +35,8 @@ class Driver {
     return *visible();
   }
 
-  /// A new driver shows no residual but every plane, since most tests number the panes that way.
+  /// A new driver shows no residual but any repeat of the input, since most tests number the panes
+  /// that way.
   void show_usual_panes();
   void open_page(const QString& title) { tab("pages", title); }
 

@@ -59,6 +59,8 @@ class FilesTest : public QObject {
     QCOMPARE(shown(driver), "1-2 YY");
     driver.press(QKeySequence("Alt+Left"));
     QCOMPARE(shown(driver), "1-1 YY");
+    driver.press(QKeySequence("Alt+Left"));
+    QCOMPARE(shown(driver), "0-2 YY");
     VERIFY_NO_FAULT(mismatch_with_export(driver, scratch.path("chosen.h5")));
   }
 

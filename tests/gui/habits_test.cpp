@@ -299,7 +299,7 @@ class HabitsTest : public QObject {
       request.subject.page = Page::channels;
       request.subject.display = {};
       request.subject.until.reset();
-      request.subject.every_plane = true;
+      request.subject.shows_repeats = true;
     });
     driver.wait_until_idle();
     QVERIFY(driver.view().frame().subject == driver.workspace().subject());

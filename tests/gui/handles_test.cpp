@@ -7,6 +7,7 @@
 #include "config/pipeline_file.h"
 #include "gui/figure/picture_scale.h"
 #include "pixels.h"
+#include "stages/roles.h"
 #include "support/images.h"
 
 namespace rfiscope::test::handles_test {
@@ -152,6 +153,20 @@ class HandlesTest : public QObject {
     driver.hover(driver.view().figure().pane(1).center() + QPoint(30, 30));
     QVERIFY(driver.text_of("readout").startsWith("row "));
     keep_picture(driver.window(), "handles");
+  }
+
+  static void patches_that_are_shifted_one_by_one_have_no_common_frequencies() {
+    Driver driver;
+    driver.pick("deform.add", "Translate");
+    Pipeline pipeline = driver.workspace().pipeline();
+    Stage& deform = pipeline.stages.at(last_enabled(pipeline, "deform").value());
+    deform["steps"].steps.back()["shift"].numbers = {40, 0};
+    driver.workspace().set_pipeline(pipeline);
+    driver.settle();
+    QCOMPARE(scale_of(driver, kRowAxis).title, "row: patch by patch");
+    QVERIFY(scale_of(driver, kColAxis).title.endsWith("UTC"));
+    driver.click("patches.enabled");
+    QCOMPARE(scale_of(driver, kRowAxis).title, "frequency (MHz)");
   }
 
   static void a_transform_is_shown_in_delay_and_fringe_rate() {

@@ -202,6 +202,8 @@ class LabelsTest : public QObject {
 
     // The first is still open, so nothing has waited for its closing.
     Driver second(input, "raw");
+    QVERIFY(
+        second.text_of("banner").startsWith("Using the painted labels in quiet.uvh5.edits.yaml."));
     QCOMPARE(labelled(second), 3 * 64);
     second.choose("polarisation", "YY");
     QCOMPARE(labelled(second), 2 * 64);

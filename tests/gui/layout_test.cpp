@@ -126,6 +126,8 @@ class LayoutTest : public QObject {
     driver.settle();
     QCOMPARE(titles_of(driver), of_real_data);
     QCOMPARE(driver.view().figure().plot_count(), 2);
+    driver.click("Deform");
+    QCOMPARE(titles_of(driver), of_real_data);
     driver.pick("add", "Fourier transform");
     QVERIFY(titles_of(driver).contains("phase"));
   }

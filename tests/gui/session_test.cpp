@@ -111,6 +111,21 @@ class SessionTest : public QObject {
     QVERIFY(third.workspace().pipeline() == first.driver.workspace().pipeline());
   }
 
+  static void a_pipeline_that_was_replaced_without_being_restored_is_still_there() {
+    Worked first;
+    Driver hasty(first.input);
+    hasty.wait_until_idle();
+    hasty.click("normalize.enabled");
+    hasty.wait_until_idle();
+    Driver third(first.input);
+    third.wait_until_idle();
+    QVERIFY(third.text_of("offer").endsWith("The File menu has an earlier pipeline too."));
+    third.click("offer button");
+    QVERIFY(third.workspace().pipeline() == hasty.workspace().pipeline());
+    third.menu({"File", "Restore the pipeline before that"});
+    QVERIFY(third.workspace().pipeline() == first.driver.workspace().pipeline());
+  }
+
   static void each_observation_has_its_own_session() {
     Worked first;
     const auto left = state_of(first.driver);

@@ -211,7 +211,8 @@ class ViewTest : public QObject {
   static void the_panes_zoom_and_pan_together() {
     Driver driver;
     const QRect first = driver.view().figure().pane(0);
-    const QPoint to_last = driver.view().figure().pane(3).topLeft() - first.topLeft();
+    QCOMPARE(driver.view().figure().pane(1).size(), first.size());
+    const QPoint to_next = driver.view().figure().pane(1).topLeft() - first.topLeft();
     const QPoint point = first.center() + QPoint(31, -17);
     const QString corner = sample_under(driver, first.topLeft());
     const QString anchor = sample_under(driver, point - QPoint(1, 1));
@@ -221,9 +222,9 @@ class ViewTest : public QObject {
     driver.turn_wheel(point, 9);
     QVERIFY(driver.view().viewport(Page::channels).rows.width() < 0.1);
     const QString held = sample_under(driver, point);
-    QCOMPARE(sample_under(driver, point + to_last), held);
+    QCOMPARE(sample_under(driver, point + to_next), held);
     driver.drag(point, point + QPoint(48, 24));
-    QCOMPARE(sample_under(driver, point + QPoint(48, 24) + to_last), held);
+    QCOMPARE(sample_under(driver, point + QPoint(48, 24) + to_next), held);
     QVERIFY(sample_under(driver, point) != held);
 
     driver.click("Zoom right out");

@@ -99,7 +99,7 @@ class PreviewTest : public QObject {
            {Shape{300, 300}, Shape{100, 50}, Shape{20, 50}, Shape{8, 8}, Shape{300, 8}}) {
         const FrameRequest request{.subject = {.waterfall = waterfall,
                                                .display = {.downsampling = downsampling},
-                                               .every_plane = true},
+                                               .shows_repeats = true},
                                    .pixels = pixels};
         const Raster raster = previewer.frame(request).panes[1].raster;
         const Image expected =
