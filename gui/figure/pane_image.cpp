@@ -26,13 +26,34 @@ std::vector<Span> footprints(double origin, double per_pixel, int pixels, int te
   return spans;
 }
 
-QRgb tinted(QRgb under, const QColor& over) {
+QRgb tinted(QRgb under, QRgb over) {
   const auto mix = [&](int below, int above) {
-    return qRound(below + (above - below) * over.alpha() / 255.0);
+    return (below * (255 - qAlpha(over)) + above * qAlpha(over) + 127) / 255;
   };
-  return qRgb(mix(qRed(under), over.red()), mix(qGreen(under), over.green()),
-              mix(qBlue(under), over.blue()));
+  return qRgb(mix(qRed(under), qRed(over)), mix(qGreen(under), qGreen(over)),
+              mix(qBlue(under), qBlue(over)));
 }
+
+/// The values that one pixel stands for.
+class Reduction {
+ public:
+  void add(float value) {
+    if (count_++ == 0) first_ = value;
+    greatest_ = value > greatest_ ? value : greatest_;
+    sum_ += value;
+  }
+
+  double by(Downsampling rule) const {
+    if (rule == Downsampling::maximum) return greatest_;
+    return rule == Downsampling::mean ? sum_ / count_ : first_;
+  }
+
+ private:
+  float first_ = 0;
+  float greatest_ = -INFINITY;
+  double sum_ = 0;
+  int count_ = 0;
+};
 
 class PanePainter {
  public:
@@ -40,7 +61,7 @@ class PanePainter {
       : pane_(pane), texels_(texels), low_(limits.low), gain_(kLevels / limits.width()) {
     const QImage& map = colour_map(pane.picture.tone, display.colours);
     for (int tint = 0; tint < std::ssize(kTintColours); ++tint) {
-      tints_.push_back(tint_colour(tint, pane.picture, display));
+      tints_.push_back(tint_colour(tint, pane.picture, display).rgba());
       for (int level = 0; level < kLevels; ++level)
         colours_.push_back(tinted(map.pixel(level, 0), tints_.back()));
     }
@@ -81,50 +102,50 @@ class PanePainter {
       line[x] = x > 0 && cols[x] == cols[x - 1] ? line[x - 1] : colour(cols[x]);
   }
 
-  /// Reduces the valid texels' `component` to a level and a tint; the tint is -1 if there is none.
-  template <class Component>
-  std::pair<int, int> reduced(Span rows, Span cols, Component component) const {
-    float first = 0;
-    float greatest = -INFINITY;
-    double sum = 0;
+  /// Calls `take` with the value of each valid texel, and returns their greatest tint, or -1.
+  template <class Take>
+  int for_valid(Span rows, Span cols, Take take) const {
     float tint = -1;
-    int found = 0;
     for (int row = rows.first; row < rows.end(); ++row) {
       const Texel* line = texels_ + pane_.raster.grid.blocks.offset({row, 0});
       for (int col = cols.first; col < cols.end(); ++col) {
         if (line[col].tint < 0) continue;
-        const float value = component(line[col].value);
-        if (found++ == 0) first = value;
-        greatest = value > greatest ? value : greatest;
-        sum += value;
+        take(line[col].value);
         tint = line[col].tint > tint ? line[col].tint : tint;
       }
     }
-    const double value = pane_.downsampling == Downsampling::maximum ? greatest
-                         : pane_.downsampling == Downsampling::mean  ? sum / found
-                                                                     : first;
+    return static_cast<int>(tint);
+  }
+
+  int level_of(double value) const {
     const double level = (value - low_) * gain_;
     // In this order of comparisons, NaN gives 0.
-    return {level > 0 ? static_cast<int>(level < kLevels ? level : kLevels - 1) : 0,
-            static_cast<int>(tint)};
+    return level > 0 ? static_cast<int>(level < kLevels ? level : kLevels - 1) : 0;
   }
 
   QRgb plain_colour(Span rows, Span cols) const {
-    const auto [level, tint] = reduced(rows, cols, [](float value) { return value; });
-    return tint < 0 ? kInvalidRgb : colours_[tint * kLevels + level];
+    Reduction values;
+    const int tint = for_valid(rows, cols, [&](float value) { values.add(value); });
+    return tint < 0 ? kInvalidRgb
+                    : colours_[tint * kLevels + level_of(values.by(pane_.downsampling))];
   }
 
   /// A composite's values are the whole numbers 0xRRGGBB.
   QRgb composite_colour(Span rows, Span cols) const {
-    const auto primary = [&](unsigned shift) {
-      return reduced(rows, cols, [shift](float packed) {
-        return (static_cast<float>(static_cast<unsigned>(packed) >> shift & 0xffU) + 0.5F) /
-               kLevels;
-      });
-    };
-    const auto [red, tint] = primary(16);
+    Reduction red;
+    Reduction green;
+    Reduction blue;
+    const int tint = for_valid(rows, cols, [&](float value) {
+      const auto packed = static_cast<QRgb>(static_cast<int>(value));
+      red.add(static_cast<float>(qRed(packed)));
+      green.add(static_cast<float>(qGreen(packed)));
+      blue.add(static_cast<float>(qBlue(packed)));
+    });
     if (tint < 0) return kInvalidRgb;
-    const QRgb colour = qRgb(red, primary(8).first, primary(0).first);
+    const auto level = [&](const Reduction& primary) {
+      return level_of((primary.by(pane_.downsampling) + 0.5) / kLevels);
+    };
+    const QRgb colour = qRgb(level(red), level(green), level(blue));
     return tint == 0 ? colour : tinted(colour, tints_[tint]);
   }
 
@@ -134,7 +155,7 @@ class PanePainter {
   const Texel* texels_;
   double low_;
   double gain_;
-  std::vector<QColor> tints_;
+  std::vector<QRgb> tints_;
   std::vector<QRgb> colours_;  ///< The colour map under each tint in turn.
 };
 

@@ -92,7 +92,7 @@ auto Monkey::on_control() -> Action {
   }
   const QPoint point = point_in(*control);
   if (!control->inherits("QSlider"))
-    return {name, [=] { QTest::mouseClick(control, Qt::LeftButton, {}, point); }};
+    return {name, [=, this] { drag(*control, Qt::LeftButton, point, point); }};
   return {name, [=, this, to = point_in(*control)] { drag(*control, Qt::LeftButton, point, to); }};
 }
 
