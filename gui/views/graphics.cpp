@@ -19,6 +19,8 @@ void Graphics::prepare_surface_format() {
   QSurfaceFormat format;
   format.setVersion(3, 3);
   format.setProfile(QSurfaceFormat::CoreProfile);
+  // The window is drawn only when it changes, and its thread must not wait for the screen.
+  format.setSwapInterval(0);
   QSurfaceFormat::setDefaultFormat(format);
 }
 
