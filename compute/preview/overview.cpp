@@ -42,9 +42,11 @@ Picture matrix_of(Backend& backend, Picture picture, const WindowSurvey& window,
   std::map<int, int> places;
   auto names = std::make_shared<std::vector<std::string>>();
 
+  auto numbers = std::make_shared<std::vector<std::string>>();
   for (const int antenna : std::views::keys(window.antennas)) {
     places[antenna] = static_cast<int>(names->size());
     names->push_back(antenna_title(window.antenna_names, antenna));
+    numbers->push_back(std::to_string(antenna));
   }
   const auto count = static_cast<int>(places.size());
   Image image(Layout{{count, count}});
@@ -58,7 +60,9 @@ Picture matrix_of(Backend& backend, Picture picture, const WindowSurvey& window,
   picture = picture.filled(backend.upload_batch({&image, 1}), 0);
   picture.quantity = Overview::kPrefix + picture.heading;
   picture.in_place = picture.zooms = false;
-  picture.axes[0] = picture.axes[1] = {.names = names, .noun = "antenna"};
+  // The margin at the side has no room for the names.
+  picture.axes[0] = {.names = numbers, .noun = "antenna"};
+  picture.axes[1] = {.names = names, .noun = "antenna"};
   return picture;
 }
 
