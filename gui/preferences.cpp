@@ -17,13 +17,6 @@ QString display_key(const char* name) {
   return QString("display/") + name;
 }
 
-template <class Enum>
-void read_choice(const QVariant& stored, std::span<const char* const> words, Enum& target) {
-  const auto found =
-      std::ranges::find_if(words, [&](const char* word) { return stored.toString() == word; });
-  if (found != words.end()) target = static_cast<Enum>(found - words.begin());
-}
-
 }  // namespace
 
 QList<QStringList> Preferences::recent() const {
@@ -57,8 +50,10 @@ Theme Preferences::theme() const {
 
 Display Preferences::display() const {
   Display display{.residual = true, .histograms = true};
-  read_choice(settings_.value(display_key("colours")), Display::kColours, display.colours);
-  read_choice(settings_.value(display_key("limits")), Display::kCuts, display.cut);
+  display.colours = choice_named(settings_.value(display_key("colours")).toString(),
+                                 Display::kColours, display.colours);
+  display.cut =
+      choice_named(settings_.value(display_key("limits")).toString(), Display::kCuts, display.cut);
   for (const auto& [name, on] : kDisplaySwitches)
     display.*on = settings_.value(display_key(name), display.*on).toBool();
   return display;

@@ -1,9 +1,11 @@
-// Small conversions to QString.
+// Small conversions to and from QString.
 
 #pragma once
 
 #include <QString>
 
+#include <algorithm>
+#include <span>
 #include <string>
 
 namespace rfiscope::gui {
@@ -20,6 +22,13 @@ inline QString capitalised(const QString& word) {
 inline QString percent_in_words(double share) {
   if (share > 0 && share < 0.0005) return "<0.1%";
   return QString::number(100 * share, 'f', share == 0 || share >= 0.0995 ? 0 : 1) + '%';
+}
+
+/// Returns the value of the enum whose name is `word`, or `usual` if `names` lacks that word.
+template <class Enum>
+Enum choice_named(const QString& word, std::span<const char* const> names, Enum usual) {
+  const auto found = std::ranges::find_if(names, [&](const char* name) { return word == name; });
+  return found == names.end() ? usual : static_cast<Enum>(found - names.begin());
 }
 
 }  // namespace rfiscope::gui

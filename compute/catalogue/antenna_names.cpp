@@ -6,6 +6,7 @@
 #include "core/text.h"
 
 namespace rfiscope {
+namespace {
 
 std::string name_or_number(const AntennaNames& names, int antenna) {
   const auto named = names.find(antenna);
@@ -13,18 +14,19 @@ std::string name_or_number(const AntennaNames& names, int antenna) {
                                                        : printable(named->second);
 }
 
-std::string names_in(const AntennaNames& names, Baseline baseline) {
+}  // namespace
+
+std::string with_names(const std::string& numbers, const AntennaNames& names, Baseline baseline) {
   const AntennaNames none;
   const auto words = [&](const AntennaNames& known) {
     const std::string first = name_or_number(known, baseline.ant1);
     return baseline.ant2 < 0 ? first : first + "–" + name_or_number(known, baseline.ant2);
   };
-  return words(names) == words(none) ? "" : words(names);
+  return words(names) == words(none) ? numbers : numbers + " (" + words(names) + ")";
 }
 
 std::string antenna_title(const AntennaNames& names, int antenna) {
-  const std::string name = names_in(names, {antenna});
-  return name.empty() ? std::to_string(antenna) : fmt::format("{} ({})", antenna, name);
+  return with_names(std::to_string(antenna), names, {antenna});
 }
 
 std::string selector_of(const AntennaNames& names, int antenna) {

@@ -8,11 +8,9 @@ namespace rfiscope {
 
 using AntennaNames = std::map<int, std::string>;
 
-/// Returns the antenna's name, or its number if it has none.
-std::string name_or_number(const AntennaNames& names, int antenna);
-
-/// Returns "HH24–HH25", or an empty string if the names say no more than the numbers.
-std::string names_in(const AntennaNames& names, Baseline baseline);
+/// Returns `numbers` and then the baseline's antennas by name, as in "24-25 (HH24–HH25)". Names
+/// that say no more than the antennas' numbers are left out.
+std::string with_names(const std::string& numbers, const AntennaNames& names, Baseline baseline);
 
 /// Returns "24 (HH24)", or "24".
 std::string antenna_title(const AntennaNames& names, int antenna);

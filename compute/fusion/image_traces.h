@@ -16,8 +16,8 @@ struct ImageTrace {
   int copy = 0;
   int patch_row = 0;   ///< Which row of a tile's patches it comes from.
   AxisMaps axis_maps;  ///< The maps before the view is applied.
-  /// Whether its samples have been shifted along each axis, apart from its neighbours' on the
-  /// canvas. The gap is filled from its own, so the canvas has no one scale along that axis.
+  /// For each axis, whether a stage has shifted this patch's samples within the patch. Patches that
+  /// lie side by side then no longer continue each other, and cannot share an axis in MHz or UTC.
   std::array<bool, 3> shifted_alone{};
 };
 

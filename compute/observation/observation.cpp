@@ -180,10 +180,8 @@ const AntennaNames& Observation::antenna_names(const WaterfallGroup& group) cons
 }
 
 std::string Observation::title_of(const WaterfallGroup& group) const {
-  if (group.baseline.known()) {
-    const std::string names = names_in(antenna_names(group), group.baseline);
-    return name_of(group) + (names.empty() ? "" : " (" + names + ")");
-  }
+  if (group.baseline.known())
+    return with_names(name_of(group), antenna_names(group), group.baseline);
   const Catalogue& file = *files_[group.segments.front().file];
   if (file.tracks.size() > file.bands.size()) return name_of(group);
   return file.source.empty() ? "waterfall" : printable(file.source);

@@ -23,7 +23,7 @@ class SessionKeeper : public QObject {
   SessionKeeper& operator=(const SessionKeeper&) = delete;
   ~SessionKeeper() override;
 
-  /// The actions that take up the offer, even after that was dismissed, and the earlier pipeline.
+  /// Returns the menu entries that restore the last session, and the pipeline before that.
   QList<QAction*> restoring() { return {&restore_, &restore_earlier_}; }
   /// Saves what has changed, and returns whether the session now has the present pipeline.
   bool holds_pipeline();
@@ -51,7 +51,7 @@ class SessionKeeper : public QObject {
   bool failed_ = false;
   QJsonObject saved_;    ///< The session when it was last saved, or else when the files opened.
   QStringList changed_;  ///< The parts that the user has changed since they opened.
-  QJsonValue stored_tuning_;  ///< What the file had then, or was given if it was new.
+  QJsonValue stored_tuning_;  ///< The session file's tuning when the files opened.
   QJsonObject offered_;
   QJsonValue earlier_tuning_;
   QJsonValue unrestored_tuning_;    ///< The stored tuning, until it has been in this window.

@@ -1,4 +1,4 @@
-// The main toolbar, which drops most of its words when the window is too narrow for them.
+// A toolbar whose buttons show only their icons when the window is too narrow for their text.
 
 #pragma once
 
@@ -23,8 +23,8 @@ class MainBar : public QToolBar {
   void resizeEvent(QResizeEvent* event) override;
 
  private:
-  QList<QAction*> optional_;  ///< Those whose words may be dropped.
-  int width_with_words_ = 0;  ///< Set while they are.
+  QList<QAction*> optional_;  ///< The actions whose text is hidden in a narrow window.
+  int width_with_words_ = 0;  ///< The width needed with that text; 0 while it is shown.
 };
 
 }  // namespace rfiscope::gui

@@ -62,7 +62,7 @@ class PagePlanner {
            (of_rows ? a.shape.rows == b.shape.rows : a.shape.cols == b.shape.cols);
   }
 
-  /// Each returns what it leaves of the room.
+  /// Places the plots that go below the panes, and returns the room that is left.
   QRect take_strip(QRect room) {
     int count =
         frame_.subject.display.histograms ? static_cast<int>(frame_.plane_statistics.size()) : 0;
@@ -82,6 +82,7 @@ class PagePlanner {
     return room;
   }
 
+  /// Places the spectrum and the time profile, and returns the room that is left.
   QRect take_profiles(QRect room) {
     if (!frame_.profiles) return room;
     const QPoint corner(std::clamp(room.width() / 12, 6 * line_, 8 * line_),

@@ -24,10 +24,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace, const QList<QAction*>& files,
   column->addWidget(stages_);
   column->addStretch();
   column->addLayout(make_seed_row(new_draw));
-  scroller_->setWidget(content);
-  scroller_->setWidgetResizable(true);
-  scroller_->setFrameShape(QFrame::NoFrame);
-  scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  scroller_ = make_scrolling(content);
   auto* whole = new QVBoxLayout(this);
   whole->setContentsMargins({});
   whole->setSpacing(0);

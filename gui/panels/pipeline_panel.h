@@ -36,7 +36,7 @@ class PipelinePanel : public QWidget {
   void show_warnings();
 
   Workspace& workspace_;
-  QScrollArea* scroller_ = new QScrollArea;
+  QScrollArea* scroller_ = nullptr;
   StageList* stages_;
   QLineEdit* seed_ = new QLineEdit;
   QToolButton* alarm_ = new QToolButton;  ///< Counts the warnings, and scrolls to the first.

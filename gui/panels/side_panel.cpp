@@ -1,26 +1,16 @@
 #include "gui/panels/side_panel.h"
 
 #include <QApplication>
-#include <QScrollArea>
 
 #include "gui/panels/antenna_panel.h"
 #include "gui/panels/channel_panel.h"
 #include "gui/panels/display_panel.h"
 #include "gui/panels/pipeline_panel.h"
 #include "gui/panels/yaml_panel.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 namespace {
-
-/// Keeps a tall panel from setting the window's least height.
-QWidget* scrolling(QWidget* content) {
-  auto* area = new QScrollArea;
-  area->setWidget(content);
-  area->setWidgetResizable(true);
-  area->setFrameShape(QFrame::NoFrame);
-  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  return area;
-}
 
 QWidget* make_findings(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages,
                        WaterfallChooser& chooser) {
@@ -45,7 +35,7 @@ QWidget* make_findings(Workspace& workspace, BackgroundJobs& jobs, PageArea& pag
     table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     table->setMinimumHeight(6 * table->fontMetrics().height());
   }
-  return scrolling(both);
+  return make_scrolling(both);
 }
 
 }  // namespace
@@ -60,7 +50,7 @@ SidePanel::SidePanel(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages
   auto* stages = new PipelinePanel(workspace, {&pipelines.presets(), &pipelines.saving()},
                                    pipelines.new_draw());
   addTab(stages, "Pipeline");
-  addTab(scrolling(new DisplayPanel(workspace, display_switches)), "Display");
+  addTab(make_scrolling(new DisplayPanel(workspace, display_switches)), "Display");
   const int findings = addTab(make_findings(workspace, jobs, pages, chooser), "Findings");
   addTab(new YamlPanel(workspace), "YAML");
 

@@ -29,13 +29,6 @@ std::vector<std::pair<const char*, std::string*>> text_options(Input& input) {
   return options;
 }
 
-template <class Enum>
-Enum choice_in(const QJsonValue& value, std::span<const char* const> words, Enum usual) {
-  const auto found =
-      std::ranges::find_if(words, [&](const char* word) { return value.toString() == word; });
-  return found == words.end() ? usual : static_cast<Enum>(found - words.begin());
-}
-
 QJsonObject selection_json(Input input) {
   QJsonArray labels;
   for (const Path& path : input.labels) labels << qt(full_path(path).string());
@@ -53,7 +46,7 @@ QJsonObject selection_json(Input input) {
 
 void take_selection(Input& input, const QJsonObject& object) {
   input.selection.correlations =
-      choice_in(object["correlations"], kCorrelations, Selection::Correlations::all);
+      choice_named(object["correlations"].toString(), kCorrelations, Selection::Correlations::all);
   input.labels.clear();
   for (const auto& path : object["--labels"].toArray())
     input.labels.emplace_back(path.toString().toStdString());
@@ -105,7 +98,7 @@ void Session::take(const QJsonObject& parts) {
              view["index"].toInt(),
              view["spw"].toInt(),
              view["pol"].toString().toStdString()};
-    page = choice_in(view["page"], kPages, Page::channels);
+    page = choice_named(view["page"].toString(), kPages, Page::channels);
     viewport = {zoom_in(view["rows"]), zoom_in(view["columns"])};
   }
 }

@@ -14,7 +14,7 @@ struct Session {
   static constexpr auto kTuning = "tuning";
   static constexpr auto kSelection = "selection";
   static constexpr auto kView = "view";
-  /// A stored tuning that was replaced by a window in which it had not been restored.
+  /// Where the stored tuning is kept if the user changes the pipeline without having restored it.
   static constexpr auto kEarlierTuning = "earlier tuning";
 
   // The tuning:

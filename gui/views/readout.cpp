@@ -70,8 +70,7 @@ QString matrix_readout(const Frame& frame, const Picture& picture, Point cell) {
   const std::optional<BaselineSums> sums = Overview::baseline_at(frame, picture, cell);
   if (!sums) return "The selection has no such baseline.";
   const WindowSurvey& window = *frame.findings->window;
-  const std::string names = names_in(window.antenna_names, sums->baseline);
-  QStringList parts{qt(name_of(sums->baseline) + (names.empty() ? "" : " (" + names + ")"))};
+  QStringList parts{qt(with_names(name_of(sums->baseline), window.antenna_names, sums->baseline))};
   if (sums->occupancy.samples == 0) return parts.front() + "  ·  no valid sample";
   parts << percent_in_words(sums->occupancy.share()) + " labelled";
   if (std::isfinite(sums->noise())) parts << qt(fmt::format("noise {:.3g}", sums->noise()));

@@ -54,6 +54,15 @@ QToolButton* make_action_button(QAction& action, Qt::ToolButtonStyle style) {
   return button;
 }
 
+QScrollArea* make_scrolling(QWidget* content) {
+  auto* area = new QScrollArea;
+  area->setWidget(content);
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return area;
+}
+
 QLabel* make_heading(const QString& text) {
   auto* label = new QLabel(text.toUpper());
   QFont font = label->font();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <QLabel>
+#include <QScrollArea>
 #include <QToolButton>
 
 namespace rfiscope::gui {
@@ -26,6 +27,9 @@ QToolButton* make_flat_button(const QString& name, const char* icon, const QStri
 /// Returns such a button for an action, named by the action's short text.
 QToolButton* make_action_button(QAction& action,
                                 Qt::ToolButtonStyle style = Qt::ToolButtonTextBesideIcon);
+
+/// Lets a panel scroll up and down, so that a tall one does not set the window's least height.
+QScrollArea* make_scrolling(QWidget* content);
 
 /// Returns a grey heading in small capitals.
 QLabel* make_heading(const QString& text);
