@@ -75,6 +75,13 @@ void declare_display(Options options, Display& display) {
                  });
 }
 
+void declare_threshold(Options options, Arguments& to, const std::string& help) {
+  options.value("--threshold", "X", help, [&to](const std::string& text) {
+    to.threshold = parse_number(text);
+    if (!to.threshold) throw UsageError("--threshold is '{}'; expected a number.", text);
+  });
+}
+
 void declare_render(Options options, Arguments& to) {
   options.output("The PNG or PDF file to write");
   options.number("--width", to.picture.cols, 400, 8192, "In pixels");
@@ -111,9 +118,24 @@ void declare_render(Options options, Arguments& to) {
   options.number("--first-patch", to.gallery_page.first, 0, INT32_MAX,
                  "Draws the gallery's page that has it");
   options.flag("--by-share", to.gallery_page.by_share, "Sorts the gallery by RFI share");
-  options.real("--threshold", to.noise_limit, kNoiseLimits, "Of the noise spectrum, in sigma");
+  options.model();
+  declare_threshold(options, to,
+                    fmt::format("Of the noise spectrum, in sigma ({}), or of a model's predictions",
+                                kUsualNoiseLimit));
   options.bands();
   declare_display(options, to.display);
+}
+
+void declare_splitting(Options options, Splitting& splitting, const char* help) {
+  options.value("--split", "train=0.8,val=0.1,test=0.1", help,
+                [&](const std::string& text) { splitting.shares = Splitting::parse_shares(text); });
+  options.choice("--split-by", splitting.by, Splitting::kByNames,
+                 "What the splits have no share of in common");
+  options.value("--split-gap", "N",
+                "The times left out between splits (a hundredth of all, and 1 at least)",
+                [&](const std::string& text) {
+                  splitting.gap = whole_number("--split-gap", text, 0, 1 << 30);
+                });
 }
 
 void declare_export(Options options, Arguments& to) {
@@ -124,16 +146,7 @@ void declare_export(Options options, Arguments& to) {
   options.flag("--float16", recipe.storage.half, "Stores the images in half precision");
   options.number("--samples-per-batch", recipe.storage.samples_per_batch, 1, INT32_MAX,
                  "Of each file in the torch format");
-  options.value(
-      "--split", "train=0.8,val=0.1,test=0.1", "Divides the data among splits",
-      [&](const std::string& text) { recipe.splitting.shares = Splitting::parse_shares(text); });
-  options.choice("--split-by", recipe.splitting.by, Splitting::kByNames,
-                 "What the splits have no share of in common");
-  options.value("--split-gap", "N",
-                "The times left out between splits (a hundredth of all, and 1 at least)",
-                [&](const std::string& text) {
-                  recipe.splitting.gap = whole_number("--split-gap", text, 0, 1 << 30);
-                });
+  declare_splitting(options, recipe.splitting, "Divides the data among splits");
   options.needs({"--split-by", "--split-gap"}, "--split");
   options.flag("--shuffle", recipe.shuffle,
                "Puts the images in an order drawn from the pipeline's seed");
@@ -160,15 +173,48 @@ void declare_predictions(Options options, Arguments& to) {
                 [=](const std::string& name) { files().predictions = name; });
   options.value("--from", "DATASET", "That dataset, or a split of it as in data.h5/test",
                 [=](const std::string& name) { files().dataset = name; });
-  options.value("--threshold", "X", "The least prediction that is RFI (0.5, for probabilities)",
-                [=](const std::string& text) {
-                  if (!parse_number(text))
-                    throw UsageError("--threshold is '{}'; expected a number.", text);
-                  files().threshold = parse_number(text).value();
-                  files().threshold_chosen = true;
-                });
-  options.needs({"--from", "--threshold"}, "--predictions");
+  options.needs({"--from"}, "--predictions");
   options.needs({"--predictions"}, "--from");
+  options.model();
+  options.exclude("--model", "--predictions");
+  declare_threshold(options, to, "The least prediction that is RFI (the model's own, or 0.5)");
+}
+
+void declare_train(Options options, Arguments& to) {
+  options.output("The model to write: NAME.onnx, or NAME.pt2 for a PyTorch exported program",
+                 false);
+  options.python();
+  options.several("--compare", "FILE|PRESET",
+                  "Other pipelines to train on the same data and labels", to.compared);
+  options.flag("--quick", to.quick,
+               "Trains a tiny network briefly, which is enough to rank pipelines");
+  options.value("--size", "tiny|small|large", "Of the U-Net (small)", [&](const std::string& text) {
+    to.size = static_cast<TrainingEffort::Size>(
+        index_of("--size", text, {TrainingEffort::kSizes.begin(), TrainingEffort::kSizes.end()}));
+  });
+  options.value(
+      "--steps", "N", fmt::format("Of the optimiser ({})", TrainingEffort().steps),
+      [&](const std::string& text) { to.steps = whole_number("--steps", text, 1, 100'000'000); });
+  options.number("--seed", to.training_seed, 0, INT32_MAX,
+                 "Chooses the first weights, the order and the draws");
+  options.value("--seeds", "N", "The networks to train for each pipeline (1, or 3 with --compare)",
+                [&](const std::string& text) { to.seeds = whole_number("--seeds", text, 1, 100); });
+  declare_splitting(options, to.recipe.splitting,
+                    "The shares to train on and to hold out (train=0.8,test=0.2)");
+  options.flag("--json", to.json, "Prints JSON");
+}
+
+/// Without --model, --threshold is for the noise spectrum or for --predictions.
+void settle_threshold(Arguments& arguments) {
+  if (!arguments.threshold || arguments.model) return;
+  if (arguments.command == Command::render) {
+    arguments.noise_limit =
+        real_number("--threshold", fmt::to_string(*arguments.threshold), kNoiseLimits);
+    return;
+  }
+  if (!arguments.predictions) throw UsageError("--threshold requires --predictions or --model.");
+  arguments.predictions->threshold = *arguments.threshold;
+  arguments.predictions->threshold_chosen = true;
 }
 
 void declare_commands(CLI::App& app, Arguments& to) {
@@ -223,8 +269,8 @@ void declare_commands(CLI::App& app, Arguments& to) {
   fit.output("The pipeline file to write");
   fit.flag("--keep-ranges", to.keep_ranges, "Renews only the mean and std");
 
-  Options flag =
-      processing(command(Command::flag, "flag", "Run the flaggers, and save or score their flags"));
+  Options flag = processing(
+      command(Command::flag, "flag", "Run the flaggers or a network, and save or score the flags"));
   flag.output("The UVFlag file to write, or for a plain array the .npy file", false);
   flag.flag("--in-place", to.in_place,
             "Updates the flags of UVH5 files or Measurement Sets, and keeps the old ones");
@@ -232,12 +278,16 @@ void declare_commands(CLI::App& app, Arguments& to) {
               "Adds the flags of a UVFlag file, and runs no flagger; may be repeated",
               [&](const std::string& name) { to.apply.emplace_back(name); });
   flag.flag("--restore", to.restore, "Undoes the last --in-place");
-  flag.flag("--score", to.score, "Compares what the flaggers find with the true labels");
+  flag.flag("--score", to.score, "Compares what is found with the true labels");
   flag.flag("--json", to.json, "Prints JSON");
   declare_predictions(flag, to);
   for (const char* other :
-       {"--pipeline", "--set", "--labels", "--predictions", "--score", "--restore"})
+       {"--pipeline", "--set", "--labels", "--predictions", "--model", "--score", "--restore"})
     flag.exclude("--apply", other);
+
+  declare_train(processing(command(Command::train, "train",
+                                   "Train a U-Net, or find out which pipeline trains it best")),
+                to);
 
   declare_simulate(command(Command::simulate, "simulate", "Write an observation with known RFI"),
                    to);
@@ -290,9 +340,10 @@ std::string Arguments::pipeline_name() const {
                                                            : "flag");
 }
 
-Pipeline Arguments::load_pipeline() const {
+Pipeline Arguments::load_pipeline(const std::optional<Pipeline>& of_model) const {
   std::vector<std::string> notes;
-  Pipeline loaded = rfiscope::load_pipeline(pipeline_name(), &notes);
+  Pipeline loaded =
+      of_model && !pipeline ? *of_model : rfiscope::load_pipeline(pipeline_name(), &notes);
   std::ranges::for_each(notes, warn);
   try {
     for (const std::string& setting : settings) apply_setting(loaded, setting);
@@ -304,7 +355,9 @@ Pipeline Arguments::load_pipeline() const {
 
 void Arguments::require_distinct_output(bool is_pipeline) const {
   std::vector<Path> read = input.paths();
-  read.insert(read.end(), {edits.value_or(""), pinned.value_or(""), bands.value_or("")});
+  read.insert(read.end(),
+              {edits.value_or(""), pinned.value_or(""), bands.value_or(""), model.value_or("")});
+  read.insert(read.end(), compared.begin(), compared.end());
   // A pipeline may overwrite its own file, unless other contents of the file would be lost.
   if (pipeline &&
       (!is_pipeline || Dataset::is_at(*pipeline) || (!processing && is_config(*pipeline))))
@@ -343,6 +396,7 @@ std::optional<Arguments> parse_arguments(int argc, char** argv) {
                      chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
   refuse_options_before_command(app);
+  settle_threshold(arguments);
   arguments.input.validate_options();
   return arguments;
 }

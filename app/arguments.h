@@ -5,10 +5,10 @@
 #include <optional>
 
 #include "core/pipeline.h"
-#include "dataset/predictions.h"
 #include "engine/device.h"
 #include "engine/memory_plan.h"
 #include "formats/simulator/simulator.h"
+#include "network/network.h"
 #include "preview/frame.h"
 #include "workflows/export_plan.h"
 
@@ -24,7 +24,8 @@ enum class Command : std::uint8_t {
   merge,
   pipeline,
   simulate,
-  stages
+  stages,
+  train
 };
 
 struct Arguments {
@@ -45,6 +46,15 @@ struct Arguments {
   bool from_job_array = false;  ///< Whether the shard is a task of a Slurm job array.
   bool processing = false;
   std::optional<PredictionFiles> predictions;
+  std::optional<Path> model;
+  std::optional<double> threshold;  ///< For `predictions` or the `model`.
+  std::string python;
+  bool quick = false;
+  std::optional<TrainingEffort::Size> size;
+  std::optional<int> steps;
+  std::optional<int> seeds;
+  std::uint32_t training_seed = 0;
+  std::vector<std::string> compared;
   bool keep_ranges = false;
   bool in_place = false;
   bool restore = false;
@@ -72,7 +82,8 @@ struct Arguments {
   /// Returns the preset or file given with --pipeline, or else the command's default preset.
   std::string pipeline_name() const;
   /// Loads the pipeline, applies --set and --inference, and prints the loader's warnings.
-  Pipeline load_pipeline() const;
+  /// Without --pipeline, it starts from a model's own if there is one.
+  Pipeline load_pipeline(const std::optional<Pipeline>& of_model = {}) const;
   /// Throws an Error if the output would overwrite an input. With `is_pipeline` the output is a
   /// pipeline, and may replace the file that it was loaded from.
   void require_distinct_output(bool is_pipeline = false) const;

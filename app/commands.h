@@ -14,6 +14,7 @@ void merge(const Arguments& arguments);
 void pipeline(const Arguments& arguments);
 void simulate(const Arguments& arguments);
 void stages(const Arguments& arguments);
+void train(const Arguments& arguments);
 
 // These two need Qt, and so are in rfiscope-gui.
 void render(const Arguments& arguments);

@@ -1,5 +1,6 @@
 #include "app/console.h"
 
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -81,6 +82,23 @@ Observation open_observation(const Input& input) {
       "Opening", [&](const Progress& progress) { return Observation(input, progress); });
   for (const std::string& warning : observation.warnings()) warn(warning);
   return observation;
+}
+
+NetworkUse load_model(const Arguments& arguments) {
+  const Network network = with_progress("Loading the model", [&](const Progress& progress) {
+    return Network::load({arguments.python, arguments.device}, *arguments.model, progress);
+  });
+  if (!network.pipeline() && !arguments.pipeline)
+    throw UsageError(
+        "{} holds no pipeline; give the one that it was trained with, with --pipeline.",
+        network.name());
+  return NetworkUse::with_threshold(network, arguments.threshold);
+}
+
+void print_score(const Score& score) {
+  fmt::print("{}\n", fmt::join(score.figures(), ", "));
+  if (const auto recalls = score.recalls(); !recalls.empty())
+    fmt::print("recall by strength: {}\n", fmt::join(recalls, ", "));
 }
 
 ProgressLine::ProgressLine(std::string activity)

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "app/arguments.h"
-#include "observation/edits.h"
+#include "workflows/inference.h"
 
 namespace rfiscope {
 
@@ -21,6 +21,11 @@ Observation open_observation(const Input& input);
 
 /// Loads the painted labels, and tells the user about those that --edits did not name.
 Edits open_edits(const Arguments& arguments, const Observation& observation);
+
+/// Loads the network that --model names. Throws an Error if nothing gives its pipeline.
+NetworkUse load_model(const Arguments& arguments);
+
+void print_score(const Score& score);
 
 /// Shows a long job's progress on a terminal, and makes Ctrl-C unwind the job so that it cleans up.
 class ProgressLine {

@@ -1,11 +1,10 @@
-// `rfiscope flag`: runs the flaggers and saves or scores their flags, or restores the old flags.
+// `rfiscope flag`: saves or scores the flags of flaggers or a network, or restores the old ones.
 
 #include "app/commands.h"
 #include "app/console.h"
-#include "app/json.h"
+#include "app/flag_json.h"
 #include "core/text.h"
 #include "flags/restore.h"
-#include "workflows/flagging.h"
 
 namespace rfiscope {
 namespace {
@@ -18,11 +17,11 @@ void check_usage(const Arguments& arguments) {
     throw UsageError("Say what to do with the flags: -o FILE, --in-place or --score.");
   if ((arguments.in_place || arguments.restore) && arguments.input.files.empty())
     throw UsageError("--in-place and --restore need a file.");
-  if (arguments.inference && !arguments.predictions)
+  if (arguments.inference && !arguments.predictions && !arguments.model)
     throw UsageError("--inference would leave out the flaggers; flag without it.");
   const bool says_more = arguments.score || arguments.json || arguments.pipeline ||
-                         arguments.edits || arguments.predictions || !arguments.settings.empty() ||
-                         !arguments.input.labels.empty() ||
+                         arguments.edits || arguments.predictions || arguments.model ||
+                         !arguments.settings.empty() || !arguments.input.labels.empty() ||
                          arguments.input.selection != Selection();
   if (arguments.restore && says_more)
     throw UsageError("--restore undoes all of the last run; give it only the files.");
@@ -35,55 +34,6 @@ void restore(const Input& input) {
   fmt::print("{}\n", fmt::join(lines, "\n"));
 }
 
-/// Each table is an object of columns, as pandas.DataFrame takes it.
-Json to_json(const OccupancyTables& tables) {
-  const auto add_row = [](Json& table, const Json& row) {
-    for (const auto& [column, cell] : row.items()) table[column].push_back(cell);
-  };
-  Json json{{"by_channel", {}},
-            {"by_antenna", {{"antenna", Json::array()}, {"flagged_fraction", Json::array()}}},
-            {"by_time", {}}};
-  for (const auto& [channel, occupancy] : tables.channels) {
-    add_row(json["by_channel"], {{"spw", channel.spw},
-                                 {"channel", channel.number},
-                                 {"frequency_hz", channel.frequency_hz.value_or(NAN)},
-                                 {"flagged_fraction", occupancy.share()}});
-  }
-  for (const auto& [antenna, occupancy] : tables.antennas)
-    add_row(json["by_antenna"], {{"antenna", antenna}, {"flagged_fraction", occupancy.share()}});
-  for (const auto& [time, occupancy] : tables.times) {
-    add_row(json["by_time"], {{"time_jd", time.is_date ? static_cast<double>(time.value) : NAN},
-                              {"flagged_fraction", occupancy.share()}});
-  }
-  return json;
-}
-
-Json to_json(const FlagReport& report) {
-  Json json{{"waterfalls", report.waterfalls},
-            {"flagged_fraction", report.flagged_share},
-            {"outlier_ratio", report.noise_likeness.tail()},
-            {"streak_ratio", report.noise_likeness.run_tail()}};
-  json.update(to_json(report.occupancies.value()));
-  if (!report.score) return json;
-  const Score& score = *report.score;
-  json.update({{"precision", score.precision()},
-               {"recall", score.recall()},
-               {"f1", score.f1()},
-               {"iou", score.iou()},
-               {"false_flag_rate", score.false_flag_rate()},
-               {"hits", score.hits},
-               {"misses", score.misses},
-               {"false_flags", score.false_flags},
-               {"clean", score.clean},
-               {"recall_by_strength", Json::array()}});
-  for (std::size_t level = 1; level < kStrengthNames.size(); ++level) {
-    json["recall_by_strength"].push_back({{"sigma", kStrengthNames[level]},
-                                          {"samples", score.by_strength[level].samples},
-                                          {"recall", score.recall_at(level)}});
-  }
-  return json;
-}
-
 }  // namespace
 
 void commands::flag(const Arguments& arguments) {
@@ -92,7 +42,6 @@ void commands::flag(const Arguments& arguments) {
     restore(arguments.input);
     return;
   }
-  const Pipeline pipeline = arguments.load_pipeline();
   FlagOptions options{.existing = arguments.existing,
                       .in_place = arguments.in_place,
                       .scored = arguments.score,
@@ -103,6 +52,9 @@ void commands::flag(const Arguments& arguments) {
     arguments.require_distinct_output();
     options.output = arguments.output;
   }
+  if (arguments.model) options.network = load_model(arguments);
+  const Pipeline pipeline =
+      arguments.load_pipeline(options.network ? options.network->network.pipeline() : std::nullopt);
   Input input = arguments.input;
   if (!arguments.apply.empty()) input.labels = arguments.apply;
   Observation observation = open_observation(input);
@@ -124,11 +76,7 @@ void commands::flag(const Arguments& arguments) {
     return;
   }
   fmt::print("{}\n", report.summary(options));
-  if (report.score) {
-    fmt::print("{}\n", fmt::join(report.score->figures(), ", "));
-    if (const auto recalls = report.score->recalls(); !recalls.empty())
-      fmt::print("recall by strength: {}\n", fmt::join(recalls, ", "));
-  }
+  if (report.score) print_score(*report.score);
   fmt::print("In the residual, {}.\n", report.noise_likeness.in_words());
 }
 

@@ -33,7 +33,8 @@ int main(int argc, char** argv) {
         {Command::merge, commands::merge},
         {Command::pipeline, commands::pipeline},
         {Command::simulate, commands::simulate},
-        {Command::stages, commands::stages}};
+        {Command::stages, commands::stages},
+        {Command::train, commands::train}};
     if (!own.contains(arguments.command)) become_gui_program(argv);
     own.at(arguments.command)(arguments);
   });

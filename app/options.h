@@ -62,6 +62,12 @@ class Options {
         ->allow_extra_args(false);
   }
 
+  /// Declares an option that takes all the words up to the next option.
+  void several(const char* name, const char* form, const char* help,
+               std::vector<std::string>& target) {
+    app_.add_option(name, target, help)->type_name(form);
+  }
+
   template <class Integer>
   void number(const std::string& name, Integer& target, std::int64_t least, std::int64_t most,
               const char* help) {
@@ -89,6 +95,18 @@ class Options {
   void bands() {
     value("--bands", "FILE", "A CSV table of transmitters, in place of the built-in one",
           [&to = to_](const std::string& name) { to.bands = name; });
+  }
+
+  void python() {
+    value("--python", "PROGRAM",
+          "The Python that runs networks ($RFISCOPE_PYTHON, or else python3)",
+          [&to = to_](const std::string& name) { to.python = name; });
+  }
+
+  void model() {
+    value("--model", "FILE", "A network to run: ONNX, a PyTorch exported program, or TorchScript",
+          [&to = to_](const std::string& name) { to.model = name; });
+    python();
   }
 
   void needs(std::initializer_list<const char*> names, const char* other) {
@@ -177,8 +195,7 @@ class Options {
 
   void pipeline() {
     pipeline_source();
-    choice("--device", to_.device, std::array{"auto", "cuda", "cpu"},
-           "Where to compute; auto takes a GPU if there is one");
+    choice("--device", to_.device, kDevices, "Where to compute; auto takes a GPU if there is one");
   }
 
   void edits(const char* help) {

@@ -18,15 +18,22 @@ namespace {
 
 /// Fills in all but the waterfall, edits and survey, which have to be read from files.
 FrameSubject subject_of(const Arguments& arguments) {
-  FrameSubject subject{.pipeline = arguments.load_pipeline(),
-                       .page = arguments.page,
-                       .focus = arguments.focus,
-                       .shows_errors = false,  // A saved figure has no legend for hits and misses.
-                       .display = arguments.display,
-                       .gallery_page = arguments.gallery_page,
-                       .inspection = arguments.inspection,
-                       .noise_limit = arguments.noise_limit,
-                       .transmitters = load_transmitters(arguments.bands)};
+  if ((arguments.page == Page::network) != arguments.model.has_value())
+    throw UsageError("--page network and --model need each other.");
+  const std::optional<NetworkUse> use =
+      arguments.model ? std::optional(load_model(arguments)) : std::nullopt;
+  FrameSubject subject{
+      .pipeline = arguments.load_pipeline(use ? use->network.pipeline() : std::nullopt),
+      .page = arguments.page,
+      .focus = arguments.focus,
+      // Only the network's page has a legend for hits and misses.
+      .shows_errors = use.has_value(),
+      .display = arguments.display,
+      .gallery_page = arguments.gallery_page,
+      .inspection = arguments.inspection,
+      .noise_limit = arguments.noise_limit,
+      .network = use,
+      .transmitters = load_transmitters(arguments.bands)};
   if ((subject.page == Page::compare) != arguments.pinned.has_value())
     throw UsageError("--page compare and --compare, which names the pipeline A, need each other.");
   if (arguments.pinned) subject.pinned = load_pipeline(*arguments.pinned);

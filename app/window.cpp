@@ -32,6 +32,8 @@ void commands::window(const Arguments& arguments) {
     if (!shows_dataset && !std::filesystem::is_directory(path)) require_readable(path);
   }
 
+  if (arguments.model) require_readable(*arguments.model);
+
   QtArguments none;
   gui::Graphics::prepare_surface_format();
   qInstallMessageHandler(explain_missing_display);
@@ -44,12 +46,17 @@ void commands::window(const Arguments& arguments) {
   gui::apply_theme(gui::Preferences().theme());
 
   gui::Workspace workspace(backends_on(arguments.device), pipeline, arguments.input.memory);
-  gui::MainWindow window(workspace, arguments.pipeline_name(),
-                         arguments.pipeline || !arguments.settings.empty());
+  const bool names_pipeline = arguments.pipeline || !arguments.settings.empty();
+  gui::MainWindow window(workspace, arguments.pipeline_name(), names_pipeline || arguments.model);
   if (arguments.bands) workspace.use_transmitters(arguments.bands);
   Input input = arguments.input;
   if (shows_dataset) workspace.open_dataset(std::exchange(input.files, {}).front());
   workspace.open(input, arguments.edits, arguments.predictions);
+  gui::NetworkJobs& networks = window.network_jobs();
+  networks.use_device(arguments.device);
+  if (!arguments.python.empty()) networks.use_python(arguments.python);
+  if (arguments.model)
+    networks.start_loading(*arguments.model, names_pipeline, arguments.threshold);
   window.show();
   QApplication::exec();
 }

@@ -32,6 +32,7 @@ QStringList local_paths(const QMimeData& data) {
 MainWindow::MainWindow(Workspace& workspace, const std::string& origin, bool keeps_pipeline)
     : workspace_(workspace),
       jobs_(workspace),
+      network_jobs_(workspace),
       pages_(new PageArea(workspace)),
       chooser_(new WaterfallChooser(workspace)) {
   setWindowTitle("rfiscope");
@@ -57,6 +58,8 @@ void MainWindow::add_actions(const std::string& origin, bool keeps_pipeline) {
   files_ =
       new FileActions(workspace_, jobs_, *pages_, *pipelines_, session_->restoring(), file_menu);
   labels_ = new LabelTools(workspace_, jobs_, *pages_, menu("&Labels"));
+  networks_ = new NetworkActions(workspace_, network_jobs_, *pages_, menu("&Network"));
+  connect(files_, &FileActions::model_named, networks_, &NetworkActions::open);
   auto* edits =
       new EditActions(workspace_, jobs_, *pages_, *pipelines_, labels_->painting(), edit_menu);
   add_help_menu(*menuBar());
@@ -87,9 +90,11 @@ void MainWindow::add_docks(QMenu& view_menu) {
   };
   baselines_ = add("Baselines", "List of baselines", "F8", chooser_, Qt::LeftDockWidgetArea);
   baselines_->hide();
-  add("Pipeline", "Side panel", "F9",
-      new SidePanel(workspace_, jobs_, *pages_, *pipelines_, *chooser_, views_->switches()),
-      Qt::RightDockWidgetArea);
+  auto* panel =
+      new SidePanel(workspace_, jobs_, *pages_, *pipelines_, *chooser_, views_->switches());
+  panel->add_network_tab(workspace_, network_jobs_, *networks_, *pages_);
+  const QDockWidget* side = add("Pipeline", "Side panel", "F9", panel, Qt::RightDockWidgetArea);
+  connect(networks_, &NetworkActions::panel_wanted, side, &QWidget::show);
   connect(pages_, &PageArea::antenna_picked, chooser_, &WaterfallChooser::show_antenna);
   connect(chooser_, &WaterfallChooser::needs_showing, baselines_, &QWidget::show);
   connect(pages_, &PageArea::fill_changed, this, &MainWindow::make_room);
@@ -105,7 +110,8 @@ void MainWindow::add_main_bar(EditActions& edits) {
   chooser_->add_controls(*bar, views_->previous(), views_->next(), *baselines_->toggleViewAction());
   bar->addSeparator();
   bar->add(pipelines_->finding(), Words::always);
-  for (QAction* tool : {&labels_->painting(), &pipelines_->deforming(), &pipelines_->fitting()})
+  for (QAction* tool : {&labels_->painting(), &pipelines_->deforming(), &pipelines_->fitting(),
+                        &networks_->training()})
     bar->add(*tool);
   bar->addSeparator();
   for (QAction* step : {&edits.undoing(), &edits.redoing()}) bar->add(*step, Words::never);
@@ -124,7 +130,7 @@ void MainWindow::make_room(bool filled) {
 
 void MainWindow::connect_messages() {
   Banner& banner = pages_->banner();
-  auto* status = new StatusBar(workspace_, jobs_, view());
+  auto* status = new StatusBar(workspace_, jobs_, network_jobs_, view());
   setStatusBar(status);
   connect(status, &StatusBar::cancelled, this,
           [&](const QString& sentence) { banner.say(sentence, Banner::Kind::news); });
@@ -134,6 +140,8 @@ void MainWindow::connect_messages() {
   });
   connect(&jobs_, &BackgroundJobs::failed, this, &MainWindow::show_error);
   connect(&jobs_, &BackgroundJobs::done, &banner, &Banner::report);
+  connect(&network_jobs_, &NetworkJobs::failed, this, &MainWindow::show_error);
+  connect(&network_jobs_, &NetworkJobs::done, &banner, &Banner::report);
   connect(&workspace_, &Workspace::failed, this, [this](const QString& sentence, int stage) {
     show_error(sentence);
     if (stage >= 0) stage_error_ = sentence;
@@ -255,6 +263,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
            QMessageBox::Yes;
   };
   event->setAccepted((!jobs_.exporter().busy() || confirmed()) && files_->may_leave_edits() &&
+                     networks_->may_drop_network() &&
                      (session_->holds_pipeline() || pipelines_->may_leave()));
   if (!event->isAccepted()) return;
   pages_->fill_with(std::nullopt);

@@ -7,6 +7,7 @@
 #include "gui/actions/edit_actions.h"
 #include "gui/actions/file_actions.h"
 #include "gui/actions/label_tools.h"
+#include "gui/actions/network_actions.h"
 #include "gui/actions/session_keeper.h"
 #include "gui/actions/view_actions.h"
 
@@ -24,6 +25,7 @@ class MainWindow : public QMainWindow {
 
   WaterfallView& view() { return pages_->view(); }
   BackgroundJobs& jobs() { return jobs_; }
+  NetworkJobs& network_jobs() { return network_jobs_; }
   SessionKeeper& session() { return *session_; }
 
  protected:
@@ -48,12 +50,14 @@ class MainWindow : public QMainWindow {
 
   Workspace& workspace_;
   BackgroundJobs jobs_;
+  NetworkJobs network_jobs_;
   PageArea* pages_;
   WaterfallChooser* chooser_;
   PipelineActions* pipelines_ = nullptr;
   FileActions* files_ = nullptr;
   ViewActions* views_ = nullptr;
   LabelTools* labels_ = nullptr;
+  NetworkActions* networks_ = nullptr;
   std::unique_ptr<SessionKeeper> session_;  ///< Saves once more as it goes, so before the widgets.
   QDockWidget* baselines_ = nullptr;
   QList<QDockWidget*> docks_put_away_;

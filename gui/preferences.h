@@ -21,6 +21,12 @@ class Preferences {
   std::optional<Path> transmitters() const;
   void set_transmitters(const std::optional<Path>& table);
 
+  /// The program that runs networks; empty for the usual one.
+  std::string python() const { return settings_.value("python").toString().toStdString(); }
+  void set_python(const std::string& program) {
+    settings_.setValue("python", QString::fromStdString(program));
+  }
+
   Theme theme() const;
   Display display() const;
   /// Returns false if no layout is stored.

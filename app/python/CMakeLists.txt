@@ -1,7 +1,7 @@
 find_path(DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
 
 # On the stable ABI, so that one build serves Python 3.11 and all after it.
-add_library(rfiscope_bindings OBJECT module.cpp reading.cpp running.cpp)
+add_library(rfiscope_bindings OBJECT module.cpp reading.cpp running.cpp streaming.cpp)
 set_target_properties(rfiscope_bindings PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ${RFISCOPE_UNITY})
 target_compile_definitions(rfiscope_bindings PRIVATE Py_LIMITED_API=0x030B0000 PY_SSIZE_T_CLEAN)
 target_include_directories(rfiscope_bindings PRIVATE ${PROJECT_SOURCE_DIR} ${DLPACK_INCLUDE})
@@ -25,4 +25,14 @@ endfunction()
 add_python_package(rfiscope_python ${PROJECT_BINARY_DIR}/python)
 if(SKBUILD)
   install(TARGETS rfiscope_python DESTINATION rfiscope)
+  return()
 endif()
+
+# The programs run networks with their own copy of the package, which they find in ../lib/rfiscope.
+configure_file(network_process.py ${PROJECT_BINARY_DIR}/python/ COPYONLY)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ../python ${PROJECT_BINARY_DIR}/lib/rfiscope SYMBOLIC)
+add_dependencies(rfiscope rfiscope_python)
+install(TARGETS rfiscope_python DESTINATION lib/rfiscope/rfiscope)
+install(FILES network_process.py DESTINATION lib/rfiscope)
+install(DIRECTORY rfiscope DESTINATION lib/rfiscope FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)

@@ -16,5 +16,9 @@ PyObject* describe(PyObject* arguments);
 PyObject* describe_with_weights(PyObject* arguments);
 PyObject* coordinates(PyObject* arguments);
 PyObject* read_waterfall(PyObject* arguments);
+PyObject* plan_patches(PyObject* arguments);
+PyObject* gpu_obstacle(PyObject* arguments);
+PyObject* prepare_patches(PyObject* arguments);
+PyObject* make_patches(PyObject* arguments);
 
 }  // namespace rfiscope::python

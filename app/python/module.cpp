@@ -59,7 +59,7 @@ PyObject*& error_type() {
 
 PyMODINIT_FUNC PyInit__engine() {
   using namespace rfiscope::python;
-  static std::array<PyMethodDef, 13> methods{
+  static std::array<PyMethodDef, 17> methods{
       {{"load", guarded<load>, METH_VARARGS},
        {"from_yaml", guarded<from_yaml>, METH_VARARGS},
        {"to_yaml", guarded<as_yaml>, METH_VARARGS},
@@ -71,7 +71,11 @@ PyMODINIT_FUNC PyInit__engine() {
        {"describe", guarded<rfiscope::python::describe>, METH_VARARGS},
        {"describe_with_weights", guarded<describe_with_weights>, METH_VARARGS},
        {"coordinates", guarded<coordinates>, METH_VARARGS},
-       {"read", guarded<read_waterfall>, METH_VARARGS}}};
+       {"read", guarded<read_waterfall>, METH_VARARGS},
+       {"plan_patches", guarded<plan_patches>, METH_VARARGS},
+       {"gpu_obstacle", guarded<gpu_obstacle>, METH_VARARGS},
+       {"prepare_patches", guarded<prepare_patches>, METH_VARARGS},
+       {"make_patches", guarded<make_patches>, METH_VARARGS}}};
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "rfiscope._engine", nullptr, -1,
                                 methods.data()};
   // A forked child, such as a DataLoader's worker, would wait for ever on its parent's OpenMP

@@ -4,31 +4,14 @@
 #include <mutex>
 #include <ranges>
 
-#include "app/python/described.h"
 #include "app/python/functions.h"
+#include "app/python/opened.h"
 #include "app/python/tensor.h"
 #include "flags/sidecars.h"
 #include "observation/observation.h"
 
 namespace rfiscope::python {
 namespace {
-
-constexpr auto kObservation = "rfiscope.observation";
-
-struct Opened {
-  Opened(const Input& input, const std::optional<Path>& named_edits)
-      : observation(input), warnings(observation.warnings()) {
-    FoundEdits found = find_edits(observation, named_edits, warnings);
-    if (!found.edits.empty() && !named_edits)
-      warnings.push_back(describe_use(found) + "; no_edits=True leaves them out.");
-    shared = std::make_shared<ObservationState>(std::move(found.edits), input);
-  }
-
-  Observation observation;
-  std::vector<std::string> warnings;
-  std::shared_ptr<ObservationState> shared;
-  std::mutex reading;
-};
 
 /// `options` alternates names (the command line's, without the dashes) and values.
 Input input_of(const std::vector<std::string>& files, const std::vector<std::string>& options,
@@ -39,7 +22,12 @@ Input input_of(const std::vector<std::string>& files, const std::vector<std::str
     const std::string& value = options[at + 1];
     if (name == "labels") input.labels.emplace_back(value);
     if (name == "edits") edits = value;
-    if (name == "no_edits") input.no_edits = true;
+    if (name == "no_edits") input.no_edits = value == "True";
+    if (name == "separate") input.separate = value == "True";
+    if (name == "autos")
+      input.selection.correlations =
+          value == "True" ? Selection::Correlations::autos : Selection::Correlations::crosses;
+    if (name == "memory") input.memory = parse_memory(value);
     if (name == "signed") input.format.is_signed = value == "True";
     if (name == "column") input.format.column = value;
     if (name == "dataset") input.format.dataset = value;
@@ -59,7 +47,7 @@ std::pair<const Opened&, const WaterfallGroup&> opened_group(PyObject* arguments
   PyObject* capsule = nullptr;
   int group = 0;
   parse(arguments, "Oi", &capsule, &group);
-  const Opened& opened = *owned<std::unique_ptr<Opened>>(capsule, kObservation);
+  const Opened& opened = *owned<std::shared_ptr<Opened>>(capsule, kObservation);
   return {opened, opened.observation.groups().at(group)};
 }
 
@@ -79,16 +67,24 @@ std::string antenna_name(const Catalogue& file, const WaterfallGroup& group, int
 
 }  // namespace
 
+Opened::Opened(const Input& input, const std::optional<Path>& named_edits)
+    : observation(input), warnings(observation.warnings()) {
+  FoundEdits found = find_edits(observation, named_edits, warnings);
+  if (!found.edits.empty() && !named_edits)
+    warnings.push_back(describe_use(found) + "; no_edits=True leaves them out.");
+  shared = std::make_shared<ObservationState>(std::move(found.edits), input);
+}
+
 PyObject* open_observation(PyObject* arguments) {
   PyObject* files = nullptr;
   PyObject* options = nullptr;
   parse(arguments, "OO", &files, &options);
   std::optional<Path> edits;
   const Input input = input_of(texts_of(files), texts_of(options), edits);
-  std::unique_ptr<Opened> opened;
+  std::shared_ptr<Opened> opened;
   {
     const WithoutGil others;
-    opened = std::make_unique<Opened>(input, edits);
+    opened = std::make_shared<Opened>(input, edits);
   }
   const Observation& observation = opened->observation;
   PyObject* groups = list_of(observation.groups(), [](const WaterfallGroup& group) {
@@ -116,7 +112,7 @@ PyObject* describe_with_weights(PyObject* arguments) {
   PyObject* capsule = nullptr;
   int index = 0;
   parse(arguments, "Oi", &capsule, &index);
-  Opened& opened = *owned<std::unique_ptr<Opened>>(capsule, kObservation);
+  Opened& opened = *owned<std::shared_ptr<Opened>>(capsule, kObservation);
   const WaterfallGroup& group = opened.observation.groups().at(index);
   Described described{describe_waterfalls(opened.observation, {&group, 1}), opened.shared};
   if (opened.observation.has_weights()) {
@@ -153,7 +149,7 @@ PyObject* read_waterfall(PyObject* arguments) {
   PyObject* labels_capsule = nullptr;
   WaterfallId id;
   parse(arguments, "OiiOO", &capsule, &id.group, &id.pol, &data_capsule, &labels_capsule);
-  Opened& opened = *owned<std::unique_ptr<Opened>>(capsule, kObservation);
+  Opened& opened = *owned<std::shared_ptr<Opened>>(capsule, kObservation);
   float* values = Tensor(data_capsule).buffer<float>().get();
   MaskBits* labels = Tensor(labels_capsule).buffer<MaskBits>().get();
   {

@@ -7,12 +7,10 @@
 
 #include "app/python/described.h"
 #include "app/python/functions.h"
-#include "app/python/tensor.h"
+#include "app/python/results.h"
 #include "cpu/cpu_backend.h"
-#include "cuda/cuda_backend.h"
 #include "dataset/prediction_stitcher.h"
 #include "engine/plan.h"
-#include "primitives/labels.h"
 #include "stages/roles.h"
 #include "workflows/origins.h"
 
@@ -36,7 +34,7 @@ static_assert(sizeof(OriginRecord) == 88);
 /// Gives this thread sole use of the back end for a GPU and stream, or for the CPU if `gpu` < 0.
 class BackendLease {
  public:
-  BackendLease(int gpu, void* stream) : gpu_before_(gpu < 0 ? -1 : use_gpu(gpu)) {
+  BackendLease(int gpu, void* stream) : gpu_(gpu) {
     if (gpu < 0) {
       thread_local const std::unique_ptr<Backend> own = make_cpu_backend();
       backend_ = own.get();
@@ -57,21 +55,11 @@ class BackendLease {
     if (!shared.backend) shared.backend = make_cuda_backend_on(stream);
     backend_ = shared.backend.get();
   }
-  BackendLease(const BackendLease&) = delete;
-  BackendLease& operator=(const BackendLease&) = delete;
-
-  ~BackendLease() {
-    // The caller's next use of CUDA reports a failure.
-    try {
-      if (gpu_before_ >= 0) use_gpu(gpu_before_);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
 
   Backend& backend() const { return *backend_; }
 
  private:
-  int gpu_before_;
+  CurrentGpu gpu_;
   std::unique_lock<std::mutex> lock_;
   Backend* backend_ = nullptr;
 };
@@ -125,23 +113,11 @@ void run_on_described(const Call& call, int first, const Described& described, i
     waterfalls.samples.masks = {unused, unused->data()};
     waterfalls.paint(edits);
   }
-  for (WaterfallIdentity& identity : waterfalls.identities) {
-    for (std::uint64_t* key : {&identity.own_key, &identity.baseline_key})
-      *key = call.key == 0 ? *key : Random(*key).keyed(call.key).bits();
-  }
   PipelineBatch start = start_batch(call.backend, waterfalls, call.input.slice(first, call.pols));
+  start.redraw(call.key);
   start.pixels.check_for_non_finite();
   run_pipeline(described.shared->first_passes.prepare(call.pipeline, call.backend, ignore_progress),
                std::move(start), deliver);
-}
-
-void split_masks(Backend& backend, MaskBits* masks, std::uint8_t* valid, std::int64_t samples) {
-  constexpr std::int64_t kAtOnce = std::int64_t{1} << 33U;
-  for (std::int64_t first = 0; first < samples; first += kAtOnce) {
-    const std::int64_t count = std::min(kAtOnce, samples - first);
-    const auto runs = static_cast<int>(divide_up<std::int64_t>(count, sizeof(SplitMasksJob::Run)));
-    backend.run(SplitMasksJob{{1, {1, runs}}, count, masks + first, valid + first});
-  }
 }
 
 }  // namespace
@@ -195,9 +171,7 @@ PyObject* run(PyObject* arguments) {
   const Tensor data(arrays[0]);
   const Buffer<MaskBits> labels =
       arrays[1] == Py_None ? nullptr : Tensor(arrays[1]).buffer<MaskBits>();
-  const Tensor images(arrays[2]);
-  const Tensor masks(arrays[3]);
-  const Tensor valid(arrays[4]);
+  Results results(arrays[2], arrays[3], arrays[4]);
 
   std::vector<std::pair<const Described*, int>> described;
   for (Py_ssize_t index = 0; index < PyList_Size(descriptions); ++index) {
@@ -206,21 +180,15 @@ PyObject* run(PyObject* arguments) {
     parse(PyList_GetItem(descriptions, index), "Oi", &baseline, &pol);
     described.emplace_back(&owned<Described>(baseline, kDescribed), pol);
   }
-  int made = 0;
   {
     const WithoutGil others;
     const BackendLease lease(data.gpu(), std::bit_cast<void*>(stream));
     int first = 0;  // The waterfall at which the running batch begins.
     const auto deliver = [&](PipelineBatch& batch) {
-      if (made + batch.count() > masks.length(3) ||
-          batch.shape() != Shape{masks.length(2), masks.length(1)})
-        throw std::logic_error("The pipeline made other images than were planned.");
-      batch.pixels.resolve_into(
-          Batch{batch.layout(), 0, images.buffer<float>(), masks.buffer<MaskBits>()}.slice(
-              made, batch.count()));
+      int number = results.count();
+      results.add(batch);
       for (const ImageTrace& trace : batch.geometry.traces()) {
         const auto [index, corner, view] = trace.origin;
-        const int number = made++;
         static_cast<OriginRecord*>(origin.buf)[number] = {
             first + index,
             corner.row,
@@ -231,6 +199,7 @@ PyObject* run(PyObject* arguments) {
             number,
             batch.shape(),
             placing_of(batch, trace, {}, {data.length(2), data.length(1)})};
+        ++number;
       }
     };
     const Call call{lease.backend(),   pipeline, batch_of(lease.backend(), data, labels),
@@ -238,10 +207,9 @@ PyObject* run(PyObject* arguments) {
     if (described.empty()) run_on_arrays(call, deliver);
     for (; first < std::ssize(described); first += pols)
       run_on_described(call, first, *described[first].first, described[first].second, deliver);
-    split_masks(lease.backend(), masks.buffer<MaskBits>().get(), valid.buffer<std::uint8_t>().get(),
-                made * Shape{masks.length(2), masks.length(1)}.samples());
+    results.finish(lease.backend());
   }
-  return PyLong_FromLong(made);
+  return PyLong_FromLong(results.count());
 }
 
 PyObject* restore(PyObject* arguments) {

@@ -83,7 +83,7 @@ IdleStages::IdleStages(Pipeline pipeline, const Plan& plan) : pipeline_(std::mov
 }
 
 void IdleStages::examine(PipelineBatch waterfalls, const Progress& progress) {
-  waterfalls.geometry.covers_once = true;
+  waterfalls.geometry.coverage = Coverage::once;
   Outcome with = planned(pipeline_, waterfalls).value();
   bool printed = false;
   std::erase_if(candidates_, [&](int stage) {

@@ -116,7 +116,6 @@ Predictions::Predictions(const PredictionFiles& files, const Observation& observ
 
 /// Checks valid samples only: invalid ones are left out of a network's loss, so may be anything.
 void Predictions::require_usable_values(const PredictionFiles& files) const {
-  constexpr float kRounding = 1e-3F;
   float least = 0;
   float greatest = 0;
   for (const auto& [key, image] : images_) {
@@ -131,7 +130,7 @@ void Predictions::require_usable_values(const PredictionFiles& files) const {
       greatest = std::max(greatest, value);
     }
   }
-  if (!files.threshold_chosen && (least < -kRounding || greatest > 1 + kRounding)) {
+  if (!files.threshold_chosen && !(is_probability(least) && is_probability(greatest))) {
     throw Error(
         "{} has values from {:.3g} to {:.3g}, which are not probabilities; apply a sigmoid, or "
         "give --threshold, which for logits is 0.",

@@ -10,6 +10,11 @@
 
 namespace rfiscope {
 
+/// Allows for a network's rounding.
+inline bool is_probability(float value) {
+  return value >= -1e-3F && value <= 1.001F;
+}
+
 /// A network's output for the images of a dataset.
 struct PredictionFiles {
   static constexpr double kUsualThreshold = 0.5;

@@ -10,6 +10,7 @@
 namespace rfiscope {
 
 enum class Device : std::uint8_t { automatic, cuda, cpu };
+inline constexpr std::array kDevices{"auto", "cuda", "cpu"};
 
 /// Only `automatic` falls back to the CPU if there is no usable GPU.
 std::unique_ptr<Backend> make_backend(Device device, int gpu = 0);

@@ -7,19 +7,6 @@
 namespace rfiscope {
 namespace {
 
-void run_from(const Pipeline& pipeline, int stage, PipelineBatch batch, const BatchVisitor& visitor,
-              Fusion fusion, std::vector<StageWarning>* warnings) {
-  batch.run_deferred();
-  if (fusion == Fusion::off) batch.pixels.resolve();
-  if (stage == std::ssize(pipeline.stages)) {
-    visitor(batch);
-    return;
-  }
-  for (PipelineBatch& part : run_stage(pipeline, stage, std::move(batch), warnings)) {
-    run_from(pipeline, stage + 1, std::move(part), visitor, fusion, warnings);
-  }
-}
-
 /// Catches a stage's author who declared only one of `scope` and `first_pass`.
 void require_matching_scope(const Stage& stage) {
   const StageType& type = *stage.type;
@@ -72,7 +59,21 @@ std::vector<PipelineBatch> run_stage(const Pipeline& pipeline, int stage, Pipeli
 
 void run_pipeline(const Pipeline& pipeline, PipelineBatch batch, const BatchVisitor& visitor,
                   Fusion fusion, std::vector<StageWarning>* warnings) {
-  run_from(pipeline, 0, std::move(batch), visitor, fusion, warnings);
+  run_stages(pipeline, {0, static_cast<int>(pipeline.stages.size())}, std::move(batch), visitor,
+             fusion, warnings);
+}
+
+void run_stages(const Pipeline& pipeline, Span stages, PipelineBatch batch,
+                const BatchVisitor& visitor, Fusion fusion, std::vector<StageWarning>* warnings) {
+  batch.run_deferred();
+  if (fusion == Fusion::off) batch.pixels.resolve();
+  if (stages.count == 0) {
+    visitor(batch);
+    return;
+  }
+  for (PipelineBatch& part : run_stage(pipeline, stages.first, std::move(batch), warnings))
+    run_stages(pipeline, {stages.first + 1, stages.count - 1}, std::move(part), visitor, fusion,
+               warnings);
 }
 
 }  // namespace rfiscope

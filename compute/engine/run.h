@@ -40,5 +40,9 @@ enum class Fusion : bool { off, on };
 /// Hands the results to `visitor` in order, a batch at a time, so that memory stays bounded.
 void run_pipeline(const Pipeline& pipeline, PipelineBatch batch, const BatchVisitor& visitor,
                   Fusion fusion = Fusion::on, std::vector<StageWarning>* warnings = nullptr);
+/// The same for only some of its stages. The batch must have been through those before them.
+void run_stages(const Pipeline& pipeline, Span stages, PipelineBatch batch,
+                const BatchVisitor& visitor, Fusion fusion = Fusion::on,
+                std::vector<StageWarning>* warnings = nullptr);
 
 }  // namespace rfiscope

@@ -121,7 +121,7 @@ void ImageGeometry::update_geometry(Shape before, Shape after, const AxisMove& m
 
 ImageGeometry ImageGeometry::with(ImageTraces traces) const {
   ImageGeometry other(0, canvas, largest);
-  other.covers_once = covers_once;
+  other.coverage = coverage;
   other.tile = tile;
   other.traces_ = std::move(traces);
   return other;

@@ -18,6 +18,15 @@ namespace rfiscope {
 /// Updates one image's axis maps, which it receives in the orientation of that image's view.
 using AxisMove = std::function<void(int image, AxisMaps&)>;
 
+/// Which images the stages are to make of a waterfall or a tile.
+enum class Coverage : std::uint8_t {
+  own,       ///< Those of an export. A patch belongs to the tile that owns its corner.
+  all_held,  ///< Also the patches in a tile's margin, so that every overlap can be averaged.
+  /// Only enough to cover all that is held once, as a preview does: the first view and the first
+  /// copy of each, and of overlapping patches the fewest that leave no gap.
+  once,
+};
+
 class ImageGeometry {
  public:
   ImageGeometry(int waterfalls, Shape shape, Shape largest_shape)
@@ -27,9 +36,7 @@ class ImageGeometry {
   Shape largest;
   /// The shape that a waterfall's images fill when they are laid back in place.
   Shape canvas;
-  /// Asks for only enough images to cover the waterfall once, as a preview does: the first view and
-  /// the first copy of each, and of overlapping patches the fewest that leave no gap.
-  bool covers_once = false;
+  Coverage coverage = Coverage::own;
 
   /// Set while the images are one tile of their waterfalls, and counted in the images' samples.
   std::optional<Tile> tile;

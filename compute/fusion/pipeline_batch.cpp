@@ -77,6 +77,16 @@ Random PipelineBatch::draws_for(int image, std::uint64_t WaterfallIdentity::* ke
       .keyed(trace.copy);
 }
 
+void PipelineBatch::redraw(std::uint64_t key) {
+  if (key == 0) return;
+  std::vector<WaterfallIdentity> identities = *identities_;
+  for (WaterfallIdentity& identity : identities) {
+    for (std::uint64_t* own : {&identity.own_key, &identity.baseline_key})
+      *own = Random(*own).keyed(key).bits();
+  }
+  identities_ = std::make_shared<const std::vector<WaterfallIdentity>>(std::move(identities));
+}
+
 void PipelineBatch::drop_margins() {
   if (!geometry.tile) return;
   Batch images = pixels.resolve();
@@ -105,7 +115,7 @@ void PipelineBatch::standardize(const Standardization& standardization) {
 }
 
 void PipelineBatch::cut(PatchGrid grid) {
-  if (geometry.covers_once) {
+  if (geometry.coverage == Coverage::once) {
     grid.rows = covering(grid.rows, grid.patch.rows);
     grid.cols = covering(grid.cols, grid.patch.cols);
   }
@@ -118,7 +128,7 @@ void PipelineBatch::cut(PatchGrid grid) {
 
 void PipelineBatch::orient(std::span<const int> views) {
   if (views.size() > 1 || views.front() != 0) mark_moved();
-  if (geometry.covers_once) views = views.first(1);
+  if (geometry.coverage == Coverage::once) views = views.first(1);
   if (views.size() == 1 && views.front() == 0) return;
   require_few_images(count(), views.size());
   const bool square =
@@ -140,7 +150,7 @@ void PipelineBatch::transpose_shapes() {
 void PipelineBatch::multiply(int copies) {
   if (copies == 1) return;
   mark_moved();
-  const int made = geometry.covers_once ? 1 : copies;
+  const int made = geometry.coverage == Coverage::once ? 1 : copies;
   pixels.multiply(made);
   geometry.multiply(copies, made);
 }

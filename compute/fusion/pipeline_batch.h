@@ -63,6 +63,9 @@ class PipelineBatch {
   Random draws_for(int image,
                    std::uint64_t WaterfallIdentity::* key = &WaterfallIdentity::own_key) const;
 
+  /// Gives the later stages other draws, as for another epoch of training. The key 0 changes none.
+  void redraw(std::uint64_t key);
+
   // Working on a tile.
 
   /// Returns where the images lie in their waterfalls. Images that are no tile cover them.

@@ -112,6 +112,14 @@ std::string name_of(const WaterfallGroup& group) {
   return name_of(group.baseline) + (named ? " " + *group.variant : "");
 }
 
+Shape largest_of(std::span<const WaterfallGroup> groups) {
+  Shape largest;
+  for (const WaterfallGroup& group : groups)
+    largest = {std::max(largest.rows, group.channels.count),
+               std::max(largest.cols, group.times_jd.size())};
+  return largest;
+}
+
 std::int64_t samples_of(std::span<const WaterfallGroup> groups) {
   std::int64_t samples = 0;
   for (const WaterfallGroup& group : groups)

@@ -91,6 +91,8 @@ struct WaterfallGroup {
 std::string name_of(const WaterfallGroup& group);
 
 std::int64_t samples_of(std::span<const WaterfallGroup> groups);
+/// Returns the most channels and the most times that any of the groups has.
+Shape largest_of(std::span<const WaterfallGroup> groups);
 
 /// Picks groups spread over an observation, in order: about `samples` in total, but at least
 /// `fewest`.

@@ -67,10 +67,11 @@ enum class Page : std::uint8_t {
   augmentations,  ///< The four views of one patch, for each plane and for the labels.
   patches,        ///< The result, and then some of its images as they are exported.
   compare,  ///< A plane by the pinned (A) and the current (B) pipeline, and their differences.
+  network,  ///< A network's hits and misses, and its probabilities.
 };
 
-inline constexpr std::array kPages{"overview",      "inspect", "channels",
-                                   "augmentations", "patches", "compare"};
+inline constexpr std::array kPages{"overview", "inspect", "channels", "augmentations",
+                                   "patches",  "compare", "network"};
 
 /// The columns of the Augmentations page.
 inline constexpr int kViews = 4;
@@ -90,6 +91,10 @@ struct Inspection {
 
 inline bool has_plots(Page page) {
   return page == Page::inspect || page == Page::channels || page == Page::compare;
+}
+
+inline bool can_paint_on(Page page) {
+  return page == Page::inspect || page == Page::channels || page == Page::network;
 }
 
 inline constexpr double kUsualNoiseLimit = 5;

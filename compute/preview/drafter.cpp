@@ -75,7 +75,7 @@ Drafter::Drafter()
 
 bool Drafter::suits(const FrameSubject& subject) {
   return subject.shows_waterfall() && subject.page != Page::augmentations &&
-         !subject.waterfall->group.cube &&
+         subject.page != Page::network && !subject.waterfall->group.cube &&
          subject.waterfall->whole->layout().samples() >= 2 * samples_to_draft(subject);
 }
 

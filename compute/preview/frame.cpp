@@ -7,6 +7,14 @@
 
 namespace rfiscope {
 
+Pipeline FrameSubject::shown_pipeline() const {
+  if (page == Page::network) return for_network(pipeline, Truth::training_labels);
+  Pipeline shown = pipeline;
+  for (int index = 0; Stage & stage : shown.stages)
+    stage.enabled = index++ <= until.value_or(INT_MAX) && stage.enabled;
+  return shown;
+}
+
 bool FrameSubject::needs_siblings() const {
   return page == Page::inspect || baseline_stages(pipeline) > 0 ||
          (pinned && baseline_stages(*pinned) > 0);

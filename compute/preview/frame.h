@@ -6,10 +6,10 @@
 #include "analysis/findings.h"
 #include "analysis/noise_likeness.h"
 #include "analysis/score.h"
-#include "dataset/predictions.h"
 #include "preview/mosaic.h"
 #include "preview/profiles.h"
 #include "preview/waterfall.h"
+#include "workflows/inference.h"
 
 namespace rfiscope {
 
@@ -42,10 +42,13 @@ struct FrameSubject {
   double noise_limit = kUsualNoiseLimit;
   std::shared_ptr<const Dataset> dataset;               ///< Shown instead of the waterfall.
   double threshold = PredictionFiles::kUsualThreshold;  ///< Applies to predictions.
+  std::optional<NetworkUse> network;
   std::shared_ptr<const Transmitters> transmitters = built_in_transmitters();
   bool pictures_only = false;  ///< Leaves out the figures and the thumbnails.
   bool shows_repeats = false;  ///< Also shows a plane of the result that repeats the input.
 
+  /// Returns the pipeline, with the stages that the page leaves out switched off.
+  Pipeline shown_pipeline() const;
   /// Whether the waterfall must come with the baseline's other polarisations.
   bool needs_siblings() const;
   /// Whether the pictures are made from `waterfall`, and not from other reads of the files.
@@ -127,7 +130,7 @@ struct JoinedWindows {
 struct Frame {
   const Backend* backend = nullptr;  ///< Holds the pictures' memory.
   FrameSubject subject;
-  Pipeline pipeline;  ///< The subject's pipeline, with the stages after `until` disabled.
+  Pipeline pipeline;  ///< The subject's `shown_pipeline`.
   Plan plan;
   std::vector<Pane> panes;
   std::optional<int> filled;  ///< The pane that fills the view. The others then have no raster.

@@ -13,17 +13,17 @@
 namespace rfiscope {
 
 Frame PreviewRunner::begin(const FrameSubject& subject, const Progress& progress) {
-  Frame frame{.subject = subject, .pipeline = subject.pipeline};
-  for (int index = 0; Stage & stage : frame.pipeline.stages)
-    stage.enabled = index++ <= subject.until.value_or(INT_MAX) && stage.enabled;
+  Frame frame{.subject = subject, .pipeline = subject.shown_pipeline()};
   const Waterfall& waterfall = *subject.waterfall;
   frame.plan = plan_waterfall(frame.pipeline, waterfall.layout(), waterfall.batch.largest,
                               waterfall.group.info(subject.edits && !subject.edits->empty()));
   for (const Picture& picture : blank_pictures(frame.plan)) frame.channels.push_back(picture.title);
   frame.pipeline.scored = true;
   frame.pipeline = waterfall.first_passes->prepare(frame.pipeline, backend_, progress);
+  const bool for_a_network = subject.page == Page::network;
   load({subject.waterfall, subject.edits, baseline_stages(frame.pipeline),
-        frame.plan.state.flagged || !waterfall.predictions.empty(), subject.display.part});
+        frame.plan.state.flagged || !waterfall.predictions.empty() || for_a_network,
+        subject.display.part, for_a_network ? Coverage::all_held : Coverage::once});
   return frame;
 }
 
@@ -40,7 +40,7 @@ void PreviewRunner::load(const Start& start) {
   const Waterfall& waterfall = *start.waterfall;
   PipelineBatch batch =
       waterfall.start(backend_, start.edits ? *start.edits : Edits(), start.shared_stages > 0);
-  batch.geometry.covers_once = true;
+  batch.geometry.coverage = start.coverage;
   batch.fits = fits_;
   if (start.scored) measure_strengths(batch);
   const int own = batch.count() > 1 ? waterfall.pol : 0;

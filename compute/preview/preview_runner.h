@@ -20,9 +20,12 @@ class PreviewRunner {
   /// Returns a frame with its pipeline and plan, for the other methods to fill.
   Frame begin(const FrameSubject& subject, const Progress& progress);
 
-  /// Covers the waterfall once, or only the chosen patch if memory is short. Sets `frame.patches`.
+  /// Covers the waterfall, or only the chosen patch if memory is short. Sets `frame.patches`.
   std::vector<PipelineBatch> images(Frame& frame, const Pipeline& pipeline,
                                     const Progress& progress);
+
+  /// Returns the waterfall after so many of the stages that `images` ran. None may move samples.
+  PipelineBatch own_after(int stages) const { return stages_.value().own_after(stages); }
 
   /// Returns a picture for each plane, with the images laid back in place.
   std::vector<Picture> planes(Frame& frame, const Progress& progress);
@@ -49,6 +52,7 @@ class PreviewRunner {
     int shared_stages = 0;
     bool scored = false;
     Display::Part part = Display::Part::amplitude;
+    Coverage coverage = Coverage::once;
 
     bool operator==(const Start&) const = default;
   };

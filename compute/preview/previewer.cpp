@@ -13,6 +13,7 @@ Frame Previewer::pictures_of(const FrameSubject& subject, PreviewRunner& runner,
   if (subject.dataset) return dataset_gallery_.frame_of(subject, backend_, progress);
   if (subject.page != Page::patches) gallery_ = {};
   if (subject.page != Page::inspect) inspect_page_ = {};
+  if (subject.page != Page::network || !subject.network) network_page_ = {};
   if (subject.page != Page::compare) pinned_runner_.reset();
   if (subject.page == Page::compare && !pinned_runner_)
     pinned_runner_.emplace(backend_, canvas_bytes_);
@@ -32,6 +33,9 @@ Frame Previewer::pictures_of(const FrameSubject& subject, PreviewRunner& runner,
       break;
     case Page::inspect:
       inspect_page_.add_to(frame, backend_, canvas_bytes_, progress);
+      break;
+    case Page::network:
+      network_page_.add_to(frame, runner, progress);
       break;
     case Page::overview:
       overview_.add_to(frame, backend_);

@@ -5,6 +5,7 @@
 #include "preview/dataset_gallery.h"
 #include "preview/gallery.h"
 #include "preview/inspect_page.h"
+#include "preview/network_page.h"
 #include "preview/overview.h"
 #include "preview/pyramid.h"
 #include "preview/tiled_view.h"
@@ -35,6 +36,7 @@ class Previewer {
   DatasetGallery dataset_gallery_;
   Overview overview_;
   InspectPage inspect_page_;
+  NetworkPage network_page_;
   Profiler profiler_;
   Frame pictures_;
   FrameRequest request_;  ///< The request that `panes_` were made for.

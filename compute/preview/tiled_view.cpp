@@ -78,8 +78,7 @@ std::vector<Tile> TiledView::tiles_for(const FrameSubject& subject) {
   const Shape whole = waterfall.whole->layout().shape;
   const bool is_whole = waterfall.layout().shape == whole;
   if (is_whole && !is_large(whole)) return {};
-  Pipeline shown = subject.pipeline;
-  if (subject.until) shown.stages.resize(*subject.until + 1);
+  Pipeline shown = subject.shown_pipeline();
   if (subject.page == Page::inspect) shown = surveyed_stages(shown);
   PipelineReach reach = reach_of(shown, *waterfall.whole, waterfall.batch.largest);
   if (subject.page == Page::compare && subject.pinned) {

@@ -69,8 +69,8 @@ double filled_share(const Stage& stage, int axis, int longest) {
   return (cuts.regular * filled(0) + (cuts.last ? filled(*cuts.last) : 0)) / cuts.count();
 }
 
-/// Returns the starts of a tile's patches along one axis. A patch belongs to the tile that owns its
-/// start, but a preview takes all that the tile holds, to leave no gap.
+/// Returns the starts of a tile's patches along one axis. Those lie in its own part, or with
+/// `all` anywhere in what it holds.
 std::vector<int> starts_in_tile(const AxisCuts& cuts, int length, Span held, Span own, bool all) {
   if (all) own = {held.first, held.end() == length ? held.count : held.count - cuts.size + 1};
   return cuts.starts(own, held.first);
@@ -106,9 +106,9 @@ void apply_patches(const Stage& stage, PipelineBatch& batch) {
   const AxisCuts cols = cut_axis(stage, 1, shape.cols, batch.geometry.largest.cols);
   PatchGrid grid{.patch = checked_shape(rows.size, cols.size),
                  .rows = starts_in_tile(rows, shape.rows, place.held.rows, place.own.rows,
-                                        batch.geometry.covers_once),
+                                        batch.geometry.coverage != Coverage::own),
                  .cols = starts_in_tile(cols, shape.cols, place.held.cols, place.own.cols,
-                                        batch.geometry.covers_once),
+                                        batch.geometry.coverage != Coverage::own),
                  .padding = {rows.padding, cols.padding}};
   // A dry run must not list the millions of patches of a waterfall that will be cut into tiles.
   if (batch.is_dry_run() && shape.samples() > kMostListedSamples && !batch.geometry.tile) {

@@ -42,6 +42,12 @@ int labelling_stages(const Pipeline& pipeline) {
   return up_to_last(pipeline.stages, changes_labels);
 }
 
+int label_reading_stages(const Pipeline& pipeline) {
+  return up_to_last(pipeline.stages, [](const Stage& stage) {
+    return stage.type->reads_labels != nullptr && stage.type->reads_labels(stage);
+  });
+}
+
 int baseline_stages(const Pipeline& pipeline) {
   return up_to_last(pipeline.stages, [](const Stage& stage) {
     const Scope scope = stage.type->scope(stage);
@@ -67,9 +73,7 @@ std::optional<int> last_enabled(const Pipeline& pipeline, std::string_view type_
 }
 
 Pipeline for_inference(Pipeline pipeline) {
-  const int labels_matter_until = up_to_last(pipeline.stages, [](const Stage& stage) {
-    return stage.type->reads_labels != nullptr && stage.type->reads_labels(stage);
-  });
+  const int labels_matter_until = label_reading_stages(pipeline);
   for (auto index = std::ssize(pipeline.stages); index-- > 0;) {
     const Stage& stage = pipeline.stages[index];
     if (augments_or_selects(stage) || stage.type->role == Role::injects_rfi ||

@@ -15,6 +15,8 @@ Topic topic_of(const StageType& type);
 
 /// Counts the stages up to and including the last enabled one that changes labels.
 int labelling_stages(const Pipeline& pipeline);
+/// Counts the stages up to and including the last enabled one whose values depend on labels.
+int label_reading_stages(const Pipeline& pipeline);
 /// Counts the stages up to and including the last enabled one that needs all the polarisations.
 int baseline_stages(const Pipeline& pipeline);
 

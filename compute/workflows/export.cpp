@@ -118,38 +118,10 @@ class Exporter {
     return runs;
   }
 
-  std::vector<ImageRun> count_by_dry_run(int part) const {
-    const Pipeline& pipeline = plan_.parts[part].pipeline;
-    std::vector<ImageRun> runs;
-    std::map<std::pair<Triple, bool>, std::int64_t> by_layout;
-    for (int index = 0; const WaterfallGroup& unit : tilings_[part].units()) {
-      std::vector<ImageRun> own;
-      if (unit.tile) {
-        PipelineBatch tile = PipelineBatch::dry_run(unit.layout(), source_.largest, unit.info());
-        tile.geometry.start_tile(*unit.tile);
-        run_pipeline(pipeline, tile, [&](PipelineBatch& images) {
-          for (const ImageTrace& trace : images.geometry.traces())
-            count_image(own, {}, trace.patch_row);
-        });
-      } else {
-        const auto [known, fresh] =
-            by_layout.try_emplace({unit.image_layout().extents(), unit.complex});
-        if (fresh)
-          known->second =
-              plan_waterfall(pipeline, unit.image_layout(), source_.largest, unit.info()).images;
-        own = {{.images = static_cast<int>(known->second)}};
-      }
-      for (int pol = 0; pol < unit.images(); ++pol) {
-        for (const ImageRun& run : own) runs.emplace_back(run).waterfall = {index, pol};
-      }
-      ++index;
-    }
-    return runs;
-  }
-
   /// Counts that took a pass are kept for --resume.
   std::vector<ImageRun> count_images(int part, const Progress& progress) {
-    if (!plan_.parts[part].may_drop) return count_by_dry_run(part);
+    if (!plan_.parts[part].may_drop)
+      return count_by_dry_run(plan_.parts[part].pipeline, tilings_[part].units(), source_.largest);
     const Path kept = staging_.file(fmt::format("counts{}", part));
     if (staging_.done() > 0) {
       const RawFile file(kept);

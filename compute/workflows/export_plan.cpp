@@ -1,7 +1,5 @@
 #include "workflows/export_plan.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <ranges>
 
@@ -54,11 +52,7 @@ void add_recipe(CommandLine& line, const Recipe& recipe) {
   if (storage.samples_per_batch != Storage().samples_per_batch)
     line.add("--samples-per-batch", std::to_string(storage.samples_per_batch));
   if (!splitting.shares.empty()) {
-    std::vector<std::string> shares;
-    shares.reserve(splitting.shares.size());
-    for (const auto& [name, share] : splitting.shares)
-      shares.push_back(fmt::format("{}={:.9g}", name, share));
-    line.add("--split", fmt::format("{}", fmt::join(shares, ",")));
+    line.add("--split", splitting.shares_in_words());
     line.add("--split-by", Splitting::kByNames.at(static_cast<int>(splitting.by)));
     if (splitting.gap) line.add("--split-gap", std::to_string(*splitting.gap));
   }

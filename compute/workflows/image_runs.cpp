@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/random.h"
+#include "engine/plan.h"
 
 namespace rfiscope {
 namespace {
@@ -17,6 +18,34 @@ void count_image(std::vector<ImageRun>& runs, WaterfallId waterfall, int patch_r
   if (runs.empty() || key_of_run(runs.back()) != std::pair(waterfall, patch_row))
     runs.push_back({waterfall, patch_row});
   ++runs.back().images;
+}
+
+std::vector<ImageRun> count_by_dry_run(const Pipeline& pipeline,
+                                       std::span<const WaterfallGroup> units, Shape largest) {
+  std::vector<ImageRun> runs;
+  std::map<std::pair<Triple, bool>, std::int64_t> by_layout;
+  for (int index = 0; const WaterfallGroup& unit : units) {
+    std::vector<ImageRun> own;
+    if (unit.tile) {
+      PipelineBatch tile = PipelineBatch::dry_run(unit.layout(), largest, unit.info());
+      tile.geometry.start_tile(*unit.tile);
+      run_pipeline(pipeline, tile, [&](PipelineBatch& images) {
+        for (const ImageTrace& trace : images.geometry.traces())
+          count_image(own, {}, trace.patch_row);
+      });
+    } else {
+      const auto [known, fresh] =
+          by_layout.try_emplace({unit.image_layout().extents(), unit.complex});
+      if (fresh)
+        known->second = plan_waterfall(pipeline, unit.image_layout(), largest, unit.info()).images;
+      own = {{.images = static_cast<int>(known->second)}};
+    }
+    for (int pol = 0; pol < unit.images(); ++pol) {
+      for (const ImageRun& run : own) runs.emplace_back(run).waterfall = {index, pol};
+    }
+    ++index;
+  }
+  return runs;
 }
 
 ImageOrder::ImageOrder(std::vector<ImageRun> runs, const Tiling& tiling,

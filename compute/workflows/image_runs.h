@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "core/pipeline.h"
 #include "observation/observation.h"
 #include "observation/tiling.h"
 
@@ -17,6 +18,11 @@ struct ImageRun {
 
 /// Images must be counted in the order in which the pipeline gives them.
 void count_image(std::vector<ImageRun>& runs, WaterfallId waterfall, int patch_row);
+
+/// Counts the images of a Tiling's units without data. If the pipeline may drop some, they count
+/// too.
+std::vector<ImageRun> count_by_dry_run(const Pipeline& pipeline,
+                                       std::span<const WaterfallGroup> units, Shape largest);
 
 /// The numbers and the dataset positions of the images of one split.
 class ImageOrder {

@@ -134,6 +134,13 @@ auto Splitting::parse_shares(const std::string& text) -> std::vector<Share> {
   return shares;
 }
 
+std::string Splitting::shares_in_words() const {
+  std::string text;
+  for (const auto& [name, share] : shares)
+    text += fmt::format("{}{}={:.9g}", text.empty() ? "" : ",", name, share);
+  return text;
+}
+
 std::vector<std::int64_t> Splitting::apportion(std::int64_t total) const {
   std::vector<std::int64_t> counts;
   double sum = 0;

@@ -22,6 +22,8 @@ struct Splitting {
 
   /// Parses "train=0.8,val=0.1,test=0.1". Throws a UsageError.
   static std::vector<Share> parse_shares(const std::string& text);
+  /// Returns the shares as `parse_shares` takes them.
+  std::string shares_in_words() const;
   /// Divides `total` into whole numbers of at least 1, in proportion to the shares.
   std::vector<std::int64_t> apportion(std::int64_t total) const;
 };

@@ -60,6 +60,12 @@ std::string render_command(const Workspace& workspace, const std::string& origin
   if (subject.page != Page::channels) line.add("--page", kPages.at(static_cast<int>(subject.page)));
   if (subject.page == Page::compare) line.add_document("--compare", subject.pinned.value());
   if (subject.page == Page::overview) line.add("--threshold", fmt::to_string(subject.noise_limit));
+  if (const std::optional<NetworkUse> use = workspace.shown_network()) {
+    // A network that was trained here has no file until it is saved.
+    const Path& file = use->network.file();
+    line.add("--model", file.empty() ? "model.pt2" : std::filesystem::absolute(file).string());
+    line.add("--threshold", fmt::to_string(use->threshold));
+  }
   if (subject.page == Page::inspect) {
     line.add("--across", Inspection::kAcross.at(static_cast<int>(subject.inspection.across)));
     line.add("--inspect", Inspection::kShows.at(static_cast<int>(subject.inspection.shows)));

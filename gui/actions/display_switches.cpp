@@ -30,7 +30,7 @@ QList<QAction*> make_display_switches(Workspace& workspace, QObject& parent) {
 
   using enum Page;
   add("Resid&ual", "residual", "Alt+U", "The residual: the input without the sky",
-      &Display::residual, {channels});
+      &Display::residual, {channels, network});
   add("&Histograms", "histograms", "Alt+I", "A histogram of each image channel",
       &Display::histograms, {channels, compare});
   add("&Plots", "profiles", "Alt+O",
@@ -40,9 +40,9 @@ QList<QAction*> make_display_switches(Workspace& workspace, QObject& parent) {
       &Display::composite, {channels, patches});
   add("&Grid", "grid", "Alt+G", "The patches' edges", &Display::grid, {channels, compare});
   add("&Bands", "bands", "Alt+B", "The bands of known transmitters", &Display::bands,
-      {overview, inspect, channels, patches, compare});
+      {overview, inspect, channels, patches, compare, network});
   add("&Swap time and frequency", nullptr, "Ctrl+T", "Frequency runs right, and time up",
-      &Display::swapped, {overview, inspect, channels, augmentations, patches, compare});
+      &Display::swapped, {overview, inspect, channels, augmentations, patches, compare, network});
   return switches;
 }
 

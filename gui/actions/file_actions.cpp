@@ -70,6 +70,8 @@ void FileActions::open_paths(const QStringList& paths) {
   for (const QString& path : paths) {
     if (path.endsWith(".yaml", Qt::CaseInsensitive) || path.endsWith(".yml", Qt::CaseInsensitive)) {
       pipelines << path;
+    } else if (has_model_ending(path.toStdString())) {
+      emit model_named(path.toStdString());
     } else {
       data.emplace_back(path.toStdString());
     }

@@ -22,6 +22,10 @@ class FileActions : public QObject {
   void open_paths(const QStringList& paths);
   bool may_leave_edits();
 
+ signals:
+  /// The user has opened or dropped a file whose name is a model's.
+  void model_named(const Path& path);
+
  private:
   void list_recent(QMenu& menu);
   void ask_and_open(InputDialog* dialog, const std::optional<Path>& edits,

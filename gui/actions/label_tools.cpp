@@ -18,7 +18,7 @@ LabelTools::LabelTools(Workspace& workspace, BackgroundJobs& jobs, PageArea& pag
   painting_->setToolTip("Label and unlabel by hand (Ctrl+P).");
   connect(painting_, &QAction::toggled, this, [this](bool on) {
     setVisible(on);
-    if (on && workspace_.subject().page != Page::inspect) pages_.show_page(Page::channels);
+    if (on && !can_paint_on(workspace_.subject().page)) pages_.show_page(Page::channels);
     hand_over_brush();
   });
   menu.addAction("&Keep the edits in…", this, &LabelTools::choose_edits_file);
@@ -121,8 +121,9 @@ void LabelTools::save_flags_in_place() {
     return;
   }
   QMessageBox question(QMessageBox::Question, "Save flags in place",
-                       qt(fmt::format("Write the flags into {}? The old ones are kept, and "
+                       qt(fmt::format("Write the {}flags into {}? The old ones are kept, and "
                                       "'rfiscope flag --restore' brings them back.",
+                                      workspace_.shown_network() ? "network's " : "",
                                       name_of(asked_about->files()))),
                        QMessageBox::Yes | QMessageBox::No, window());
   question.setTextFormat(Qt::PlainText);
@@ -133,8 +134,9 @@ void LabelTools::save_flags_in_place() {
 void LabelTools::save_flags() {
   if (!can_save_flags()) return;
   const Path proposal = "flags" + flags_ending(*workspace_.observation());
-  const Path path = ask_where(window(), "Save flags", proposal,
-                              proposal.extension() == ".npy" ? "NumPy (*.npy)" : "UVFlag (*.h5)");
+  const Path path =
+      ask_where(window(), workspace_.shown_network() ? "Save the network's flags" : "Save flags",
+                proposal, proposal.extension() == ".npy" ? "NumPy (*.npy)" : "UVFlag (*.h5)");
   if (!path.empty()) jobs_.start_saving_flags(path);
 }
 

@@ -187,6 +187,8 @@ void PageBar::show_frame(const Frame& frame) {
     text = subject.pinned == subject.pipeline ? "A is pinned; now tune B" : "";
   if (subject.page == Page::overview) text = "A click goes to the place";
   if (subject.page == Page::inspect) text.clear();
+  if (subject.page == Page::network)
+    text = subject.network ? describe(frame.plan.layouts.front()) : "";
   patch_->setText(qt(text));
 }
 

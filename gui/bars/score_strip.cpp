@@ -22,9 +22,8 @@ ScoreStrip::ScoreStrip() {
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   setToolTip(
       "<p>What the flaggers alone, or the predictions, find in this waterfall, against the file's "
-      "labels and any "
-      "injected RFI. "
-      "Painted samples are left out.</p><p>Outliers and streaks are counted in the unlabelled "
+      "labels and any injected RFI. Painted samples are left out. A network is scored against all "
+      "the labels that it would train on.</p><p>Outliers and streaks are counted in the unlabelled "
       "residual. 1 is as in noise; more means that RFI is left, and less that noise is "
       "labelled.</p>");
   hide();

@@ -26,24 +26,30 @@ SourceBar::SourceBar(Workspace& workspace)
   name_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   split_->setObjectName("split");
   split_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  auto* close = new QToolButton;
-  close->setObjectName("close source");
-  close->setText("Close");
+  close_->setObjectName("close source");
+  close_->setText("Close");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(8, 2, 4, 2);
   row->addWidget(name_, 1);
   row->addWidget(split_);
   row->addWidget(threshold_, 2);
-  row->addWidget(close);
+  row->addWidget(close_);
   hide();
 
-  connect(close, &QToolButton::clicked, this, &SourceBar::close_source);
+  connect(close_, &QToolButton::clicked, this, &SourceBar::close_source);
   connect(split_, &QComboBox::textActivated, this, [this](const QString& split) {
     workspace_.open_dataset(workspace_.subject().dataset->root() / split.toStdString());
   });
   connect(threshold_, &ParameterEditor::edited, this, [this](const Value& value) {
-    workspace_.change_request(
-        [&](FrameRequest& request) { request.subject.threshold = value.numbers.front(); });
+    workspace_.change_request([&](FrameRequest& request) {
+      FrameSubject& subject = request.subject;
+      if (!workspace_.shown_network()) {
+        subject.threshold = value.numbers.front();
+        return;
+      }
+      subject.network->threshold = value.numbers.front();
+      subject.network->threshold_chosen = true;
+    });
   });
   connect(&workspace, &Workspace::subject_changed, this, &SourceBar::refresh);
 }
@@ -59,9 +65,19 @@ void SourceBar::close_source() {
 void SourceBar::refresh() {
   const std::shared_ptr<const Dataset>& dataset = workspace_.subject().dataset;
   const std::optional<PredictionFiles> predictions = workspace_.predictions();
-  setVisible(dataset || (predictions && workspace_.subject().page == Page::channels));
+  const std::optional<NetworkUse> use = workspace_.shown_network();
+  close_->setVisible(!use);
+  setVisible(dataset || use || (predictions && workspace_.subject().page == Page::channels));
   threshold_->setVisible(!dataset);
   split_->setVisible(dataset && !dataset->part().name.empty());
+  if (use) {
+    name_->setText(
+        qt(suits(workspace_.pipeline(), use->network)
+               ? fmt::format("Running {} on the {}", use->network.name(), use->network.processor())
+               : fmt::format("Not the pipeline that {} learned from", use->network.name())));
+    threshold_->display(to_value(use->threshold), {});
+    return;
+  }
   if (!dataset) {
     if (!predictions) return;
     name_->setText(qt(base_name(predictions->predictions)));

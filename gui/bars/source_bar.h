@@ -1,4 +1,5 @@
-// The bar for an open dataset (to choose its split) or predictions (to set their threshold).
+// The bar for an open dataset (to choose its split), or for predictions or a network (to set the
+// threshold).
 
 #pragma once
 
@@ -24,6 +25,7 @@ class SourceBar : public QWidget {
   Workspace& workspace_;
   QLabel* name_ = new QLabel;
   QComboBox* split_ = new QComboBox;
+  QToolButton* close_ = new QToolButton;
   ParameterEditor* threshold_;
 };
 

@@ -8,7 +8,8 @@
 
 namespace rfiscope::gui {
 
-StatusBar::StatusBar(Workspace& workspace, BackgroundJobs& jobs, const WaterfallView& view) {
+StatusBar::StatusBar(Workspace& workspace, BackgroundJobs& jobs, NetworkJobs& networks,
+                     const WaterfallView& view) {
   setSizeGripEnabled(false);
   setContentsMargins(6, 0, 6, 0);
   auto* readout = new ElidedLabel("readout");
@@ -27,6 +28,9 @@ StatusBar::StatusBar(Workspace& workspace, BackgroundJobs& jobs, const Waterfall
   add_meter(workspace.surveys().worker(), "survey", "Surveying",
             "Cancelled; the survey starts again when the Overview is next opened.");
   add_meter(jobs.fitter(), "fit", "Fitting", "Cancelled; the pipeline is as it was.");
+  add_meter(networks.trainer(), "train", "Training", kTrainingCancelled);
+  add_meter(networks.loader(), "model", "Loading the model", kTrainingCancelled);
+  add_meter(networks.ranker(), "rank", "Scoring", "Cancelled; the list is as it was.");
   add_meter(jobs.exporter(), "export", "Exporting",
             "Cancelled, and nothing was written. A dataset that is exported to the same name again "
             "can go on from what is done.");

@@ -5,6 +5,7 @@
 #include <QStatusBar>
 
 #include "gui/state/background_jobs.h"
+#include "gui/state/network_jobs.h"
 #include "gui/views/waterfall_view.h"
 
 namespace rfiscope::gui {
@@ -13,7 +14,8 @@ class StatusBar : public QStatusBar {
   Q_OBJECT
 
  public:
-  StatusBar(Workspace& workspace, BackgroundJobs& jobs, const WaterfallView& view);
+  StatusBar(Workspace& workspace, BackgroundJobs& jobs, NetworkJobs& networks,
+            const WaterfallView& view);
 
  signals:
   void cancelled(const QString& sentence);

@@ -200,7 +200,9 @@ void paint_overlays(QPainter& painter, const Figure& figure, const QPalette& pal
     Annotator(painter, figure, palette)
         .text(QRect({}, figure.look().size).center(), Qt::AlignCenter,
               page == Page::overview ? "The observation has not been surveyed yet."
-                                     : "keep drops every image of this waterfall.");
+              : page == Page::network
+                  ? "There is no network yet. Click Train, or choose Network ▸ Open a model."
+                  : "keep drops every image of this waterfall.");
   }
   const Annotator annotator(painter, figure, palette, Annotator::kSmall);
   annotator.text(QPoint(figure.line() / 2, figure.look().size.height() - 2), Qt::AlignBottom,

@@ -5,6 +5,7 @@
 #include "gui/panels/antenna_panel.h"
 #include "gui/panels/channel_panel.h"
 #include "gui/panels/display_panel.h"
+#include "gui/panels/network_panel.h"
 #include "gui/panels/pipeline_panel.h"
 #include "gui/panels/yaml_panel.h"
 #include "gui/widgets/controls.h"
@@ -71,6 +72,13 @@ SidePanel::SidePanel(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages
             if (isAncestorOf(QApplication::focusWidget())) pages.view().setFocus();
             setCurrentIndex(0);
           });
+}
+
+void SidePanel::add_network_tab(Workspace& workspace, NetworkJobs& jobs, NetworkActions& actions,
+                                PageArea& pages) {
+  const int tab = insertTab(
+      count() - 1, make_scrolling(new NetworkPanel(workspace, jobs, actions, pages)), "Train");
+  connect(&actions, &NetworkActions::panel_wanted, this, [=, this] { setCurrentIndex(tab); });
 }
 
 QSize SidePanel::sizeHint() const {

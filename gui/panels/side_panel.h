@@ -5,6 +5,7 @@
 
 #include <QTabWidget>
 
+#include "gui/actions/network_actions.h"
 #include "gui/actions/pipeline_actions.h"
 #include "gui/panels/waterfall_chooser.h"
 
@@ -16,6 +17,10 @@ class SidePanel : public QTabWidget {
  public:
   SidePanel(Workspace& workspace, BackgroundJobs& jobs, PageArea& pages, PipelineActions& pipelines,
             WaterfallChooser& chooser, const QList<QAction*>& display_switches);
+
+  /// Adds the tab that the network's jobs bring to the front.
+  void add_network_tab(Workspace& workspace, NetworkJobs& jobs, NetworkActions& actions,
+                       PageArea& pages);
 
   QSize sizeHint() const override;
 };

@@ -69,7 +69,9 @@ void BackgroundJobs::start_saving_flags(const std::optional<Path>& output) {
   const std::shared_ptr<const Observation> shown = workspace_.observation();
   const Input& input = shown->input();
   if (!output) workspace_.surveys().worker().cancel();  // Its reading would keep the files locked.
-  const FlagOptions options = flag_options(output);
+  FlagOptions options = flag_options(output);
+  options.network = workspace_.shown_network();
+  if (options.network) options.predictions.reset();
   exporter_.submit([=, this, maker = workspace_.maker(), pipeline = workspace_.pipeline(),
                     in_use = workspace_.protected_paths()](
                        const Progress& progress) -> Worker::Continuation {

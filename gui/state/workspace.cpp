@@ -87,6 +87,7 @@ std::optional<PredictionFiles> Workspace::predictions() const {
 std::vector<Path> Workspace::read_paths() const {
   std::vector<Path> paths = observation_ ? observation_->stored_files() : std::vector<Path>();
   if (predictions_) paths.insert(paths.end(), {predictions_->predictions, predictions_->dataset});
+  if (subject().network) paths.push_back(subject().network->network.file());
   if (transmitter_table_) paths.push_back(*transmitter_table_);
   return paths;
 }

@@ -35,6 +35,10 @@ class Workspace : public QObject {
   const EditBook& edits() const { return edits_; }
   /// Returns the open predictions, with the threshold that the user has set since.
   std::optional<PredictionFiles> predictions() const;
+  /// Returns the network while its page is shown. The flags that are saved then are the network's.
+  std::optional<NetworkUse> shown_network() const {
+    return subject().page == Page::network ? subject().network : std::nullopt;
+  }
   const std::optional<Path>& transmitter_table() const { return transmitter_table_; }
   /// The files in use, which nothing that the window saves may replace.
   std::vector<Path> protected_paths() const;

@@ -6,8 +6,7 @@ namespace rfiscope::gui {
 namespace {
 
 bool can_be_painted(const Frame& frame, int pane) {
-  return (frame.subject.page == Page::channels || frame.subject.page == Page::inspect) &&
-         frame.panes[pane].picture.in_place;
+  return can_paint_on(frame.subject.page) && frame.panes[pane].picture.in_place;
 }
 
 }  // namespace

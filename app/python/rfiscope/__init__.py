@@ -1,5 +1,6 @@
 """rfiscope's engine for training and inference: the pipeline that the window tunes."""
 
+from rfiscope import _cpp_runtime  # noqa: F401 (it must come before the engine)
 from rfiscope._engine import Error
 from rfiscope._engine import version as __version__
 from rfiscope.observation import Observation, open

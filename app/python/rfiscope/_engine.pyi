@@ -57,3 +57,23 @@ def coordinates(
     """Frequencies and times (empty if unknown), each time's scan, and the antennas' names."""
 
 def read(observation: object, group: int, pol: int, data: object, labels: object, /) -> None: ...
+def plan_patches(
+    observation: object, pipeline: object, split: bytes, shares: bytes, by: bytes, gap: int, /
+) -> tuple[object, tuple[int, int, int], bool, bool, list[str]]:
+    """Returns (source, image shape, is complex, is the training split, warnings).
+
+    An empty `split` means all the data, and a `gap` below 0 the usual one.
+    """
+
+def gpu_obstacle(gpu: int, /) -> str:
+    """Says why the engine cannot use a GPU that PyTorch can; empty if it can."""
+
+def prepare_patches(
+    source: object, gpu: int, stream: int, readers: int, /
+) -> tuple[list[int], int]:
+    """Runs the first passes. Returns the most images of each block, and the bytes to shuffle in."""
+
+def make_patches(
+    source: object, block: int, key: int, images: object, labels: object, valid: object, /
+) -> int:
+    """Returns how many images it has filled."""

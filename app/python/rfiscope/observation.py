@@ -14,7 +14,7 @@ from rfiscope.waterfall import Arrays, Place, Waterfall, read
 OPTIONS = (
     *("baseline", "antenna", "pol", "spw", "scan", "field", "freq", "time"),
     *("exclude_baseline", "exclude_antenna", "stokes"),
-    *("column", "dataset", "label_dataset", "axes"),
+    *("column", "dataset", "label_dataset", "axes", "memory"),
 )
 FileName = str | os.PathLike[str]
 
@@ -69,18 +69,29 @@ class Observation:
         return type(self), self._files.words
 
 
-def open(
-    *files: FileName,
-    labels: FileName | Iterable[FileName] = (),
-    edits: FileName | None = None,
-    no_edits: bool = False,
-    signed: bool | None = None,
-    **options: str | int,
-) -> Observation:
+def open(*files: FileName, **options: Any) -> Observation:
     """Opens the files, or with none the built-in observation. The options are the command line's.
 
     Labels painted beside the files are used, unless `no_edits` is true or `edits` names others.
     """
+    observation = Observation(*engine_words(files, **options))
+    for sentence in observation._opened.warnings:
+        warnings.warn(sentence, stacklevel=2)
+    return observation
+
+
+def engine_words(
+    files: Iterable[FileName],
+    /,
+    labels: FileName | Iterable[FileName] = (),
+    edits: FileName | None = None,
+    no_edits: bool = False,
+    signed: bool | None = None,
+    autos: bool | None = None,
+    separate: bool = False,
+    **options: str | int,
+) -> tuple[list[bytes], list[bytes]]:
+    """Checks the arguments of `open`, and returns the paths and the options for the engine."""
     words: list[bytes] = []
     for name, value in options.items():
         if name not in OPTIONS:
@@ -94,11 +105,8 @@ def open(
         raise TypeError("edits and no_edits exclude each other; give one.")
     if edits is not None:
         words += [b"edits", os.fsencode(Path(edits).absolute())]
-    if no_edits:
-        words += [b"no_edits", b""]
-    if signed is not None:
-        words += [b"signed", str(bool(signed)).encode()]
-    observation = Observation([os.fsencode(Path(path).absolute()) for path in files], words)
-    for sentence in observation._opened.warnings:
-        warnings.warn(sentence, stacklevel=2)
-    return observation
+    switches = {"no_edits": no_edits, "signed": signed, "autos": autos, "separate": separate}
+    for name, switch in switches.items():
+        if switch is not None:
+            words += [name.encode(), str(bool(switch)).encode()]
+    return [os.fsencode(Path(path).absolute()) for path in files], words

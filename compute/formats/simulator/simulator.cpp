@@ -87,7 +87,7 @@ Simulator::Simulator(const Simulation& simulation)
   catalogue_ = {
       .name = "the built-in observation",
       .format = "simulated",
-      .telescope = "rfiscope simulator",
+      .telescope = kTelescope,
       .times_jd = {simulation.times, kStartJd, kIntegrationSeconds / 86400},
       .bands = {{0, {simulation.channels, kLowestHz, kBandwidthHz / simulation.channels}, pols}}};
   catalogue_.timelines = {{catalogue_.times_jd}};

@@ -26,6 +26,7 @@ class Simulator final : public Reader {
  public:
   using Position = std::array<double, 3>;  ///< East, north and up, in metres.
 
+  static constexpr auto kTelescope = "rfiscope simulator";
   static constexpr double kIntegrationSeconds = 2;
   static constexpr double kBandwidthHz = 100e6;
 

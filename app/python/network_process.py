@@ -1,0 +1,55 @@
+"""The process in which the rfiscope programs run networks, with a Python of the user's choice.
+
+Requests and replies are lines of JSON on the standard input, which is a socket. This file lies
+beside the package `rfiscope`, so that Python finds the programs' own copy first, and nothing in
+the present directory.
+"""
+
+import importlib.util
+import json
+import os
+import socket
+import sys
+from typing import Any
+
+OLDEST_PYTHON = (3, 11)
+
+
+def obstacle() -> str:
+    """Says why this Python cannot import the package; empty if it can."""
+    if sys.version_info < OLDEST_PYTHON:
+        return (
+            f"Networks need Python 3.11 or later, and {sys.executable} is "
+            f"{sys.version_info[0]}.{sys.version_info[1]}; choose another Python."
+        )
+    if importlib.util.find_spec("numpy") is None:
+        return (
+            f"Networks need PyTorch and NumPy; run '{sys.executable} -m pip install torch numpy', "
+            "or choose another Python."
+        )
+    return ""
+
+
+def main() -> None:
+    # An inherited descriptor would keep the parent's lock on a data file.
+    os.closerange(4, os.sysconf("SC_OPEN_MAX"))
+    connection = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def send(message: "dict[str, Any]") -> None:
+        text = json.dumps(message, ensure_ascii=False) + "\n"
+        connection.sendall(text.encode(errors="replace"))
+
+    requests = map(json.loads, connection.makefile("rb"))
+    if obstacle():
+        for _ in requests:
+            send({"error": obstacle()})
+        return
+    from rfiscope._server import Server
+
+    server = Server(send)
+    for request in requests:
+        send(server.answer(request))
+
+
+main()
