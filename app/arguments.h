@@ -50,6 +50,7 @@ struct Arguments {
   std::optional<double> threshold;  ///< For `predictions` or the `model`.
   std::string python;
   bool quick = false;
+  bool as_is = false;
   std::optional<TrainingEffort::Size> size;
   std::optional<int> steps;
   std::optional<int> seeds;

@@ -51,15 +51,21 @@ void PredictionStitcher::add(std::span<const float> predictions, Shape shape,
   const Shape unturned = viewed(shape, view);
   const std::vector<Pair> cols = pairs_along(placing, 1, unturned.cols, landing.col_shift,
                                              landing.columns.within({0, shape_.cols}));
+  // A view moves the samples by a fixed step along each axis.
+  const auto offset_of = [&](Point p) {
+    return shape.offset(to_unviewed_point(p, unturned, inverse_view(view)));
+  };
+  const std::int64_t step = offset_of({0, 1}) - offset_of({0, 0});
   for (const Pair row :
        pairs_along(placing, 0, unturned.rows, landing.row_shift, {0, shape_.rows})) {
+    const float* line = predictions.data() + offset_of({row.in_image, 0});
+    float* sums = sums_.data() + shape_.offset({row.in_waterfall, 0});
+    std::uint32_t* counts = counts_.data() + shape_.offset({row.in_waterfall, 0});
     for (const Pair col : cols) {
-      const float value = predictions[shape.offset(
-          to_unviewed_point({row.in_image, col.in_image}, unturned, inverse_view(view)))];
+      const float value = line[col.in_image * step];
       if (std::isnan(value)) continue;
-      const std::int64_t at = shape_.offset({row.in_waterfall, col.in_waterfall});
-      sums_[at] += value;
-      ++counts_[at];
+      sums[col.in_waterfall] += value;
+      ++counts[col.in_waterfall];
     }
   }
 }

@@ -37,6 +37,15 @@ bool names_onnx(const Path& path) {
   return lower_case(path.extension().string()) == ".onnx";
 }
 
+void put_nan_at_invalid(const Layout& layout, const MaskBits* masks, std::span<float> images) {
+  const std::int64_t each = layout.samples();
+  for (std::int64_t plane = 0; plane * each < std::ssize(images); ++plane) {
+    const MaskBits* own = masks + plane / layout.planes * each;
+    float* values = images.data() + plane * each;
+    for (std::int64_t at = 0; at < each; ++at) values[at] = own[at] >= kInvalid ? NAN : values[at];
+  }
+}
+
 /// Returns the keywords of rfiscope.torch.Patches, other than files.
 Message patches_options(const TrainingData& data) {
   const Input& input = data.input;
@@ -109,6 +118,7 @@ Network Network::train(const Host& host, const TrainingData& data, const Trainin
                 {"steps", effort.steps},
                 {"samples_per_step", effort.samples_per_step},
                 {"seed", seed},
+                {"jumbles", effort.jumbles},
                 {"device", word_for(host.device)}},
                take_news);
   Network network(host);
@@ -139,10 +149,15 @@ void Network::predict(Backend& backend, const Batch& images, const PredictionTak
     Turn turn(*host_.process, progress);
     const std::span<float> shared = turn.shared(floats + some.count * layout.samples());
     backend.copy_out(shared.data(), some.values.get(), floats * sizeof(float));
+    const Buffer<MaskBits> masks = backend.on_host(some.masks, some.count * layout.samples());
+    if (pipeline_) put_nan_at_invalid(layout, masks.get(), shared.first(floats));
     turn.ask({{"do", "predict"},
               {"model", id_},
               {"shape", {some.count, layout.planes, layout.shape.rows, layout.shape.cols}}});
-    take(first, shared.subspan(floats));
+    for (int i = 0; i < some.count; ++i) {
+      take(first + i, masks.get() + i * layout.samples(),
+           shared.subspan(floats + i * layout.samples(), layout.samples()));
+    }
   }
 }
 

@@ -21,6 +21,7 @@ struct TrainingEffort {
   /// A step takes as many images as hold about this many samples, so that pipelines with patches
   /// of different sizes see equally much data.
   int samples_per_step = 16 * 128 * 128;
+  bool jumbles = true;  ///< Whether each batch is shifted, flipped and transposed at random.
 
   /// Enough to rank pipelines.
   static constexpr TrainingEffort quick() { return {Size::tiny, 150, 8 * 128 * 128}; }
@@ -67,9 +68,11 @@ class Network {
   double threshold() const { return threshold_; }
   const char* processor() const { return on_gpu_ ? "GPU" : "CPU"; }
 
-  /// Takes the number of the first of some images, and a prediction for each of their samples.
-  using PredictionTaker = std::function<void(int first, std::span<float> predictions)>;
-  /// Runs on real images in the back end's memory, a few at a time.
+  /// Takes an image's number, its masks, and its predictions, which it may overwrite.
+  using PredictionTaker =
+      std::function<void(int image, const MaskBits* masks, std::span<float> predictions)>;
+  /// Runs on real images in the back end's memory, a few at a time. rfiscope's own networks
+  /// get NaN at the invalid samples, and others what the pipeline left there.
   void predict(Backend& backend, const Batch& images, const PredictionTaker& take,
                const Progress& progress) const;
   /// Writes and commits a network that was trained by this program.

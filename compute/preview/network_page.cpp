@@ -29,16 +29,17 @@ void NetworkPage::predict(const Frame& frame, const PreviewRunner& runner,
 
   const Shape shape = waterfall.layout().shape;
   std::vector<LabelInfo> truth(shape.samples());
-  std::vector<float> values =
+  const std::vector<float> values =
       inference.finish(labelled.geometry.traces().front().origin.image, truth.data());
-  std::vector<MaskBits> masks(values.size());
-  bool all_probabilities = true;
-  for (std::size_t at = 0; at < values.size(); ++at) {
-    masks[at] = std::isnan(values[at]) ? kInvalid : truth[at] & kTrue;
-    if (masks[at] == kInvalid) values[at] = 0;
-    all_probabilities = all_probabilities && is_probability(values[at]);
-  }
   truth_ = backend.upload(truth);
+  const Batch predictions{
+      {shape}, 1, backend.upload(values), backend.allocate<MaskBits>(shape.samples())};
+  backend.run(MaskPredictionsJob{{1, shape}, truth_.get(), Planes(predictions)});
+  // Without a chosen threshold, anything but probabilities has been refused.
+  const bool all_probabilities =
+      !frame.subject.network->threshold_chosen || std::ranges::all_of(values, [](float value) {
+        return std::isnan(value) || is_probability(value);
+      });
   input_ = input_picture(
       labelled.state.injected && labelled.state.features.empty() ? labelled : runner.own_after(0),
       frame.subject.display.part);
@@ -49,7 +50,7 @@ void NetworkPage::predict(const Frame& frame, const PreviewRunner& runner,
                                                 frame.subject.network->network.name()),
                          .tone = Picture::Tone::change,
                          .axes = input_.axes}
-                     .filled({{shape}, 1, backend.upload(values), backend.upload(masks)}, 0);
+                     .filled(predictions, 0);
   if (all_probabilities) probability_.full_range = Range{0, 1};
 }
 

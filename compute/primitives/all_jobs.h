@@ -37,11 +37,11 @@ using GridJobs =
     JobList<CutJob, InterquartileMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob, MaskLinesJob,
             RelabelJob, LabelsFromInfoJob, ShareLabelsJob, InjectJob, StrengthJob, TintJob,
             ShrinkTintsJob, ComposeJob, DifferenceJob, SumJob, FingerprintJob, SplitMasksJob,
-            ThresholdPredictionsJob, ZeroRowsJob, DeadTimesJob, BlankMarginsJob, ProbeJob, HashJob,
-            LoadPiecesJob, StoreResidualsJob, PieceLevelsJob, StoreLevelsJob, DifferencesJob,
-            FlattenPiecesJob, MisfitJob, ReleaseBlobsJob, WeighJob, GatherDelaysJob, PeaksJob,
-            AdmitModesJob, KeepSkyJob, ScatterDelaysJob, TakeStepJob, LoneSamplesJob, HysteresisJob,
-            AddLabelsJob, TransposeMasksJob, TailsJob, LabelChannelsJob>;
+            ThresholdPredictionsJob, MaskPredictionsJob, ZeroRowsJob, DeadTimesJob, BlankMarginsJob,
+            ProbeJob, HashJob, LoadPiecesJob, StoreResidualsJob, PieceLevelsJob, StoreLevelsJob,
+            DifferencesJob, FlattenPiecesJob, MisfitJob, ReleaseBlobsJob, WeighJob, GatherDelaysJob,
+            PeaksJob, AdmitModesJob, KeepSkyJob, ScatterDelaysJob, TakeStepJob, LoneSamplesJob,
+            HysteresisJob, AddLabelsJob, TransposeMasksJob, TailsJob, LabelChannelsJob>;
 
 /// The jobs for which each back end has code of its own, declared in its jobs.h.
 using KernelJobs =

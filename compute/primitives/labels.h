@@ -63,6 +63,21 @@ struct ThresholdPredictionsJob {
   }
 };
 
+/// Gives a network's predictions the true labels as masks, and makes those that are missing
+/// invalid.
+struct MaskPredictionsJob {
+  Grid grid;
+  const LabelInfo* label_info = nullptr;
+  Planes predictions;
+
+  RFISCOPE_SHARED void operator()(int image, Point p) const {
+    const std::int64_t at = grid.at(image, p);
+    const bool missing = (label_info[at] & kUnscored) != 0;
+    predictions.masks[at] = missing ? kInvalid : (label_info[at] & kTrue) != 0 ? kLabelled : 0;
+    if (missing) predictions.values[at] = 0;
+  }
+};
+
 /// Gives each image of a group the union of the group's labels, in place.
 struct ShareLabelsJob {
   Grid grid;  ///< One image per group.

@@ -11,10 +11,14 @@ namespace {
 /// Adds up the transmitters in one spectrum.
 class Spectrum {
  public:
-  explicit Spectrum(Span channels)
-      : channels_(channels), sums_(channels.count), strengths_(channels.count) {}
+  Spectrum(Span channels, double incoherent_share)
+      : channels_(channels),
+        incoherent_share_(incoherent_share),
+        sums_(channels.count),
+        strengths_(channels.count) {}
 
-  /// Complex emissions get a random delay and fringe rate; real ones add as powers.
+  /// Complex emissions get a random delay and fringe rate, or a random phase in each sample. Real
+  /// ones add as powers.
   void add(const Emission& emission, int time, bool complex) {
     const Span lit = emission.channels_at(time).within(channels_);
     if (lit.count == 0) return;
@@ -22,8 +26,12 @@ class Spectrum {
     const double start = draws.uniform();
     const double per_channel = draws.uniform(-0.02, 0.02);
     const double per_time = draws.uniform(-0.02, 0.02);
+    const bool incoherent = draws.uniform() < incoherent_share_;
+    const Random phases = draws.keyed(time);
     for (int channel = lit.first; channel < lit.end(); ++channel) {
-      const double turns = complex ? start + per_channel * channel + per_time * time : 0;
+      const double turns = !complex     ? 0
+                           : incoherent ? phases.noise_at(channel)
+                                        : start + per_channel * channel + per_time * time;
       const int row = channel - channels_.first;
       if (strengths_[row] == 0) lit_.push_back(row);
       sums_[row] +=
@@ -42,6 +50,7 @@ class Spectrum {
 
  private:
   Span channels_;
+  double incoherent_share_;
   std::vector<std::complex<float>> sums_;
   std::vector<float> strengths_;
   std::vector<int> lit_;
@@ -65,7 +74,7 @@ void add_rfi(const Stage& stage, PipelineBatch& batch, const Batch& resolved,
   };
   const Tile place = batch.place();
   const Region held = place.held;
-  Spectrum spectrum(held.rows);
+  Spectrum spectrum(held.rows, stage.number("incoherent"));
   std::vector<Emission> emissions;
   for (int image = 0; image < resolved.count; ++image) {
     const Interference rfi(batch.draws_for(image, &WaterfallIdentity::baseline_key), place.whole,
@@ -145,7 +154,14 @@ const StageType& inject() {
             .help = "Multiplies the number of transmitters. At 1 they cover about a tenth of a "
                     "waterfall.",
             .range = {0, 16},
-            .usual = Range{0, 4}}},
+            .usual = Range{0, 4}},
+           {.key = "incoherent",
+            .title = "Incoherent share",
+            .initial = to_value(0.0),
+            .help = "The share of the transmitters whose phase is random in every sample, as a "
+                    "noise-like signal's is. The others have a steady phase, so a fit of the sky "
+                    "takes up part of the faint ones.",
+            .range = {0, 1}}},
       .apply = apply_inject};
   return type;
 }

@@ -85,50 +85,46 @@ void Inference::stitch(std::optional<PredictionStitcher>& stitcher, std::span<co
 }
 
 void Inference::add_images(PipelineBatch& images, bool labels_moved, const Progress& progress) {
-  Backend& backend = images.backend();
-  const Batch& resolved = images.pixels.resolve();
-  const std::int64_t each = resolved.layout.samples();
-  const Buffer<MaskBits> all_masks = backend.on_host(resolved.masks, resolved.count * each);
-  const auto take = [&](int image, std::span<float> predictions) {
-    for (; !predictions.empty(); predictions = predictions.subspan(each), ++image) {
-      const ImageTrace trace = images.geometry.traces()[image];
-      Canvas& canvas = canvases_[trace.origin.image];
-      const MaskBits* masks = all_masks.get() + image * each;
-      const std::span<float> values = predictions.first(each);
-      for (std::int64_t at = 0; at < each; ++at) {
-        if (masks[at] >= kInvalid) {
-          values[at] = NAN;
-        } else if (!is_probability(values[at])) {
-          require_usable(values[at]);
-        }
+  const auto take = [&](int image, const MaskBits* masks, std::span<float> values) {
+    const ImageTrace trace = images.geometry.traces()[image];
+    Canvas& canvas = canvases_[trace.origin.image];
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      if (masks[at] >= kInvalid) {
+        values[at] = NAN;
+      } else if (!is_probability(values[at])) {
+        require_usable(values[at]);
       }
-      stitch(canvas.predictions, values, images, trace);
-      if (!labels_moved || truth_ != Truth::training_labels) continue;
-      for (std::int64_t at = 0; at < each; ++at)
-        values[at] = masks[at] >= kInvalid ? NAN : static_cast<float>(masks[at]);
-      stitch(canvas.moved_labels, values, images, trace);
     }
+    stitch(canvas.predictions, values, images, trace);
+    if (!labels_moved || truth_ != Truth::training_labels) return;
+    for (std::size_t at = 0; at < values.size(); ++at)
+      values[at] = masks[at] >= kInvalid ? NAN : static_cast<float>(masks[at]);
+    stitch(canvas.moved_labels, values, images, trace);
   };
-  use_.network.predict(backend, resolved, take, progress);
+  use_.network.predict(images.backend(), images.pixels.resolve(), take, progress);
 }
 
 std::vector<float> Inference::finish(int waterfall, LabelInfo* label_info) {
   Canvas canvas = std::exchange(canvases_[waterfall], {});
-  PredictedWaterfall predicted{canvas.predictions
-                                   ? std::move(*canvas.predictions).result()
-                                   : std::vector<float>(place_.held.shape().samples(), NAN)};
-  if (truth_ == Truth::none) return std::move(predicted.values);
-
-  const bool from_labels = truth_ == Truth::training_labels;
-  const std::vector<float> moved =
-      canvas.moved_labels ? std::move(*canvas.moved_labels).result() : std::vector<float>();
-  for (std::size_t at = 0; at < canvas.label_info.size(); ++at) {
-    label_info[at] = canvas.label_info[at] & ~(from_labels ? kFound | kPainted | kTrue : kFound);
-    if (from_labels && (moved.empty() ? canvas.masks[at] == kLabelled : moved[at] >= 0.5F))
-      label_info[at] |= kTrue;
+  std::vector<float> predictions = canvas.predictions
+                                       ? std::move(*canvas.predictions).result()
+                                       : std::vector<float>(place_.held.shape().samples(), NAN);
+  if (canvas.moved_labels) {
+    std::ranges::transform(std::move(*canvas.moved_labels).result(), canvas.masks.begin(),
+                           [](float share) { return share >= 0.5F ? kLabelled : 0; });
   }
-  predicted.record_truth(label_info);
-  return std::move(predicted.values);
+  const bool from_labels = truth_ == Truth::training_labels;
+  const LabelInfo kept = from_labels ? kStrengthBits : kStrengthBits | kPainted | kTrue;
+  const LabelInfo of_label = from_labels ? kTrue : 0;
+  // Through the vectors themselves, the loop would not be vectorised.
+  const std::span<const LabelInfo> before = canvas.label_info;
+  const MaskBits* masks = canvas.masks.data();
+  const float* values = predictions.data();
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    const LabelInfo info = (before[at] & kept) | (masks[at] == kLabelled ? of_label : 0);
+    label_info[at] = std::isnan(values[at]) ? (info & kPainted) | kUnscored : info;
+  }
+  return predictions;
 }
 
 }  // namespace rfiscope

@@ -9,7 +9,7 @@ namespace rfiscope {
 namespace {
 
 /// Enough to keep a GPU busy, and little enough for many blocks to be shuffled together.
-constexpr std::int64_t kBlockSamples = 1 << 21;
+constexpr std::int64_t kBlockSamples = 1 << 22;
 constexpr int kBlocksPerReader = 4;
 
 int count_fixed_stages(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest) {

@@ -36,6 +36,15 @@ struct SliderTimes {
 };
 SliderTimes slider_ms(Device device, int side, int repeats, const std::string& key);
 
+/// The times from a change until the Network page is drawn.
+struct NetworkTimes {
+  double baseline_ms;
+  double pipeline_ms;
+  double compute_ms;  ///< The part of `pipeline_ms` before drawing.
+  double threshold_ms;
+};
+NetworkTimes network_ms(Device device, int side, int repeats, const Path& model);
+
 /// Drives the window with a Monkey, and prints memory use, GUI thread stalls and idle CPU time.
 void endure(Device device, int seconds, int seed);
 

@@ -23,6 +23,7 @@ int main(int argc, char** argv) try {
   if (words.size() < 4) {
     throw UsageError(
         "Usage: rfiscope-bench slider DEVICE REPEATS SIDE [KEY]\n"
+        "       rfiscope-bench network DEVICE REPEATS SIDE MODEL\n"
         "       rfiscope-bench flag DEVICE REPEATS SIDE SKY\n"
         "       rfiscope-bench endure DEVICE SECONDS SEED\n"
         "       rfiscope-bench engine DEVICE REPEATS SIDE IMAGES PIPELINE [SETTING...]\n"
@@ -38,7 +39,7 @@ int main(int argc, char** argv) try {
                cached_ms);
     return 0;
   }
-  if (words[0] == "slider" || words[0] == "endure") {
+  if (words[0] == "slider" || words[0] == "network" || words[0] == "endure") {
     const QTemporaryDir home;  // The user's preferences must neither count nor change.
     for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"})
       qputenv(name, home.path().toUtf8());
@@ -47,6 +48,15 @@ int main(int argc, char** argv) try {
     const QApplication application(argc, argv);
     if (words[0] == "endure") {
       bench::endure(device, number(2), number(3));
+      return 0;
+    }
+    if (words[0] == "network") {
+      const bench::NetworkTimes times =
+          bench::network_ms(device, number(3), number(2), words.at(4));
+      fmt::print(
+          "another baseline in {:.1f} ms, a changed pipeline in {:.1f} ms (computed in {:.1f} ms), "
+          "a new threshold in {:.1f} ms\n",
+          times.baseline_ms, times.pipeline_ms, times.compute_ms, times.threshold_ms);
       return 0;
     }
     const auto [whole_ms, own_ms, compute_ms, first_ms, status] = bench::slider_ms(

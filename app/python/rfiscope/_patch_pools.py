@@ -87,7 +87,10 @@ class PatchSource:
         obstacle = _engine.gpu_obstacle(_number_of(device)) if device.type == "cuda" else ""
         if obstacle:
             warnings.warn(f"The CPU makes the patches, since {obstacle}.", stacklevel=4)
-        self.stream = torch.cuda.Stream(device) if device.type == "cuda" and not obstacle else None
+        self.stream = None
+        if device.type == "cuda" and not obstacle:
+            # The pipeline often waits for its short kernels, so these go before the network's.
+            self.stream = torch.cuda.Stream(device, priority=-1)
         self._device = self.stream.device if self.stream else torch.device("cpu")
         gpu, stream = (self._device.index, self.stream.cuda_stream) if self.stream else (-1, 0)
         self.most_images, pool_bytes = _engine.prepare_patches(self._handle, gpu, stream, readers)

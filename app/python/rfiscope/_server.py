@@ -86,6 +86,7 @@ class Server:
         steps: int,
         samples_per_step: int,
         seed: int,
+        jumbles: bool,
         device: str,
     ) -> Message:
         device = _models.torch_device(_models.need("Training", "torch"), device)
@@ -111,6 +112,7 @@ class Server:
             size,
             steps,
             seed,
+            jumbles,
             device,
             lambda step, loss: self._send({"news": {"step": step, "loss": loss}}),
         )

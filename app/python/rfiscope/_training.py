@@ -17,31 +17,57 @@ MOST_REPORTS = 100
 THRESHOLD_BATCHES = 12
 
 
+class Adam:
+    """Stands in for torch.optim's, whose first use imports PyTorch's compiler for four seconds."""
+
+    def __init__(self, parameters: list[Tensor]) -> None:
+        self._parameters = parameters
+        self._means = [torch.zeros_like(each) for each in parameters]
+        self._squares = [torch.zeros_like(each) for each in parameters]
+        self.steps = 0
+
+    def step(self, gradients: list[Tensor], rate: float) -> None:
+        self.steps += 1
+        mean_decay, square_decay = 0.9, 0.999
+        with torch.no_grad():
+            torch._foreach_lerp_(self._means, gradients, 1 - mean_decay)
+            torch._foreach_mul_(self._squares, square_decay)
+            torch._foreach_addcmul_(self._squares, gradients, gradients, 1 - square_decay)
+            scales = torch._foreach_sqrt(self._squares)
+            torch._foreach_add_(scales, 1e-8)
+            unbiased = math.sqrt(1 - square_decay**self.steps) / (1 - mean_decay**self.steps)
+            torch._foreach_addcdiv_(self._parameters, self._means, scales, -rate * unbiased)
+
+
 class Trainer:
-    """A U-Net and its optimiser."""
+    """A U-Net and its optimiser. The learning rate rises, stays, and falls to 0 after `steps`."""
 
     def __init__(self, channels: int, size: str, steps: int, device: str) -> None:
         self.network = UNet(channels, SIZES[size]).to(device, memory_format=torch.channels_last)
-        self._optimiser = torch.optim.AdamW(
-            self.network.parameters(), PEAK_LEARNING_RATE, fused=True
-        )
-        self._schedule = torch.optim.lr_scheduler.LambdaLR(
-            self._optimiser,
-            lambda step: min((step + 1) / (WARM_UP_SHARE * steps), 1, 2 * (1 - step / steps)),
-        )
+        self._parameters = list(self.network.parameters())
+        self._optimiser = Adam(self._parameters)
+        self._steps = steps
         self._bfloat16 = device == "cuda" and torch.cuda.get_device_capability() >= (8, 0)
 
     def step(self, batch: Batch) -> Tensor:
         """Learns from one batch, and returns its loss without waiting for the GPU."""
-        with torch.autocast(batch.images.device.type, torch.bfloat16, enabled=self._bfloat16):
-            logits = self.network(batch.images)
+        images, done = with_nan(batch), self._optimiser.steps
+        if done == 0:
+            self.network.adapt_to(images)
+        with torch.autocast(images.device.type, torch.bfloat16, enabled=self._bfloat16):
+            logits = self.network(images)
         loss = loss_of(logits.float(), batch)
-        self._optimiser.zero_grad()
+        self.network.zero_grad()
         loss.backward()
-        nn.utils.clip_grad_norm_(self.network.parameters(), 1)
-        self._optimiser.step()
-        self._schedule.step()
+        nn.utils.clip_grad_norm_(self._parameters, 1)
+        share = min((done + 1) / (WARM_UP_SHARE * self._steps), 1, 2 * (1 - done / self._steps))
+        self._optimiser.step([each.grad for each in self._parameters], share * PEAK_LEARNING_RATE)
         return loss.detach()
+
+
+def with_nan(batch: Batch) -> Tensor:
+    """The images as the U-Net takes them, with NaN at the invalid samples."""
+    return batch.images.masked_fill(batch.valid[:, None] == 0, math.nan)
 
 
 def loss_of(logits: Tensor, batch: Batch) -> Tensor:
@@ -64,13 +90,32 @@ def endless(patches: Patches) -> Iterator[Batch]:
             raise Error("The pipeline keeps no image of the training data; widen keep's limits.")
 
 
+def jumbled(batch: Batch) -> Batch:
+    """Shifts a batch cyclically, and flips and transposes it, at random.
+
+    All baselines see the same transmitters, so an observation has few distinct masks, and a
+    network that always met them in the same place would learn them by heart.
+    """
+    axes = (-2, -1)
+    shifts = [int(torch.randint(length, ())) for length in batch.labels.shape[1:]]
+    *flips, transposes = (torch.rand(3) < 0.5).tolist()
+    flipped = list(itertools.compress(axes, flips))
+
+    def move(tensor: Tensor) -> Tensor:
+        moved = tensor.roll(shifts, axes).flip(flipped)
+        return moved.transpose(*axes).contiguous() if transposes else moved
+
+    return Batch(*map(move, batch))
+
+
 def best_threshold(network: nn.Module, batches: Iterator[Batch]) -> float:
     """Returns the hundredth from 0.05 to 0.95 with the best F1 on these batches."""
     counts = torch.zeros(2, 100)
     with torch.no_grad():
-        for images, labels, valid in batches:
-            level = (100 * network(images).sigmoid()).long().clamp(0, 99) + 100 * labels
-            counts += torch.bincount(level[valid == 1], minlength=200).view(2, 100).cpu()
+        for batch in batches:
+            level = (100 * network(with_nan(batch)).sigmoid()).long().clamp(0, 99)
+            cells = (level + 100 * batch.labels)[batch.valid == 1]
+            counts += torch.bincount(cells, minlength=200).view(2, 100).cpu()
     false_flags, hits = counts.flip(1).cumsum(1).flip(1)
     if hits[5] == 0:
         return 0.5
@@ -82,6 +127,7 @@ def train(
     size: str,
     steps: int,
     seed: int,
+    jumbles: bool,
     device: str,
     report: Callable[[int, float], None],
 ) -> tuple[nn.Module, float]:
@@ -93,7 +139,7 @@ def train(
     every = math.ceil(steps / MOST_REPORTS)
     losses = []
     for step, batch in enumerate(itertools.islice(batches, steps), 1):
-        losses.append(trainer.step(batch))
+        losses.append(trainer.step(jumbled(batch) if jumbles else batch))
         if step % every == 0 or step == steps:
             loss = float(torch.stack(losses).mean())
             if not math.isfinite(loss):

@@ -28,25 +28,32 @@ class _LinePooling(nn.Module):
         self.of_channel = nn.Conv2d(features, features, (3, 1), padding=(1, 0))
         self.of_time = nn.Conv2d(features, features, (1, 3), padding=(0, 1))
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, valid: Tensor) -> Tensor:
+        x = x * valid
         # With the features last, the gradients keep the layout that the convolutions are fast in.
-        samples = x.permute(0, 2, 3, 1)
-        channels, times = (samples.mean(axis, keepdim=True).permute(0, 3, 1, 2) for axis in (2, 1))
-        return x + self.of_channel(channels) + self.of_time(times)
+        samples, weights = x.permute(0, 2, 3, 1), valid.permute(0, 2, 3, 1)
+        channels, times = (
+            samples.sum(axis, keepdim=True) / weights.sum(axis, keepdim=True).clamp(min=1)
+            for axis in (2, 1)
+        )
+        of_channel = self.of_channel(channels.permute(0, 3, 1, 2))
+        return x + of_channel + self.of_time(times.permute(0, 3, 1, 2))
 
 
 class UNet(nn.Module):
-    """Maps images (N, channels, H, W) of any size to the logits (N, H, W) of RFI."""
+    """Maps images (N, channels, H, W) of any size to the logits (N, H, W) of RFI.
+
+    Samples that are NaN are left out, so that the share of padding does not sway the others.
+    """
 
     def __init__(self, channels: int, features: Sequence[int] = SIZES["small"]) -> None:
         super().__init__()
         steps = list(zip(features, features[1:], strict=False))
-        # At the finest resolution only the input is normalised: more would double a CPU's time.
-        self.first = nn.Sequential(
-            nn.BatchNorm2d(channels, affine=False),
-            _layer(channels, features[0], normalised=False),
-            _LinePooling(features[0]),
-        )
+        self.register_buffer("mean", torch.zeros(channels, 1, 1))
+        self.register_buffer("deviation", torch.ones(channels, 1, 1))
+        # Batch normalisation at the finest resolution would double a CPU's time.
+        self.first = _layer(channels, features[0], normalised=False)
+        self.lines = _LinePooling(features[0])
         self.down = nn.ModuleList(
             nn.Sequential(_layer(fine, coarse, stride=2), _layer(coarse, coarse))
             for fine, coarse in steps
@@ -60,11 +67,22 @@ class UNet(nn.Module):
         self.last = nn.Conv2d(features[0], 1, 3, padding=1)
         nn.init.constant_(self.last.bias, -2)  # RFI is rare.
 
+    def adapt_to(self, images: Tensor) -> None:
+        """Sets the scale of each image channel from some typical images."""
+        mean = images.nanmean((0, 2, 3)).view_as(self.mean)
+        deviation = (images - mean).square().nanmean((0, 2, 3)).sqrt().view_as(self.mean)
+        self.mean.copy_(mean.nan_to_num(0))
+        self.deviation.copy_(torch.where(deviation > 0, deviation, 1))
+
     def forward(self, images: Tensor) -> Tensor:
         height, width = images.shape[2:]
         padding = (0, self._padded(width) - width, 0, self._padded(height) - height)
-        x = nn.functional.pad(images, padding, mode="replicate")
+        is_valid = ~images[:, :1].isnan()
+        x = nn.functional.pad(
+            torch.where(is_valid, (images - self.mean) / self.deviation, 0), padding
+        )
         x = self.first(x).contiguous(memory_format=torch.channels_last)
+        x = self.lines(x, nn.functional.pad(is_valid.to(x.dtype), padding))
         skipped = []
         for down in self.down:
             skipped.append(x)
