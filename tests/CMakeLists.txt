@@ -71,6 +71,9 @@ if(RFISCOPE_GUI)
   add_suites(DEVICES cpu cuda PROGRAM window-tests UNDER ${display}
     SUITES view layout panel handles labels files input tuning inspection array session habits datasets
       faults)
+  if(NOT RFISCOPE_SANITIZE)  # Python cannot load a sanitized module without help.
+    add_suites(DEVICES cpu cuda PROGRAM window-tests UNDER ${display} SUITES network)
+  endif()
   # Xvfb's OpenGL runs on the CPU, so the suites above paint their panes without it.
   add_test(NAME view.opengl COMMAND ${display} $<TARGET_FILE:window-tests> view -silent)
   set_tests_properties(view.opengl PROPERTIES ENVIRONMENT RFISCOPE_DISPLAY=upload TIMEOUT ${patience_s})

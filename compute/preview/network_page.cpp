@@ -57,7 +57,6 @@ void NetworkPage::predict(const Frame& frame, const PreviewRunner& runner,
 void NetworkPage::add_to(Frame& frame, PreviewRunner& runner, const Progress& progress) {
   const FrameSubject& subject = frame.subject;
   if (!subject.network) return;
-  require_network_input(frame.plan);
   std::vector<PipelineBatch> images =
       runner.images(frame, frame.pipeline, part_of(progress, 0, 0.3));
   Key key{subject.waterfall,

@@ -20,10 +20,9 @@ Frame PreviewRunner::begin(const FrameSubject& subject, const Progress& progress
   for (const Picture& picture : blank_pictures(frame.plan)) frame.channels.push_back(picture.title);
   frame.pipeline.scored = true;
   frame.pipeline = waterfall.first_passes->prepare(frame.pipeline, backend_, progress);
-  const bool for_a_network = subject.page == Page::network;
   load({subject.waterfall, subject.edits, baseline_stages(frame.pipeline),
-        frame.plan.state.flagged || !waterfall.predictions.empty() || for_a_network,
-        subject.display.part, for_a_network ? Coverage::all_held : Coverage::once});
+        frame.plan.state.flagged || !waterfall.predictions.empty(), subject.display.part,
+        subject.page == Page::network ? Coverage::all_held : Coverage::once});
   return frame;
 }
 

@@ -29,7 +29,7 @@ std::optional<YamlTree::Node> YamlSource::parse(std::istream& text, YamlTree& tr
   } catch (const YAML::Exception& problem) {
     fail(problem.mark, fmt::format("this is not valid YAML ({}); look here and above for a tab, an "
                                    "open bracket, or a key without a colon and a space.",
-                                   problem.msg));
+                                   printable(problem.msg)));
   }
   std::optional<YamlTree::Node> root;
   for (const YamlTree::Node& document : tree.documents()) {

@@ -53,7 +53,7 @@ void require_labels_in_place(const Pipeline& pipeline, const Observation& observ
 void require_network_can_flag(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest,
                               const FlagOptions& options) {
   const Plan plan = plan_waterfall(pipeline, group.image_layout(), largest, group.info());
-  require_network_input(plan);
+  require_network_input(plan.layouts.front(), plan.state);
   if (plan.state.injected && (options.output || options.in_place))
     throw Error(
         "The pipeline injects RFI that is not in the file, so its flags cannot be both scored and "
@@ -161,7 +161,7 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
   // RFI that was injected into a dataset has no strength in the file's samples.
   const bool measures_strengths =
       options.scored && !(predictions && predictions->has_injected_rfi());
-  const bool keep_own_flags = !observation.input().labels.empty();
+  const bool keep_own_flags = !observation.input().labels.empty() && !options.scored_as_in_training;
   FlagCollector collector(options, tiling, saver, report);
   std::vector<StageWarning> warnings;
   WaterfallStream stream(source.narrowed(tiling.units()),

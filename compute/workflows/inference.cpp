@@ -29,14 +29,13 @@ bool suits(const Pipeline& pipeline, const Network& network) {
   return !network.pipeline() || transforms_of(pipeline) == transforms_of(*network.pipeline());
 }
 
-void require_network_input(const Plan& plan) {
-  if (plan.layouts.front().depth > 0)
-    throw Error("A network does not take a cube; leave out --cube.");
-  if (!plan.state.has_stored_axes())
+void require_network_input(const Layout& layout, const PipelineState& state) {
+  if (layout.depth > 0) throw Error("A network does not take a cube; leave out --cube.");
+  if (!state.has_stored_axes())
     throw Error(
         "After fft, the images' samples are not the waterfall's, so a network cannot flag those; "
         "switch fft off, or transform back.");
-  if (plan.layouts.front().complex)
+  if (layout.complex)
     throw Error("A network needs real images, and these are complex; add a channels stage.");
 }
 
@@ -85,6 +84,7 @@ void Inference::stitch(std::optional<PredictionStitcher>& stitcher, std::span<co
 }
 
 void Inference::add_images(PipelineBatch& images, bool labels_moved, const Progress& progress) {
+  require_network_input(images.layout(), images.state);
   const auto take = [&](int image, const MaskBits* masks, std::span<float> values) {
     const ImageTrace trace = images.geometry.traces()[image];
     Canvas& canvas = canvases_[trace.origin.image];

@@ -36,8 +36,8 @@ Pipeline for_network(Pipeline pipeline, Truth truth);
 /// Whether the pipeline makes the images that the network was trained on, as far as that is known.
 bool suits(const Pipeline& pipeline, const Network& network);
 
-/// Throws an Error unless a network can take the plan's images, and they can be laid back.
-void require_network_input(const Plan& plan);
+/// Throws an Error unless a network can take such images, and they can be laid back.
+void require_network_input(const Layout& layout, const PipelineState& state);
 
 /// Counts the stages that make the truth while the samples are still in place.
 int labelling_stages_in_place(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest);

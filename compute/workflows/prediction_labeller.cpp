@@ -104,8 +104,8 @@ void PredictionLabeller::report(FlagReport& report, std::int64_t samples) const 
                         "their flags and are not scored; one exported with --inference covers "
                         "all that its pipeline does not blank.",
                         percent)
-          : fmt::format("The pipeline blanks or leaves out {:.3g}% of the samples, which keep "
-                        "their flags and are not scored.",
+          : fmt::format("The pipeline blanks or leaves out {:.3g}% of the samples, so the network "
+                        "does not judge those.",
                         percent));
 }
 

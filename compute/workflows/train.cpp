@@ -70,7 +70,7 @@ ExportPlan plan_training(const Observation& observation, const NamedPipeline& na
   try {
     ExportPlan plan = plan_export(observation, observation.groups(), named.pipeline,
                                   {.splitting = options.splitting}, options.edits);
-    require_network_input(plan.plan);
+    require_network_input(plan.plan.layouts.front(), plan.plan.state);
     if (plan.plan.state.unlabelled_by != nullptr)
       throw Error("There is no label to learn from, since {} clears them; switch it off.",
                   plan.plan.state.unlabelled_by);

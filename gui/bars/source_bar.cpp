@@ -9,7 +9,7 @@ namespace {
 
 const Parameter& threshold() {
   static const Parameter parameter{
-      .title = "Predictions from",
+      .title = "Threshold",
       .initial = to_value(PredictionFiles::kUsualThreshold),
       .help = "The least prediction that counts as RFI. Save flags adds those to the labels.",
       .range = {-1e9, 1e9},

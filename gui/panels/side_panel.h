@@ -1,5 +1,5 @@
-// The tabs at the right of the window: the pipeline, the display, the Overview's findings, and
-// YAML.
+// The tabs at the right of the window: the pipeline, the display, the Overview's findings, training
+// and YAML.
 
 #pragma once
 

@@ -54,8 +54,6 @@ void TrainingPlot::paint_plot(QPainter& painter, QRect room, const Labels& label
   painter.setPen(palette().color(QPalette::PlaceholderText));
   painter.drawText(room.adjusted(2, 0, 0, 0), Qt::AlignLeft | Qt::AlignTop, labels.title);
   painter.drawText(room.adjusted(0, 0, -6, 0), Qt::AlignRight | Qt::AlignBottom, labels.across);
-  painter.drawText(plot.adjusted(3, 0, -3, 0), Qt::AlignRight | Qt::AlignTop, labels.top);
-  painter.drawText(plot.adjusted(3, 0, -3, 0), Qt::AlignLeft | Qt::AlignBottom, labels.bottom);
   painter.setPen(palette().color(QPalette::Mid));
   painter.drawRect(plot);
   const QTransform to_pixels(plot.width(), 0, 0, -plot.height(), plot.left(), plot.bottom() + 1);
@@ -71,14 +69,14 @@ void TrainingPlot::paint_losses(QPainter& painter, QRect room) const {
   Labels labels{.title = "loss", .across = QString("%1 steps").arg(steps_)};
   std::vector<Line> lines;
   if (losses_.empty()) {
-    labels.bottom = "Python is starting…";
+    labels.title = "Python is starting…";
   } else {
     constexpr double kLeastLoss = 1e-6;
     const auto [least, greatest] = std::ranges::minmax(losses_, {}, &Loss::value);
     const Range range{std::log(std::max(least.value, kLeastLoss)),
                       std::log(std::max(greatest.value, kLeastLoss)) + 1e-3};
-    labels.top = QString::number(greatest.value, 'g', 2);
-    labels.bottom = QString::number(least.value, 'g', 2);
+    labels.title =
+        QString("loss, %1 to %2").arg(least.value, 0, 'g', 2).arg(greatest.value, 0, 'g', 2);
     for (int last_step = INT_MAX; const Loss& loss : losses_) {
       if (loss.step <= std::exchange(last_step, loss.step)) lines.push_back({loss.pipeline});
       lines.back().points << QPointF(1.0 * loss.step / steps_,
@@ -88,8 +86,8 @@ void TrainingPlot::paint_losses(QPainter& painter, QRect room) const {
   paint_plot(painter, room, labels, lines);
   for (int pipeline = 0; pipeline < pipelines_ && pipelines_ > 1; ++pipeline) {
     painter.setPen(colour_of(pipeline));
-    painter.drawText(room.adjusted(0, 0, -6 - (1 - pipeline) * fontMetrics().height(), 0),
-                     Qt::AlignRight | Qt::AlignTop, pipeline == 0 ? "A" : "B");
+    painter.drawText(room.adjusted(2 + pipeline * fontMetrics().height(), 0, 0, 0),
+                     Qt::AlignLeft | Qt::AlignBottom, pipeline == 0 ? "A" : "B");
   }
 }
 

@@ -34,8 +34,6 @@ class TrainingPlot : public QWidget {
   /// The words around one of the two plots.
   struct Labels {
     QString title;
-    QString top;
-    QString bottom;
     QString across;
   };
 

@@ -72,38 +72,66 @@ def race_stream(directory: Path, device: str, steps: int) -> None:
         print_row(name, samples, f"{streamed:.1f}", f"{ready:.1f}", f"{streamed / ready:.0%}")
 
 
-def race_presets(directory: Path, device: str, hera: Path | None) -> None:
-    training, *others = (simulate(directory / f"{n}.uvh5", f"--seed={n}") for n in range(100, 105))
-    model, on_device = directory / "model.pt2", f"--device={device}"
+def train(model: Path, *arguments: object) -> tuple[float, float]:
+    """Returns the held-out F1 and the seconds that the whole command took."""
+    start = time.perf_counter()
+    report = output_of("rfiscope", "train", *arguments, "--json", "-o", model, "--overwrite")
+    return json.loads(report)["f1"], time.perf_counter() - start
 
+
+def hera_f1(model: Path, samples: Path, seeds: range) -> str:
     def flag(files: list[Path], output: Path) -> None:
         output_of("rfiscope", "flag", *files, "--model", model, "-o", output, "--overwrite")
 
+    return f"{injected_f1(samples, model.parent, flag, seeds):.3f}"
+
+
+def race_presets(directory: Path, samples: Path | None) -> None:
+    training, *others = (simulate(directory / f"{n}.uvh5", f"--seed={n}") for n in range(100, 105))
+    model = directory / "model.pt2"
     print_header(["Preset", "Held-out times", "Other simulations", "HERA", "Training (s)"])
     for preset in PRESETS:
-        start = time.perf_counter()
-        train = ("rfiscope", "train", training, "--pipeline", preset, "--json", on_device)
-        held_out = json.loads(output_of(*train, "-o", model, "--overwrite"))["f1"]
-        seconds = time.perf_counter() - start
-        score = ("rfiscope", "flag", "--model", model, "--score", "--json", on_device)
+        held_out, seconds = train(model, training, "--pipeline", preset)
+        score = ("rfiscope", "flag", "--model", model, "--score", "--json")
         scores = sorted(json.loads(output_of(*score, other))["f1"] for other in others)
-        real = f"{injected_f1(hera, directory, flag, range(3)):.2f}" if hera else "–"
-        spread = f"{statistics.mean(scores):.2f} ({scores[0]:.2f} to {scores[-1]:.2f})"
-        print_row(f"`{preset}`", f"{held_out:.2f}", spread, real, f"{seconds:.0f}")
+        spread = f"{statistics.mean(scores):.3f} ({scores[0]:.3f} to {scores[-1]:.3f})"
+        real = hera_f1(model, samples, range(3)) if samples else "–"
+        print_row(f"`{preset}`", f"{held_out:.3f}", spread, real, f"{seconds:.0f}")
+
+
+def race_injected(directory: Path, samples: Path) -> None:
+    """The HERA file that is trained on is of another night and correlator mode than the test's."""
+    like_hera = ("--channels=1024", "--times=48", "--antennas=3", "--strongest=100", "--amount=0.5")
+    files = [
+        simulate(directory / "plain.uvh5", "--seed=1", "--antennas=2"),
+        *(
+            simulate(directory / f"{n}.uvh5", f"--seed={n}", "--varied", *like_hera)
+            for n in range(20, 32)
+        ),
+        samples / "zen.2458043.40141.xx.HH.XRAA.uncalibrated.uvh5",
+    ]
+    model, pipeline = directory / "model.onnx", Path(__file__).parents[2] / "examples/injected.yaml"
+    print_header(["Seed", "HERA", "HERA, other injections", "Training (s)"])
+    for seed in range(3):
+        _, seconds = train(model, *files, "--separate", "--pipeline", pipeline, "--seed", seed)
+        scores = (hera_f1(model, samples, seeds) for seeds in (range(3), range(3, 9)))
+        print_row(str(seed), *scores, f"{seconds:.0f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=("presets", "stream"))
-    parser.add_argument("--hera", type=Path, help="the directory of hera_pspec's sample files")
+    parser.add_argument("table", choices=("presets", "injected", "stream"))
+    parser.add_argument("--hera", type=Path, help="the directory of the HERA team's sample files")
     parser.add_argument("--steps", type=int, default=400, help="of each timing of the stream")
     arguments = parser.parse_args()
     device = "cuda" if torch.cuda.is_available() else "cpu"
     with tempfile.TemporaryDirectory() as directory:
         if arguments.table == "stream":
             race_stream(Path(directory), device, arguments.steps)
+        elif arguments.table == "presets":
+            race_presets(Path(directory), arguments.hera)
         else:
-            race_presets(Path(directory), device, arguments.hera)
+            race_injected(Path(directory), arguments.hera or parser.error("give --hera"))
 
 
 if __name__ == "__main__":

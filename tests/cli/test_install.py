@@ -4,10 +4,12 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import h5py
 import pytest
+from models import write_limit
 from product import PROGRAM, run
 
 pytestmark = pytest.mark.unsanitized
@@ -42,6 +44,11 @@ def test_it_exports_and_draws_through_a_link_and_with_a_bare_environment(prefix)
     with h5py.File("a.h5") as file:
         assert file["images"].shape == (32, 3, 128, 128)
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_it_runs_a_network_with_its_own_copy_of_the_package(prefix):
+    flag = (prefix / "bin/rfiscope", "flag", "--baseline=0-1", write_limit("m.onnx", 3), "--score")
+    assert "F1 0." in output_of(*flag, "--pipeline=residual", "--python", sys.executable, env={})
 
 
 def test_the_desktop_entry_is_valid_and_has_its_icon(prefix):

@@ -200,7 +200,8 @@ class HabitsTest : public QObject {
     driver.choose("polarisation", "YY");
     driver.click("Bands");
     driver.turn_wheel(driver.view().figure().pane(0).center(), 2);
-    for (int page = 1; page <= std::ssize(kPages); ++page) {
+    // The last page needs a network, and has its own suite.
+    for (int page = 1; page < std::ssize(kPages); ++page) {
       driver.press(QKeySequence(QString("Ctrl+%1").arg(page)));
       driver.wait_until_idle();
       driver.press(QKeySequence("Ctrl+L"));

@@ -29,6 +29,8 @@ void gather_actions(const QWidget& owner, QList<QAction*>& actions) {
 
 Monkey::Monkey(gui::MainWindow& window, gui::Workspace& workspace, std::uint64_t seed)
     : window_(window), workspace_(workspace), random_(seed) {
+  // Training would take the processors for minutes; with this for Python, it fails at once.
+  window.network_jobs().use_python("false");
   for (const Simulation& simulation : {Simulation{3, 256, 200}, Simulation{5, 1000, 2, 4},
                                        Simulation{1, 1, 1, 1}, Simulation{2, 600, 700, 1}}) {
     const Path path = directory_.filePath(QString("%1.uvh5").arg(inputs_.size())).toStdString();

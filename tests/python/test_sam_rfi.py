@@ -1,7 +1,4 @@
 import itertools
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -102,18 +99,3 @@ def test_wrong_input_is_named():
     ]:
         with pytest.raises(ValueError, match=words):
             transforms.full_transform_pipeline(*arguments)
-
-
-def test_the_example_learns_and_flags():
-    path = {"PYTHONPATH": str(Path(sam_rfi.__file__).parents[1])}
-    program = Path(os.environ.get("RFISCOPE_PROGRAM", ROOT / "build/bin/rfiscope"))
-    env = os.environ | path | {"PATH": f"{program.parent}:{os.environ['PATH']}"}
-    printed = subprocess.run(
-        [sys.executable, ROOT / "examples/train.py"],
-        env=env,
-        check=True,
-        capture_output=True,
-        text=True,
-    ).stdout
-    assert float(printed.split("F1 on the test split: ")[1].split()[0]) > 0.7
-    assert Path("flags.h5").exists()

@@ -1,5 +1,7 @@
 #include "support/suite.h"
 
+#include <QProcess>
+
 #include <filesystem>
 #include <map>
 
@@ -28,6 +30,12 @@ bool cuda_should_work() {
 #else
   return false;
 #endif
+}
+
+bool has_pytorch() {
+  return QProcess::execute(qEnvironmentVariable("RFISCOPE_PYTHON", "python3"),
+                           {"-c", "import importlib.util as u; exit(not u.find_spec('torch'))"}) ==
+         0;
 }
 
 }  // namespace
@@ -67,6 +75,11 @@ int run_suites(QStringList arguments) {
   int failures = 0;
   for (const auto& [name, entry] : suites()) {
     if (named ? name != only : entry.needs == Needs::nothing && device() != Device::cpu) continue;
+    if (entry.needs == Needs::pytorch && !has_pytorch()) {
+      fmt::print("Skipped {}: there is no PyTorch.\n", name.toStdString());
+      if (named) return kSkipped;
+      continue;
+    }
     const std::unique_ptr<QObject> suite(entry.make());
     failures += QTest::qExec(suite.get(), arguments);
   }

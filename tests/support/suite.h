@@ -10,7 +10,7 @@
 
 namespace rfiscope::test {
 
-enum class Needs : std::uint8_t { nothing, device };
+enum class Needs : std::uint8_t { nothing, device, pytorch };
 
 /// Adds a suite to the program, which runs those named on its command line, or all.
 bool register_suite(const char* name, Needs needs, std::function<QObject*()> make);
@@ -20,7 +20,7 @@ bool register_suite(const char* name, Needs needs = Needs::nothing) {
   return register_suite(name, needs, [] { return new Suite; });
 }
 
-/// Returns 77, which CTest reports as skipped, if the device is not there.
+/// Returns 77, which CTest reports as skipped, if the device or PyTorch is not there.
 int run_suites(QStringList arguments);
 
 /// Returns the device that RFISCOPE_TEST_DEVICE names; by default the CPU.

@@ -15,6 +15,7 @@ PEAK_LEARNING_RATE = 1e-2
 WARM_UP_SHARE = 0.1
 MOST_REPORTS = 100
 THRESHOLD_BATCHES = 12
+STEPS_TO_SEE_A_LABEL = 100
 
 
 class Adam:
@@ -137,8 +138,14 @@ def train(
     trainer = Trainer(patches.shape[0], size, steps, device)
     batches = endless(patches)
     every = math.ceil(steps / MOST_REPORTS)
-    losses = []
+    losses, has_labels = [], False
     for step, batch in enumerate(itertools.islice(batches, steps), 1):
+        has_labels = has_labels or bool((batch.labels & batch.valid).any())
+        if not has_labels and step == min(steps, STEPS_TO_SEE_A_LABEL):
+            raise Error(
+                "No sample is labelled, so there is nothing to learn; use flagged files, or add a "
+                "flagger or an inject stage."
+            )
         losses.append(trainer.step(jumbled(batch) if jumbles else batch))
         if step % every == 0 or step == steps:
             loss = float(torch.stack(losses).mean())
