@@ -55,6 +55,11 @@ void commands::flag(const Arguments& arguments) {
   if (arguments.model) options.network = load_model(arguments);
   const Pipeline pipeline =
       arguments.load_pipeline(options.network ? options.network->network.pipeline() : std::nullopt);
+  if (options.network && !suits(pipeline, options.network->network))
+    warn(
+        fmt::format("This pipeline makes other images than the one that {} was trained with, so "
+                    "its flags may be wrong.",
+                    options.network->network.name()));
   Input input = arguments.input;
   if (!arguments.apply.empty()) input.labels = arguments.apply;
   Observation observation = open_observation(input);

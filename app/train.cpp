@@ -23,7 +23,7 @@ TrainOptions train_options(const Arguments& arguments) {
     throw UsageError("--compare needs 2 seeds or more, to measure the scatter between them.");
   if (arguments.inference)
     throw UsageError("--inference leaves out what training needs; train without it.");
-  options.effort.jumbles = !arguments.as_is;
+  options.effort.augments = !arguments.as_is;
   options.effort.size = arguments.size.value_or(options.effort.size);
   options.effort.steps = arguments.steps.value_or(options.effort.steps);
   const Splitting& given = arguments.recipe.splitting;

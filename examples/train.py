@@ -53,11 +53,11 @@ def f1_of(network: nn.Module, patches: Patches) -> float:
 
 # Every epoch turns each patch by a new angle.
 pipeline = rfiscope.Pipeline.load("residual").set("patches.size=48", "deform.rotate.angle=-10..10")
-training = Patches(FILES, pipeline, split="train", batch_size=16)
+training = Patches(FILES or None, pipeline, split="train", batch_size=16)
 torch.manual_seed(0)
 model = make_network(training.shape[0]).to(DEVICE)
 train(model, training)
-held_out = Patches(FILES, pipeline, split="test")
+held_out = Patches(FILES or None, pipeline, split="test")
 print(f"F1 on the held-out times: {f1_of(model, held_out):.3f}", flush=True)
 
 free = torch.export.Dim.AUTO

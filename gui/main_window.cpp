@@ -258,11 +258,13 @@ void MainWindow::dropEvent(QDropEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  const auto confirmed = [this] {
-    return QMessageBox::question(this, "rfiscope", "An export is running. Abandon it?") ==
-           QMessageBox::Yes;
+  const auto may_stop = [this](const Worker& worker, const QString& job) {
+    return !worker.busy() ||
+           QMessageBox::question(this, "rfiscope", job + " is running. Abandon it?") ==
+               QMessageBox::Yes;
   };
-  event->setAccepted((!jobs_.exporter().busy() || confirmed()) && files_->may_leave_edits() &&
+  event->setAccepted(may_stop(jobs_.exporter(), "An export") &&
+                     may_stop(network_jobs_.trainer(), "A training") && files_->may_leave_edits() &&
                      networks_->may_drop_network() &&
                      (session_->holds_pipeline() || pipelines_->may_leave()));
   if (!event->isAccepted()) return;

@@ -93,6 +93,7 @@ Network Network::load(const Host& host, const Path& path, const Progress& progre
   network.id_ = reply["id"];
   network.on_gpu_ = reply["device"] == "cuda";
   network.threshold_ = reply.value("threshold", network.threshold_);
+  network.takes_nan_ = reply.value("invalid_as_nan", false);
   if (reply.contains("pipeline"))
     network.pipeline_ = parse_pipeline(reply["pipeline"], "The pipeline in " + network.name_);
   return network;
@@ -118,7 +119,7 @@ Network Network::train(const Host& host, const TrainingData& data, const Trainin
                 {"steps", effort.steps},
                 {"samples_per_step", effort.samples_per_step},
                 {"seed", seed},
-                {"jumbles", effort.jumbles},
+                {"augments", effort.augments},
                 {"device", word_for(host.device)}},
                take_news);
   Network network(host);
@@ -126,6 +127,7 @@ Network Network::train(const Host& host, const TrainingData& data, const Trainin
   network.id_ = reply["id"];
   network.on_gpu_ = reply["device"] == "cuda";
   network.threshold_ = reply["threshold"];
+  network.takes_nan_ = true;
   network.pipeline_ = for_inference(data.pipeline);
   return network;
 }
@@ -150,7 +152,7 @@ void Network::predict(Backend& backend, const Batch& images, const PredictionTak
     const std::span<float> shared = turn.shared(floats + some.count * layout.samples());
     backend.copy_out(shared.data(), some.values.get(), floats * sizeof(float));
     const Buffer<MaskBits> masks = backend.on_host(some.masks, some.count * layout.samples());
-    if (pipeline_) put_nan_at_invalid(layout, masks.get(), shared.first(floats));
+    if (takes_nan_) put_nan_at_invalid(layout, masks.get(), shared.first(floats));
     turn.ask({{"do", "predict"},
               {"model", id_},
               {"shape", {some.count, layout.planes, layout.shape.rows, layout.shape.cols}}});
@@ -168,7 +170,10 @@ void Network::save(PendingFile& file, double threshold, const Progress& progress
             {"model", id_},
             {"path", bytes_of_path(file.temporary())},
             {"as_onnx", names_onnx(file.target())},
-            {"metadata", {{"pipeline", to_yaml(pipeline_.value())}, {"threshold", threshold}}}});
+            {"metadata",
+             {{"pipeline", to_yaml(pipeline_.value())},
+              {"threshold", threshold},
+              {"invalid_as_nan", takes_nan_}}}});
   file.commit();
 }
 

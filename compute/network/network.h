@@ -21,7 +21,7 @@ struct TrainingEffort {
   /// A step takes as many images as hold about this many samples, so that pipelines with patches
   /// of different sizes see equally much data.
   int samples_per_step = 16 * 128 * 128;
-  bool jumbles = true;  ///< Whether each batch is shifted, flipped and transposed at random.
+  bool augments = true;  ///< Whether each batch is shifted, flipped and transposed at random.
 
   /// Enough to rank pipelines.
   static constexpr TrainingEffort quick() { return {Size::tiny, 150, 8 * 128 * 128}; }
@@ -63,7 +63,7 @@ class Network {
   const std::string& name() const { return name_; }
   /// Empty for a network that was trained by this program.
   const Path& file() const { return file_; }
-  /// The pipeline for inference. Only rfiscope's own models have one, and a threshold.
+  /// The pipeline for inference. A model need not have one.
   const std::optional<Pipeline>& pipeline() const { return pipeline_; }
   double threshold() const { return threshold_; }
   const char* processor() const { return on_gpu_ ? "GPU" : "CPU"; }
@@ -71,8 +71,8 @@ class Network {
   /// Takes an image's number, its masks, and its predictions, which it may overwrite.
   using PredictionTaker =
       std::function<void(int image, const MaskBits* masks, std::span<float> predictions)>;
-  /// Runs on real images in the back end's memory, a few at a time. rfiscope's own networks
-  /// get NaN at the invalid samples, and others what the pipeline left there.
+  /// Runs on real images in the back end's memory, a few at a time. A network gets NaN at the
+  /// invalid samples if it asks for that, and otherwise what the pipeline left there.
   void predict(Backend& backend, const Batch& images, const PredictionTaker& take,
                const Progress& progress) const;
   /// Writes and commits a network that was trained by this program.
@@ -92,6 +92,7 @@ class Network {
   std::optional<Pipeline> pipeline_;
   double threshold_ = PredictionFiles::kUsualThreshold;
   bool on_gpu_ = false;
+  bool takes_nan_ = false;
 };
 
 /// Whether the name ends as those of the models that rfiscope writes do: in .onnx or .pt2.

@@ -54,6 +54,14 @@ void require_network_can_flag(const Pipeline& pipeline, const WaterfallGroup& gr
                               const FlagOptions& options) {
   const Plan plan = plan_waterfall(pipeline, group.image_layout(), largest, group.info());
   require_network_input(plan.layouts.front(), plan.state);
+  Pipeline after_moving = pipeline;
+  after_moving.stages.erase(
+      after_moving.stages.begin(),
+      after_moving.stages.begin() + labelling_stages_in_place(pipeline, group, largest));
+  if (options.truth() == Truth::known_rfi && has_enabled(after_moving, Role::injects_rfi))
+    throw Error(
+        "The pipeline injects RFI after a stage that moves samples, so it cannot be scored; put "
+        "inject first.");
   if (plan.state.injected && (options.output || options.in_place))
     throw Error(
         "The pipeline injects RFI that is not in the file, so its flags cannot be both scored and "

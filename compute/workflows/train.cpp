@@ -11,6 +11,8 @@ namespace {
 
 /// The share of one network's time that goes to scoring it.
 constexpr double kScoringShare = 0.1;
+/// A network is scored on about one held-out sample for so many that it has trained on.
+constexpr int kTrainedPerScored = 10;
 
 std::vector<Stage> labelling_of(const Pipeline& pipeline) {
   std::vector<Stage> stages(pipeline.stages.begin(),
@@ -19,23 +21,31 @@ std::vector<Stage> labelling_of(const Pipeline& pipeline) {
   return stages;
 }
 
-/// Makes all the pipelines label as the first does. Returns whether any did not.
+/// Gives the other pipelines the first one's stages up to its last label, and its seed. Returns
+/// whether any had labelled differently.
 bool share_labels(std::vector<NamedPipeline>& pipelines) {
-  const Pipeline first = pipelines.front().pipeline;
-  for (NamedPipeline& each : pipelines) each.pipeline.seed = first.seed;
-  if (std::ranges::all_of(pipelines, [&](const NamedPipeline& each) {
-        return labelling_of(each.pipeline) == labelling_of(first);
-      }))
-    return false;
-  // They go before all other stages, since those differ, and could change what a flagger finds.
-  std::vector<Stage> labelling = labelling_of(first);
-  std::erase_if(labelling, [](const Stage& stage) { return !stage.type->changes_labels(); });
-  for (NamedPipeline& each : pipelines) {
-    std::vector<Stage>& stages = each.pipeline.stages;
-    std::erase_if(stages, [](const Stage& stage) { return stage.type->changes_labels(); });
-    stages.insert(stages.begin(), labelling.begin(), labelling.end());
+  const NamedPipeline& first = pipelines.front();
+  const std::vector<Stage> shared = labelling_of(first.pipeline);
+  // `blank` only takes labels away, and leaves the values for the others' stages to work on.
+  const auto changing = std::ranges::find_if(shared, [](const Stage& stage) {
+    return !stage.type->changes_labels() && !stage.is("blank");
+  });
+  bool differed = false;
+  for (auto& [name, pipeline] : std::span(pipelines).subspan(1)) {
+    pipeline.seed = first.pipeline.seed;
+    if (labelling_of(pipeline) == shared) continue;
+    if (changing != shared.end())
+      throw Error(
+          "{} labels after {}, so {} cannot be given the same labels; move its flaggers and inject "
+          "before that stage.",
+          first.name, changing->name, name);
+    std::erase_if(pipeline.stages, [&](const Stage& stage) {
+      return stage.type->changes_labels() || std::ranges::count(shared, stage) > 0;
+    });
+    pipeline.stages.insert(pipeline.stages.begin(), shared.begin(), shared.end());
+    differed = true;
   }
-  return true;
+  return differed;
 }
 
 std::vector<LabelSource> sources_of_labels(const Observation& observation, const Pipeline& pipeline,
@@ -60,7 +70,9 @@ std::vector<LabelSource> sources_of_labels(const Observation& observation, const
 int held_out_part(const ExportPlan& plan) {
   const std::vector<DatasetHeader::Part>& parts = plan.header.parts;
   const auto test = std::ranges::find(parts, "test", &DatasetHeader::Part::name) - parts.begin();
-  if (test < std::ssize(parts) && test != plan.training_part) return static_cast<int>(test);
+  if (test == plan.training_part)
+    throw UsageError("The split 'test' would be trained on; call the one to train on 'train'.");
+  if (test < std::ssize(parts)) return static_cast<int>(test);
   const int last = static_cast<int>(parts.size()) - 1;
   return last == plan.training_part ? last - 1 : last;
 }
@@ -160,10 +172,9 @@ TrainReport train_networks(Observation& observation, std::vector<NamedPipeline> 
     for (const StageWarning& warning : plan.plan.warnings)
       add_new(report.warnings, warning.sentence);
   }
-  // Scoring takes about as long as a tenth of the training.
-  const std::vector<WaterfallGroup> held_out =
-      sample_groups(plan.parts[held_out_part(plan)].split,
-                    std::int64_t{options.effort.steps} * options.effort.samples_per_step / 10);
+  const std::vector<WaterfallGroup> held_out = sample_groups(
+      plan.parts[held_out_part(plan)].split,
+      std::int64_t{options.effort.steps} * options.effort.samples_per_step / kTrainedPerScored);
   const std::string by = Splitting::kByNames.at(static_cast<int>(splitting.by));
 
   const double share = 1.0 / static_cast<double>(pipelines.size()) / options.seeds;

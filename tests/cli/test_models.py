@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from models import write_limit, write_onnx
 from observations import coin_flips, observation
@@ -111,6 +112,9 @@ def test_the_score_and_the_curve_count_the_labels_and_injected_rfi():
     precisions = np.array([true[levels >= level].mean() for level in range(100)])
     expected = precisions[levels[true].astype(int)].mean()
     assert report["average_precision"] == pytest.approx(expected, abs=1e-4)
+    late = pipeline("amplitude, patches, inject")
+    assert "put inject first" in refusal("flag", late, model, "--score")
+    pipeline("inject, amplitude")
     assert "cannot be both scored and saved" in refusal(
         "flag", *options, model, "--score", "-o", "f.h5"
     )
@@ -119,6 +123,30 @@ def test_the_score_and_the_curve_count_the_labels_and_injected_rfi():
 def test_a_model_with_a_fixed_batch_gets_full_batches(values):
     model = write_limit("m.onnx", 3, [5, 1, 16, 16])
     np.testing.assert_array_equal(flags_of(model, pipeline("patches: {size: 16}")), values >= 3)
+
+
+def with_metadata(**metadata):
+    model = onnx.load("m.onnx")
+    onnx.helper.set_model_props(model, {"rfiscope.json": json.dumps(metadata)})
+    onnx.save(model, "m.onnx")
+    return "--model=m.onnx"
+
+
+def test_a_model_of_the_users_may_carry_a_pipeline_and_a_threshold(values):
+    # It adds up a padded patch, so one NaN would spoil it all.
+    nodes = [("ReduceSum", ["x"], "sum"), ("Mul", ["sum", "zero"], "z"), ("Add", ["x", "z"], "y")]
+    write_onnx("m.onnx", nodes, zero=np.float32(0))
+    model = with_metadata(pipeline="stages: [patches: {size: 64, small: pad}]")
+    np.testing.assert_array_equal(flags_of(model, "--threshold=3"), values >= 3)
+    options = ("flag", "a.npy", model, "--threshold=3", "--score")
+    assert "makes other images" not in run(*options).stderr
+    assert "makes other images" in run(*options, pipeline("normalize")).stderr
+    with_metadata(pipeline="stages: [patches: {size: 64, small: pad}]", invalid_as_nan=True)
+    assert "is NaN" in refusal(*options)
+    with_metadata(threshold=None)
+    assert "has threshold: null; expected" in refusal(*options)
+    with_metadata(version=2)
+    assert "written by a later rfiscope" in refusal(*options)
 
 
 def test_logits_need_a_threshold(values):

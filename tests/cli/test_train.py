@@ -108,6 +108,16 @@ def test_compared_pipelines_get_the_labels_of_the_first():
     assert "the scatter between seeds." in result.stdout
 
 
+def test_a_comparison_leaves_the_first_pipeline_as_it_is():
+    simulate("a.uvh5")
+    Path("p.yaml").write_text("stages: [blank: {samples: [dead]}, flag_mad, amplitude, patches]")
+    options = ("a.uvh5", "--pipeline=p.yaml", *BRIEFLY, "--seeds=2")
+    alone, compared = train(*options), train(*options, "--compare=residual")
+    assert compared["pipelines"][0] == alone["pipelines"][0]
+    Path("p.yaml").write_text("stages: [whiten, flag_mad, amplitude, patches]")
+    assert "p.yaml labels after whiten" in refusal("train", *options, "--compare=residual")
+
+
 def test_data_without_labels_are_refused_and_nothing_is_left():
     simulate("a.uvh5", "--amount=0")
     assert refusal("train", "a.uvh5", *BRIEFLY, "-o", "m.pt2").startswith("No sample is labelled")
@@ -120,6 +130,7 @@ def test_data_without_labels_are_refused_and_nothing_is_left():
         (["-o", "m.h5"], 2, "must end in .onnx, or in .pt2"),
         (["--compare=residual", "--seeds=1"], 2, "--compare needs 2 seeds or more"),
         (["--split=train=1"], 2, "needs a second split to hold out"),
+        (["--split=test=0.2,rest=0.8"], 2, "'test' would be trained on"),
         (["--pipeline=raw"], 1, "A network needs real images"),
         (["--compare=delay"], 1, "delay: After fft"),
         (["--set=blank.samples=labelled"], 1, "no label to learn from, since blank clears them"),

@@ -1,5 +1,6 @@
 """rfiscope.torch.Patches, against exports."""
 
+import copy
 import os
 import pickle
 import subprocess
@@ -127,6 +128,7 @@ def test_shuffling_mixes_the_waterfalls_and_keeps_each_image_with_its_labels(dev
 )
 def test_workers_share_out_each_epoch(loading, selection):
     alone, shared = (Patches("a.uvh5", "random.yaml", device="cpu", **selection) for _ in range(2))
+    shared = copy.deepcopy(shared)
     loader = torch.utils.data.DataLoader(shared, batch_size=None, **loading)
     for _ in range(2):
         assert Counter(names(loader)) == Counter(names(alone))
@@ -166,6 +168,23 @@ def test_ranks_share_out_the_images_and_train_on_equally_many_batches():
         whole = Counter(names(Patches("a.uvh5", "random.yaml", split=split, device="cpu")))
         assert set(seen.values()) == {1}
         assert seen >= whole if split == "train" else seen == whole
+
+
+def test_ranks_that_inherit_one_dataset_take_the_same_epoch(monkeypatch):
+    patches, alone = (Patches("a.uvh5", "fixed.yaml", batch_size=6, device="cpu") for _ in range(2))
+    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.distributed, "get_world_size", lambda: 2)
+    seen = []
+    for rank in range(2):
+        monkeypatch.setattr(torch.distributed, "get_rank", lambda rank=rank: rank)
+        seen += names(patches)
+    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: False)
+    assert Counter(seen) == Counter(names(alone))
+
+
+def test_an_empty_list_is_not_the_built_in_observation():
+    with pytest.raises(ValueError, match="files is empty"):
+        Patches([])
 
 
 def test_a_waterfall_in_tiles_gives_the_patches_of_an_export(device):

@@ -10,7 +10,7 @@ import rfiscope
 from product import PROGRAM, ROOT
 
 torch = pytest.importorskip("torch")
-from rfiscope._training import Adam, Trainer, best_threshold, jumbled  # noqa: E402
+from rfiscope._training import Adam, Trainer, best_threshold, moved_at_random  # noqa: E402
 from rfiscope.torch import Batch  # noqa: E402
 
 
@@ -43,10 +43,12 @@ def test_adam_takes_pytorchs_steps():
     torch.testing.assert_close(ours, theirs)
 
 
-def test_jumbling_moves_the_images_and_their_masks_together():
+def test_augmentation_moves_the_images_and_their_masks_together():
     _, labels, valid = random_batch()
     torch.manual_seed(0)
-    batches = [jumbled(Batch((labels + 2.0 * valid)[:, None], labels, valid)) for _ in range(40)]
+    batches = [
+        moved_at_random(Batch((labels + 2.0 * valid)[:, None], labels, valid)) for _ in range(40)
+    ]
     for images, labels, valid in batches:
         torch.testing.assert_close(images[:, 0], labels + 2.0 * valid)
     assert {batch.labels.shape[1] for batch in batches} == {20, 13}

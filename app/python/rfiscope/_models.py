@@ -17,6 +17,12 @@ from rfiscope._engine import Error
 
 METADATA_KEY = "rfiscope.json"
 METADATA_VERSION = 1
+METADATA_TYPES: dict[str, Any] = {
+    "version": int,
+    "pipeline": str,
+    "threshold": int | float,
+    "invalid_as_nan": bool,
+}
 ONNX_TYPES = {"tensor(float16)": np.float16, "tensor(double)": np.float64}
 
 Images = NDArray[np.float32]
@@ -135,9 +141,16 @@ def _fixed_lengths(shape: Any) -> tuple[int | None, ...]:
 
 
 def _parse_metadata(name: str, text: str | bytes) -> dict[str, Any]:
-    metadata: dict[str, Any] = json.loads(text) if text else {}
-    if metadata and metadata["version"] > METADATA_VERSION:
+    metadata: dict[str, Any] = json.loads(text or "{}")
+    version = metadata.get("version", METADATA_VERSION)
+    if isinstance(version, int) and version > METADATA_VERSION:
         raise Error(f"{name} was written by a later rfiscope; upgrade this one.")
+    for key, value in metadata.items():
+        if not isinstance(value, METADATA_TYPES.get(key, ())):
+            raise Error(
+                f"The {METADATA_KEY} in {name} has {key}: {json.dumps(value)[:40]}; expected only "
+                "version (1), pipeline (text), threshold (a number) and invalid_as_nan (a boolean)."
+            )
     return metadata
 
 

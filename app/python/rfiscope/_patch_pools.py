@@ -169,7 +169,8 @@ def pools_of(
     source: PatchSource, reader: Reader, seed: int, epoch: int, shuffle: bool
 ) -> Iterator[Pool]:
     """Yields pools of whole batches; only the last may end in a short one."""
-    # A test split is the same in every epoch, so that its scores can be compared.
+    # The key chooses the engine's random draws. A test split's are the same in every epoch, so
+    # that its scores can be compared.
     key = (seed << 32) + epoch if source.is_for_training else 0
     order = list(range(len(source.most_images)))
     if shuffle:

@@ -86,7 +86,7 @@ class Server:
         steps: int,
         samples_per_step: int,
         seed: int,
-        jumbles: bool,
+        augments: bool,
         device: str,
     ) -> Message:
         device = _models.torch_device(_models.need("Training", "torch"), device)
@@ -97,7 +97,7 @@ class Server:
             painted.write(edits)
             painted.flush()
             patches = Patches(
-                map(_path, files),
+                [_path(name) for name in files] or None,
                 Pipeline.from_yaml(pipeline),
                 labels=map(_path, labels),
                 edits=painted.name,
@@ -112,7 +112,7 @@ class Server:
             size,
             steps,
             seed,
-            jumbles,
+            augments,
             device,
             lambda step, loss: self._send({"news": {"step": step, "loss": loss}}),
         )

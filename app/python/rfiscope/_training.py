@@ -91,7 +91,7 @@ def endless(patches: Patches) -> Iterator[Batch]:
             raise Error("The pipeline keeps no image of the training data; widen keep's limits.")
 
 
-def jumbled(batch: Batch) -> Batch:
+def moved_at_random(batch: Batch) -> Batch:
     """Shifts a batch cyclically, and flips and transposes it, at random.
 
     All baselines see the same transmitters, so an observation has few distinct masks, and a
@@ -128,7 +128,7 @@ def train(
     size: str,
     steps: int,
     seed: int,
-    jumbles: bool,
+    augments: bool,
     device: str,
     report: Callable[[int, float], None],
 ) -> tuple[nn.Module, float]:
@@ -146,7 +146,7 @@ def train(
                 "No sample is labelled, so there is nothing to learn; use flagged files, or add a "
                 "flagger or an inject stage."
             )
-        losses.append(trainer.step(jumbled(batch) if jumbles else batch))
+        losses.append(trainer.step(moved_at_random(batch) if augments else batch))
         if step % every == 0 or step == steps:
             loss = float(torch.stack(losses).mean())
             if not math.isfinite(loss):

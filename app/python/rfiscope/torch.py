@@ -17,7 +17,7 @@ from rfiscope.pipeline import Pipeline
 
 __all__ = ["Batch", "Patches"]
 
-_MOST_WORKERS = 1024
+_MOST_READERS = 2**16
 
 
 class Patches(IterableDataset):  # type: ignore[misc]
@@ -29,7 +29,7 @@ class Patches(IterableDataset):  # type: ignore[misc]
 
     def __init__(
         self,
-        files: FileName | Iterable[FileName],
+        files: FileName | Iterable[FileName] | None,
         pipeline: Pipeline | FileName = "default",
         *,
         split: str | None = None,
@@ -51,7 +51,9 @@ class Patches(IterableDataset):  # type: ignore[misc]
             raise ValueError(f"seed is {seed}; expected a number from 0 to {2**32 - 1}.")
         if split_gap is not None and split_gap < 0:
             raise ValueError(f"split_gap is {split_gap}; expected 0 or more.")
-        paths = [files] if isinstance(files, str | os.PathLike) else files
+        paths = [files] if isinstance(files, str | os.PathLike) else list(files or ())
+        if files is not None and not paths:
+            raise ValueError("files is empty; for the built-in observation, give None.")
         self._files = Files(*engine_words(paths, **options))
         self._pipeline = pipeline if isinstance(pipeline, Pipeline) else Pipeline.load(pipeline)
         self._split = SplitChoice(split, splits, split_by, split_gap)
@@ -66,29 +68,36 @@ class Patches(IterableDataset):  # type: ignore[misc]
         """Of one image: (C, H, W), with C = 1 for a pipeline without `channels`."""
         self._seed = seed
         self._shuffle = source.is_for_training if shuffle is None else shuffle
-        self._ranks = _distributed_place()
+        self._ranks = (0, 1)
         # The next epoch's number, in memory that a DataLoader's workers share. See `_take_epoch`.
-        self._epochs = torch.zeros(_MOST_WORKERS, dtype=torch.int64).share_memory_()
+        self._epochs = torch.zeros(_MOST_READERS, dtype=torch.int64).share_memory_()
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses the next epoch, to resume or repeat one. Otherwise they count up from 0."""
         if not 0 <= operator.index(epoch) < 2**32:
             raise ValueError(f"epoch is {epoch}; expected a number from 0 to {2**32 - 1}.")
-        self._epochs.fill_(epoch)
+        rank, ranks = self._rank_and_count()
+        self._epochs[rank::ranks] = epoch
 
     def __iter__(self) -> Iterator[Batch]:
         worker = get_worker_info()
         index, workers = (worker.id, worker.num_workers) if worker else (0, 1)
-        rank, ranks = _distributed_place() or self._ranks or (0, 1)
+        rank, ranks = self._rank_and_count()
         # Ranks wait for each other at every step of training, so they need equally many batches.
         evened = ranks > 1 and self._own_source().is_for_training
         reader = Reader(index * ranks + rank, workers * ranks, self.batch_size, evened)
-        return self._batches(self._take_epoch(index, workers), reader, in_worker=bool(worker))
+        return self._batches(self._take_epoch(reader), reader, in_worker=bool(worker))
 
-    def _take_epoch(self, worker: int, workers: int) -> int:
-        """The workers share out the counters, so an epoch raises each one once without a lock."""
-        epoch = int(self._epochs[worker])
-        self._epochs[worker::workers] += 1
+    def _rank_and_count(self) -> tuple[int, int]:
+        """A spawned worker is in no process group, and goes by what its parent was."""
+        if torch.distributed.is_available() and torch.distributed.is_initialized():
+            self._ranks = torch.distributed.get_rank(), torch.distributed.get_world_size()
+        return self._ranks
+
+    def _take_epoch(self, reader: Reader) -> int:
+        """The readers share out the counters, so an epoch raises each one once without a lock."""
+        epoch = int(self._epochs[reader.number])
+        self._epochs[reader.number :: reader.readers] += 1
         return epoch
 
     def _batches(self, epoch: int, reader: Reader, in_worker: bool) -> Iterator[Batch]:
@@ -126,14 +135,11 @@ class Patches(IterableDataset):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         own = dict.fromkeys(("_process", "_source", "_ahead", "_thread"))
-        return self.__dict__ | own | {"_ranks": _distributed_place() or self._ranks}
+        return self.__dict__ | own | {"_ranks": self._rank_and_count()}
 
-
-def _distributed_place() -> tuple[int, int] | None:
-    """Returns (rank, ranks). A spawned worker has to be told them by its parent."""
-    if torch.distributed.is_available() and torch.distributed.is_initialized():
-        return torch.distributed.get_rank(), torch.distributed.get_world_size()
-    return None
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._epochs.share_memory_()  # A copy's counters are in private memory.
 
 
 def _one_ahead(pools: Iterator[Pool], thread: ThreadPoolExecutor) -> Iterator[Pool]:
