@@ -195,9 +195,8 @@ void declare_train(Options options, Arguments& to) {
   options.value(
       "--steps", "N", fmt::format("Of the optimiser ({})", TrainingEffort().steps),
       [&](const std::string& text) { to.steps = whole_number("--steps", text, 1, 100'000'000); });
-  options.flag(
-      "--as-is", to.as_is,
-      "Leaves out training's own shifts, flips and transpositions, to judge the pipeline's");
+  options.flag("--as-is", to.as_is,
+               "Leaves out training's own augmentation, to judge the pipeline's");
   options.number("--seed", to.training_seed, 0, INT32_MAX,
                  "Chooses the first weights, the order and the draws");
   options.value("--seeds", "N", "The networks to train for each pipeline (1, or 3 with --compare)",

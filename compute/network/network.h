@@ -21,7 +21,7 @@ struct TrainingEffort {
   /// A step takes as many images as hold about this many samples, so that pipelines with patches
   /// of different sizes see equally much data.
   int samples_per_step = 16 * 128 * 128;
-  bool augments = true;  ///< Whether each batch is shifted, flipped and transposed at random.
+  bool augments = true;  ///< Whether training adds its own augmentation to the pipeline's.
 
   /// Enough to rank pipelines.
   static constexpr TrainingEffort quick() { return {Size::tiny, 150, 8 * 128 * 128}; }

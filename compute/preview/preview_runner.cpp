@@ -202,12 +202,13 @@ Picture PreviewRunner::residual(const Frame& frame) {
   } else {
     injecting = {};
   }
-  if (!residual_ || residual_->injecting != injecting) {
-    // The labels of injected RFI are not known to a flagger or a network, so they must not help.
-    residual_ = {injecting, injected
-                                ? residual_picture(*injected, residuals::Labelled::fitted)
-                                : residual_picture(*own_input_, residuals::Labelled::left_out)};
-  }
+  // Neither a flagger nor a network knows the labels of injected RFI, and a network knows none, so
+  // those must not help. `whiten` has then made the same fit already.
+  const auto labelled = injected || frame.subject.page == Page::network
+                            ? residuals::Labelled::fitted
+                            : residuals::Labelled::left_out;
+  if (!residual_ || residual_->injecting != injecting || residual_->labelled != labelled)
+    residual_ = {injecting, labelled, residual_picture(injected.value_or(*own_input_), labelled)};
   return residual_->picture;
 }
 

@@ -6,6 +6,7 @@
 
 #include "preview/frame.h"
 #include "preview/stage_cache.h"
+#include "residuals/whitening.h"
 
 namespace rfiscope {
 
@@ -66,6 +67,7 @@ class PreviewRunner {
   /// Everything that decides the residual, and its picture.
   struct Residual {
     Pipeline injecting;
+    residuals::Labelled labelled;
     Picture picture;
   };
 

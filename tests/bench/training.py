@@ -100,7 +100,7 @@ def race_presets(directory: Path, samples: Path | None) -> None:
 
 
 def race_injected(directory: Path, samples: Path) -> None:
-    """The HERA file that is trained on is of another night and correlator mode than the test's."""
+    """The HERA file that is trained on is of another night than the test's, and has 64 channels."""
     like_hera = ("--channels=1024", "--times=48", "--antennas=3", "--strongest=100", "--amount=0.5")
     files = [
         simulate(directory / "plain.uvh5", "--seed=1", "--antennas=2"),
@@ -111,11 +111,11 @@ def race_injected(directory: Path, samples: Path) -> None:
         samples / "zen.2458043.40141.xx.HH.XRAA.uncalibrated.uvh5",
     ]
     model, pipeline = directory / "model.onnx", Path(__file__).parents[2] / "examples/injected.yaml"
-    print_header(["Seed", "HERA", "HERA, other injections", "Training (s)"])
+    print_header(["Seed", "HERA", "HERA, other injections"])
     for seed in range(3):
-        _, seconds = train(model, *files, "--separate", "--pipeline", pipeline, "--seed", seed)
+        train(model, *files, "--separate", "--pipeline", pipeline, "--seed", seed)
         scores = (hera_f1(model, samples, seeds) for seeds in (range(3), range(3, 9)))
-        print_row(str(seed), *scores, f"{seconds:.0f}")
+        print_row(str(seed), *scores)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import rfiscope
 from product import PROGRAM, ROOT
 
 torch = pytest.importorskip("torch")
-from rfiscope._training import Adam, Trainer, best_threshold, moved_at_random  # noqa: E402
+from rfiscope._training import Adam, Trainer, augmented, best_threshold  # noqa: E402
 from rfiscope.torch import Batch  # noqa: E402
 
 
@@ -46,19 +46,20 @@ def test_adam_takes_pytorchs_steps():
 def test_augmentation_moves_the_images_and_their_masks_together():
     _, labels, valid = random_batch()
     torch.manual_seed(0)
-    batches = [
-        moved_at_random(Batch((labels + 2.0 * valid)[:, None], labels, valid)) for _ in range(40)
-    ]
+    batches = [augmented(Batch((labels + 2.0 * valid)[:, None], labels, valid)) for _ in range(40)]
     for images, labels, valid in batches:
         torch.testing.assert_close(images[:, 0], labels + 2.0 * valid)
     assert {batch.labels.shape[1] for batch in batches} == {20, 13}
     assert len({batch.labels.numpy().tobytes() for batch in batches}) > 35
 
 
-def test_the_threshold_is_the_one_that_parts_the_labels_best():
-    images, _, valid = random_batch()
-    batch = Batch(images, (images[:, 0] >= 0.3).byte(), valid)
-    assert best_threshold(lambda each: each[:, 0].logit(), iter([batch])) == 0.3
+@pytest.mark.parametrize(
+    ("clean", "rfi", "expected"), [(0.1, 0.305, 0.3), (0.1, 0.9, 0.5), (0.695, 0.9, 0.7)]
+)
+def test_the_threshold_is_the_nearest_to_a_half_that_parts_the_labels(clean, rfi, expected):
+    _, labels, valid = random_batch()
+    batch = Batch(torch.where(labels == 1, rfi, clean)[:, None], labels, valid)
+    assert best_threshold(lambda each: each[:, 0].logit(), iter([batch])) == expected
 
 
 @pytest.mark.unsanitized

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +16,7 @@ PEAK_LEARNING_RATE = 1e-2
 WARM_UP_SHARE = 0.1
 MOST_REPORTS = 100
 THRESHOLD_BATCHES = 12
+NEGLIGIBLE_F1 = 0.005
 STEPS_TO_SEE_A_LABEL = 100
 
 
@@ -91,26 +93,37 @@ def endless(patches: Patches) -> Iterator[Batch]:
             raise Error("The pipeline keeps no image of the training data; widen keep's limits.")
 
 
-def moved_at_random(batch: Batch) -> Batch:
-    """Shifts a batch cyclically, and flips and transposes it, at random.
+def _random_box(sides: Sequence[int]) -> tuple[Any, ...]:
+    ends = (sorted(torch.randint(length + 1, (2,)).tolist()) for length in sides)
+    return (..., *itertools.starmap(slice, ends))
+
+
+def augmented(batch: Batch) -> Batch:
+    """Shifts a batch cyclically, flips it, pastes two boxes of each image into the next, and may
+    transpose it, all at random.
 
     All baselines see the same transmitters, so an observation has few distinct masks, and a
-    network that always met them in the same place would learn them by heart.
+    network that met them unchanged would learn them by heart.
     """
-    axes = (-2, -1)
-    shifts = [int(torch.randint(length, ())) for length in batch.labels.shape[1:]]
+    axes, sides = (-2, -1), batch.labels.shape[1:]
+    shifts = [int(torch.randint(length, ())) for length in sides]
     *flips, transposes = (torch.rand(3) < 0.5).tolist()
-    flipped = list(itertools.compress(axes, flips))
+    boxes = [_random_box(sides) for _ in range(2)]
 
-    def move(tensor: Tensor) -> Tensor:
-        moved = tensor.roll(shifts, axes).flip(flipped)
+    def change(tensor: Tensor) -> Tensor:
+        moved = tensor.roll(shifts, axes).flip(list(itertools.compress(axes, flips)))
+        for box in boxes:
+            moved[box] = tensor[box].roll(1, 0)
         return moved.transpose(*axes).contiguous() if transposes else moved
 
-    return Batch(*map(move, batch))
+    return Batch(*map(change, batch))
 
 
 def best_threshold(network: nn.Module, batches: Iterator[Batch]) -> float:
-    """Returns the hundredth from 0.05 to 0.95 with the best F1 on these batches."""
+    """Returns the hundredth nearest to 0.5 whose F1 on these batches is as good as the best.
+
+    The very best may lie at the edge of a wide plateau, where other data fall off it.
+    """
     counts = torch.zeros(2, 100)
     with torch.no_grad():
         for batch in batches:
@@ -118,9 +131,9 @@ def best_threshold(network: nn.Module, batches: Iterator[Batch]) -> float:
             cells = (level + 100 * batch.labels)[batch.valid == 1]
             counts += torch.bincount(cells, minlength=200).view(2, 100).cpu()
     false_flags, hits = counts.flip(1).cumsum(1).flip(1)
-    if hits[5] == 0:
-        return 0.5
-    return int(5 + (hits / (hits + false_flags + hits[0]))[5:96].argmax()) / 100
+    f1 = 2 * hits / (hits + false_flags + hits[0]).clamp(min=1)
+    good = (f1 >= f1.max() - NEGLIGIBLE_F1).nonzero().flatten()
+    return int(good[(good - 50).abs().argmin()]) / 100
 
 
 def train(
@@ -146,7 +159,7 @@ def train(
                 "No sample is labelled, so there is nothing to learn; use flagged files, or add a "
                 "flagger or an inject stage."
             )
-        losses.append(trainer.step(moved_at_random(batch) if augments else batch))
+        losses.append(trainer.step(augmented(batch) if augments else batch))
         if step % every == 0 or step == steps:
             loss = float(torch.stack(losses).mean())
             if not math.isfinite(loss):
