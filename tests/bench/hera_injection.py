@@ -28,7 +28,8 @@ def noise_of(data: Array) -> Array:
     """The deviation of either part in each channel, from second differences in time."""
     power = np.median(abs(np.diff(data, 2)) ** 2 / 6, axis=-1) / np.log(2)
     windows = sliding_window_view(np.pad(power, [(0, 0), (0, 0), (15, 15)], "edge"), 31, -1)
-    return np.sqrt(np.median(windows, -1) / 2)[..., None]
+    deviations: Array = np.sqrt(np.median(windows, -1) / 2)
+    return deviations[..., None]
 
 
 def draw_rfi(shape: tuple[int, ...], seed: int) -> tuple[Array, Array]:

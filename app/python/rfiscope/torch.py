@@ -72,6 +72,13 @@ class Patches(IterableDataset):  # type: ignore[misc]
         # The next epoch's number, in memory that a DataLoader's workers share. See `_take_epoch`.
         self._epochs = torch.zeros(_MOST_READERS, dtype=torch.int64).share_memory_()
 
+    def _forget_process(self) -> None:
+        """Drops what neither a forked nor a pickled copy can use."""
+        self._process = os.getpid()
+        self._source: PatchSource | None = None
+        self._ahead: dict[tuple[int, Reader], Iterator[Pool]] = {}
+        self._thread = ThreadPoolExecutor(1, "rfiscope")
+
     def set_epoch(self, epoch: int) -> None:
         """Chooses the next epoch, to resume or repeat one. Otherwise they count up from 0."""
         if not 0 <= operator.index(epoch) < 2**32:
@@ -125,13 +132,6 @@ class Patches(IterableDataset):  # type: ignore[misc]
         if self._source is None:
             self._source = PatchSource(self._files, self._pipeline, self._split)
         return self._source
-
-    def _forget_process(self) -> None:
-        """Drops what neither a forked nor a pickled copy can use."""
-        self._process = os.getpid()
-        self._source: PatchSource | None = None
-        self._ahead: dict[tuple[int, Reader], Iterator[Pool]] = {}
-        self._thread = ThreadPoolExecutor(1, "rfiscope")
 
     def __getstate__(self) -> dict[str, Any]:
         own = dict.fromkeys(("_process", "_source", "_ahead", "_thread"))

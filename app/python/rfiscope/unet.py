@@ -16,7 +16,7 @@ def _layer(inputs: int, outputs: int, stride: int = 1, normalised: bool = True) 
     return nn.Sequential(convolution, normalisation, nn.ReLU(inplace=True))
 
 
-class _LinePooling(nn.Module):
+class _LinePooling(nn.Module):  # type: ignore[misc]
     """Adds to each sample what its whole channel and its whole time look like.
 
     A faint carrier or burst is one sample wide, so it is lost at the coarse resolutions, and too
@@ -40,7 +40,7 @@ class _LinePooling(nn.Module):
         return x + of_channel + self.of_time(times.permute(0, 3, 1, 2))
 
 
-class UNet(nn.Module):
+class UNet(nn.Module):  # type: ignore[misc]
     """Maps images (N, channels, H, W) of any size to the logits (N, H, W) of RFI.
 
     Samples that are NaN are left out, so that the share of padding does not sway the others.
