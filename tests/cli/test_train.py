@@ -68,7 +68,7 @@ def test_a_comparison_tells_a_blind_pipeline_from_a_sound_one_but_not_one_from_i
     Path("sound.yaml").write_text(
         "stages: [whiten, stretch: {function: asinh}, amplitude, patches]"
     )
-    options = ("--pipeline=sound.yaml", "--quick", "--steps=25")
+    options = ("--pipeline=sound.yaml", "--quick", "--steps=80")
     report = train("a.uvh5", *options, "--compare", "blind.yaml", "sound.yaml")
     sound, blind, twin = report["pipelines"]
     assert len(set(sound["f1_by_seed"])) == 3

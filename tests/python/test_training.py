@@ -33,6 +33,20 @@ def test_neither_the_values_nor_the_labels_of_invalid_samples_teach_anything(dev
     assert losses[2] != pytest.approx(losses[0], rel=0.1)
 
 
+def test_importing_pytorch_first_does_not_change_a_fourier_transform():
+    images = "rfiscope.Pipeline.load('delay')(*rfiscope.open()[2]).images"
+    script = f"import {{}}; print(hash({images}.tobytes()))"
+    environment = os.environ | {
+        "PYTHONPATH": str(Path(rfiscope.__file__).parents[1]),
+        "PYTHONHASHSEED": "0",
+    }
+    alone, after = (
+        subprocess.check_output([sys.executable, "-c", script.format(names)], env=environment)
+        for names in ("rfiscope", "torch, rfiscope")
+    )
+    assert alone == after
+
+
 def test_adam_takes_pytorchs_steps():
     ours, theirs = (torch.linspace(-1, 1, 7, requires_grad=True) for _ in range(2))
     optimiser, reference = Adam([ours]), torch.optim.Adam([theirs], 0.01)
