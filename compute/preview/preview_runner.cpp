@@ -202,8 +202,8 @@ Picture PreviewRunner::residual(const Frame& frame) {
   } else {
     injecting = {};
   }
-  // Neither a flagger nor a network knows the labels of injected RFI, and a network knows none, so
-  // those must not help. `whiten` has then made the same fit already.
+  // The fit must ignore labels that the method on show cannot know: those of injected RFI, and for
+  // a network all of them. `whiten` fits in the same way, so the two share one cached fit.
   const auto labelled = injected || frame.subject.page == Page::network
                             ? residuals::Labelled::fitted
                             : residuals::Labelled::left_out;

@@ -19,8 +19,7 @@ struct ImageRun {
 /// Images must be counted in the order in which the pipeline gives them.
 void count_image(std::vector<ImageRun>& runs, WaterfallId waterfall, int patch_row);
 
-/// Counts the images of a Tiling's units without data. If the pipeline may drop some, they count
-/// too.
+/// Counts the images of a Tiling's units without reading data, including any that `keep` may drop.
 std::vector<ImageRun> count_by_dry_run(const Pipeline& pipeline,
                                        std::span<const WaterfallGroup> units, Shape largest);
 

@@ -116,7 +116,7 @@ std::vector<float> Inference::finish(int waterfall, LabelInfo* label_info) {
   const bool from_labels = truth_ == Truth::training_labels;
   const LabelInfo kept = from_labels ? kStrengthBits : kStrengthBits | kPainted | kTrue;
   const LabelInfo of_label = from_labels ? kTrue : 0;
-  // Through the vectors themselves, the loop would not be vectorised.
+  // Local pointers let the compiler vectorise the loop.
   const std::span<const LabelInfo> before = canvas.label_info;
   const MaskBits* masks = canvas.masks.data();
   const float* values = predictions.data();

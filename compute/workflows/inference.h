@@ -39,7 +39,7 @@ bool suits(const Pipeline& pipeline, const Network& network);
 /// Throws an Error unless a network can take such images, and they can be laid back.
 void require_network_input(const Layout& layout, const PipelineState& state);
 
-/// Counts the stages that make the truth while the samples are still in place.
+/// Like `labelling_stages`, but looks only at the stages before the first that moves samples.
 int labelling_stages_in_place(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest);
 
 /// Collects the predictions for one batch of waterfalls, or of tiles.
@@ -50,7 +50,8 @@ class Inference {
 
   /// Takes the waterfalls as they are after `labelling_stages_in_place`, in order.
   void add_labelled(PipelineBatch waterfalls);
-  /// Takes the pipeline's images. `labels_moved` says that a later stage labelled those.
+  /// Runs the network on the images. Set `labels_moved` if a flagger ran after a stage that moves
+  /// samples; the truth must then be stitched together from the images' labels.
   void add_images(PipelineBatch& images, bool labels_moved, const Progress& progress);
 
   /// Returns the predictions, with overlaps averaged, and fills the waterfall's `label_info` with

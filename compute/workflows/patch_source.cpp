@@ -15,7 +15,7 @@ constexpr int kBlocksPerReader = 4;
 int count_fixed_stages(const Pipeline& pipeline, const WaterfallGroup& group, Shape largest) {
   PipelineBatch batch = PipelineBatch::dry_run(group.layout(), largest, group.info());
   int stage = 0;
-  // Waterfalls take less room than image channels, which fuse with the later stages anyway.
+  // Stops before `channels` too: its result takes more room to cache, and is quick to make again.
   for (; stage < std::ssize(pipeline.stages); ++stage) {
     batch = run_stage(pipeline, stage, batch).front();
     if (batch.state.drawn || batch.state.moved || !batch.state.features.empty()) break;

@@ -20,7 +20,7 @@ class PatchSource {
   std::vector<std::string> warnings() const;
 
   /// Runs the first passes, and makes blocks small enough for so many readers to share. The back
-  /// end must outlive the source, or the next call.
+  /// end must live until the source is destroyed or prepared again.
   void prepare(Backend& backend, int readers);
   /// Returns the most images that each block gives.
   std::vector<std::int64_t> most_images() const;

@@ -20,9 +20,9 @@ class PredictionLabeller {
   /// and `tiling` has the stream's units.
   void label(WaterfallBatch& waterfalls, const Pipeline& pipeline, const Tiling& tiling,
              Backend& backend, const Progress& progress, std::vector<StageWarning>& warnings);
-  /// Adds the curve, the disagreements and any warning. `samples` counts all that were flagged.
+  /// Adds the curve, the disagreements and any warning. `samples` counts the whole pass.
   void report(FlagReport& report, std::int64_t samples) const;
-  /// "the model m.onnx from 0.5 on", for a flag file's history.
+  /// "the predictions of m.onnx from 0.5 on", for a flag file's history.
   std::string description() const;
 
  private:
