@@ -1,5 +1,7 @@
 // `rfiscope flag`: saves or scores the flags of flaggers or a network, or restores the old ones.
 
+#include <fmt/ranges.h>
+
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/flag_json.h"

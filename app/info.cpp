@@ -1,6 +1,6 @@
 // `rfiscope info`: prints what files hold, as text or JSON.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/commands.h"
 #include "app/console.h"

@@ -1,6 +1,6 @@
 #include "analysis/score.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "primitives/sums.h"
 

@@ -1,5 +1,7 @@
 #include "formats/uv_header.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <numeric>
 

@@ -1,6 +1,8 @@
 // Reads pyuvdata's UVFlag files, and the flags of its calh5 files. Metrics become values; flags
 // become both values and labels.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "formats/readers.h"

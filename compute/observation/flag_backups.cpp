@@ -1,6 +1,6 @@
 #include "observation/flag_backups.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <cerrno>

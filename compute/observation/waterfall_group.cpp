@@ -1,6 +1,6 @@
 #include "observation/waterfall_group.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

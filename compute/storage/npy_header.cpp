@@ -1,5 +1,6 @@
 #include "storage/npy_header.h"
 
+#include <fmt/ranges.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>

@@ -1,5 +1,7 @@
 #include "gui/bars/score_strip.h"
 
+#include <fmt/ranges.h>
+
 #include "gui/figure/colour_map.h"
 #include "gui/text.h"
 

@@ -1,6 +1,6 @@
 #include "gui/panels/parameter_editor.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <QCheckBox>
 #include <QComboBox>

@@ -1,6 +1,6 @@
 // NumPy's, SciPy's and scikit-image's results.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/text.h"
 #include "reference/cases.h"

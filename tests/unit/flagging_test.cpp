@@ -1,5 +1,7 @@
 #include "primitives/flagging.h"
 
+#include <fmt/ranges.h>
+
 #include "analysis/score.h"
 #include "analysis/strengths.h"
 #include "config/pipeline_file.h"

@@ -1,6 +1,8 @@
 // Reads PSRFITS in search mode. Each row of its table SUBINT holds a block of spectra, with a
 // scale, an offset and a weight for each channel.
 
+#include <fmt/ranges.h>
+
 #include "core/text.h"
 #include "core/utc.h"
 #include "formats/fits/fits_file.h"

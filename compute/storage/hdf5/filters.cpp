@@ -1,6 +1,6 @@
 #include "storage/hdf5/filters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lzf.h>
 
 #include <cerrno>

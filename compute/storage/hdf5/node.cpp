@@ -2,7 +2,7 @@
 
 #include "storage/hdf5/node.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cerrno>
