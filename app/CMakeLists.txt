@@ -8,16 +8,16 @@ target_link_libraries(rfiscope_console PUBLIC rfiscope_compute PRIVATE CLI11::CL
 compile_quickly(rfiscope_console rfiscope_precompiled)
 
 # An object library, since the tests link the same commands with one more stage.
-add_library(rfiscope_commands OBJECT main.cpp export.cpp fit.cpp flag.cpp flag_json.cpp info.cpp
-  merge.cpp pipeline.cpp simulate.cpp stages.cpp train.cpp)
+add_library(rfiscope_commands OBJECT main.cpp export.cpp fit.cpp flag.cpp flag_json.cpp
+  gui_program.cpp info.cpp merge.cpp pipeline.cpp simulate.cpp stages.cpp system_report.cpp train.cpp)
 target_link_libraries(rfiscope_commands PUBLIC rfiscope_console nlohmann_json::nlohmann_json)
 compile_quickly(rfiscope_commands rfiscope_precompiled)
 add_executable(rfiscope)
 target_link_libraries(rfiscope PRIVATE rfiscope_commands)
 
 if(RFISCOPE_GUI)
-  add_executable(rfiscope-gui gui_main.cpp render.cpp window.cpp)
-  target_link_libraries(rfiscope-gui PRIVATE rfiscope_console rfiscope_gui)
+  add_executable(rfiscope-gui gui_main.cpp display_report.cpp render.cpp window.cpp)
+  target_link_libraries(rfiscope-gui PRIVATE rfiscope_console rfiscope_gui nlohmann_json::nlohmann_json)
   compile_quickly(rfiscope-gui rfiscope_precompiled_qt)
 endif()
 

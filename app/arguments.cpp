@@ -238,10 +238,13 @@ void declare_commands(CLI::App& app, Arguments& to) {
   window.bands();
   declare_predictions(window, to);
 
-  Options info = command(Command::info, "info", "Say what files hold");
-  info.files("Observations", true);
+  Options info = command(Command::info, "info", "Say what files hold, or what this machine has");
+  info.files("Observations");
   info.flag("--json", to.json, "Prints JSON: an object for one file, a list for several");
   info.flag("--flags", to.flags, "Adds the flagged share, which takes a read of the whole file");
+  info.flag("--system", to.system,
+            "Describes this machine and build in place of files, as a bug report needs");
+  info.exclude("--system", "FILE");
 
   declare_export(processing(command(Command::export_dataset, "export",
                                     "Run the pipeline and write a dataset")),

@@ -64,6 +64,7 @@ struct Arguments {
   bool json = false;
   bool markdown = false;
   bool flags = false;
+  bool system = false;
   Shape picture{900, 1400};
   Page page = Page::channels;
   Display display;

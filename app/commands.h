@@ -16,7 +16,8 @@ void simulate(const Arguments& arguments);
 void stages(const Arguments& arguments);
 void train(const Arguments& arguments);
 
-// These two need Qt, and so are in rfiscope-gui.
+// These need Qt, and so are in rfiscope-gui.
+void report_display();
 void render(const Arguments& arguments);
 void window(const Arguments& arguments);
 

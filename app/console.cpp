@@ -9,6 +9,7 @@
 
 #include "core/crash_context.h"
 #include "core/error.h"
+#include "core/threads.h"
 #include "flags/sidecars.h"
 
 namespace rfiscope {
@@ -44,6 +45,8 @@ int fail(const char* sentence, int status) {
 int run_program(int argc, char** argv, const std::function<void(const Arguments&)>& command) {
   std::signal(SIGXFSZ, SIG_IGN);  // A write beyond a quota then fails like any other.
   allow_many_open_files();
+  // A network's process inherits this, since PyTorch knows nothing of the quota.
+  if (processor_quota()) setenv("OMP_NUM_THREADS", std::to_string(thread_count()).c_str(), 0);
   CrashContext::explain_crashes();
   try {
     if (const auto arguments = parse_arguments(argc, argv)) command(*arguments);
@@ -65,6 +68,15 @@ int run_program(int argc, char** argv, const std::function<void(const Arguments&
 
 void warn(const std::string& sentence) {
   say("warning: " + sentence);
+}
+
+std::unique_ptr<Backend> start_backend(const Arguments& arguments,
+                                       std::span<const Pipeline> pipelines) {
+  const std::optional<std::string> reason = arguments.device == Device::automatic
+                                                ? reason_for_cpu(pipelines, arguments.gpu)
+                                                : std::nullopt;
+  if (reason) warn(*reason);
+  return make_backend(reason ? Device::cpu : arguments.device, arguments.gpu);
 }
 
 Edits open_edits(const Arguments& arguments, const Observation& observation) {

@@ -11,6 +11,8 @@ int main(int argc, char** argv) {
       rfiscope::commands::window(arguments);
     } else if (arguments.command == Command::render) {
       rfiscope::commands::render(arguments);
+    } else if (arguments.system) {
+      rfiscope::commands::report_display();
     } else {
       throw rfiscope::UsageError("rfiscope-gui has only the window and render; run rfiscope.");
     }

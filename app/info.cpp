@@ -5,6 +5,7 @@
 #include "app/commands.h"
 #include "app/console.h"
 #include "app/json.h"
+#include "app/system_report.h"
 #include "core/text.h"
 #include "flags/sidecars.h"
 #include "observation/selection/filter.h"
@@ -83,6 +84,9 @@ void print_text(const Catalogue& file, std::optional<double> flagged, const Path
 }  // namespace
 
 void commands::info(const Arguments& arguments) {
+  if (arguments.system) return print_system_report(arguments.json);
+  if (arguments.input.files.empty())
+    throw UsageError("FILE is required; see 'rfiscope info --help'.");
   Json all;
   for (const Path& path : arguments.input.files) {
     Observation observation = open_observation({.files = {path},

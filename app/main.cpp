@@ -1,28 +1,13 @@
 // The entry point of rfiscope. It links neither Qt nor OpenGL, so that it runs on cluster nodes.
 
-#include <unistd.h>
-
 #include <map>
 
 #include "app/commands.h"
 #include "app/console.h"
-#include "core/error.h"
-
-namespace {
-
-using rfiscope::Command;
-
-[[noreturn]] void become_gui_program(char** argv) {
-  const auto program =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("rfiscope-gui");
-  execv(program.c_str(), argv);
-  throw rfiscope::Error("The window and render need {}, which cannot be started.",
-                        program.string());
-}
-
-}  // namespace
+#include "app/gui_program.h"
 
 int main(int argc, char** argv) {
+  using rfiscope::Command;
   namespace commands = rfiscope::commands;
   return rfiscope::run_program(argc, argv, [argv](const rfiscope::Arguments& arguments) {
     const std::map<Command, void (*)(const rfiscope::Arguments&)> own = {
@@ -35,7 +20,7 @@ int main(int argc, char** argv) {
         {Command::simulate, commands::simulate},
         {Command::stages, commands::stages},
         {Command::train, commands::train}};
-    if (!own.contains(arguments.command)) become_gui_program(argv);
+    if (!own.contains(arguments.command)) rfiscope::become_gui_program(argv);
     own.at(arguments.command)(arguments);
   });
 }

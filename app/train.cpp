@@ -111,7 +111,9 @@ void commands::train(const Arguments& arguments) {
   }
   Observation observation = open_observation(arguments.input);
   options.edits = open_edits(arguments, observation);
-  const std::unique_ptr<Backend> backend = make_backend(arguments.device);
+  std::vector<Pipeline> to_run;
+  for (const NamedPipeline& named : pipelines) to_run.push_back(named.pipeline);
+  const std::unique_ptr<Backend> backend = start_backend(arguments, to_run);
   options.memory = Memory::within(arguments.input.memory);
 
   const TrainReport report = with_progress("Training", [&](const Progress& progress) {

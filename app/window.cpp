@@ -52,6 +52,9 @@ void commands::window(const Arguments& arguments) {
   Input input = arguments.input;
   if (shows_dataset) workspace.open_dataset(std::exchange(input.files, {}).front());
   workspace.open(input, arguments.edits, arguments.predictions);
+  if (arguments.device == Device::automatic) {
+    if (const auto reason = reason_for_cpu()) window.warn_once_open(*reason);
+  }
   gui::NetworkJobs& networks = window.network_jobs();
   networks.use_device(arguments.device);
   if (!arguments.python.empty()) networks.use_python(arguments.python);

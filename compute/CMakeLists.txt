@@ -1,14 +1,22 @@
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
+# These are only the options with which HDF5 was built, and would not suit our precompiled headers.
+set_target_properties(HDF5::HDF5 PROPERTIES INTERFACE_COMPILE_DEFINITIONS "")
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${HDF5_INCLUDE_DIRS})
+check_symbol_exists(H5_HAVE_THREADSAFE H5pubconf.h HDF5_IS_THREAD_SAFE)
+if(NOT HDF5_IS_THREAD_SAFE)
+  message(FATAL_ERROR "rfiscope needs a thread-safe HDF5, such as Debian's or conda-forge's.")
+endif()
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 find_package(xsimd REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3f)
-# With a shared FFTW, a PyTorch that is imported first would put MKL's imitation of it in its place.
-find_library(FFTW_LIBRARY NAMES libfftw3f.a fftw3f HINTS ${fftw_LIBRARY_DIRS} REQUIRED)
-set_target_properties(PkgConfig::fftw PROPERTIES INTERFACE_LINK_LIBRARIES ${FFTW_LIBRARY})
+# The code looks FFTW's functions up at run time, so the linker must be told that it is needed.
+set_target_properties(PkgConfig::fftw PROPERTIES
+  INTERFACE_LINK_LIBRARIES "$<LINK_LIBRARY:always,${fftw_LINK_LIBRARIES}>")
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
 pkg_check_modules(packing REQUIRED IMPORTED_TARGET libdeflate libzip zlib)
 pkg_check_modules(cfitsio REQUIRED IMPORTED_TARGET cfitsio)
@@ -23,7 +31,7 @@ set(vector_maths -fno-math-errno -fno-trapping-math)
 # Without contraction, elastic fields have the same bits as on the GPU.
 add_library(rfiscope_options INTERFACE)
 target_include_directories(rfiscope_options INTERFACE .)
-target_link_libraries(rfiscope_options INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
+target_link_libraries(rfiscope_options INTERFACE fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_options(rfiscope_options
   INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${vector_maths};-ffp-contract=off;-fPIC>")
 add_precompiled(rfiscope_precompiled precompiled.h rfiscope_options)
@@ -48,7 +56,9 @@ function(add_layer name)
 endfunction()
 
 add_layer(core PRIVATE nlohmann_json::nlohmann_json)
-add_layer(storage HDF5::HDF5 yaml-cpp PRIVATE PkgConfig::lzf PkgConfig::packing)
+# yaml-cpp has renamed its target in version 0.8.
+add_layer(storage HDF5::HDF5 $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
+  PRIVATE PkgConfig::lzf PkgConfig::packing)
 add_layer(catalogue)
 add_layer(formats PRIVATE PkgConfig::cfitsio PkgConfig::packing ${CASA_TABLES} ${CASA_CASA})
 add_layer(observation)
@@ -102,7 +112,10 @@ if(RFISCOPE_CUDA)
   join_cuda_sources(cuda_sources "/(channels|quantile|sumthreshold|warp).cu$")
   target_sources(rfiscope_cuda PRIVATE ${cuda_sources})
   # Only what calls CUDA itself sees its headers, so that adding CUDA to a build recompiles little.
-  target_link_libraries(rfiscope_cuda PRIVATE CUDA::cudart_static CUDA::cufft)
+  target_link_libraries(rfiscope_cuda PRIVATE CUDA::cudart_static)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+  set_source_files_properties(cuda/gpus.cpp PROPERTIES
+    COMPILE_DEFINITIONS "RFISCOPE_CUDA_ARCHITECTURES=\"${architectures}\"")
 else()
   target_sources(rfiscope_cuda PRIVATE cuda/no_cuda.cpp)
 endif()

@@ -150,7 +150,7 @@ void MainWindow::connect_messages() {
   connect(&workspace_, &Workspace::observation_changed, this, [this] {
     file_warnings_ = workspace_.warnings();
     tell_of_stored_edits();
-    if (table_fault_) file_warnings_.push_back(std::exchange(table_fault_, std::nullopt).value());
+    std::ranges::move(std::exchange(early_warnings_, {}), std::back_inserter(file_warnings_));
     told_of_tiles_ = warned_of_partial_view_ = false;
     if (workspace_.observation()->input().format.cube) suit_pipeline_to_cubes();
   });
@@ -175,8 +175,8 @@ void MainWindow::recall_preferences() {
   try {
     workspace_.use_transmitters(preferences.transmitters());
   } catch (const std::exception& problem) {
-    table_fault_ =
-        fmt::format("{} The built-in table of transmitters is used instead.", problem.what());
+    warn_once_open(
+        fmt::format("{} The built-in table of transmitters is used instead.", problem.what()));
     workspace_.use_transmitters(std::nullopt);
   }
 }

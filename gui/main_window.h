@@ -28,6 +28,9 @@ class MainWindow : public QMainWindow {
   NetworkJobs& network_jobs() { return network_jobs_; }
   SessionKeeper& session() { return *session_; }
 
+  /// Shows a warning with the first picture, since opening a file clears the banner.
+  void warn_once_open(std::string sentence) { early_warnings_.push_back(std::move(sentence)); }
+
  protected:
   void keyPressEvent(QKeyEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -63,7 +66,7 @@ class MainWindow : public QMainWindow {
   QList<QDockWidget*> docks_put_away_;
   std::vector<Path> edits_told_of_;
   std::vector<std::string> file_warnings_;  ///< Held back until the files' first frame.
-  std::optional<std::string> table_fault_;
+  std::vector<std::string> early_warnings_;
   bool told_of_tiles_ = false;
   bool warned_of_partial_view_ = false;
   QString stage_error_;  ///< Taken off the banner by the next frame that succeeds.

@@ -66,8 +66,7 @@ if(RFISCOPE_GUI)
   target_link_libraries(window-tests PRIVATE rfiscope_test_support rfiscope_extra_stage rfiscope_monkey)
   compile_quickly(window-tests rfiscope_precompiled_qt)
   add_dependencies(window-tests rfiscope rfiscope-gui)  # It runs the commands that the window copies.
-  # Without -noreset, Xvfb restarts when a test ends, and signals xvfb-run while that cleans up.
-  set(display xvfb-run --auto-servernum "--server-args=-screen 0 1920x1080x24 -noreset")
+  set(display ${CMAKE_CURRENT_SOURCE_DIR}/support/with_display)
   add_suites(DEVICES cpu cuda PROGRAM window-tests UNDER ${display}
     SUITES view layout panel handles labels files input tuning inspection array session habits datasets
       faults)

@@ -12,7 +12,7 @@ function(add_python_package target directory)
   add_library(${target} MODULE)
   target_link_libraries(${target} PRIVATE rfiscope_bindings)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME _engine PREFIX "" SUFFIX .abi3.so
-    LIBRARY_OUTPUT_DIRECTORY ${directory}/rfiscope INSTALL_RPATH_USE_LINK_PATH ON)
+    LIBRARY_OUTPUT_DIRECTORY ${directory}/rfiscope)
   # Its own CUDA runtime must not meet PyTorch's.
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/rfiscope/*.py*)
@@ -23,16 +23,20 @@ function(add_python_package target directory)
 endfunction()
 
 add_python_package(rfiscope_python ${PROJECT_BINARY_DIR}/python)
+
+# The programs run networks through ../lib/rfiscope/network_process.py.
+add_dependencies(rfiscope rfiscope_python)
 if(SKBUILD)
   install(TARGETS rfiscope_python DESTINATION rfiscope)
+  install(FILES network_process.py DESTINATION rfiscope/lib/rfiscope)
+  install(FILES _rfiscope_command.py DESTINATION .)
   return()
 endif()
 
-# The programs run networks with their own copy of the package, which they find in ../lib/rfiscope.
+# Outside Python's own directories, that script needs a private copy of the package.
 configure_file(network_process.py ${PROJECT_BINARY_DIR}/python/ COPYONLY)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK ../python ${PROJECT_BINARY_DIR}/lib/rfiscope SYMBOLIC)
-add_dependencies(rfiscope rfiscope_python)
 install(TARGETS rfiscope_python DESTINATION lib/rfiscope/rfiscope)
 install(FILES network_process.py DESTINATION lib/rfiscope)
 install(DIRECTORY rfiscope DESTINATION lib/rfiscope FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)

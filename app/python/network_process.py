@@ -1,8 +1,6 @@
 """The process in which the rfiscope programs run networks, with a Python of the user's choice.
 
-Requests and replies are lines of JSON on the standard input, which is a socket. This file lies
-beside the package `rfiscope`, so that Python finds the programs' own copy first, and nothing in
-the present directory.
+Requests and replies are lines of JSON on the standard input, which is a socket.
 """
 
 import importlib.util
@@ -10,6 +8,7 @@ import json
 import os
 import socket
 import sys
+from pathlib import Path
 from typing import Any
 
 OLDEST_PYTHON = (3, 11)
@@ -30,6 +29,19 @@ def obstacle() -> str:
     return ""
 
 
+def import_own_package() -> None:
+    """Imports the programs' own `rfiscope`, whatever other version this Python may have.
+
+    It lies beside this file, or in a pip or conda installation around it. The directory is not
+    added to the path, since it may hold another Python's NumPy.
+    """
+    places = (above / "rfiscope/__init__.py" for above in Path(__file__).parents)
+    spec = importlib.util.spec_from_file_location("rfiscope", next(filter(Path.exists, places)))
+    assert spec and spec.loader
+    sys.modules["rfiscope"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["rfiscope"])
+
+
 def main() -> None:
     # An inherited descriptor would keep the parent's lock on a data file.
     os.closerange(4, os.sysconf("SC_OPEN_MAX"))
@@ -45,6 +57,7 @@ def main() -> None:
         for _ in requests:
             send({"error": obstacle()})
         return
+    import_own_package()
     from rfiscope._server import Server
 
     server = Server(send)

@@ -3,30 +3,10 @@
 #pragma once
 
 #include "app/python/tensor.h"
-#include "cuda/cuda_backend.h"
 #include "fusion/pipeline_batch.h"
 #include "primitives/labels.h"
 
 namespace rfiscope::python {
-
-/// Makes a GPU current for its lifetime, unless `gpu` is below 0.
-class CurrentGpu {
- public:
-  explicit CurrentGpu(int gpu) : before_(gpu < 0 ? -1 : use_gpu(gpu)) {}
-  CurrentGpu(const CurrentGpu&) = delete;
-  CurrentGpu& operator=(const CurrentGpu&) = delete;
-
-  ~CurrentGpu() {
-    // The caller's next use of CUDA reports a failure.
-    try {
-      if (before_ >= 0) use_gpu(before_);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    }
-  }
-
- private:
-  int before_;
-};
 
 class Results {
  public:

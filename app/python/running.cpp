@@ -9,6 +9,7 @@
 #include "app/python/functions.h"
 #include "app/python/results.h"
 #include "cpu/cpu_backend.h"
+#include "cuda/cuda_backend.h"
 #include "dataset/prediction_stitcher.h"
 #include "engine/plan.h"
 #include "stages/roles.h"
@@ -34,7 +35,7 @@ static_assert(sizeof(OriginRecord) == 88);
 /// Gives this thread sole use of the back end for a GPU and stream, or for the CPU if `gpu` < 0.
 class BackendLease {
  public:
-  BackendLease(int gpu, void* stream) : gpu_(gpu) {
+  BackendLease(int gpu, void* stream) {
     if (gpu < 0) {
       thread_local const std::unique_ptr<Backend> own = make_cpu_backend();
       backend_ = own.get();
@@ -52,14 +53,13 @@ class BackendLease {
       return all[{gpu, stream}];
     }();
     lock_ = std::unique_lock(shared.mutex);
-    if (!shared.backend) shared.backend = make_cuda_backend_on(stream);
+    if (!shared.backend) shared.backend = make_cuda_backend(gpu, stream);
     backend_ = shared.backend.get();
   }
 
   Backend& backend() const { return *backend_; }
 
  private:
-  CurrentGpu gpu_;
   std::unique_lock<std::mutex> lock_;
   Backend* backend_ = nullptr;
 };

@@ -7,6 +7,8 @@
 #include "app/python/results.h"
 #include "core/text.h"
 #include "cpu/cpu_backend.h"
+#include "cuda/cuda_backend.h"
+#include "cuda/gpus.h"
 #include "workflows/patch_source.h"
 
 namespace rfiscope::python {
@@ -21,7 +23,6 @@ struct Streamed {
         source(opened->observation, opened->shared->edits, pipeline, splitting, split) {}
 
   std::shared_ptr<Opened> opened;
-  int gpu = -1;
   std::unique_ptr<Backend> backend;
   PatchSource source;
 };
@@ -61,15 +62,7 @@ PyObject* plan_patches(PyObject* arguments) {
 PyObject* gpu_obstacle(PyObject* arguments) {
   int gpu = 0;
   parse(arguments, "i", &gpu);
-  try {
-    const CurrentGpu current(gpu);
-    make_cuda_backend_on(nullptr);
-  } catch (const GpuError& problem) {
-    return PyUnicode_FromString(problem.cause.c_str());
-  } catch (const Error&) {
-    return PyUnicode_FromString("rfiscope was built without CUDA");
-  }
-  return PyUnicode_FromString("");
+  return PyUnicode_FromString(rfiscope::gpu_obstacle(gpu).value_or(GpuObstacle()).cause.c_str());
 }
 
 PyObject* prepare_patches(PyObject* arguments) {
@@ -82,12 +75,10 @@ PyObject* prepare_patches(PyObject* arguments) {
   {
     const WithoutGil others;
     const std::scoped_lock lock(streamed.opened->reading);
-    const CurrentGpu current(gpu);
     std::unique_ptr<Backend> backend =
-        gpu < 0 ? make_cpu_backend() : make_cuda_backend_on(std::bit_cast<void*>(stream));
+        gpu < 0 ? make_cpu_backend() : make_cuda_backend(gpu, std::bit_cast<void*>(stream));
     // The old back end lives until the source has let go of its buffers.
     backend.swap(streamed.backend);
-    streamed.gpu = gpu;
     streamed.source.prepare(*streamed.backend, readers);
   }
   return Py_BuildValue("NL", list_of(streamed.source.most_images(), PyLong_FromLong),
@@ -105,7 +96,6 @@ PyObject* make_patches(PyObject* arguments) {
   {
     const WithoutGil others;
     const std::scoped_lock lock(streamed.opened->reading);
-    const CurrentGpu current(streamed.gpu);
     streamed.source.run(block, key, [&](PipelineBatch& images) { results.add(images); });
     results.finish(*streamed.backend);
   }

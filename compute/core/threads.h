@@ -1,14 +1,23 @@
-// OpenMP loops that carry exceptions back to the calling thread.
+// How many threads to use, and OpenMP loops that carry exceptions back to the calling thread.
 
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <exception>
+#include <filesystem>
 #include <optional>
 #include <type_traits>
 
 namespace rfiscope {
+
+/// Returns how many processors' time the process's cgroups allow, rounded up, if they limit it.
+/// `root` holds the directories proc and sys.
+std::optional<int> processor_quota(const std::filesystem::path& root = "/");
+
+/// The threads for a parallel region: OMP_NUM_THREADS, or else the processors within the quota.
+/// OpenMP counts only the processors, so every region must name this in its `num_threads`.
+int thread_count();
 
 /// Keeps the first exception of a parallel region, where an escaping one would end the program.
 class FirstFailure {
@@ -39,7 +48,7 @@ class FirstFailure {
 template <class Make, class Visit>
 void for_each_task(std::int64_t tasks, bool threaded, const Make& make_state, const Visit& visit) {
   FirstFailure failure;
-#pragma omp parallel if (threaded)
+#pragma omp parallel if (threaded) num_threads(thread_count())
   {
     std::optional<std::invoke_result_t<Make>> state;
 #pragma omp for schedule(guided)

@@ -1,11 +1,10 @@
 #include "cpu/cpu_backend.h"
 
-#include <omp.h>
-
 #include <cstring>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "core/threads.h"
 #include "cpu/block_cache.h"
 #include "cpu/jobs.h"
 
@@ -39,8 +38,7 @@ class CpuBackend final : public Backend {
 
   std::string name() const override { return "CPU"; }
   std::string hardware() const override {
-    return fmt::format("{}, {}", count_of(omp_get_max_threads(), "thread"),
-                       kernels_.instruction_set);
+    return fmt::format("{}, {}", count_of(thread_count(), "thread"), kernels_.instruction_set);
   }
   bool uses_host_memory() const override { return true; }
   void set_batch_bytes(std::int64_t bytes) override {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/host_memory.h"
+#include "core/threads.h"
 #include "core/wide.h"
 #include "cpu/jobs.h"
 
@@ -32,7 +33,7 @@ void run(const HistogramJob& job) {
   const std::int64_t samples = source.layout.samples();
   const auto runs = divide_up<std::int64_t>(samples, kHistogramRun);
   const bool shared = source.count * samples >= kWorthSharing;
-  std::vector<Counts> counts(shared ? omp_get_max_threads() : 1);
+  std::vector<Counts> counts(shared ? thread_count() : 1);
   for_each_task(source.count * runs, shared, [&](std::int64_t index) {
     const auto image = static_cast<int>(index / runs);
     const std::int64_t first = index % runs * kHistogramRun;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/threads.h"
 #include "core/wide.h"
 #include "cpu/jobs.h"
 
@@ -74,8 +75,8 @@ void run(const GrowJob& job) {
 
 void run(const TallyJob& job) {
   unsigned long long* counts = job.counts;
-#pragma omp parallel for reduction(+ : counts[ : TallyJob::kValues]) if (job.samples >= \
-                                                                             kWorthSharing)
+#pragma omp parallel for num_threads(thread_count()) \
+    reduction(+ : counts[ : TallyJob::kValues]) if (job.samples >= kWorthSharing)
   for (std::int64_t i = 0; i < job.samples; ++i)
     counts[job.label_info[i]] += job.masks[i] < kInvalid ? 1 : 0;
 }

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <span>
 
+#include "core/threads.h"
 #include "cpu/jobs.h"
 #include "cpu/strip.h"
 
@@ -39,7 +40,7 @@ Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool 
 
   std::vector<std::uint32_t> histogram(kBins);
   std::uint32_t* bins = histogram.data();
-#pragma omp parallel for if (share_work) reduction(+ : bins[ : kBins])
+#pragma omp parallel for num_threads(thread_count()) if (share_work) reduction(+ : bins[ : kBins])
   for (const float key : keys) ++bins[bin_of(key)];
   std::partial_sum(bins, bins + kBins / 2, bins);
   list.total = bins[kBins / 2 - 1];
@@ -54,7 +55,7 @@ Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool 
   list.keys.resize(bins[first + more] - list.below);
   std::atomic<std::size_t> listed = 0;
   constexpr std::size_t kRun = 4096;
-#pragma omp parallel for if (share_work)
+#pragma omp parallel for num_threads(thread_count()) if (share_work)
   for (std::size_t start = 0; start < keys.size(); start += kRun) {
     // Every key is stored and only some are counted: a branch here would be unpredictable.
     std::array<float, kRun> found;  // NOLINT(*-member-init)
@@ -102,7 +103,7 @@ void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory
 
   // Threads take an image each if there are enough to go round, and otherwise share each one.
   const bool share_images =
-      source.count < 2 * omp_get_max_threads() && source.shape.samples() >= 8 * kWorthSharing;
+      source.count < 2 * thread_count() && source.shape.samples() >= 8 * kWorthSharing;
   if (share_images) {
     const Buffer<float> keys = memory.allocate<float>(padded.samples());
     for (int image = 0; image < source.count; ++image) {
@@ -114,7 +115,7 @@ void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory
     return;
   }
 
-  const int threads = worth_sharing(source) ? omp_get_max_threads() : 1;
+  const int threads = worth_sharing(source) ? thread_count() : 1;
   const Buffer<float> all_keys = memory.allocate<float>(padded.samples() * threads);
   for_each_task(source.count, threads > 1, make_strip, [&](Strip& strip, int image) {
     float* keys = all_keys.get() + key_count * omp_get_thread_num();

@@ -4,7 +4,10 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "cuda/gpu_scope.h"
+#include "cuda/gpus.h"
 #include "cuda/jobs.h"
+#include "cuda/queue.h"
 
 namespace rfiscope {
 
@@ -19,44 +22,26 @@ void cuda::check(cudaError_t status) {
 namespace {
 
 using cuda::check;
+using cuda::GpuScope;
 
-/// A stream and its memory pool. Buffers share it, so that they may outlive the back end.
-struct Queue {
-  cudaStream_t stream = nullptr;
-  cudaMemPool_t pool = nullptr;
+/// The shared memory that a block may ask for. The variable lets tests stand in for a smaller card.
+int shared_bytes_of(const cudaDeviceProp& device) {
+  const auto own = static_cast<std::int64_t>(device.sharedMemPerBlockOptin);
+  const char* cap = std::getenv("RFISCOPE_TEST_SHARED_BYTES");
+  return static_cast<int>(cap != nullptr ? parse_whole(cap, own).value_or(own) : own);
+}
 
-  bool borrowed = false;
-
-  Queue(std::uint64_t kept_bytes, std::optional<cudaStream_t> lent)
-      : stream(lent.value_or(nullptr)), borrowed(lent.has_value()) {
-    if (!borrowed) check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    check(cudaGetDevice(&properties.location.id));
-    check(cudaMemPoolCreate(&pool, &properties));
-    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes));
-  }
-  Queue(const Queue&) = delete;
-  Queue& operator=(const Queue&) = delete;
-  ~Queue() {
-    cudaStreamSynchronize(stream);
-    cudaMemPoolDestroy(pool);
-    if (!borrowed) cudaStreamDestroy(stream);
-  }
-};
-
+/// Each call makes the GPU current, so that the back end works from any thread.
 class CudaBackend final : public Backend {
  public:
   // On a borrowed stream the pool keeps little memory, since the caller needs it for training.
-  explicit CudaBackend(const cudaDeviceProp& device, std::optional<cudaStream_t> lent = {})
+  CudaBackend(int gpu, const cudaDeviceProp& device, std::optional<cudaStream_t> lent)
       : Backend(std::int64_t{4} << 30U),
         device_(device),
-        queue_(std::make_shared<Queue>(device.totalGlobalMem / (lent ? 32 : 2), lent)) {
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free_bytes_, &total));
-    Backend::set_batch_bytes(
-        std::min<std::int64_t>(static_cast<std::int64_t>(free_bytes_ / 16), batch_bytes()));
+        shared_bytes_(shared_bytes_of(device)),
+        queue_(std::make_shared<cuda::Queue>(gpu, device.totalGlobalMem / (lent ? 32 : 2), lent)),
+        free_bytes_(static_cast<std::int64_t>(queue_->claim_free_bytes())) {
+    Backend::set_batch_bytes(std::min(free_bytes_ / 16, batch_bytes()));
   }
 
   CudaBackend(const CudaBackend&) = delete;
@@ -65,89 +50,78 @@ class CudaBackend final : public Backend {
   std::string name() const override { return "CUDA"; }
   std::string hardware() const override { return device_.name; }
   bool uses_host_memory() const override { return false; }
-  std::int64_t free_bytes() const override { return static_cast<std::int64_t>(free_bytes_); }
+  std::int64_t free_bytes() const override { return free_bytes_; }
 
   Buffer<std::byte> allocate_bytes(std::size_t bytes) override {
-    void* memory = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, queue_->pool, stream());
-    if (status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();
+    const GpuScope scope(gpu());
+    void* memory = queue_->allocate(bytes);
+    if (memory == nullptr && bytes > 0)
       throw Error("The GPU has no room for {} more; select less data or use --device cpu.",
                   size_in_words(static_cast<double>(bytes)));
-    }
-    check(status);
+    // Buffers share the queue, so that they may outlive the back end.
     return {static_cast<std::byte*>(memory),
-            [queue = queue_](std::byte* block) { cudaFreeAsync(block, queue->stream); }};
+            [queue = queue_](std::byte* block) { queue->release(block); }};
   }
 
   void fill(void* target, std::uint8_t byte, std::size_t bytes) override {
+    const GpuScope scope(gpu());
     check(cudaMemsetAsync(target, byte, bytes, stream()));
   }
   void copy(void* target, const void* source, std::size_t bytes) override {
-    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream()));
+    start_copy(target, source, bytes, cudaMemcpyDeviceToDevice);
   }
   // Pageable memory is staged before the call returns, so the caller may reuse it at once.
   void copy_in(void* target, const void* host, std::size_t bytes) override {
-    check(cudaMemcpyAsync(target, host, bytes, cudaMemcpyHostToDevice, stream()));
+    start_copy(target, host, bytes, cudaMemcpyHostToDevice);
   }
   void copy_out(void* host, const void* source, std::size_t bytes) override {
-    check(cudaMemcpyAsync(host, source, bytes, cudaMemcpyDeviceToHost, stream()));
+    start_copy(host, source, bytes, cudaMemcpyDeviceToHost);
     finish();
   }
   void peek(void* host, const void* source, std::size_t bytes) const override {
+    const GpuScope scope(gpu());
     check(cudaMemcpy(host, source, bytes, cudaMemcpyDeviceToHost));
   }
-  void finish() override { check(cudaStreamSynchronize(stream())); }
+  void finish() override {
+    const GpuScope scope(gpu());
+    check(cudaStreamSynchronize(stream()));
+  }
 
   void execute(AnyJob job) override {
-    if (!KernelJobs::visit(job, [this](const auto& typed) { cuda::launch(context(), typed); }))
-      cuda::launch_grid_job(context(), job);
+    const GpuScope scope(gpu());
+    const cuda::Context context{*this, stream(), device_.multiProcessorCount, shared_bytes_};
+    if (!KernelJobs::visit(job, [&](const auto& typed) { cuda::launch(context, typed); }))
+      cuda::launch_grid_job(context, job);
   }
 
  private:
-  cudaStream_t stream() const { return queue_->stream; }
-  cuda::Context context() {
-    return {*this, stream(), device_.multiProcessorCount,
-            static_cast<int>(device_.sharedMemPerBlockOptin)};
+  int gpu() const { return queue_->gpu(); }
+  cudaStream_t stream() const { return queue_->stream(); }
+
+  void start_copy(void* target, const void* source, std::size_t bytes, cudaMemcpyKind kind) {
+    const GpuScope scope(gpu());
+    check(cudaMemcpyAsync(target, source, bytes, kind, stream()));
   }
 
   cudaDeviceProp device_;
-  std::shared_ptr<Queue> queue_;
-  std::size_t free_bytes_ = 0;
+  int shared_bytes_;
+  std::shared_ptr<cuda::Queue> queue_;
+  std::int64_t free_bytes_;
 };
 
 }  // namespace
 
-int use_gpu(int gpu) {
-  int before = 0;
-  check(cudaGetDevice(&before));
-  if (gpu != before) check(cudaSetDevice(gpu));
-  return before;
-}
-
-std::unique_ptr<Backend> make_cuda_backend_on(void* stream) {
-  int gpu = 0;
-  cudaDeviceProp device{};
-  check(cudaGetDevice(&gpu));
-  check(cudaGetDeviceProperties(&device, gpu));
-  check(cuda::probe_kernels());
-  return std::make_unique<CudaBackend>(device, static_cast<cudaStream_t>(stream));
-}
-
-std::unique_ptr<Backend> make_cuda_backend(int gpu) {
-  cudaDeviceProp device{};
+std::unique_ptr<Backend> make_cuda_backend(int gpu, std::optional<void*> stream) {
+  if (const auto obstacle = gpu_obstacle(gpu))
+    throw Error("CUDA cannot be used here ({}); use --device cpu.", obstacle->cause);
   int gpus = 0;
-  cudaError_t status = cudaGetDeviceCount(&gpus);
-  if (status == cudaSuccess) status = cudaSetDevice(gpu % std::max(gpus, 1));
-  if (status == cudaSuccess) status = cudaGetDeviceProperties(&device, gpu % gpus);
-  if (status == cudaSuccess) status = cuda::probe_kernels();
-  if (status != cudaSuccess) {
-    int driver = 0;
-    cudaDriverGetVersion(&driver);
-    throw Error("CUDA cannot be used here ({}); use --device cpu.",
-                driver == 0 ? "no NVIDIA driver is installed" : cudaGetErrorString(status));
-  }
-  return std::make_unique<CudaBackend>(device);
+  check(cudaGetDeviceCount(&gpus));
+  gpu %= gpus;
+  cudaDeviceProp device{};
+  check(cudaGetDeviceProperties(&device, gpu));
+  const GpuScope scope(gpu);
+  return std::make_unique<CudaBackend>(
+      gpu, device, stream ? std::optional(static_cast<cudaStream_t>(*stream)) : std::nullopt);
 }
 
 }  // namespace rfiscope

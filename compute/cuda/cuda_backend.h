@@ -3,18 +3,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "primitives/backend.h"
 
 namespace rfiscope {
 
-/// Makes GPU number `gpu`, modulo their count, current for this thread, or throws an Error.
-std::unique_ptr<Backend> make_cuda_backend(int gpu = 0);
-
-/// Runs jobs in another library's stream, in order with that library's work. Call `use_gpu` first.
-std::unique_ptr<Backend> make_cuda_backend_on(void* stream);
-
-/// Makes a GPU current for the calling thread, and returns the previous one.
-int use_gpu(int gpu);
+/// Uses GPU number `gpu`, modulo their count, or throws an Error. Given another library's `stream`,
+/// jobs run in order with that library's work.
+std::unique_ptr<Backend> make_cuda_backend(int gpu = 0, std::optional<void*> stream = {});
 
 }  // namespace rfiscope

@@ -2,12 +2,39 @@
 
 #include <cufft.h>
 
-#include "core/error.h"
+#include "core/shared_library.h"
+#include "cuda/gpus.h"
 
 namespace rfiscope::cuda {
 namespace {
 
 constexpr std::size_t kMostPlans = 64;
+
+/// cuFFT is large and often absent, so it is loaded when the first FFT needs it.
+const SharedLibrary& cufft_library() {
+  static const SharedLibrary library(fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR));
+  return library;
+}
+
+struct Cufft {
+#define RFISCOPE_LOADED(member, name) \
+  decltype(name)* member = cufft_library().function<decltype(name)>(#name)
+  RFISCOPE_LOADED(create, cufftCreate);
+  RFISCOPE_LOADED(destroy, cufftDestroy);
+  RFISCOPE_LOADED(set_auto_allocation, cufftSetAutoAllocation);
+  RFISCOPE_LOADED(make_plan, cufftMakePlanMany64);
+  RFISCOPE_LOADED(set_stream, cufftSetStream);
+  RFISCOPE_LOADED(set_work_area, cufftSetWorkArea);
+  RFISCOPE_LOADED(execute, cufftExecC2C);
+#undef RFISCOPE_LOADED
+};
+
+const Cufft& cufft() {
+  if (const auto obstacle = cufft_obstacle())
+    throw GpuError(fmt::format("The GPU cannot compute this FFT, since {}", obstacle->cause));
+  static const Cufft functions;
+  return functions;
+}
 
 void require(cufftResult status) {
   if (status == CUFFT_SUCCESS) return;
@@ -31,18 +58,18 @@ auto FourierPlans::plan_for(const FourierJob& job, std::int64_t lines) -> const 
   if (const auto known = plans.find(key); known != plans.end()) return known->second;
   if (plans.size() >= kMostPlans) {
     check(cudaDeviceSynchronize());
-    for (const auto& [old, plan] : plans) cufftDestroy(plan.handle);
+    for (const auto& [old, plan] : plans) cufft().destroy(plan.handle);
     plans.clear();
   }
   Plan plan;
-  require(cufftCreate(&plan.handle));
+  require(cufft().create(&plan.handle));
   long long length = job.length;
-  cufftResult status = cufftSetAutoAllocation(plan.handle, 0);
+  cufftResult status = cufft().set_auto_allocation(plan.handle, 0);
   if (status == CUFFT_SUCCESS) {
-    status = cufftMakePlanMany64(plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C,
-                                 lines, &plan.work_bytes);
+    status = cufft().make_plan(plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C,
+                               lines, &plan.work_bytes);
   }
-  if (status != CUFFT_SUCCESS) cufftDestroy(plan.handle);
+  if (status != CUFFT_SUCCESS) cufft().destroy(plan.handle);
   require(status);
   // cuFFT fills the plan's tables in the default stream, for which our streams do not wait.
   check(cudaStreamSynchronize(nullptr));
@@ -53,15 +80,21 @@ void FourierPlans::transform(const Context& context, const FourierJob& job, std:
                              void* input, void* output) {
   const std::scoped_lock lock(mutex_);
   const auto [handle, work_bytes] = plan_for(job, lines);
-  require(cufftSetStream(handle, context.stream));
+  require(cufft().set_stream(handle, context.stream));
   Buffer<std::byte> work;
   if (work_bytes > 0) {
     work = context.memory.allocate_bytes(work_bytes);
-    require(cufftSetWorkArea(handle, work.get()));
+    require(cufft().set_work_area(handle, work.get()));
   }
-  require(cufftExecC2C(handle, static_cast<cufftComplex*>(input),
-                       static_cast<cufftComplex*>(output),
-                       job.inverse ? CUFFT_INVERSE : CUFFT_FORWARD));
+  require(cufft().execute(handle, static_cast<cufftComplex*>(input),
+                          static_cast<cufftComplex*>(output),
+                          job.inverse ? CUFFT_INVERSE : CUFFT_FORWARD));
 }
 
 }  // namespace rfiscope::cuda
+
+std::optional<rfiscope::GpuObstacle> rfiscope::cufft_obstacle() {
+  const SharedLibrary& library = cuda::cufft_library();
+  if (library.found()) return std::nullopt;
+  return GpuObstacle{fmt::format("NVIDIA's cuFFT ({}) is not installed", library.name()), true};
+}

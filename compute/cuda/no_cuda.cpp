@@ -2,19 +2,24 @@
 
 #include "core/error.h"
 #include "cuda/cuda_backend.h"
+#include "cuda/gpus.h"
 
 namespace rfiscope {
 
-std::unique_ptr<Backend> make_cuda_backend(int /*gpu*/) {
+CudaSetup describe_cuda() {
+  return {};
+}
+
+std::optional<GpuObstacle> gpu_obstacle(int /*gpu*/) {
+  return GpuObstacle{"rfiscope was built without CUDA"};
+}
+
+std::optional<GpuObstacle> cufft_obstacle() {
+  return gpu_obstacle();
+}
+
+std::unique_ptr<Backend> make_cuda_backend(int /*gpu*/, std::optional<void*> /*stream*/) {
   throw Error("CUDA cannot be used because rfiscope was built without nvcc; use --device cpu.");
-}
-
-std::unique_ptr<Backend> make_cuda_backend_on(void* /*stream*/) {
-  return make_cuda_backend();
-}
-
-int use_gpu(int gpu) {
-  return gpu;
 }
 
 }  // namespace rfiscope

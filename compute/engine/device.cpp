@@ -3,17 +3,23 @@
 #include "core/error.h"
 #include "cpu/cpu_backend.h"
 #include "cuda/cuda_backend.h"
+#include "cuda/gpus.h"
+#include "stages/roles.h"
 
 namespace rfiscope {
 
 std::unique_ptr<Backend> make_backend(Device device, int gpu) {
-  if (device == Device::cpu) return make_cpu_backend();
-  try {
-    return make_cuda_backend(gpu);
-  } catch (const Error&) {
-    if (device == Device::cuda) throw;
+  if (device == Device::cpu || (device == Device::automatic && gpu_obstacle(gpu)))
     return make_cpu_backend();
-  }
+  return make_cuda_backend(gpu);
+}
+
+std::optional<std::string> reason_for_cpu(std::span<const Pipeline> pipelines, int gpu) {
+  const auto has_fft = [](const Pipeline& each) { return last_enabled(each, "fft").has_value(); };
+  std::optional<GpuObstacle> obstacle = gpu_obstacle(gpu);
+  if (!obstacle && std::ranges::any_of(pipelines, has_fft)) obstacle = cufft_obstacle();
+  if (!obstacle || !obstacle->is_surprising) return std::nullopt;
+  return fmt::format("The CPU does the work, since {}.", obstacle->cause);
 }
 
 }  // namespace rfiscope

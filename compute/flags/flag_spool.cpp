@@ -1,5 +1,7 @@
 #include "flags/flag_spool.h"
 
+#include "core/threads.h"
+
 namespace rfiscope {
 namespace {
 
@@ -37,7 +39,7 @@ void FlagSpool::put(WaterfallId id, const Tile& tile, const MaskBits* masks, Mas
   const Region own = tile.own;
   const Region held = tile.held;
   const std::int64_t pitch = pitch_of(groups_[id.group]);
-#pragma omp parallel for if (own.cols.count > kTimesAtOnce)
+#pragma omp parallel for num_threads(thread_count()) if (own.cols.count > kTimesAtOnce)
   for (int first = own.cols.first; first < own.cols.end(); first += kTimesAtOnce) {
     const int times = std::min(kTimesAtOnce, own.cols.end() - first);
     std::uint8_t* target = spectrum(id, first);

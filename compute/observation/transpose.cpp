@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/host_memory.h"
+#include "core/threads.h"
 
 namespace rfiscope {
 namespace {
@@ -51,7 +52,7 @@ HostSamples::HostSamples(std::int64_t samples, bool is_complex)
 
 void transpose_spectra(Destination spectra, Shape shape, int waterfalls, Destination images) {
   const std::int64_t bands = divide_up(shape.rows, kChannelsAtOnce);
-#pragma omp parallel for if (waterfalls * shape.samples() > 65536)
+#pragma omp parallel for num_threads(thread_count()) if (waterfalls * shape.samples() > 65536)
   for (std::int64_t index = 0; index < waterfalls * bands; ++index) {
     const Destination from = spectra.from(index / bands * shape.samples());
     const Destination to = images.from(index / bands * shape.samples());

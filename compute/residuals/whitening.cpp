@@ -1,11 +1,10 @@
 #include "residuals/whitening.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
 
+#include "core/threads.h"
 #include "residuals/models.h"
 #include "residuals/piece_plan.h"
 #include "residuals/sky_fit.h"
@@ -128,7 +127,7 @@ class Fitter {
             std::span(members).subspan(first, std::min(most, std::ssize(members) - first)));
     }
     // A set for each thread is quickest. Without the memory for that, the threads share each job.
-    const int threads = omp_get_max_threads();
+    const int threads = thread_count();
     if (backend_.uses_host_memory() && std::ssize(sets) >= threads &&
         threads * largest * PieceSet::kBytesPerSample <= kBatchesAtOnce * backend_.batch_bytes()) {
       std::atomic<std::size_t> next = 0;

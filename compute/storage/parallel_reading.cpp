@@ -16,7 +16,7 @@ void read_in_parallel(std::int64_t tasks, const Progress& progress,
   constexpr int kMostThreads = 8;
   std::atomic<std::int64_t> next = 0;
   FirstFailure failure;
-#pragma omp parallel if (tasks > 1) num_threads(std::min(omp_get_max_threads(), kMostThreads))
+#pragma omp parallel if (tasks > 1) num_threads(std::min(thread_count(), kMostThreads))
   failure.attempt([&] {
     Scratch scratch;
     for (std::int64_t task = next++; task < tasks && !failure.happened(); task = next++) {

@@ -50,7 +50,7 @@ void Worker::work(const std::stop_token& stop) {
 void Worker::post(Continuation continuation) {
   const std::scoped_lock lock(mutex_);
   continuations_.push_back(std::move(continuation));
-  emit posted({});
+  emit posted(QPrivateSignal());
 }
 
 void Worker::deliver() {

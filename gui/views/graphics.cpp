@@ -42,13 +42,15 @@ Graphics Graphics::of_this_display() {
       reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER));
   context.doneCurrent();
 
+  const std::string name = renderer.toStdString();
   // Qt puts the whole window in one texture.
   const QSize pixels = screen.size() * screen.devicePixelRatio();
-  if (largest < std::max(pixels.width(), pixels.height())) return {};
-  if (wanted == "upload") return {DisplayPath::upload, largest};
+  if (largest < std::max(pixels.width(), pixels.height())) return {.renderer = name};
+  if (wanted == "upload") return {DisplayPath::upload, largest, name};
   // OpenGL on the CPU takes ten times as long as painting does.
-  if (renderer.contains(QRegularExpression("llvmpipe|softpipe|SWR|Software Rasterizer"))) return {};
-  return {DisplayPath::interop, largest};
+  if (renderer.contains(QRegularExpression("llvmpipe|softpipe|SWR|Software Rasterizer")))
+    return {.renderer = name};
+  return {DisplayPath::interop, largest, name};
 }
 
 }  // namespace rfiscope::gui

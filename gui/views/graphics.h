@@ -5,6 +5,7 @@
 #include <array>
 #include <climits>
 #include <cstdint>
+#include <string>
 
 namespace rfiscope::gui {
 
@@ -21,6 +22,7 @@ struct Graphics {
 
   DisplayPath best_path = DisplayPath::painted;
   int largest_texture = INT_MAX;
+  std::string renderer;  ///< What OpenGL calls itself, if it works.
 };
 
 }  // namespace rfiscope::gui

@@ -20,7 +20,11 @@ namespace {
 
 /// Tells a leak from freed memory that is kept for reuse. It leaves out large images.
 std::size_t heap_bytes_in_use() {
-  const struct mallinfo2 heap = mallinfo2();
+#if __GLIBC_PREREQ(2, 33)
+  const auto heap = mallinfo2();
+#else
+  const auto heap = mallinfo();  // It counts only up to 2 GB.
+#endif
   return heap.uordblks + heap.hblkhd;
 }
 

@@ -102,7 +102,7 @@ def export_cost(path: Path) -> list[str]:
         "--set=patches.stride=128",
     ]
     result = subprocess.run(
-        ["/usr/bin/time", "--format=%e %M", "rfiscope", *map(str, export)],
+        ["time", "--format=%e %M", "rfiscope", *map(str, export)],
         check=True,
         capture_output=True,
         text=True,

@@ -124,7 +124,7 @@ CASES: dict[str, tuple[Callable[[int], dict[str, Command]], str, int]] = {
 
 def cost_of(command: Command) -> tuple[float, float]:
     """Returns the seconds and the peak gigabytes."""
-    words = ["/usr/bin/time", "--format=%e %M", "--output=cost", *map(str, command)]
+    words = ["time", "--format=%e %M", "--output=cost", *map(str, command)]
     subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
     seconds, kibibytes = Path("cost").read_text().split()
     return float(seconds), int(kibibytes) * 1024 / 1e9

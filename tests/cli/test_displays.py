@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from product import PROGRAM, command, run
+from product import PROGRAM, command, needs, run
 
 
 @contextmanager
@@ -75,6 +75,7 @@ def test_the_panes_are_painted_without_opengl(depth, server, variables):
         assert wait_for(lambda: coloured_share(depth) > 0.25, window)
 
 
+@needs("weston")
 @pytest.mark.parametrize("path", ["painted", "upload"])
 def test_the_window_draws_under_wayland(path):
     environment = own_home(WAYLAND_DISPLAY="own", QT_QPA_PLATFORM="wayland", RFISCOPE_DISPLAY=path)

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import h5py
 import pytest
 from models import write_limit
-from product import PROGRAM, run
+from product import FROM_CONDA, PROGRAM, needs, run
 
 pytestmark = pytest.mark.unsanitized
 
@@ -51,11 +52,13 @@ def test_it_runs_a_network_with_its_own_copy_of_the_package(prefix):
     assert "F1 0." in output_of(*flag, "--pipeline=residual", "--python", sys.executable, env={})
 
 
+@needs("desktop-file-validate")
 def test_the_desktop_entry_is_valid_and_has_its_icon(prefix):
     assert output_of("desktop-file-validate", prefix / "share/applications/rfiscope.desktop") == ""
     assert (prefix / "share/icons/hicolor/scalable/apps/rfiscope.svg").is_file()
 
 
+@needs("man")
 def test_the_man_page_has_every_option_and_no_fault(prefix):
     page = subprocess.run(
         ["man", "--warnings", "-l", prefix / "share/man/man1/rfiscope.1.gz"],
@@ -71,10 +74,11 @@ def test_the_man_page_has_every_option_and_no_fault(prefix):
 
 
 def completions(prefix, line):
+    share = BUILD / "conda/share" if FROM_CONDA else "/usr/share"
     words = re.split(r" |(=)", f"rfiscope {line}")
     words = [word for word in words if word is not None]
     script = f"""
-        source /usr/share/bash-completion/bash_completion
+        source {share}/bash-completion/bash_completion
         source {shlex.quote(str(prefix))}/share/bash-completion/completions/rfiscope
         COMP_WORDS=({shlex.join(words)}) COMP_CWORD={len(words) - 1}
         COMP_LINE={shlex.quote(f"rfiscope {line}")} COMP_POINT={len(f"rfiscope {line}")}
@@ -101,6 +105,9 @@ def test_bash_completes_commands_options_and_values(prefix):
         assert completions(prefix, line) == expected, line
 
 
+@pytest.mark.skipif(
+    FROM_CONDA or not shutil.which("dpkg-shlibdeps"), reason="this is no Debian build"
+)
 def test_the_package_depends_on_whatever_the_programs_link():
     output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
     [package] = Path().glob("rfiscope_*.deb")
@@ -110,8 +117,5 @@ def test_the_package_depends_on_whatever_the_programs_link():
     libraries = set(re.findall(r"NEEDED +(\S+)", headers))
     assert "libQt6Widgets.so.6" in libraries
     for library in libraries:
-        if library.startswith("libcufft"):
-            assert any(name.startswith("libcufft-") for name in depends)
-        else:
-            owners = re.findall(r"^[^:]+", output_of("dpkg", "-S", f"*/{library}"), re.MULTILINE)
-            assert depends & set(owners), library
+        owners = re.findall(r"^[^:]+", output_of("dpkg", "-S", f"*/{library}"), re.MULTILINE)
+        assert depends & set(owners), library

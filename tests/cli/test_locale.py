@@ -16,6 +16,8 @@ from product import refusal, run, stored
 @pytest.fixture(scope="module")
 def german(tmp_path_factory):
     directory = tmp_path_factory.mktemp("locales")
+    if not Path("/usr/share/i18n/locales/de_DE").exists():
+        pytest.skip("the system has no sources of locales")
     subprocess.run(["localedef", "-ide_DE", "-fUTF-8", directory / "de_DE.UTF-8"], check=True)
     env = os.environ | {"LOCPATH": str(directory), "LC_ALL": "de_DE.UTF-8"}
     assert subprocess.check_output(["locale", "decimal_point"], env=env, text=True) == ",\n"

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from datasets import assert_same, read
-from product import command, refusal, run
+from product import command, needs, refusal, run
 
 EXPORT = ["export", "a.uvh5", "--pipeline=p.yaml", "--device=cpu"]
 
@@ -116,7 +116,7 @@ def test_missing_and_foreign_shards_are_named():
     assert not Path("out.h5").exists()
 
 
-@pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no mpirun")
+@needs("mpirun")
 def test_under_mpirun():
     mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
     subprocess.run(

@@ -8,7 +8,7 @@ import pytest
 from filterbanks import HEADER, write_filterbank
 from numpy.testing import assert_array_equal
 from observations import coin_flips
-from product import export_refusal, info, refusal, run, stored
+from product import FROM_CONDA, export_refusal, info, refusal, run, stored
 from pytest import approx
 
 FILE = "data.fil"
@@ -157,9 +157,8 @@ def test_breakthrough_listen_is_like_its_filterbank():
 def test_a_missing_filter_is_named_with_its_package():
     write_listen(counts(32).astype(np.float32))
     sentence = export_refusal("data.h5", env=os.environ | {"HDF5_PLUGIN_PATH": str(Path.cwd())})
-    assert sentence.endswith(
-        "needs the HDF5 filter bitshuffle (32008); install Debian's package bitshuffle."
-    )
+    advice = "point HDF5_PLUGIN_PATH at" if FROM_CONDA else "install Debian's package bitshuffle."
+    assert f"needs the HDF5 filter bitshuffle (32008); {advice}" in sentence
 
 
 def test_a_mask_must_say_which_axis_is_time():

@@ -10,6 +10,7 @@ from casacore import tables
 from measurement_sets import CIRCULAR, LINEAR, MeasurementSet, fill
 from product import (
     PROGRAM,
+    ROOT,
     export,
     export_refusal,
     fingerprint,
@@ -227,12 +228,7 @@ def test_a_set_locked_by_a_writer_opens_in_the_window(data):
         assert writer.haslock(write=True)
         data.assert_held_by(stored(SET))
         result = subprocess.run(
-            [
-                "xvfb-run",
-                "--auto-servernum",
-                "--server-args=-screen 0 1280x1024x24 -noreset",
-                *test,
-            ],
+            [ROOT / "tests/support/with_display", *test],
             env=os.environ | {"RFISCOPE_TEST_SET": SET},
             capture_output=True,
             text=True,

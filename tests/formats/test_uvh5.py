@@ -164,7 +164,7 @@ def test_baseline_dependent_times():
 
 def test_bitshuffle_and_its_absence(data):
     rewrite("Data/flags", lambda values: values, **hdf5plugin.Bitshuffle())
-    assert "package bitshuffle" in export_refusal(FILE, env={"HDF5_PLUGIN_PATH": str(Path.cwd())})
+    assert "filter bitshuffle" in export_refusal(FILE, env={"HDF5_PLUGIN_PATH": str(Path.cwd())})
     rewrite("Data/visdata", lambda values: values, **hdf5plugin.Bitshuffle())
     assert_holds(stored(FILE), data)
 

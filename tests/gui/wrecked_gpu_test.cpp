@@ -54,6 +54,23 @@ class WreckedGpuTest : public QObject {
     VERIFY_NO_FAULT(difference(exported("cramped.h5"), expected, {}));
   }
 
+  static void the_windows_pool_gives_way_to_an_export() {
+    const Hog hog(2000 * kMegabyte);
+    const std::unique_ptr<Backend> window = make_backend(Device::cuda);
+    const std::unique_ptr<Backend> running = make_backend(Device::cuda);
+    const std::int64_t most = window->free_bytes() / 10 * 8;
+    const auto use_and_free = [most](Backend& user) {
+      return error_of([&] {
+        user.fill(user.allocate<std::byte>(most).get(), 0, most);
+        user.finish();
+      });
+    };
+    QCOMPARE(use_and_free(*window), "no error");
+    QVERIFY(make_backend(Device::cuda)->free_bytes() > most);  // An export that starts now.
+    QCOMPARE(use_and_free(*window), "no error");
+    QCOMPARE(use_and_free(*running), "no error");
+  }
+
   static void a_full_gpu_is_told_of_and_serves_again_once_it_has_room() {
     const Scratch scratch;
     Driver driver(input_of(scratch.simulate("small.uvh5", {.channels = 96, .times = 64})));

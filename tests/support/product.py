@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import resource
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -11,9 +12,16 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ.get("RFISCOPE_PROGRAM", ROOT / "build/bin/rfiscope"))
+FROM_CONDA = (PROGRAM.parents[1] / "conda").exists()
+
+
+def needs(tool):
+    """Marks a test that is skipped without this program; conda-forge lacks some."""
+    return pytest.mark.skipif(not shutil.which(tool), reason=f"there is no {tool}")
 
 
 def command(*arguments):
@@ -110,14 +118,14 @@ def export_refusal(*arguments, **options):
 
 def peak_memory(*arguments, status=0):
     """In bytes. GNU time forks it, since a child of this process would count pytest's memory."""
-    measured = ["/usr/bin/time", "--format=%M", *command(*arguments)]
+    measured = ["time", "--format=%M", *command(*arguments)]
     result = subprocess.run(measured, capture_output=True, text=True)
     assert result.returncode == status, result.stderr
     return 1024 * int(result.stderr.splitlines()[-1])
 
 
 def in_little_memory():
-    """For `preexec_fn`: as ulimit -d and -t. Loading cuFFT counts for 280 MB of it."""
+    """For `preexec_fn`: as ulimit -d and -t."""
     resource.setrlimit(resource.RLIMIT_DATA, (400_000_000, 400_000_000))
     resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 

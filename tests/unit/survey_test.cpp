@@ -29,7 +29,7 @@ Survey full_survey(Observation& observation, const Pipeline& pipeline = {}) {
 
 std::string table_from(const QByteArray& text) {
   QTemporaryFile file;
-  file.open();
+  if (!file.open()) throw std::runtime_error("No temporary file can be made.");
   file.write(text);
   file.close();
   std::string rows;

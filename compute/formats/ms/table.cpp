@@ -2,6 +2,7 @@
 
 #include <casacore/casa/IO/BucketFile.h>
 #include <casacore/casa/OS/Path.h>
+#include <casacore/casa/version.h>
 #include <casacore/tables/DataMan/TSMCube.h>
 #include <casacore/tables/DataMan/TSMFile.h>
 #include <casacore/tables/DataMan/TiledStMan.h>
@@ -120,6 +121,10 @@ void read_narrowed(const cc::Table& table, const std::string& name, const cc::Re
 }
 
 }  // namespace
+
+std::string casacore_version() {
+  return casacore::getVersion();
+}
 
 template <class Call>
 auto Table::guarded(Call call) const {

@@ -14,6 +14,8 @@ class Table;
 
 namespace rfiscope::ms {
 
+std::string casacore_version();
+
 /// Some channels of some rows, with all their correlations.
 struct Cells {
   std::vector<std::int64_t> rows;

@@ -1,10 +1,12 @@
 #include "storage/hdf5/filters.h"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <lzf.h>
 
 #include <cerrno>
 #include <climits>
+#include <filesystem>
 #include <map>
 #include <vector>
 
@@ -68,36 +70,64 @@ const char* plug_in_without_zstd(H5Z_filter_t filter, const FilterSettings& sett
   return nullptr;
 }
 
-std::string describe_missing_filter(H5Z_filter_t filter) {
-  struct Known {
-    const char* name;
-    const char* package;
-  };
-  static const std::map<H5Z_filter_t, Known> known{
+struct KnownFilter {
+  const char* name;
+  const char* debian_package = nullptr;
+};
+
+const std::map<H5Z_filter_t, KnownFilter>& known_filters() {
+  static const std::map<H5Z_filter_t, KnownFilter> known{
+      {H5Z_FILTER_DEFLATE, {"gzip"}},
+      {H5Z_FILTER_SZIP, {"szip"}},
       {307, {"bzip2", "hdf5-filter-plugin"}},
+      {kLzfFilter, {"LZF"}},
       {32001, {"Blosc", "hdf5-filter-plugin-blosc-serial"}},
       {32004, {"LZ4", "hdf5-filter-plugin"}},
       {32008, {"bitshuffle", "bitshuffle"}},
-      {32013, {"ZFP", "hdf5-filter-plugin-zfp-serial"}}};
-  const auto found = known.find(filter);
-  if (found == known.end()) {
-    return fmt::format(
-        "the HDF5 filter {}{}; point HDF5_PLUGIN_PATH at its plug-in (PyPI's hdf5plugin has many)",
-        filter,
-        filter == 32015   ? " (zstd)"
-        : filter == 32026 ? " (Blosc2)"
-                          : "");
-  }
-  return fmt::format("the HDF5 filter {} ({}); install Debian's package {}", found->second.name,
-                     filter, found->second.package);
+      {32013, {"ZFP", "hdf5-filter-plugin-zfp-serial"}},
+      {32015, {"zstd"}},
+      {32026, {"Blosc2"}}};
+  return known;
+}
+
+std::filesystem::path directory_of_hdf5() {
+  Dl_info library{};
+  dladdr(dlsym(RTLD_NEXT, "H5open"), &library);
+  return std::filesystem::path(library.dli_fname != nullptr ? library.dli_fname : "").parent_path();
+}
+
+std::string describe_missing_filter(H5Z_filter_t filter) {
+  constexpr const char* kAdvice =
+      "point HDF5_PLUGIN_PATH at its plug-in (PyPI's hdf5plugin has many)";
+  const auto found = known_filters().find(filter);
+  if (found == known_filters().end()) return fmt::format("the HDF5 filter {}; {}", filter, kAdvice);
+  const auto [name, package] = found->second;
+  // Debian's plug-ins serve only Debian's own HDF5.
+  const bool is_debians =
+      package != nullptr && directory_of_hdf5().string().ends_with("-linux-gnu");
+  return fmt::format("the HDF5 filter {} ({}); {}", name, filter,
+                     is_debians ? fmt::format("install Debian's package {}", package) : kAdvice);
 }
 
 }  // namespace
 
-void register_lzf() {
+void prepare_filters() {
   static const H5Z_class2_t filter{H5Z_CLASS_T_VERS, kLzfFilter, 1,         1, "lzf",
                                    nullptr,          nullptr,    lzf_filter};
   H5Zregister(&filter);
+  const std::filesystem::path plug_ins = directory_of_hdf5() / "hdf5/plugin";
+  if (std::error_code missing;
+      std::getenv("HDF5_PLUGIN_PATH") == nullptr && exists(plug_ins, missing))
+    H5PLreplace(plug_ins.c_str(), 0);  // The first path is where the library was built for.
+}
+
+std::vector<std::string> filter_names(bool available) {
+  prepare_library();
+  std::vector<std::string> names;
+  for (const auto& [filter, known] : known_filters()) {
+    if ((H5Zfilter_avail(filter) > 0) == available) names.emplace_back(known.name);
+  }
+  return names;
 }
 
 std::optional<std::string> missing_filter_advice(H5Z_filter_t filter,

@@ -7,13 +7,18 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace rfiscope::hdf5 {
 
 inline constexpr H5Z_filter_t kLzfFilter = 32000;
 
-/// Registers our own LZF: nearly every UVH5 file needs it, and Debian's plug-in does not load.
-void register_lzf();
+/// Registers our own LZF, since nearly every UVH5 file needs it and Debian's plug-in does not load.
+/// Also lets HDF5 find the plug-ins that lie beside it, as in the wheel.
+void prepare_filters();
+
+/// Names the filters that astronomers' files use, which are available here or else which are not.
+std::vector<std::string> filter_names(bool available);
 
 using FilterSettings = std::array<unsigned, 8>;
 

@@ -97,7 +97,7 @@ std::string text_of(const Dims& shape) {
 void prepare_library() {
   [[maybe_unused]] static const bool once = [] {
     H5dont_atexit();  // HDF5's clean-up crashes on a file that a full disk kept from closing.
-    register_lzf();
+    prepare_filters();
     return true;
   }();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -179,7 +179,12 @@ std::vector<std::string> Node::datasets() const {
     }
     return herr_t{0};
   };
-  check(H5Ovisit2(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths, H5O_INFO_BASIC));
+#if H5_VERSION_GE(1, 12, 0)
+  constexpr auto kVisit = H5Ovisit3;
+#else
+  constexpr auto kVisit = H5Ovisit2;
+#endif
+  check(kVisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths, H5O_INFO_BASIC));
   return paths;
 }
 

@@ -4,6 +4,7 @@ channels:
 dependencies:
   # CUDA 12 accepts GCC up to 14. The sysroot makes programs that run on Rocky Linux 8 and later.
   - gxx >=13,<15
+  - binutils
   - sysroot_linux-64 >=2.28,<2.29
   - cmake >=3.25
   - ninja

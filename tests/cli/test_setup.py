@@ -1,0 +1,110 @@
+"""What ./run and CMake do on machines that lack something. Scripts stand in for the tools."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from product import ROOT
+
+pytestmark = pytest.mark.unsanitized
+
+
+def add_tool(name, script):
+    path = Path("bin", name).resolve()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!{shutil.which('bash')}\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+def need_packages(*sets, **variables):
+    """Runs setup.sh's function on a machine that is not Debian, and has only the added tools."""
+    for name in ("sed", "grep", "rm", "mkdir", "mktemp", "tr", "sort", "paste"):
+        add_tool(name, f'exec {shutil.which(name)} "$@"')
+    script = """
+        set -euo pipefail; source "$root/tools/setup.sh"
+        is_debian_12() { false; }
+        need_packages "$@"
+    """
+    places = {"PATH": Path("bin").resolve(), "root": ROOT, "build": Path("build").resolve()}
+    words = [shutil.which("bash"), "-c", script, "run", *sets]
+    return subprocess.run(words, env=places | variables, capture_output=True, text=True)
+
+
+def add_conda(name):
+    """It writes down each call as one line."""
+    return add_tool(name, 'mkdir -p "$build/conda/conda-meta"; echo "$*" >> calls')
+
+
+def calls():
+    return Path("calls").read_text().splitlines()
+
+
+def test_without_conda_one_sentence_says_what_to_get():
+    result = need_packages("build")
+    assert result.returncode == 1
+    [sentence] = result.stderr.splitlines()
+    assert "Get micromamba" in sentence
+
+
+def test_a_system_that_has_the_libraries_needs_no_conda():
+    add_tool("cmake", "true")
+    assert need_packages("build").returncode == 0
+
+
+@pytest.mark.parametrize("name", ["micromamba", "mamba", "conda"])
+def test_each_set_is_installed_once_and_cuda_only_when_wanted(name):
+    add_conda(name)
+    for sets in (["build"], ["build"], ["build", "test"], ["build"]):
+        assert need_packages(*sets).returncode == 0
+    create, install = calls()
+    assert create.startswith("create ")
+    assert "casacore" in create
+    assert install.startswith("install ")
+    assert "xvfb" in install
+    assert "cuda" not in create + install
+
+    add_tool("nvidia-smi", "echo 8.6")
+    need_packages("build")
+    assert "cuda-nvcc" in calls()[2]
+
+
+def test_a_conda_that_is_only_a_shell_function_is_found():
+    assert need_packages("build", CONDA_EXE=add_conda("elsewhere"), CUDAARCHS="90").returncode == 0
+    assert "cuda-nvcc" in calls()[0]
+
+
+def test_a_failed_installation_is_tried_again():
+    add_tool("conda", 'mkdir -p "$build/conda/conda-meta"; exit 1')
+    assert "could not install" in need_packages("build").stderr
+    add_conda("conda")
+    assert need_packages("build").returncode == 0
+    assert calls()[0].startswith("create ")
+
+
+@pytest.mark.parametrize(
+    ("nvcc", "words"),
+    [
+        ("echo 'Cuda compilation tools, release 11.8, V11.8.89'", "is of CUDA 11.8"),
+        ("echo 'error: unsupported GNU version' >&2; exit 1", "unsupported GNU version"),
+        ("echo 'release 13.0'; [[ $1 != --list* ]] || echo compute_75", "compute capability 61"),
+    ],
+)
+def test_an_unfit_nvcc_gives_a_cpu_build_and_a_sentence(nvcc, words):
+    options = [f"-DRFISCOPE_{part}=OFF" for part in ("GUI", "TESTS", "PYTHON")]
+    result = subprocess.run(
+        ["cmake", "-S", ROOT, "-B", "build", "-G", "Ninja", *options]
+        + [f"-DCMAKE_CUDA_COMPILER={add_tool('nvcc', nvcc)}"],
+        env=os.environ | {"CUDAARCHS": "61"},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    [sentence] = result.stderr.splitlines()
+    assert words in sentence
+    assert sentence.endswith("so only the CPU back end is built.")
+    assert "no_cuda.cpp" in Path("build/build.ninja").read_text() + "".join(
+        path.read_text() for path in Path("build").rglob("unity_cuda*.cxx")
+    )

@@ -1,0 +1,111 @@
+"""`info --system`, and what the commands say of a GPU that they cannot use."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_array_equal
+from product import (
+    PROGRAM,
+    ROOT,
+    command,
+    export,
+    export_refusal,
+    info,
+    refusal,
+    run,
+    with_preloaded,
+)
+
+ONE = ["--baseline=0-1", "--pol=XX"]
+# The GPU's own kernels do not transform so long a line, of a length that is no power of two.
+ODD_FFT = ["line.uvh5", *ONE, "--pipeline=delay"]
+
+
+def without_display(**variables):
+    return {key: text for key, text in os.environ.items() if "DISPLAY" not in key} | variables
+
+
+def test_the_report_names_the_versions_and_the_filters():
+    report = info("--system")
+    assert f"rfiscope {report['rfiscope']}\n" == run("--version").stdout
+    assert report["glibc"] == os.confstr("CS_GNU_LIBC_VERSION").split()[1]
+    assert os.uname().release in report["kernel"]
+    for library, oldest in {
+        "hdf5": (1, 10),
+        "casacore": (3, 5),
+        "cfitsio": (4,),
+        "qt": (6, 4),
+    }.items():
+        assert oldest <= tuple(map(int, report[library].split("."))) < (oldest[0] + 2,)
+    assert {"gzip", "LZF", "bitshuffle"} <= set(report["hdf5_filters"])
+
+    lines = run("info", "--system", env=os.environ | {"HDF5_PLUGIN_PATH": "."}).stdout.splitlines()
+    text = dict(line.split(maxsplit=1) for line in lines)
+    assert list(text) == list(report)
+    assert "bitshuffle" in text["hdf5_filters_missing"]
+
+
+def test_it_takes_either_files_or_the_system():
+    assert "FILE is required" in refusal("info", status=2)
+    assert "excludes" in refusal("info", "--system", "a.uvh5", status=2)
+
+
+def test_the_report_names_the_display_path_or_that_there_is_no_display():
+    report = json.loads(run("info", "--system", "--json", env=without_display()).stdout)
+    assert (report["display"], report["display_path"]) == (None, None)
+    words = [ROOT / "tests/support/with_display", *command("info", "--system", "--json")]
+    report = json.loads(
+        subprocess.check_output(words, env=without_display(RFISCOPE_DISPLAY="painted"))
+    )
+    assert (report["display"], report["display_path"]) == ("xcb", "painted")
+
+
+def test_the_user_chooses_the_number_of_threads():
+    result = run("info", "--system", "--json", env=os.environ | {"OMP_NUM_THREADS": "37"})
+    assert json.loads(result.stdout)["threads"] == 37
+
+
+def test_the_programs_start_without_cufft():
+    for program in ("rfiscope", "rfiscope-gui"):
+        libraries = subprocess.check_output(["ldd", PROGRAM.with_name(program)], text=True)
+        assert "libhdf5" in libraries
+        assert "libcufft" not in libraries
+
+
+def test_a_machine_without_a_gpu_hears_nothing_of_one():
+    assert export(*ONE, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}).warnings == ""
+
+
+@pytest.mark.parametrize(
+    "words", [["export", "-o", "a.h5"], ["flag", "--score"], ["render", "-o", "a.png"]]
+)
+def test_auto_says_that_the_driver_is_too_old(words):
+    cuda = info("--system")["cuda"]
+    if cuda is None:
+        pytest.skip("this build has no CUDA")
+    source = ROOT / "tests/support/old_driver.c"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "libcuda.so.1", source], check=True)
+    old = os.environ | {"LD_LIBRARY_PATH": str(Path.cwd())}
+    cause = f"the NVIDIA driver supports only CUDA 11.4, and this build needs CUDA {cuda[:2]}"
+
+    assert cause in refusal(*words, *ONE, "--device=cuda", env=old)
+    assert f"The CPU does the work, since {cause}" in run(*words, *ONE, env=old).stderr
+    assert "driver" not in run(*words, *ONE, "--device=cpu", "--overwrite", env=old).stderr
+
+
+def test_without_cufft_only_an_fft_leaves_the_gpu():
+    if info("--system")["back_end"] != "CUDA":
+        pytest.skip("there is no GPU")
+    lacking = with_preloaded("no_cufft")
+    usual = export(*ONE, env=lacking)
+    assert usual.warnings == ""
+    assert_array_equal(usual.images, export(*ONE, "--device=cuda").images)
+
+    run("simulate", "-o", "line.uvh5", "--antennas=2", "--channels=5001", "--times=128")
+    assert "cuFFT (libcufft.so." in export_refusal(*ODD_FFT, "--device=cuda", env=lacking)
+    fallen_back = export(*ODD_FFT, env=lacking)
+    assert "The CPU does the work, since NVIDIA's cuFFT" in fallen_back.warnings
+    assert_array_equal(fallen_back.images, export(*ODD_FFT, "--device=cpu").images)

@@ -1,0 +1,8 @@
+# The conda-forge packages that the tests need besides.
+channels:
+  - conda-forge
+dependencies:
+  - bash-completion
+  - openmpi >=4
+  - time
+  - xorg-xvfb-server
