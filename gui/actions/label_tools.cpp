@@ -33,6 +33,7 @@ LabelTools::LabelTools(Workspace& workspace, BackgroundJobs& jobs, PageArea& pag
   menu.addSeparator();
   saving_ = menu.addAction(icon_named("flag"), "&Save flags…", QKeySequence("Ctrl+Shift+S"), this,
                            &LabelTools::save_flags);
+  saving_->setIconText("Save flags…");
   saving_->setToolTip("Saves the whole selection's labels as a file of flags (Ctrl+Shift+S)");
   menu.addAction("Save flags &in place…", this, &LabelTools::save_flags_in_place);
 

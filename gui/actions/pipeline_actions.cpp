@@ -31,6 +31,7 @@ PipelineActions::PipelineActions(Workspace& workspace, BackgroundJobs& jobs, Pag
     if (!path.isEmpty()) load(path);
   });
   save_ = menu.addAction("&Save…", QKeySequence("Ctrl+S"), this, &PipelineActions::save_as);
+  save_->setIconText("Save…");
   save_->setIcon(icon_named("save"));
   save_->setToolTip("Saves the pipeline as a YAML file (Ctrl+S)");
   menu.addAction("Save as SAM-RFI's &config…", this, &PipelineActions::save_config);

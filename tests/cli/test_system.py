@@ -20,7 +20,7 @@ from product import (
 )
 
 ONE = ["--baseline=0-1", "--pol=XX"]
-# The GPU's own kernels do not transform so long a line, of a length that is no power of two.
+# The GPU's own kernel transforms only lengths that are powers of two.
 ODD_FFT = ["line.uvh5", *ONE, "--pipeline=delay"]
 
 

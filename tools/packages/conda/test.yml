@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - bash-completion
+  - mesalib
   - openmpi >=4
   - time
   - xorg-xvfb-server
