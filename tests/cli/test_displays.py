@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from product import PROGRAM, command, needs, run
+from product import FROM_CONDA, PROGRAM, command, needs, run
 
 
 @contextmanager
@@ -65,7 +65,14 @@ def coloured_share(depth):
     ("depth", "server", "variables"),
     [
         (16, [], {}),
-        (24, ["+iglx"], {"LIBGL_ALWAYS_INDIRECT": "1"}),
+        pytest.param(
+            24,
+            ["+iglx"],
+            {"LIBGL_ALWAYS_INDIRECT": "1"},
+            marks=pytest.mark.skipif(
+                FROM_CONDA, reason="conda-forge's Xvfb crashes in indirect GLX"
+            ),
+        ),
         (24, ["-extension", "GLX"], {}),
     ],
     ids=["16 bits", "indirect GLX", "no GLX"],

@@ -35,7 +35,9 @@ def commands():
 
 
 def options_of(*command):
-    return set(re.findall(r"^  (?:-\w,)?(--[\w-]+)", run(*command, "--help").stdout, re.MULTILINE))
+    return set(
+        re.findall(r"^ {2,10}(?:-\w, *)?(--[\w-]+)", run(*command, "--help").stdout, re.MULTILINE)
+    )
 
 
 def test_it_exports_and_draws_through_a_link_and_with_a_bare_environment(prefix):

@@ -88,7 +88,10 @@ def test_a_failed_installation_is_tried_again():
     ("nvcc", "words"),
     [
         ("echo 'Cuda compilation tools, release 11.8, V11.8.89'", "is of CUDA 11.8"),
-        ("echo 'error: unsupported GNU version' >&2; exit 1", "unsupported GNU version"),
+        (
+            "[[ $1 == --version ]] || ! echo 'error: unsupported GNU version' >&2",
+            "unsupported GNU version",
+        ),
         ("echo 'release 13.0'; [[ $1 != --list* ]] || echo compute_75", "compute capability 61"),
     ],
 )

@@ -88,7 +88,7 @@ def test_auto_says_that_the_driver_is_too_old(words):
         pytest.skip("this build has no CUDA")
     source = ROOT / "tests/support/old_driver.c"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", "libcuda.so.1", source], check=True)
-    old = os.environ | {"LD_LIBRARY_PATH": str(Path.cwd())}
+    old = os.environ | {"LD_LIBRARY_PATH": f"{Path.cwd()}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
     cause = f"the NVIDIA driver supports only CUDA 11.4, and this build needs CUDA {cuda[:2]}"
 
     assert cause in refusal(*words, *ONE, "--device=cuda", env=old)

@@ -8,6 +8,7 @@ a newer one than most systems have, so that is added here.
 
 import json
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 PREFIX = Path(sys.prefix)
-POLICY = f"manylinux_2_28_{platform.machine()}"
+OLDEST_GLIBC = 28  # 2.28, as in Rocky Linux 8
 RUNTIME = "libstdc++.so.6"
 OWN_RUNTIME = "libstdc++-rfiscope.so.6"
 PLUG_IN = "hdf5/plugin/libh5bshuf.so"
@@ -31,10 +32,14 @@ def unpack(wheel: Path, directory: Path) -> Path:
     return tree
 
 
-def pack_and_repair(tree: Path, policy: str, directory: Path) -> Path:
+def pack(tree: Path) -> Path:
     run("wheel", "pack", tree, "--dest-dir", tree.parent)
-    [packed] = tree.parent.glob("*.whl")
-    run("auditwheel", "repair", packed, "--plat", policy, "--only-plat", "--wheel-dir", directory)
+    [wheel] = tree.parent.glob("*.whl")
+    return wheel
+
+
+def repair(wheel: Path, directory: Path) -> Path:
+    run("auditwheel", "repair", wheel, "--wheel-dir", directory)
     [repaired] = directory.glob("*.whl")
     return repaired
 
@@ -101,18 +106,28 @@ def add_licences(libraries: Path, directory: Path) -> None:
     (directory / "LIBRARIES.txt").write_text(heading + "".join(lines))
 
 
+def require_old_glibc(tree: Path) -> None:
+    """auditwheel cannot do this check, since it takes our C++ runtime for the system's."""
+    for binary in binaries_in(tree):
+        needs = run("objdump", "--private-headers", binary)
+        newest = max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs)), default=0)
+        if newest > OLDEST_GLIBC:
+            sys.exit(f"{binary.name} needs glibc 2.{newest}, which the wheel may not ask for.")
+
+
 def main(wheel: Path, destination: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         tree = unpack(wheel, scratch / "plain")
         add_plug_in(tree / "rfiscope.libs")
-        # Only a recent policy admits conda-forge's C++ runtime, until that is carried too.
-        recent = f"manylinux_2_39_{platform.machine()}"
-        tree = unpack(pack_and_repair(tree, recent, scratch / "recent"), scratch / "carrying")
+        tree = unpack(repair(pack(tree), scratch / "repaired"), scratch / "carrying")
         add_private_runtime(tree, tree / "rfiscope.libs")
         [metadata] = tree.glob("*.dist-info")
         add_licences(tree / "rfiscope.libs", metadata / "licenses")
-        pack_and_repair(tree, POLICY, destination)
+        require_old_glibc(tree)
+        tag = f"manylinux_2_{OLDEST_GLIBC}_{platform.machine()}"
+        tagged = run("wheel", "tags", "--platform-tag", tag, pack(tree)).strip()
+        shutil.move(tree.parent / tagged, destination / tagged)
 
 
 main(Path(sys.argv[1]), Path(sys.argv[2]))

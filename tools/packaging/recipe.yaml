@@ -31,6 +31,11 @@ build:
       python -m pip install . --verbose --no-deps --no-build-isolation
       -C cmake.define.RFISCOPE_GUI=ON
       -C cmake.define.${{ "RFISCOPE_REQUIRE_CUDA=ON" if has_cuda else "RFISCOPE_CUDA=OFF" }}
+    - patchelf --force-rpath --set-rpath '$ORIGIN/../../..' "$SP_DIR"/rfiscope/*.so
+    - patchelf --force-rpath --set-rpath '$ORIGIN/../../../..' "$SP_DIR"/rfiscope/bin/*
+  dynamic_linking:
+    # In a package for all Pythons, rattler-build would reckon these paths from the wrong directory.
+    binary_relocation: false
 
 requirements:
   build:
@@ -41,6 +46,7 @@ requirements:
       then: ${{ compiler("cuda") }}
     - cmake >=3.25
     - ninja
+    - patchelf
     - pkg-config
   host:
     - python
@@ -75,7 +81,6 @@ requirements:
     - numpy >=1.26
     - font-ttf-dejavu
     - hdf5-external-filter-plugins-bitshuffle
-    - libopengl
     - if: has_cuda
       then: __cuda >=${{ (cuda_compiler_version | split("."))[0] }}
   ignore_run_exports:

@@ -57,7 +57,7 @@ struct Failure {
       return writing ? "another program has it open" : "another program is writing to it";
     if (system_error() != 0) return lower_case(std::generic_category().message(system_error()));
     if (kind == H5E_CANTOPENFILE) return fmt::format("HDF5 reports '{}'", brief);
-    if (kind == H5E_VERSION || kind == H5E_CANTLOAD) {
+    if (kind == H5E_VERSION || kind == H5E_CANTLOAD || text.starts_with("bad version number")) {
       return fmt::format("it may need a newer HDF5 library than the {}.{}.{} of this rfiscope ({})",
                          H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, brief);
     }

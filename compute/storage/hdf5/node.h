@@ -35,7 +35,9 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
+    // If a dataset's last write fails, only H5Dclose forgets its identifier. Otherwise the library
+    // would use the freed dataset when it next closes a file.
+    if (id_ >= 0) (H5Iget_type(id_) == H5I_DATASET ? H5Dclose : H5Idec_ref)(id_);
   }
 
   operator hid_t() const { return id_; }  // NOLINT(*-explicit-*): it stands in for one in C calls.
