@@ -11,6 +11,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bitshuffle)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3-venv)  # For a PyTorch, which networks need.
 
 # dpkg-shlibdeps does not see what is loaded later.
 set(unseen)

@@ -1,7 +1,9 @@
 find_package(fmt REQUIRED)
+set(HDF5_NO_FIND_PACKAGE_CONFIG_FILE ON)  # So that every HDF5 gives the same target.
 find_package(HDF5 REQUIRED COMPONENTS C)
-# These are only the options with which HDF5 was built, and would not suit our precompiled headers.
-set_target_properties(HDF5::HDF5 PROPERTIES INTERFACE_COMPILE_DEFINITIONS "")
+# Every later HDF5 offers the functions of 1.10. This also replaces the definitions with which HDF5
+# itself was built, which would not suit our precompiled headers.
+set_target_properties(HDF5::HDF5 PROPERTIES INTERFACE_COMPILE_DEFINITIONS H5_USE_110_API)
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_INCLUDES ${HDF5_INCLUDE_DIRS})
 check_symbol_exists(H5_HAVE_THREADSAFE H5pubconf.h HDF5_IS_THREAD_SAFE)

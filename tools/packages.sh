@@ -35,6 +35,7 @@ use_debian() {
 
 # For what only Debian's packages can do.
 need_debian() {
+  tools=()
   use_debian "$@" || fail "This needs Debian 12, with the packages that tools/packages lists for: $*."
 }
 
@@ -60,7 +61,7 @@ use_conda() {
     [[ $prefix != *[[:space:]]* ]] || fail "conda's compilers cannot work in '$prefix'; move the checkout to a path without spaces."
     [[ -f $record ]] && action=install || rm -rf "$prefix"
     say "Installing conda-forge's packages into $prefix, with ${program##*/}; it takes a few gigabytes."
-    "$program" "$action" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+    "$program" "$action" --yes --prefix "$prefix" --override-channels --channel conda-forge \
       "${specs[@]}" >&2 || fail "${program##*/} could not install the packages; its message is above."
     printf '%s\n' "${specs[@]}" >>"$record"
   fi

@@ -164,7 +164,7 @@ PyObject* read_waterfall(PyObject* arguments) {
       values[i] = masks[i / parts] < kInvalid ? samples.values.get()[i] : NAN;
     std::ranges::transform(masks, labels, [](MaskBits bits) { return bits & kLabelled; });
   }
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 }  // namespace rfiscope::python

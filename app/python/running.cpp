@@ -215,9 +215,10 @@ PyObject* run(PyObject* arguments) {
 PyObject* restore(PyObject* arguments) {
   PyObject* from = nullptr;
   PyObject* to = nullptr;
-  const char* rows = nullptr;
-  Py_ssize_t bytes = 0;
-  parse(arguments, "Oy#O", &from, &rows, &bytes, &to);
+  PyObject* records = nullptr;
+  parse(arguments, "OSO", &from, &records, &to);
+  const char* rows = PyBytes_AsString(records);
+  const Py_ssize_t bytes = PyBytes_Size(records);
   const Tensor predictions(from);
   const Tensor target(to);
   {
@@ -241,7 +242,7 @@ PyObject* restore(PyObject* arguments) {
                         target.buffer<float>().get() + index * whole.samples());
     }
   }
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 }  // namespace rfiscope::python

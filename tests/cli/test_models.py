@@ -208,8 +208,15 @@ def test_exported_programs_and_torchscript_give_the_same_flags(values):
     torch.nn.init.constant_(network[0].bias, -3)
     example = torch.zeros(4, 1, 16, 16)
     torch.export.save(torch.export.export(network, (example,)), "m.pt2")
-    torch.jit.trace(network, example).save("script.pt")
-    for name in ("m.pt2", "script.pt"):
+    names = ["m.pt2"]
+    if hasattr(torch.jit, "trace"):
+        torch.jit.trace(network, example).save("script.pt")
+        names.append("script.pt")
+    else:
+        with zipfile.ZipFile("script.pt", "w") as archive:
+            archive.writestr("script/constants.pkl", b"")
+        assert "no longer runs" in refusal("flag", "--model=script.pt", "--score")
+    for name in names:
         flags = flags_of(f"--model={name}", pipeline("patches: {size: 16}"))
         np.testing.assert_array_equal(flags, values >= 3)
 

@@ -35,12 +35,15 @@ def check_command_and_module() -> None:
     report = json.loads(run("flag", "night.uvh5", "--labels=truth.h5", "--score", "--json"))
     assert report["f1"] > 0.8, report
 
-    chosen = ["--baseline=0-1", "--pol=XX", "--device=cpu"]
+    chosen = ["--baseline=0-1", "--pol=XX", "--labels=truth.h5", "--device=cpu"]
     run("export", "night.uvh5", *chosen, "-o", "patches.h5")
-    data, labels = rfiscope.open("night.uvh5").waterfall(0, 1, "XX")
+    data, labels = rfiscope.open("night.uvh5", labels="truth.h5").waterfall(0, 1, "XX")
+    pipeline = rfiscope.Pipeline.load("default")
+    out = pipeline(data, labels)
     with h5py.File("patches.h5") as file:
-        images = rfiscope.Pipeline.load("default")(data, labels).images
-        np.testing.assert_array_equal(images, file["images"])
+        np.testing.assert_array_equal(out.images, file["images"])
+    restored = pipeline.restore(out.labels[:, None], out.origin)
+    np.testing.assert_array_equal(restored[0], labels)
 
 
 def check_measurement_set() -> None:

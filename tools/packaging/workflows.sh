@@ -1,5 +1,5 @@
-# `./run workflow conda` and `./run workflow wheel`. Each builds a package from conda-forge's
-# libraries, installs it outside the checkout, and makes it do the main job. ./run sources this file.
+# `./run workflow conda`, `wheel` and `package`. Each builds a package, installs it outside the
+# checkout, and makes it do the main job. ./run sources this file.
 
 packaging=$root/tools/packaging
 
@@ -40,7 +40,22 @@ build_wheel() {
   trial=$(mktemp -d)
   "$out/conda/bin/python" -m venv "$trial"
   "$trial/bin/pip" install --quiet "$wheel" h5py python-casacore
-  (cd "$trial" && PATH=$trial/bin bin/python "$packaging/try_installed.py" --variant "$variant")
+  (cd "$trial" && PATH=$trial/bin:$PATH bin/python "$packaging/try_installed.py" --variant "$variant")
   rm -rf "$trial"
   say "To install: pip install $wheel"
+}
+
+# It is only unpacked for the trial, since installing it would change the machine.
+build_debian_package() {
+  local trial
+  need_debian build test
+  need_python "$root/tests/requirements.txt"
+  rm -f "$root"/build-package/*.deb
+  run_preset package
+  trial=$(mktemp -d)
+  dpkg-deb --extract "$root"/build-package/*.deb "$trial"
+  PATH=$trial/usr/bin:$PATH PYTHONPATH=$trial/usr/lib/rfiscope \
+    "$build/venv/bin/python" "$packaging/try_installed.py" --variant cpu --window
+  rm -rf "$trial"
+  say "To install: sudo apt install $(echo "$root"/build-package/*.deb)"
 }

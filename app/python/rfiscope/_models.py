@@ -200,6 +200,11 @@ def _load_exported(path: Path, name: str, wanted: str) -> Model:
 
 def _load_script(path: Path, name: str, wanted: str) -> Model:
     torch = need(f"{name}, as a TorchScript file,", "torch")
+    if not hasattr(torch.jit, "load"):
+        raise Error(
+            f"{name} is TorchScript, which PyTorch {torch.__version__} no longer runs; choose a "
+            "Python with an older PyTorch, or save the network with torch.export.save."
+        )
     device = torch_device(torch, wanted)
     with path.open("rb") as file:
         return Model(name, torch_runner(torch.jit.load(file, device).eval(), device), device)

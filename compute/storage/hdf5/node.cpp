@@ -179,12 +179,7 @@ std::vector<std::string> Node::datasets() const {
     }
     return herr_t{0};
   };
-#if H5_VERSION_GE(1, 12, 0)
-  constexpr auto kVisit = H5Ovisit3;
-#else
-  constexpr auto kVisit = H5Ovisit2;
-#endif
-  check(kVisit(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths, H5O_INFO_BASIC));
+  check(H5Ovisit2(id(), H5_INDEX_NAME, H5_ITER_INC, collect, &paths, H5O_INFO_BASIC));
   return paths;
 }
 
