@@ -45,7 +45,9 @@ function(keep_known_architectures)
   set(kept)
   foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
     string(REGEX MATCH "^[0-9]+" number ${architecture})
-    if(NOT number OR number IN_LIST known)  # CMake also takes words, such as "native".
+    if(number AND number LESS 70)  # The kernels' __grid_constant__ parameters need 7.0.
+      set(obstacle "A card of compute capability ${number} is too old for rfiscope")
+    elseif(NOT number OR number IN_LIST known)  # CMake also takes words, such as "native".
       list(APPEND kept ${architecture})
     elseif(number GREATER newest)
       message(NOTICE "This nvcc is older than compute capability ${number}, so such a card gets PTX.")
@@ -78,6 +80,7 @@ if(obstacle)
   endif()
   message(NOTICE "${obstacle}, so only the CPU back end is built.")
   set(RFISCOPE_CUDA OFF)
+  unset(CMAKE_CUDA_COMPILER CACHE)  # The next configuration looks again.
   return()
 endif()
 

@@ -3,6 +3,8 @@
 
 # Put before a command, it makes the command use the conda environment, if there is one.
 tools=()
+# A finished conda environment lists here what has been asked of it.
+record_name=conda-meta/rfiscope-specs
 
 is_debian_12() { grep -qs '^12' /etc/debian_version && grep -qsx 'ID=debian' /etc/os-release; }
 
@@ -15,7 +17,7 @@ can_be_root() {
     { [[ $answer == *'password is required'* ]] && { [[ -t 0 ]] || sudo -n true 2>/dev/null; }; }
 }
 
-# Installs what is missing of the named sets of Debian packages. Fails if that cannot be done.
+# Installs what is missing of the named sets of Debian packages. Returns 1 where it may not.
 use_debian() {
   local set package missing=() as_root=()
   is_debian_12 || return 1
@@ -30,7 +32,8 @@ use_debian() {
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq >&2 &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+      apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null ||
+    fail "Debian's packages could not be installed; try again, or take conda-forge's with RFISCOPE_PACKAGES=conda."
 }
 
 # For what only Debian's packages can do.
@@ -52,11 +55,11 @@ conda_program() {
 use_conda() {
   local prefix=$1 set program action=create specs
   shift
-  local record=$prefix/conda-meta/rfiscope-specs
+  local record=$prefix/$record_name
   mapfile -t specs < <(for set; do
     sed -n '/^dependencies:/,$s/^ *- //p' "$root/tools/packages/conda/$set.yml"
   done)
-  if [[ ! -f $record ]] || printf '%s\n' "${specs[@]}" | grep -qvxFf "$record"; then
+  if [[ ! -f $record ]] || grep -qvxFf "$record" < <(printf '%s\n' "${specs[@]}"); then
     program=$(conda_program) || fail "$no_conda"
     [[ $prefix != *[[:space:]]* ]] || fail "conda's compilers cannot work in '$prefix'; move the checkout to a path without spaces."
     [[ -f $record ]] && action=install || rm -rf "$prefix"
@@ -85,18 +88,20 @@ system_can_build() {
 # Provides the named sets of packages. A build stays with the kind that it began with, unless
 # Debian's turn out to be out of reach. RFISCOPE_PACKAGES=conda asks for conda-forge's.
 need_packages() {
-  local prefix=$build/conda
-  if [[ ! -d $prefix && ${RFISCOPE_PACKAGES-} != conda ]]; then
+  local prefix=$build/conda architectures was_conda=
+  [[ ! -f $prefix/$record_name ]] || was_conda=yes
+  if [[ ! $was_conda && ${RFISCOPE_PACKAGES-} != conda ]]; then
     use_debian "$@" && return
     ! is_debian_12 && [[ -f $build/build.ninja ]] && return
-    if ! conda_program >/dev/null; then
-      system_can_build && return
-      fail "$no_conda"
-    fi
+    ! conda_program >/dev/null && system_can_build && return
   fi
-  if [[ ! -d $prefix ]]; then
-    conda_program >/dev/null || fail "$no_conda"
+  architectures=$(gpu_architectures)
+  # Cards before compute capability 7.0 are of no use.
+  [[ ! ";$architectures" =~ \;([7-9][0-9]|[0-9]{3}|[a-z]) ]] || set -- "$@" cuda12
+  use_conda "$prefix" "$@"
+  if [[ ! $was_conda ]]; then
+    [[ ! -f $build/CMakeCache.txt ]] || say "The build and its Python packages start afresh, with conda-forge's libraries."
     rm -rf "$build"/{CMakeCache.txt,CMakeFiles,build.ninja,venv}
+    export CUDAARCHS=$architectures  # The old build may have remembered some.
   fi
-  use_conda "$prefix" "$@" $([[ -z $(gpu_architectures) ]] || echo cuda12)
 }

@@ -17,10 +17,23 @@ need_python() {
   cp "$1" "$stamp"
 }
 
-# A compiler takes up to 2 GB.
+# Prints the bytes of memory that the machine has, and each limit that this process's cgroups set.
+memory_limits() {
+  local group
+  echo $(($(sed -n 's/^MemTotal: *\([0-9]*\).*/\1/p' /proc/meminfo) * 1024))
+  for group in $(sed -n 's|^0::||p; s|^[0-9]*:memory:|/memory|p' /proc/self/cgroup); do
+    while :; do
+      grep -shx '[0-9]*' "/sys/fs/cgroup$group"/memory.{max,limit_in_bytes} || true
+      [[ -n $group ]] || break
+      group=${group%/*}
+    done
+  done
+}
+
+# A compiler takes up to 2 GB, and a login node may allow each user little of its memory.
 compilers_at_once() {
-  local jobs=$(($(sed -n 's/^MemTotal: *\([0-9]*\).*/\1/p' /proc/meminfo) / 2000000 + 1))
-  echo $((jobs < $(nproc) ? jobs : $(nproc)))
+  local jobs=$(($(memory_limits | sort -n | sed -n 1p) / 2048000000 + 1))
+  echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < $(nproc) ? jobs : $(nproc)))}"
 }
 
 # Prints the compute capabilities to build GPU code for, such as "86-real;90-real": those of this
@@ -35,17 +48,33 @@ gpu_architectures() {
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true; }
 
+has_cuda() { [[ -n $(cached CUDAToolkit_BIN_DIR) ]]; }
+
+explain_missing_gpu() {
+  local answer
+  if [[ -e /proc/driver/nvidia/version ]] && ! answer=$(nvidia-smi --query-gpu=compute_cap --format=csv 2>&1); then
+    say "Only the CPU back end is built, since NVIDIA's driver is too old or does not work (${answer%%$'\n'*})."
+  else
+    say "No NVIDIA GPU was found, so only the CPU back end is built. For another machine's card, set CUDAARCHS, such as CUDAARCHS=90."
+  fi
+}
+
 configure() {
-  local architectures
+  local architectures nvcc_in_reach
   architectures=$(gpu_architectures)
-  [[ -f $build/build.ninja && $architectures == "$(cached CMAKE_CUDA_ARCHITECTURES)" && $# == 0 ]] && return
+  # If no nvcc was fit, the user may since have installed or loaded another.
+  nvcc_in_reach=$(ls -Ll "$(type -P nvcc)" {"${CUDA_HOME-}",/usr/local/cuda}/bin/nvcc 2>/dev/null || true)
+  if [[ -f $build/build.ninja && $architectures == "$(cached CMAKE_CUDA_ARCHITECTURES)" && $# == 0 ]]; then
+    [[ -z $architectures || $nvcc_in_reach == "$(cat "$build/nvcc-seen" 2>/dev/null)" ]] || has_cuda && return
+  fi
   say "Building in $build; the first time takes some minutes."
   "${tools[@]}" cmake -S "$root" -B "$build" -G Ninja --log-level=NOTICE \
     -DCMAKE_CUDA_ARCHITECTURES="$architectures" "$@" >&2
+  echo "$nvcc_in_reach" >"$build/nvcc-seen"
   if [[ -z $architectures ]]; then
-    say "No NVIDIA GPU was found, so only the CPU back end is built. For another machine's card, set CUDAARCHS, such as CUDAARCHS=90."
-  elif [[ ! -d $build/conda && -z $(cached CUDAToolkit_BIN_DIR) ]]; then
-    say "To use the GPU, run 'RFISCOPE_PACKAGES=conda ./run', which builds with conda-forge's CUDA."
+    explain_missing_gpu
+  elif ((${#tools[@]} == 0)) && ! has_cuda; then
+    say "If nvcc is the cause, 'RFISCOPE_PACKAGES=conda ./run' builds with conda-forge's CUDA."
   fi
 }
 

@@ -7,11 +7,28 @@
 #include <QRegularExpression>
 #include <QScreen>
 
+#include "core/shared_library.h"
+
 namespace rfiscope::gui {
 namespace {
 
 /// The depth that Qt's OpenGL widgets need. With fewer bits, as over VNC, they stay black.
 constexpr int kTrueColourBits = 24;
+
+/// Whether this is an X display for which no driver of OpenGL is installed here, as on many login
+/// nodes. Qt would abort on making a context for it.
+bool lacks_glx() {
+  const auto* x11 = qGuiApp->nativeInterface<QNativeInterface::QX11Application>();
+  if (x11 == nullptr) return false;
+  const SharedLibrary glx("libGLX.so.0");
+  if (!glx.found()) return true;
+  const int screen = glx.function<int(::Display*)>("XDefaultScreen")(x11->display());
+  int count = 0;
+  void* formats =
+      glx.function<void*(::Display*, int, int*)>("glXGetFBConfigs")(x11->display(), screen, &count);
+  glx.function<int(void*)>("XFree")(formats);
+  return count == 0;
+}
 
 }  // namespace
 
@@ -27,7 +44,7 @@ void Graphics::prepare_surface_format() {
 Graphics Graphics::of_this_display() {
   const QString wanted = qEnvironmentVariable("RFISCOPE_DISPLAY");
   const QScreen& screen = *QGuiApplication::primaryScreen();
-  if (wanted == "painted" || screen.depth() < kTrueColourBits) return {};
+  if (wanted == "painted" || screen.depth() < kTrueColourBits || lacks_glx()) return {};
 
   // Making a context succeeds with any version, such as the 1.4 of indirect GLX.
   QOpenGLContext context;

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from product import FROM_CONDA, PROGRAM, command, needs, run
+from product import FROM_CONDA, PROGRAM, command, needs, run, with_preloaded
 
 
 @contextmanager
@@ -80,6 +80,13 @@ def coloured_share(depth):
 def test_the_panes_are_painted_without_opengl(depth, server, variables):
     with x_window(depth=depth, server=server, **variables) as window:
         assert wait_for(lambda: coloured_share(depth) > 0.25, window)
+
+
+def test_the_panes_are_painted_if_only_the_x_server_has_opengl():
+    """As over `ssh -X` to a login node that has no driver for OpenGL."""
+    preload = with_preloaded("hide_library")["LD_PRELOAD"]
+    with x_window(LD_PRELOAD=preload, HIDDEN="libGLX_") as window:
+        assert wait_for(lambda: coloured_share(24) > 0.25, window)
 
 
 @needs("weston")

@@ -66,7 +66,10 @@ def test_each_set_is_installed_once_and_cuda_only_when_wanted(name):
     assert "xvfb" in install
     assert "cuda" not in create + install
 
-    add_tool("nvidia-smi", "echo 8.6")
+    add_tool("nvidia-smi", "echo 6.1")
+    need_packages("build")
+    assert len(calls()) == 2
+    add_tool("nvidia-smi", "echo 6.1; echo 8.6")
     need_packages("build")
     assert "cuda-nvcc" in calls()[2]
 
@@ -84,6 +87,19 @@ def test_a_failed_installation_is_tried_again():
     assert calls()[0].startswith("create ")
 
 
+def test_a_build_is_given_up_only_once_conda_has_replaced_it_and_its_cards_are_kept():
+    cache = Path("build/CMakeCache.txt")
+    cache.parent.mkdir()
+    cache.write_text("CMAKE_CUDA_ARCHITECTURES:STRING=90\n")
+    add_tool("conda", "exit 1")
+    assert need_packages("build", RFISCOPE_PACKAGES="conda").returncode == 1
+    assert cache.exists()
+    add_conda("conda")
+    assert "afresh" in need_packages("build", RFISCOPE_PACKAGES="conda").stderr
+    assert not cache.exists()
+    assert "cuda-nvcc" in calls()[0]
+
+
 @pytest.mark.parametrize(
     ("nvcc", "words"),
     [
@@ -92,7 +108,7 @@ def test_a_failed_installation_is_tried_again():
             "[[ $1 == --version ]] || ! echo 'error: unsupported GNU version' >&2",
             "unsupported GNU version",
         ),
-        ("echo 'release 13.0'; [[ $1 != --list* ]] || echo compute_75", "compute capability 61"),
+        ("echo 'release 13.0'; [[ $1 != --list* ]] || echo compute_61 compute_75", "61 is too old"),
     ],
 )
 def test_an_unfit_nvcc_gives_a_cpu_build_and_a_sentence(nvcc, words):

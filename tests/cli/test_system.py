@@ -99,7 +99,7 @@ def test_auto_says_that_the_driver_is_too_old(words):
 def test_without_cufft_only_an_fft_leaves_the_gpu():
     if info("--system")["back_end"] != "CUDA":
         pytest.skip("there is no GPU")
-    lacking = with_preloaded("no_cufft")
+    lacking = with_preloaded("hide_library", HIDDEN="libcufft")
     usual = export(*ONE, env=lacking)
     assert usual.warnings == ""
     assert_array_equal(usual.images, export(*ONE, "--device=cuda").images)

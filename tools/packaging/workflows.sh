@@ -31,6 +31,7 @@ build_wheel() {
   [[ $variant == cpu ]] || sets+=("$variant") cuda=-DRFISCOPE_REQUIRE_CUDA=ON
   # The override keeps conda from choosing libraries that need this machine's newer glibc.
   CONDA_OVERRIDE_GLIBC=2.28 use_conda "$out/conda" "${sets[@]}"
+  unset CUDAARCHS  # A package is for every card.
   rm -rf "$out/plain" "$out"/*.whl
   CMAKE_BUILD_PARALLEL_LEVEL=$(compilers_at_once) "${tools[@]}" python -m pip wheel "$root" --verbose \
     --no-deps --no-build-isolation --wheel-dir "$out/plain" -C "build-dir=$out/build" -C "cmake.args=$cuda"
