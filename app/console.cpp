@@ -70,11 +70,9 @@ void warn(const std::string& sentence) {
   say("warning: " + sentence);
 }
 
-std::unique_ptr<Backend> start_backend(const Arguments& arguments,
-                                       std::span<const Pipeline> pipelines) {
-  const std::optional<std::string> reason = arguments.device == Device::automatic
-                                                ? reason_for_cpu(pipelines, arguments.gpu)
-                                                : std::nullopt;
+std::unique_ptr<Backend> start_backend(const Arguments& arguments, GpuNeeds needs) {
+  const std::optional<std::string> reason =
+      arguments.device == Device::automatic ? reason_for_cpu(needs, arguments.gpu) : std::nullopt;
   if (reason) warn(*reason);
   return make_backend(reason ? Device::cpu : arguments.device, arguments.gpu);
 }

@@ -14,7 +14,7 @@ void commands::export_dataset(const Arguments& arguments) {
   if (arguments.from_job_array) require_same_array(arguments.output, *arguments.recipe.shard);
   Observation observation = open_observation(arguments.input);
   const Edits edits = open_edits(arguments, observation);
-  const std::unique_ptr<Backend> backend = start_backend(arguments, {&pipeline, 1});
+  const std::unique_ptr<Backend> backend = start_backend(arguments, gpu_needs_of(pipeline));
   const ExportReport report =
       with_progress("Exporting with " + backend->name(), [&](const Progress& progress) {
         return rfiscope::export_dataset(

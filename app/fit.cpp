@@ -14,7 +14,7 @@ void commands::fit(const Arguments& arguments) {
   Observation observation = open_observation(arguments.input);
   const Edits edits = open_edits(arguments, observation);
   PendingFile file(arguments.output, arguments.existing);
-  const std::unique_ptr<Backend> backend = start_backend(arguments, {&pipeline, 1});
+  const std::unique_ptr<Backend> backend = start_backend(arguments, gpu_needs_of(pipeline));
   const Fit fitted =
       with_progress("Fitting with " + backend->name(), [&](const Progress& progress) {
         return fit_to_observation(observation, pipeline, *backend,

@@ -94,8 +94,7 @@ void commands::render(const Arguments& arguments) {
   PendingFile file(arguments.output, arguments.existing);
 
   ProgressLine line("Rendering");
-  const std::unique_ptr<Backend> backend =
-      start_backend(arguments, std::array{subject.pipeline, subject.pinned.value_or(Pipeline())});
+  const std::unique_ptr<Backend> backend = start_backend(arguments, GpuNeeds::ffts_too);
   const WaterfallId id = chosen_in(observation, arguments.waterfall);
   const WaterfallGroup& group = observation.groups()[id.group];
   const PreviewBudget budget(*backend, arguments.input.memory);

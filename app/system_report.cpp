@@ -60,7 +60,7 @@ void add_gpus(Json& report) {
                                          gpu.compute_capability,
                                          size_in_words(static_cast<double>(gpu.memory_bytes))));
   const std::optional<GpuObstacle> no_cufft = cufft_obstacle();
-  report["cufft"] = cuda.built_with.empty() ? Json() : Json(no_cufft ? no_cufft->cause : "found");
+  report["cufft"] = cuda.gpus.empty() ? Json() : Json(no_cufft ? no_cufft->cause : "found");
   const std::optional<GpuObstacle> obstacle = gpu_obstacle();
   report["back_end"] = obstacle ? "CPU, since " + obstacle->cause : "CUDA";
 }

@@ -111,9 +111,7 @@ void commands::train(const Arguments& arguments) {
   }
   Observation observation = open_observation(arguments.input);
   options.edits = open_edits(arguments, observation);
-  std::vector<Pipeline> to_run;
-  for (const NamedPipeline& named : pipelines) to_run.push_back(named.pipeline);
-  const std::unique_ptr<Backend> backend = start_backend(arguments, to_run);
+  const std::unique_ptr<Backend> backend = start_backend(arguments, GpuNeeds::ffts_too);
   options.memory = Memory::within(arguments.input.memory);
 
   const TrainReport report = with_progress("Training", [&](const Progress& progress) {

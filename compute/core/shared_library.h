@@ -17,7 +17,6 @@ class SharedLibrary {
       : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY)) {}
 
   bool found() const { return handle_ != nullptr; }
-  const std::string& name() const { return name_; }
 
   template <class Function>
   Function* function(const char* symbol) const {

@@ -159,6 +159,8 @@ struct StageType {
   bool (*reads_labels)(const Stage&) = nullptr;
   /// Whether the stage uses the files' weights, which are otherwise not read.
   bool (*reads_weights)(const Stage&) = nullptr;
+  /// Whether the stage takes Fourier transforms, for which a GPU needs cuFFT.
+  bool (*takes_ffts)(const Stage&) = nullptr;
   /// Returns a warning, or nothing, about the stages that follow this one.
   std::optional<std::string> (*check_later_stages)(const Stage&, std::span<const Stage>) = nullptr;
   bool takes_cubes = false;

@@ -10,9 +10,20 @@ namespace {
 
 constexpr std::size_t kMostPlans = 64;
 
-/// cuFFT is large and often absent, so it is loaded when the first FFT needs it.
+/// The cuFFT of CUDA 12 and that of CUDA 13 serve either build, if the driver supports them. So the
+/// one that PyTorch has brought along will do.
+SharedLibrary find_cufft() {
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (driver >= 13'000) {
+    if (SharedLibrary of_cuda_13("libcufft.so.12"); of_cuda_13.found()) return of_cuda_13;
+  }
+  return SharedLibrary("libcufft.so.11");
+}
+
+/// cuFFT is large and often absent, so it is loaded when it is first needed.
 const SharedLibrary& cufft_library() {
-  static const SharedLibrary library(fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR));
+  static const SharedLibrary library = find_cufft();
   return library;
 }
 
@@ -94,7 +105,6 @@ void FourierPlans::transform(const Context& context, const FourierJob& job, std:
 }  // namespace rfiscope::cuda
 
 std::optional<rfiscope::GpuObstacle> rfiscope::cufft_obstacle() {
-  const SharedLibrary& library = cuda::cufft_library();
-  if (library.found()) return std::nullopt;
-  return GpuObstacle{fmt::format("NVIDIA's cuFFT ({}) is not installed", library.name()), true};
+  if (cuda::cufft_library().found()) return std::nullopt;
+  return GpuObstacle{"NVIDIA's cuFFT is not installed (PyPI has it as nvidia-cufft-cu12)", true};
 }

@@ -34,7 +34,7 @@ struct GpuObstacle {
 /// Returns nothing if GPU number `gpu`, modulo their count, can run this build's kernels.
 std::optional<GpuObstacle> gpu_obstacle(int gpu = 0);
 
-/// Returns nothing if cuFFT can be loaded. Only some lengths of the stage `fft` need it.
+/// Returns nothing if cuFFT can be loaded.
 std::optional<GpuObstacle> cufft_obstacle();
 
 }  // namespace rfiscope

@@ -14,10 +14,13 @@ std::unique_ptr<Backend> make_backend(Device device, int gpu) {
   return make_cuda_backend(gpu);
 }
 
-std::optional<std::string> reason_for_cpu(std::span<const Pipeline> pipelines, int gpu) {
-  const auto has_fft = [](const Pipeline& each) { return last_enabled(each, "fft").has_value(); };
+GpuNeeds gpu_needs_of(const Pipeline& pipeline) {
+  return takes_ffts(pipeline) ? GpuNeeds::ffts_too : GpuNeeds::kernels;
+}
+
+std::optional<std::string> reason_for_cpu(GpuNeeds needs, int gpu) {
   std::optional<GpuObstacle> obstacle = gpu_obstacle(gpu);
-  if (!obstacle && std::ranges::any_of(pipelines, has_fft)) obstacle = cufft_obstacle();
+  if (!obstacle && needs == GpuNeeds::ffts_too) obstacle = cufft_obstacle();
   if (!obstacle || !obstacle->is_surprising) return std::nullopt;
   return fmt::format("The CPU does the work, since {}.", obstacle->cause);
 }

@@ -17,9 +17,14 @@ inline constexpr std::array kDevices{"auto", "cuda", "cpu"};
 /// Only `automatic` falls back to the CPU if there is no usable GPU.
 std::unique_ptr<Backend> make_backend(Device device, int gpu = 0);
 
-/// Returns a sentence on why `automatic` passes over this machine's GPU, or nothing if it does not
-/// or there is none. The `pipelines` that are to run may need more of CUDA than others do.
-std::optional<std::string> reason_for_cpu(std::span<const Pipeline> pipelines = {}, int gpu = 0);
+/// What a job asks of a GPU. Whatever shows or judges a residual takes FFTs, as some stages do.
+enum class GpuNeeds : bool { kernels, ffts_too };
+
+GpuNeeds gpu_needs_of(const Pipeline& pipeline);
+
+/// Returns a sentence on why this machine's GPU cannot do a job, or nothing if it can or there is
+/// no GPU to speak of.
+std::optional<std::string> reason_for_cpu(GpuNeeds needs, int gpu = 0);
 
 using BackendMaker = std::function<std::unique_ptr<Backend>()>;
 

@@ -266,6 +266,7 @@ const StageType& fft() {
                     "theirs.",
             .rare = true}},
       .apply = apply_fft,
+      .takes_ffts = [](const Stage& /*stage*/) { return true; },
       .takes_cubes = true};
   return type;
 }

@@ -182,7 +182,8 @@ const StageType& flag_sumthreshold() {
       .first_pass = pool_baselines,
       .samples_baselines = true,
       .apply = apply_flag_sumthreshold,
-      .reads_weights = uses_residuals};
+      .reads_weights = uses_residuals,
+      .takes_ffts = uses_residuals};
   return type;
 }
 

@@ -66,6 +66,12 @@ bool needs_weights(const Pipeline& pipeline) {
          }) > 0;
 }
 
+bool takes_ffts(const Pipeline& pipeline) {
+  return up_to_last(pipeline.stages, [](const Stage& stage) {
+           return stage.type->takes_ffts != nullptr && stage.type->takes_ffts(stage);
+         }) > 0;
+}
+
 std::optional<int> last_enabled(const Pipeline& pipeline, std::string_view type_name) {
   const int count =
       up_to_last(pipeline.stages, [&](const Stage& stage) { return stage.is(type_name); });

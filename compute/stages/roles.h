@@ -23,6 +23,7 @@ int baseline_stages(const Pipeline& pipeline);
 bool has_enabled(const Pipeline& pipeline, Role role);
 
 bool needs_weights(const Pipeline& pipeline);
+bool takes_ffts(const Pipeline& pipeline);
 
 std::optional<int> last_enabled(const Pipeline& pipeline, std::string_view type_name);
 

@@ -30,7 +30,8 @@ const StageType& whiten() {
           "filterbanks. Labels do not sway it; to leave labelled samples out, put blank before it.",
       .reach = judges_tile,
       .apply = apply_whiten,
-      .reads_weights = [](const Stage& /*stage*/) { return true; }};
+      .reads_weights = [](const Stage& /*stage*/) { return true; },
+      .takes_ffts = [](const Stage& /*stage*/) { return true; }};
   return type;
 }
 

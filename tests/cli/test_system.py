@@ -20,8 +20,6 @@ from product import (
 )
 
 ONE = ["--baseline=0-1", "--pol=XX"]
-# The GPU's own kernel transforms only lengths that are powers of two.
-ODD_FFT = ["line.uvh5", *ONE, "--pipeline=delay"]
 
 
 def without_display(**variables):
@@ -96,16 +94,31 @@ def test_auto_says_that_the_driver_is_too_old(words):
     assert "driver" not in run(*words, *ONE, "--device=cpu", "--overwrite", env=old).stderr
 
 
-def test_without_cufft_only_an_fft_leaves_the_gpu():
+@pytest.fixture
+def without_cufft():
     if info("--system")["back_end"] != "CUDA":
         pytest.skip("there is no GPU")
-    lacking = with_preloaded("hide_library", HIDDEN="libcufft")
-    usual = export(*ONE, env=lacking)
-    assert usual.warnings == ""
-    assert_array_equal(usual.images, export(*ONE, "--device=cuda").images)
+    return with_preloaded("hide_library", HIDDEN="libcufft")
 
-    run("simulate", "-o", "line.uvh5", "--antennas=2", "--channels=5001", "--times=128")
-    assert "cuFFT (libcufft.so." in export_refusal(*ODD_FFT, "--device=cuda", env=lacking)
-    fallen_back = export(*ODD_FFT, env=lacking)
-    assert "The CPU does the work, since NVIDIA's cuFFT" in fallen_back.warnings
-    assert_array_equal(fallen_back.images, export(*ODD_FFT, "--device=cpu").images)
+
+def test_without_cufft_an_export_without_ffts_stays_on_the_gpu(without_cufft):
+    made = export(*ONE, env=without_cufft)
+    assert made.warnings == ""
+    assert_array_equal(made.images, export(*ONE, "--device=cuda").images)
+
+
+@pytest.mark.parametrize("preset", ["residual", "flag", "delay"])
+def test_without_cufft_an_export_with_ffts_takes_the_cpu(without_cufft, preset):
+    # The GPU's own kernel transforms lengths that are powers of two.
+    words = [*ONE, f"--pipeline={preset}", "--freq=0-500ch"]
+    assert "cuFFT is not installed" in export_refusal(*words, "--device=cuda", env=without_cufft)
+    made = export(*words, env=without_cufft)
+    assert "The CPU does the work, since NVIDIA's cuFFT" in made.warnings
+    assert_array_equal(made.images, export(*words, "--device=cpu").images)
+
+
+@pytest.mark.parametrize(
+    "words", [["flag", "--pipeline=raw", "--score"], ["render", "-o", "a.png"]]
+)
+def test_without_cufft_the_commands_with_a_residual_take_the_cpu(without_cufft, words):
+    assert "since NVIDIA's cuFFT" in run(*words, *ONE, env=without_cufft).stderr

@@ -5,8 +5,12 @@
 #include "config/pipeline_file.h"
 #include "cpu/cpu_backend.h"
 #include "formats/simulator/simulator.h"
+#include "primitives/fourier.h"
+#include "primitives/sky_fit.h"
 #include "residuals/curves.h"
 #include "residuals/detection.h"
+#include "stages/roles.h"
+#include "support/forwarding_backend.h"
 #include "support/images.h"
 #include "support/suite.h"
 
@@ -32,6 +36,21 @@ std::vector<bool> plain_runs(const std::vector<int>& evidence, int cost) {
   for (int i = 0; i < length; ++i) labels[i] = best(i, 1) > best(i, 0);
   return labels;
 }
+
+class FftWatcher final : public ForwardingBackend {
+ public:
+  using ForwardingBackend::ForwardingBackend;
+
+  bool saw_one() const { return saw_one_; }
+
+  void execute(AnyJob job) override {
+    if (job.as<FourierJob>() != nullptr || job.as<TransformLinesJob>() != nullptr) saw_one_ = true;
+    ForwardingBackend::execute(job);
+  }
+
+ private:
+  std::atomic<bool> saw_one_ = false;
+};
 
 /// A waterfall, and the noise of power 1 that went into it.
 struct Scene {
@@ -107,6 +126,18 @@ class ResidualsTest : public QObject {
   Q_OBJECT
 
  private slots:
+  static void the_stages_that_take_ffts_say_so() {
+    Random random(1);
+    const Image input = noise_image(random, {{64, 64}, 1, true});
+    for (const char* stages : {"whiten", "fft", kFlagger, "flag_sumthreshold: {method: amplitude}",
+                               "flag_mad", "normalize", "channels", "deform"}) {
+      FftWatcher watcher(make_backend(device()));
+      const Pipeline pipeline = pipeline_of(stages);
+      run(watcher, pipeline, {&input, 1});
+      QVERIFY2(watcher.saw_one() == takes_ffts(pipeline), stages);
+    }
+  }
+
   static void runs_are_those_of_the_best_labelling() {
     Random random(1);
     for (const Shape shape : {Shape{1, 90}, {70, 3}, {37, 131}}) {
