@@ -117,8 +117,6 @@ def test_without_cufft_an_export_with_ffts_takes_the_cpu(without_cufft, preset):
     assert_array_equal(made.images, export(*words, "--device=cpu").images)
 
 
-@pytest.mark.parametrize(
-    "words", [["flag", "--pipeline=raw", "--score"], ["render", "-o", "a.png"]]
-)
+@pytest.mark.parametrize("words", [["flag", "--score"], ["render", "-o", "a.png"]])
 def test_without_cufft_the_commands_with_a_residual_take_the_cpu(without_cufft, words):
     assert "since NVIDIA's cuFFT" in run(*words, *ONE, env=without_cufft).stderr
