@@ -19,6 +19,7 @@ struct Fftw {
   static Function* linked(const char* name) {
     return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
   }
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define RFISCOPE_LINKED(name) \
   decltype(fftwf_##name)* name = linked<decltype(fftwf_##name)>("fftwf_" #name)
   RFISCOPE_LINKED(plan_many_dft);
@@ -29,6 +30,7 @@ struct Fftw {
   RFISCOPE_LINKED(execute_dft_c2r);
   RFISCOPE_LINKED(destroy_plan);
 #undef RFISCOPE_LINKED
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 const Fftw& fftw() {

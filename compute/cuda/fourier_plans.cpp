@@ -28,6 +28,7 @@ const SharedLibrary& cufft_library() {
 }
 
 struct Cufft {
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define RFISCOPE_LOADED(member, name) \
   decltype(name)* member = cufft_library().function<decltype(name)>(#name)
   RFISCOPE_LOADED(create, cufftCreate);
@@ -38,6 +39,7 @@ struct Cufft {
   RFISCOPE_LOADED(set_work_area, cufftSetWorkArea);
   RFISCOPE_LOADED(execute, cufftExecC2C);
 #undef RFISCOPE_LOADED
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 const Cufft& cufft() {
