@@ -15,6 +15,8 @@ build_conda_packages() {
   use_conda "$out/tools" recipe
   declare -A cuda_of=([cpu]=None [cuda12]=12.9 [cuda13]=13.0)
   for variant in "${variants[@]}"; do
+    # rattler-build would keep an earlier package's size and checksum in the index.
+    rm -f "$out"/channel/linux-*/{rfiscope-*-"$variant"_*,repodata*}
     # The override lets the recipe's tests install a CUDA variant on a machine without a GPU.
     CONDA_OVERRIDE_CUDA=13.0 CPU_COUNT=$(compilers_at_once) "$out/tools/bin/rattler-build" build \
       --recipe "$packaging/recipe.yaml" --variant "cuda_compiler_version=${cuda_of[$variant]}" \
