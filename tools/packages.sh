@@ -1,7 +1,7 @@
 # Provides the tools and libraries that tools/packages lists: Debian's where they can be had, and
 # otherwise conda-forge's, in $build/conda. setup.sh sources this file.
 
-# Put before a command, it makes the command use the conda environment, if there is one.
+# A prefix for commands, as in "${tools[@]}" cmake, that runs them in the conda environment if any.
 tools=()
 # A finished conda environment lists here what has been asked of it.
 record_name=conda-meta/rfiscope-specs
@@ -17,7 +17,8 @@ can_be_root() {
     { [[ $answer == *'password is required'* ]] && { [[ -t 0 ]] || sudo -n true 2>/dev/null; }; }
 }
 
-# Installs what is missing of the named sets of Debian packages. Returns 1 where it may not.
+# Installs what is missing of the named sets of Debian packages. Returns 1 if this is not
+# Debian 12, or if the user cannot become root to install them.
 use_debian() {
   local set package missing=() as_root=()
   is_debian_12 || return 1

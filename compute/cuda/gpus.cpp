@@ -56,8 +56,8 @@ std::optional<GpuObstacle> gpu_obstacle(int gpu) {
     return GpuObstacle{"no NVIDIA GPU is visible"};
   if (status == cudaSuccess) {
     const cuda::GpuScope scope(gpu % gpus);
-    status = cudaSetDevice(gpu % gpus);
-    cudaMemPool_t pool = nullptr;  // Some virtual GPUs have no pools.
+    status = cudaSetDevice(gpu % gpus);  // Repeated, since the scope does not report a failure.
+    cudaMemPool_t pool = nullptr;        // Some virtual GPUs have no pools.
     if (status == cudaSuccess) status = cudaDeviceGetDefaultMemPool(&pool, gpu % gpus);
     if (status == cudaSuccess) status = cuda::probe_kernels();
     cudaGetLastError();

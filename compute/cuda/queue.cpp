@@ -41,8 +41,8 @@ class Pools {
   }
 
   void give_back_unused(int gpu) {
-    check(
-        cudaDeviceSynchronize());  // A buffer is free only when its stream has passed its release.
+    // A released buffer counts as unused only once its stream has done the work before the release.
+    check(cudaDeviceSynchronize());
     for_each(gpu, [](cudaMemPool_t pool) { check(cudaMemPoolTrimTo(pool, 0)); });
   }
 
@@ -89,7 +89,7 @@ Queue::~Queue() {  // NOLINT(bugprone-exception-escape): the GPU has been made c
 }
 
 std::size_t Queue::claim_free_bytes() const {
-  // On a roomy card the window keeps its memory, and with it its frame rate.
+  // Emptying the pools slows the window's next frame, so it is done only if it gains much.
   if (Pools::all().unused_bytes(gpu_) > free_bytes_now() / 8) Pools::all().give_back_unused(gpu_);
   return free_bytes_now();
 }

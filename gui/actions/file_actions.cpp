@@ -37,7 +37,7 @@ FileActions::FileActions(Workspace& workspace, BackgroundJobs& jobs, PageArea& p
   select_->setToolTip("Chooses antennas, windows, fields, scans, times or a column (Ctrl+D)");
   export_ = menu.addAction(icon_named("export"), "&Export…", QKeySequence("Ctrl+E"), this,
                            &FileActions::show_export_dialog);
-  // A recent Qt would drop the dots from the buttons.
+  // Without a text of their own, the buttons lose the "…" under a recent Qt.
   open_->setIconText("Open…");
   export_->setIconText("Export…");
   export_->setToolTip("Writes a dataset, and the flags with it (Ctrl+E)");

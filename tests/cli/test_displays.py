@@ -4,13 +4,12 @@ import json
 import os
 import struct
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
-from product import FROM_CONDA, PROGRAM, command, needs, run, with_preloaded
+from product import FROM_CONDA, PROGRAM, command, needs, run, wait_for, with_preloaded
 
 
 @contextmanager
@@ -20,15 +19,6 @@ def running(arguments, **options):
             yield process
         finally:
             process.terminate()
-
-
-def wait_for(condition, *processes):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert all(process.poll() is None for process in processes)
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return result
 
 
 def own_home(**variables):

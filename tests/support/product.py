@@ -7,6 +7,7 @@ import resource
 import shutil
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,15 @@ FROM_CONDA = (PROGRAM.parents[1] / "conda").exists()
 def needs(tool):
     """Marks a test that is skipped without this program; conda-forge lacks some."""
     return pytest.mark.skipif(not shutil.which(tool), reason=f"there is no {tool}")
+
+
+def wait_for(condition, *processes):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert all(process.poll() is None for process in processes)
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return result
 
 
 def command(*arguments):

@@ -4,8 +4,9 @@ import getpass
 import os
 import socket
 import subprocess
-import time
 from contextlib import ExitStack, contextmanager
+
+from product import wait_for
 
 
 def free_port():
@@ -43,13 +44,6 @@ PartitionName=all Nodes=node Default=YES DefMemPerCPU=1000
     (home / "munge.key").write_bytes(os.urandom(128))
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-
-
 @contextmanager
 def cluster(home):
     """Yields the environment in which Slurm's commands address this cluster."""
@@ -66,11 +60,11 @@ def cluster(home):
 
         files = [f"--{kind}-file={home}/munge.{kind}" for kind in ("key", "pid", "seed")]
         start("munged", "--foreground", "--force", f"--socket={home}/munge.socket", *files)
-        wait_until((home / "munge.socket").exists)
+        wait_for((home / "munge.socket").exists)
         start("slurmctld", "-D")
         start("slurmd", "-D", "-N", "node")
         state = ["sinfo", "--noheader", "--format=%T"]
-        wait_until(
+        wait_for(
             lambda: subprocess.run(state, env=environment, capture_output=True).stdout == b"idle\n"
         )
         yield environment

@@ -48,7 +48,7 @@ build_wheel() {
   say "To install: pip install $wheel"
 }
 
-# It is only unpacked for the trial, since installing it would change the machine.
+# The package is only unpacked for the trial, since installing it would change the machine.
 build_debian_package() {
   local trial
   need_debian build test
