@@ -1,12 +1,12 @@
 // The Python module rfiscope._engine: its table of functions, and those that load pipelines.
 
-#include <omp.h>
 #include <pthread.h>
 
 #include "app/python/functions.h"
 #include "config/pipeline_file.h"
 #include "config/setting.h"
 #include "core/resources.h"
+#include "core/threads.h"
 #include "stages/roles.h"
 
 namespace rfiscope::python {
@@ -78,10 +78,8 @@ PyMODINIT_FUNC PyInit__engine() {
        {"make_patches", guarded<make_patches>, METH_VARARGS}}};
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "rfiscope._engine", nullptr, -1,
                                 methods.data()};
-  // A forked child, such as a DataLoader's worker, would wait for ever on its parent's OpenMP
-  // threads. LLVM's runtime must start first, so that its own handler runs before this one.
-  omp_get_max_threads();
-  pthread_atfork(WithoutGil::wait_for_all, nullptr, [] { omp_set_num_threads(1); });
+  // Forked children, such as a DataLoader's workers, run side by side and need one thread each.
+  pthread_atfork(WithoutGil::wait_for_all, nullptr, [] { rfiscope::set_thread_count(1); });
 
   PyObject* module = PyModule_Create(&definition);
   error_type() = PyErr_NewExceptionWithDoc("rfiscope.Error",

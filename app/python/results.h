@@ -4,7 +4,6 @@
 
 #include "app/python/tensor.h"
 #include "fusion/pipeline_batch.h"
-#include "primitives/labels.h"
 
 namespace rfiscope::python {
 
@@ -21,23 +20,9 @@ class Results {
     if (count_ + batch.count() > labels_.length(3) || batch.shape() != shape())
       throw std::logic_error("The pipeline made other images than were planned.");
     const Batch all{batch.layout(), 0, images_.buffer<float>(), labels_.buffer<MaskBits>()};
-    batch.pixels.resolve_into(all.slice(count_, batch.count()));
+    batch.pixels.resolve_into(all.slice(count_, batch.count()),
+                              valid_.buffer<std::uint8_t>().get() + count_ * shape().samples());
     count_ += batch.count();
-  }
-
-  /// Parts the masks, which `add` has put into the labels, into the labels and `valid`.
-  void finish(Backend& backend) const {
-    constexpr std::int64_t kAtOnce = std::int64_t{1} << 33U;
-    const std::int64_t samples = count_ * shape().samples();
-    for (std::int64_t first = 0; first < samples; first += kAtOnce) {
-      const std::int64_t count = std::min(kAtOnce, samples - first);
-      const auto runs =
-          static_cast<int>(divide_up<std::int64_t>(count, sizeof(SplitMasksJob::Run)));
-      backend.run(SplitMasksJob{{1, {1, runs}},
-                                count,
-                                labels_.buffer<MaskBits>().get() + first,
-                                valid_.buffer<std::uint8_t>().get() + first});
-    }
   }
 
  private:

@@ -207,7 +207,6 @@ PyObject* run(PyObject* arguments) {
     if (described.empty()) run_on_arrays(call, deliver);
     for (; first < std::ssize(described); first += pols)
       run_on_described(call, first, *described[first].first, described[first].second, deliver);
-    results.finish(lease.backend());
   }
   return PyLong_FromLong(results.count());
 }

@@ -97,7 +97,6 @@ PyObject* make_patches(PyObject* arguments) {
     const WithoutGil others;
     const std::scoped_lock lock(streamed.opened->reading);
     streamed.source.run(block, key, [&](PipelineBatch& images) { results.add(images); });
-    results.finish(*streamed.backend);
   }
   return PyLong_FromLong(results.count());
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/clipping.h"
 #include "core/text.h"
+#include "primitives/sums.h"
 #include "stages/blank.h"
 #include "stages/roles.h"
 
@@ -24,26 +25,23 @@ bool ExportInspector::is_sampled() const {
   return samples_ <= kThoroughSamples || batches_ % kLaterStride == 1;
 }
 
-void ExportInspector::see_input(const Batch& host, const PipelineBatch& batch,
-                                const Progress& progress) {
-  const Planes planes(host);
-  for (int image = 0; image < host.count; ++image)
-    sources_.add(host.layout, planes.plane(image), planes.masks_of(image));
+void ExportInspector::see_input(PipelineBatch& batch, const Progress& progress) {
+  const Batch& waterfalls = batch.pixels.resolve();
+  sources_.add(batch.backend(), waterfalls);
 
   ++batches_;
   const int pols = batch.state.info.pols;
-  for (int first = 0; first < host.count; first += pols) {
+  for (int first = 0; first < waterfalls.count; first += pols) {
     const bool due = samples_ < kThoroughSamples || (first == 0 && batches_ % kLaterStride == 0);
-    samples_ += pols * host.layout.samples();
+    samples_ += pols * waterfalls.layout.samples();
     if (!due || !idle_.any()) continue;
     idle_.examine(by_itself(batch.slice(first, pols)), progress);
     examined_ += pols;
   }
   if (!is_sampled() || blanks(pipeline_, "zeros")) return;
-  const int last = planes.parts() - 1;
-  for (std::int64_t i = 0; i < host.count * host.layout.samples(); ++i) {
-    const float* sample = planes.values + i * planes.parts();
-    if (planes.masks[i] < kInvalid) ++zeros_.at(sample[0] == 0 && sample[last] == 0 ? 1 : 0);
+  for (const MaskCounts& counts : count_whole_images(batch.backend(), waterfalls, Zeros::all)) {
+    zeros_[0] += static_cast<double>(waterfalls.layout.samples() - counts.invalid - counts.zeros);
+    zeros_[1] += counts.zeros;
   }
 }
 

@@ -15,8 +15,7 @@ class ExportInspector {
   ExportInspector(const Pipeline& pipeline, const Plan& plan)
       : pipeline_(pipeline), idle_(pipeline, plan) {}
 
-  /// `host` holds the batch's waterfalls in host memory.
-  void see_input(const Batch& host, const PipelineBatch& batch, const Progress& progress);
+  void see_input(PipelineBatch& batch, const Progress& progress);
   void see_result(PipelineBatch& batch);
   /// Examines a waterfall of the batch that gave no image.
   void see_dropped(const PipelineBatch& batch, int waterfall, const Progress& progress);

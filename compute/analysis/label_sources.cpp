@@ -2,24 +2,20 @@
 
 #include <algorithm>
 
+#include "primitives/sums.h"
 #include "stages/blank.h"
 #include "stages/flagging/relabel.h"
 #include "stages/roles.h"
 
 namespace rfiscope {
-void LabelSources::add(const Layout& layout, const float* values, const MaskBits* masks) {
-  const std::span all(masks, layout.samples());
-  const std::int64_t labelled = std::ranges::count(all, kLabelled);
-  if (labelled == 0) return;
-  const int last = layout.complex ? 1 : 0;
-  std::int64_t zeros = 0;
-  for (std::int64_t i = 0; i < layout.samples(); ++i) {
-    if (masks[i] == kLabelled && values[(last + 1) * i] == 0 && values[(last + 1) * i + last] == 0)
-      ++zeros;
+
+void LabelSources::add(Backend& backend, const Batch& waterfalls) {
+  for (const auto& [labelled, invalid, zeros] :
+       count_whole_images(backend, waterfalls, Zeros::labelled)) {
+    const bool dead = labelled + invalid == waterfalls.layout.samples();
+    counts_.at(dead ? 1 : 0)[0] += labelled - zeros;
+    counts_.at(dead ? 1 : 0)[1] += zeros;
   }
-  const bool dead = std::ranges::find(all, 0) == all.end();
-  counts_.at(dead ? 1 : 0)[0] += labelled - zeros;
-  counts_.at(dead ? 1 : 0)[1] += zeros;
 }
 
 std::optional<std::string> LabelSources::warning(const Pipeline& pipeline) const {

@@ -5,15 +5,14 @@
 #include <array>
 #include <optional>
 
-#include "core/batch.h"
 #include "core/pipeline.h"
+#include "primitives/backend.h"
 
 namespace rfiscope {
 
 class LabelSources {
  public:
-  /// Adds one waterfall, which must be in host memory.
-  void add(const Layout& layout, const float* values, const MaskBits* masks);
+  void add(Backend& backend, const Batch& waterfalls);
 
   /// Warns if most labels are not RFI and the pipeline keeps them. `mend` makes it blank them.
   std::optional<std::string> warning(const Pipeline& pipeline) const;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/noise_level.h"
+#include "cpu/cpu_backend.h"
 #include "engine/memory_plan.h"
 #include "residuals/whitening.h"
 #include "stages/roles.h"
@@ -70,7 +71,9 @@ class Surveyor {
 
   void add(const WaterfallBatch& waterfalls, const Judged& judged, const Tiling& tiling) {
     Batch images = waterfalls.samples;
+    images.count *= images.layout.slices();
     images.layout.depth = 0;
+    survey_.sources.add(*host_, images);
     measures_noise_ = judged.levels != nullptr;
     for (int image = 0, unit = waterfalls.first_group;
          const WaterfallGroup& part : waterfalls.groups) {
@@ -87,7 +90,6 @@ class Surveyor {
             judged.levels && judged.total_power[image] == windows_[index].pols[pol].powers;
         levels_ = alike ? judged.levels.get() + first : nullptr;
         ++image;
-        survey_.sources.add(image_.layout, image_.values, image_.masks);
         add_image(index, group, tile, pol);
       }
     }
@@ -219,6 +221,7 @@ class Surveyor {
   }
 
   std::span<const WaterfallGroup> groups_;
+  std::unique_ptr<Backend> host_ = make_cpu_backend();
   Survey survey_;  ///< A window is null here if it has changed since the last `so_far`.
   std::vector<WindowSurvey> windows_;
 

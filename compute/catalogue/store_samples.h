@@ -2,26 +2,28 @@
 
 #pragma once
 
-#include <cstring>
-
 #include "catalogue/reader.h"
 #include "core/label_info.h"
+#include "core/wide.h"
 
 namespace rfiscope {
 
 /// Zeroes each sample that is not finite and sets its mask to `kInvalid`. Clears all other masks.
 void mark_invalid(int count, Destination target);
 
+/// `store_values` for complex float32, which most visibilities are.
+void store_complex_floats(const float* numbers, std::int64_t stride, int count, Destination target);
+
 /// Stores `count` samples that lie `stride` numbers apart; a complex one is two neighbouring
 /// numbers. NaN and whatever float32 cannot hold become an invalid zero. Labels are cleared.
 template <class Number>
 void store_values(const Number* numbers, std::int64_t stride, int count, Destination target) {
+  if constexpr (std::is_same_v<Number, float>) {
+    if (target.complex) return store_complex_floats(numbers, stride, count, target);
+  }
   float* __restrict values = target.values;
   if (!target.complex) {
     for (std::int64_t i = 0; i < count; ++i) values[i] = static_cast<float>(numbers[i * stride]);
-  } else if constexpr (std::is_same_v<Number, float>) {
-#pragma GCC unroll 4
-    for (std::int64_t i = 0; i < count; ++i) std::memcpy(values + 2 * i, numbers + i * stride, 8);
   } else {
     for (std::int64_t i = 0; i < count; ++i) {
       values[2 * i] = static_cast<float>(numbers[i * stride]);
@@ -37,7 +39,8 @@ inline void label_all(int count, Destination target) {
 
 /// Labels the samples whose flag is not zero.
 template <class Number>
-void store_labels(const Number* flags, std::int64_t stride, int count, Destination target) {
+RFISCOPE_WIDE void store_labels(const Number* flags, std::int64_t stride, int count,
+                                Destination target) {
   MaskBits* __restrict masks = target.masks;
   const auto add = [&](auto step) {
     for (std::int64_t i = 0; i < count; ++i) masks[i] |= flags[i * step] != 0 ? kLabelled : 0;

@@ -17,9 +17,8 @@ Buffer<std::byte> allocate_host(std::size_t bytes) {
   return {new (std::align_val_t{kCacheLine}) std::byte[bytes],
           [](std::byte* block) { operator delete[](block, std::align_val_t{kCacheLine}); }};
 #endif
-  constexpr std::size_t kLarge = std::size_t{1} << 20U;
   const std::size_t length = round_up(bytes + 1, kCacheLine);
-  if (length < kLarge) {
+  if (length < kLargeBlock) {
     if (void* memory = std::aligned_alloc(kCacheLine, length))
       return {static_cast<std::byte*>(memory), std::free};
   } else if (void* memory =

@@ -1,11 +1,12 @@
 #include "core/threads.h"
 
-#include <omp.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 
 #include "core/text.h"
 
@@ -22,6 +23,25 @@ int quota_of_group(const std::filesystem::path& group) {
   std::ifstream(group / "cpu.max") >> quota_us >> period_us;
   if (quota_us <= 0 || period_us <= 0) return INT_MAX;
   return static_cast<int>(std::min<std::int64_t>((quota_us - 1) / period_us + 1, INT_MAX));
+}
+
+int usable_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? CPU_COUNT(&allowed)
+             : static_cast<int>(std::thread::hardware_concurrency());
+}
+
+std::atomic<int>& chosen_threads() {
+  static std::atomic<int> threads = [] {
+    constexpr int kMostThreads = 1024;
+    // Job scripts set this for all their programs. Numbers after a comma are for nested loops.
+    const char* asked = std::getenv("OMP_NUM_THREADS");
+    const int number = asked != nullptr ? std::atoi(asked) : 0;  // NOLINT(cert-err34-c)
+    if (number > 0) return std::min(number, kMostThreads);
+    return std::min(usable_processors(), processor_quota().value_or(INT_MAX));
+  }();
+  return threads;
 }
 
 }  // namespace
@@ -45,9 +65,11 @@ std::optional<int> processor_quota(const std::filesystem::path& root) {
 }
 
 int thread_count() {
-  static const int most =
-      std::getenv("OMP_NUM_THREADS") != nullptr ? INT_MAX : processor_quota().value_or(INT_MAX);
-  return std::min(omp_get_max_threads(), most);
+  return chosen_threads();
+}
+
+void set_thread_count(int threads) {
+  chosen_threads() = threads;
 }
 
 }  // namespace rfiscope

@@ -1,13 +1,17 @@
-// How many threads to use, and OpenMP loops that carry exceptions back to the calling thread.
+// How many threads to use, and loops that share their tasks among them.
+//
+// Each calling thread has its own team of helpers, which sleep when a loop has not come for a
+// moment. OpenMP's would spin for milliseconds, and only the environment can tell them not to. That
+// takes all the processors while a GPU or a disk does the work.
 
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <exception>
 #include <filesystem>
+#include <functional>
 #include <optional>
-#include <type_traits>
 
 namespace rfiscope {
 
@@ -15,48 +19,39 @@ namespace rfiscope {
 /// `root` holds the directories proc and sys.
 std::optional<int> processor_quota(const std::filesystem::path& root = "/");
 
-/// The threads for a parallel region: OMP_NUM_THREADS, or else the processors within the quota.
-/// OpenMP counts only the processors, so every region must name this in its `num_threads`.
+/// The threads for a loop: OMP_NUM_THREADS, or else the usable processors within the quota.
 int thread_count();
+void set_thread_count(int threads);
 
-/// Keeps the first exception of a parallel region, where an escaping one would end the program.
-class FirstFailure {
- public:
-  bool happened() const { return happened_; }
-
-  /// Runs `work`, unless a thread has already failed.
-  template <class Work>
-  void attempt(const Work& work) noexcept {
-    try {
-      if (!happened_) work();
-    } catch (...) {
-      if (!happened_.exchange(true)) failure_ = std::current_exception();
-    }
-  }
-
-  void rethrow() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  std::atomic<bool> happened_ = false;
-  std::exception_ptr failure_;
+/// One thread's part in a loop.
+struct Seat {
+  bool is_callers;                  ///< Whether this is the thread that began the loop.
+  const std::atomic<bool>& failed;  ///< Whether any of the loop's threads has thrown.
 };
 
+/// Calls `work` on this thread, and on as many of `threads - 1` helpers as arrive before that call
+/// ends. The calls must therefore take their tasks from a common counter. The first exception is
+/// rethrown. A loop inside a loop runs on its one thread.
+void share_work(int threads, const std::function<void(Seat)>& work);
+
 /// Calls `visit(state, task)` for every task, on all threads if `threaded`. Each thread gets its
-/// own `state` from `make_state()`. The first exception skips the other tasks and is rethrown.
+/// own `state` from `make_state()`. The first exception skips the other tasks.
 template <class Make, class Visit>
 void for_each_task(std::int64_t tasks, bool threaded, const Make& make_state, const Visit& visit) {
-  FirstFailure failure;
-#pragma omp parallel if (threaded) num_threads(thread_count())
-  {
-    std::optional<std::invoke_result_t<Make>> state;
-#pragma omp for schedule(guided)
-    for (std::int64_t task = 0; task < tasks; ++task) {
-      failure.attempt([&] { visit(state ? *state : state.emplace(make_state()), task); });
+  const auto threads =
+      static_cast<int>(threaded ? std::min<std::int64_t>(thread_count(), tasks) : 1);
+  std::atomic<std::int64_t> next = 0;
+  share_work(threads, [&](Seat seat) {
+    if (next >= tasks) return;
+    auto state = make_state();
+    // Threads take ever fewer tasks at a time, so that they end together.
+    while (next < tasks) {
+      const std::int64_t count = std::max<std::int64_t>(1, (tasks - next) / (2 * threads));
+      const std::int64_t first = next.fetch_add(count);
+      for (std::int64_t task = first; task < std::min(first + count, tasks) && !seat.failed; ++task)
+        visit(state, task);
     }
-  }
-  failure.rethrow();
+  });
 }
 
 /// Calls `visit(task)` in the same way, without per-thread state.

@@ -1,6 +1,7 @@
 // ChannelsJob on the CPU, one cache-sized tile at a time.
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 
 #include "cpu/jobs.h"
@@ -157,12 +158,13 @@ std::vector<Extremes> measure_images(const RowKernels& kernels, const ChannelsJo
   const Source& source = job.source;
   const Tiling tiles(source.shape, kTileShape);
   std::vector<Extremes> extremes(source.count);
+  std::mutex merging;
   const auto make_worker = [&] { return TileWorker(kernels, job, tile_shape_for(source.shape)); };
   const auto measure = [&](TileWorker& worker, std::int64_t index) {
     const int image = tiles.image_of(index);
     worker.read({.image = image}, tiles[index], std::nullopt);
     const Extremes found = worker.measure();
-#pragma omp critical
+    const std::scoped_lock lock(merging);
     extremes[image].merge(found);
   };
   for_each_task(tiles.per_image() * source.count, worth_sharing(source), make_worker, measure);

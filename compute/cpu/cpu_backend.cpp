@@ -73,7 +73,12 @@ class CpuBackend final : public Backend {
 
  private:
   void dispatch(const GatherJob& job) { cpu::gather(kernels_, job); }
-  void dispatch(const ChannelsJob& job) { cpu::channels(kernels_, job); }
+  void dispatch(const ChannelsJob& job) {
+    if (job.unknown_levels != nullptr) dispatch(job.level_job());
+    cpu::channels(kernels_, job);
+    split_masks(*this, job.target, job.valid);
+  }
+  void dispatch(const WarpedChannelsJob& job) { job.run_in_two_steps(*this); }
   void dispatch(const QuantileJob& job) { cpu::quantile(kernels_, job, *this); }
   void dispatch(const OutlierJob& job) { cpu::flag_outliers(kernels_, job); }
   void dispatch(const FourierJob& job) { cpu::run(job, *this); }

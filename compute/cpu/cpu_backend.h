@@ -1,4 +1,4 @@
-// Creates the back end that runs jobs on the CPU, with OpenMP and SIMD.
+// Creates the back end that runs jobs on the CPU, with threads and SIMD.
 
 #pragma once
 

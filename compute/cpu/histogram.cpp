@@ -1,7 +1,5 @@
 // HistogramJob on the CPU.
 
-#include <omp.h>
-
 #include <algorithm>
 
 #include "core/host_memory.h"
@@ -34,14 +32,15 @@ void run(const HistogramJob& job) {
   const auto runs = divide_up<std::int64_t>(samples, kHistogramRun);
   const bool shared = source.count * samples >= kWorthSharing;
   std::vector<Counts> counts(shared ? thread_count() : 1);
-  for_each_task(source.count * runs, shared, [&](std::int64_t index) {
+  std::atomic<int> arrivals = 0;
+  const auto own_counts = [&] { return counts[arrivals++].data(); };
+  for_each_task(source.count * runs, shared, own_counts, [&](auto* own, std::int64_t index) {
     const auto image = static_cast<int>(index / runs);
     const std::int64_t first = index % runs * kHistogramRun;
     const auto count = static_cast<int>(std::min<std::int64_t>(kHistogramRun, samples - first));
     std::array<int, kHistogramRun> bins;  // NOLINT(*-member-init)
     find_bins(job, source.plane(image, job.plane) + first, source.masks_of(image) + first, count,
               bins.data());
-    auto& own = counts[omp_get_thread_num()];
     for (int i = 0; i < count; ++i) ++own[bins[i]];
   });
   for (const auto& own : counts) {

@@ -47,6 +47,28 @@ void for_each_strip(const Source& source, const Visit& visit) {
       [&](Strip& strip, std::int64_t index) { visit(strip, tiles.image_of(index), tiles[index]); });
 }
 
+/// Returns the histogram that `add(index, bins)` makes of all the indices below `count`.
+template <class Count, class Add>
+std::vector<Count> count_in_bins(std::int64_t count, std::size_t bins, bool threaded,
+                                 const Add& add) {
+  constexpr std::int64_t kRun = 4096;
+  std::vector<std::vector<Count>> by_thread(threaded ? thread_count() : 1);
+  std::atomic<int> arrivals = 0;
+  for_each_task(
+      divide_up(count, kRun), threaded,
+      [&] { return (by_thread[arrivals++] = std::vector<Count>(bins)).data(); },
+      [&](Count* own, std::int64_t run) {
+        const Add local = add;  // A copy, which the stores cannot alias.
+        const std::int64_t end = std::min(count, (run + 1) * kRun);
+        for (std::int64_t index = run * kRun; index < end; ++index) local(index, own);
+      });
+  std::vector<Count> all = std::move(by_thread.front());
+  all.resize(bins);
+  for (const std::vector<Count>& own : std::span(by_thread).subspan(1))
+    std::transform(own.begin(), own.end(), all.begin(), all.begin(), std::plus());
+  return all;
+}
+
 void gather(const RowKernels& kernels, const GatherJob& job);
 void channels(const RowKernels& kernels, const ChannelsJob& job);
 void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory);

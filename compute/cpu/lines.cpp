@@ -74,11 +74,12 @@ void run(const GrowJob& job) {
 }
 
 void run(const TallyJob& job) {
-  unsigned long long* counts = job.counts;
-#pragma omp parallel for num_threads(thread_count()) \
-    reduction(+ : counts[ : TallyJob::kValues]) if (job.samples >= kWorthSharing)
-  for (std::int64_t i = 0; i < job.samples; ++i)
-    counts[job.label_info[i]] += job.masks[i] < kInvalid ? 1 : 0;
+  const std::vector<std::uint64_t> counts =
+      count_in_bins<std::uint64_t>(job.samples, TallyJob::kValues, job.samples >= kWorthSharing,
+                                   [job](std::int64_t i, std::uint64_t* bins) {
+                                     bins[job.label_info[i]] += job.masks[i] < kInvalid ? 1 : 0;
+                                   });
+  for (int value = 0; value < TallyJob::kValues; ++value) job.counts[value] += counts[value];
 }
 
 }  // namespace rfiscope::cpu

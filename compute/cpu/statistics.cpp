@@ -1,6 +1,4 @@
-// QuantileJob, OutlierJob and CountJob on the CPU.
-
-#include <omp.h>
+// QuantileJob and OutlierJob on the CPU.
 
 #include <algorithm>
 #include <bit>
@@ -30,7 +28,7 @@ struct Shortlist {
   std::uint32_t below = 0;
 };
 
-Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool share_work) {
+Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool threaded) {
   Shortlist list;
   if (keys.size() < kWorthBinning) {
     std::ranges::copy_if(keys, std::back_inserter(list.keys), [](float key) { return key >= 0; });
@@ -38,10 +36,10 @@ Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool 
     return list;
   }
 
-  std::vector<std::uint32_t> histogram(kBins);
+  std::vector<std::uint32_t> histogram = count_in_bins<std::uint32_t>(
+      std::ssize(keys), kBins, threaded,
+      [keys](std::int64_t i, std::uint32_t* bins) { ++bins[bin_of(keys[i])]; });
   std::uint32_t* bins = histogram.data();
-#pragma omp parallel for num_threads(thread_count()) if (share_work) reduction(+ : bins[ : kBins])
-  for (const float key : keys) ++bins[bin_of(key)];
   std::partial_sum(bins, bins + kBins / 2, bins);
   list.total = bins[kBins / 2 - 1];
   if (list.total == 0) return list;
@@ -55,8 +53,9 @@ Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool 
   list.keys.resize(bins[first + more] - list.below);
   std::atomic<std::size_t> listed = 0;
   constexpr std::size_t kRun = 4096;
-#pragma omp parallel for num_threads(thread_count()) if (share_work)
-  for (std::size_t start = 0; start < keys.size(); start += kRun) {
+  const auto runs = static_cast<std::int64_t>(divide_up(keys.size(), kRun));
+  for_each_task(runs, threaded, [&](std::size_t run) {
+    const std::size_t start = run * kRun;
     // Every key is stored and only some are counted: a branch here would be unpredictable.
     std::array<float, kRun> found;  // NOLINT(*-member-init)
     std::size_t count = 0;
@@ -65,12 +64,12 @@ Shortlist shortlist(std::span<const float> keys, const Quantile& quantile, bool 
       count += bin_of(key) - first <= more ? 1 : 0;
     }
     std::copy_n(found.data(), count, list.keys.data() + listed.fetch_add(count));
-  }
+  });
   return list;
 }
 
-float select_key(std::span<const float> keys, const Quantile& quantile, bool share_work) {
-  Shortlist list = shortlist(keys, quantile, share_work);
+float select_key(std::span<const float> keys, const Quantile& quantile, bool threaded) {
+  Shortlist list = shortlist(keys, quantile, threaded);
   if (list.total == 0) return 0;
   const std::uint32_t rank = quantile.rank(list.total, false);
   const auto lower = list.keys.begin() + (rank - list.below);
@@ -117,8 +116,12 @@ void quantile(const RowKernels& kernels, const QuantileJob& job, Backend& memory
 
   const int threads = worth_sharing(source) ? thread_count() : 1;
   const Buffer<float> all_keys = memory.allocate<float>(padded.samples() * threads);
-  for_each_task(source.count, threads > 1, make_strip, [&](Strip& strip, int image) {
-    float* keys = all_keys.get() + key_count * omp_get_thread_num();
+  std::atomic<int> arrivals = 0;
+  const auto make_room = [&] {
+    return std::pair(Strip(source), all_keys.get() + key_count * arrivals++);
+  };
+  for_each_task(source.count, threads > 1, make_room, [&](auto& room, int image) {
+    auto& [strip, keys] = room;
     for (std::int64_t tile = 0; tile < tiles.per_image(); ++tile) {
       find_keys(kernels, job.quantile, strip, image, tiles[tile], padded, keys);
     }
@@ -143,25 +146,6 @@ void flag_outliers(const RowKernels& kernels, const OutlierJob& job) {
         masks[col] = job.relabel(row.masks[col], amplitudes[col], centre, spread);
       }
     }
-  });
-}
-
-void run(const CountJob& job) {
-  const Source& source = job.source;
-  MaskCounts* counts = job.counts;
-  const Tiling tiles(source.shape, strip_shape(source.shape));
-  const auto make_strip = [&] { return Strip(source); };
-  for_each_task(source.count, worth_sharing(source), make_strip, [&](Strip& strip, int image) {
-    MaskCounts found;
-    for (std::int64_t index = 0; index < tiles.per_image(); ++index) {
-      const Tile tile = tiles[index];
-      strip.load(image, tile);
-      for (int i = 0; i < tile.shape.rows; ++i) {
-        for (const MaskBits mask_bits : std::span(strip.row(i).masks, tile.shape.cols))
-          found.add(mask_bits);
-      }
-    }
-    counts[image] = found;
   });
 }
 

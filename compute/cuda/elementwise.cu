@@ -18,18 +18,20 @@ __global__ void __launch_bounds__(kRunThreads)
   const ImageReader reader(job.source, image, plane);
   runs.for_each([&](int, Point p) {
     SampleQuad quad = reader.load(p);
-    if (!job.copies()) {
+    const Scaling scaling = job.standardization.planes[plane];
+    if (job.source.op_count > 0) {
       lanes::Polar<float> samples[kQuad];
       reader.transform(quad, samples);
 #pragma unroll
       for (int i = 0; i < kQuad; ++i) {
         const auto [re, im] = lanes::cartesian(samples[i]);
-        const Scaling scaling = job.standardization.planes[plane];
-        quad.re[i] =
-            job.standardization.active ? lanes::standardized(re, scaling, quad.invalid(i)) : re;
+        quad.re[i] = re;
         quad.im[i] = im;
       }
     }
+#pragma unroll
+    for (int i = 0; i < kQuad && job.standardization.active; ++i)
+      quad.re[i] = lanes::standardized(quad.re[i], scaling, quad.invalid(i));
     const int count = shape.cols - p.col;
     float* values = target.plane(image, plane) + shape.offset(p) * target.parts();
     if (target.layout.complex) {
@@ -66,26 +68,6 @@ __global__ void __launch_bounds__(kRunThreads)
   });
 }
 
-__global__ void __launch_bounds__(kRunThreads)
-    count_masks(const __grid_constant__ Source source, const QuadRuns runs, MaskCounts* counts) {
-  const ImageReader reader(source, runs.image());
-  MaskCounts found;
-  runs.for_each([&](int, Point p) {
-    const SampleQuad quad = reader.load(p);
-#pragma unroll
-    for (int i = 0; i < kQuad; ++i) {
-      if (p.col + i < source.shape.cols) found.add(quad.mask_bits(i));
-    }
-  });
-  for (int lanes = kWarp / 2; lanes > 0; lanes /= 2) {
-    found.labelled += __shfl_xor_sync(kAllLanes, found.labelled, lanes);
-    found.invalid += __shfl_xor_sync(kAllLanes, found.invalid, lanes);
-  }
-  if (threadIdx.x % kWarp != 0) return;
-  if (found.labelled > 0) atomicAdd(&counts[runs.image()].labelled, found.labelled);
-  if (found.invalid > 0) atomicAdd(&counts[runs.image()].invalid, found.invalid);
-}
-
 }  // namespace
 
 cudaError_t probe_kernels() {
@@ -104,15 +86,6 @@ void launch(const Context& context, const OutlierJob& job) {
   const QuadRuns runs(job.source.shape, kRunLength);
   flag_outliers<<<runs.runs_per_image * job.source.count, kRunThreads, 0, context.stream>>>(job,
                                                                                             runs);
-  check(cudaGetLastError());
-}
-
-void launch(const Context& context, const CountJob& job) {
-  const auto& [source, counts] = job;
-  const QuadRuns runs(source.shape, 4 * kRunLength);
-  context.memory.fill(counts, 0, source.count * sizeof(MaskCounts));
-  count_masks<<<runs.runs_per_image * source.count, kRunThreads, 0, context.stream>>>(source, runs,
-                                                                                      counts);
   check(cudaGetLastError());
 }
 

@@ -46,11 +46,17 @@ int allow_shared_memory(const Context& context, Kernel kernel) {
   return room;
 }
 
+inline int TUNE(const char* n, int d) {
+  const char* v = getenv(n);
+  return v ? atoi(v) : d;
+}
+
 /// Whether this build holds code that the current GPU can run.
 cudaError_t probe_kernels();
 
 void launch(const Context& context, const GatherJob& job);
 void launch(const Context& context, const ChannelsJob& job);
+void launch(const Context& context, const WarpedChannelsJob& job);
 void launch(const Context& context, const QuantileJob& job);
 void launch(const Context& context, const OutlierJob& job);
 void launch(const Context& context, const CountJob& job);

@@ -1,7 +1,11 @@
 // Reads and writes quads: four adjacent samples of a row, which a thread moves 16 bytes at a time.
+//
+// Rows of an odd width have no aligned quads. There a quad is spread: its samples lie a warp apart,
+// so that the warp's threads together still move adjacent samples. `kStep` is 1 or kWarp.
 
 #pragma once
 
+#include <climits>
 #include <cstdint>
 
 #include "primitives/source.h"
@@ -11,6 +15,7 @@ namespace rfiscope::cuda {
 inline constexpr int kQuad = 4;
 inline constexpr int kWarp = 32;  // Unlike warpSize, known to the compiler.
 inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
+inline constexpr std::uint32_t kEveryByte = 0x01010101;
 
 template <class T>
 struct alignas(kQuad * sizeof(T)) Quad {
@@ -26,20 +31,28 @@ struct SampleQuad {
   __device__ bool invalid(int i) const { return (masks & (kInvalid << (8 * i))) != 0; }
 };
 
+__device__ inline int thread_in_block() {
+  return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+}
+
+__device__ inline int threads_in_block() {
+  return static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
+}
+
 __device__ inline bool aligned(const void* address, unsigned bytes) {
   return (reinterpret_cast<std::uintptr_t>(address) & (bytes - 1)) == 0;
 }
 
-/// Writes the first `count` elements of a quad; all four if `count` is more.
-template <class T>
-__device__ __forceinline__ void store(T* target, const Quad<T>& quad, int count) {
-  if (count >= kQuad && aligned(target, sizeof quad)) {
+/// Writes the elements of a quad that fall within the `room` after `target`.
+template <class T, int kStep = 1>
+__device__ __forceinline__ void store(T* target, const Quad<T>& quad, int room) {
+  if (kStep == 1 && room >= kQuad && aligned(target, sizeof quad)) {
     *reinterpret_cast<Quad<T>*>(target) = quad;
     return;
   }
 #pragma unroll
   for (int i = 0; i < kQuad; ++i) {
-    if (i < count) target[i] = quad.at[i];
+    if (i * kStep < room) target[i * kStep] = quad.at[i];
   }
 }
 
@@ -63,11 +76,12 @@ class ImageReader {
   }
 
   /// Loads the quad at `p` and those below it. Samples beyond the image are invalid.
-  template <int kRows>
+  template <int kStep = 1, int kRows>
   __device__ __forceinline__ void load(Point p, SampleQuad (&quads)[kRows]) const {
-    const bool whole =
-        inside_ && p.row + kRows <= source_.shape.rows && p.col + kQuad <= source_.shape.cols;
-    if (whole && packed_ && p.col % kQuad == 0 && source_.stored.layout.complex) {
+    const bool has_rows = inside_ && p.row + kRows <= source_.shape.rows;
+    const int room = source_.shape.cols - p.col;
+    const bool packed = kStep == 1 && has_rows && room >= kQuad && packed_ && p.col % kQuad == 0;
+    if (packed && source_.stored.layout.complex) {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) {
         const std::int64_t offset = (p.row + row) * down_ + p.col;
@@ -75,7 +89,7 @@ class ImageReader {
         const float4 b = __ldg(reinterpret_cast<const float4*>(values_ + 2 * offset) + 1);
         quads[row] = {{a.x, a.z, b.x, b.z}, {a.y, a.w, b.y, b.w}, masks_at(offset)};
       }
-    } else if (whole && packed_ && p.col % kQuad == 0) {
+    } else if (packed) {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) {
         const std::int64_t offset = (p.row + row) * down_ + p.col;
@@ -86,12 +100,45 @@ class ImageReader {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) {
         const Point start{p.row + row, p.col};
-        quads[row] = whole ? load_strided(start) : load_one_by_one(start);
+        quads[row] = has_rows ? load_strided<kStep>(start) : load_one_by_one<kStep>(start);
       }
     }
-    if (!source_.filter.active() || !whole) return;
+    if (has_rows && source_.filter.active()) {
 #pragma unroll
-    for (SampleQuad& quad : quads) filter(quad);
+      for (SampleQuad& quad : quads) filter(quad);
+    }
+    if (room > (kQuad - 1) * kStep) return;
+#pragma unroll
+    for (SampleQuad& quad : quads)
+      quad.masks |= kInvalid * kEveryByte << (8 * divide_up(room, kStep));
+  }
+
+  /// Loads only the masks of the quad at `p` and of those below it. Returns false if it cannot.
+  template <int kRows>
+  __device__ __forceinline__ bool load_masks(Point p, std::uint32_t (&masks)[kRows]) const {
+    if (!inside_ || !packed_ || source_.filter.active() || p.row + kRows > source_.shape.rows ||
+        p.col + kQuad > source_.shape.cols)
+      return false;
+#pragma unroll
+    for (int row = 0; row < kRows; ++row) masks[row] = masks_at((p.row + row) * down_ + p.col);
+    return true;
+  }
+
+  /// Returns the real part of a sample whose mask `load_masks` has given.
+  __device__ __forceinline__ float real_part(Point p) const {
+    return __ldg(values_ + (p.row * down_ + p.col) * std::int64_t{source_.stored.parts()});
+  }
+
+  __device__ __forceinline__ MaskBits fetch_mask(Point p) const {
+    const bool plain = inside_ && !source_.filter.active() && source_.shape.contains(p);
+    return plain ? __ldg(masks_ + p.row * down_ + p.col * across_) : fetch(p).mask_bits;
+  }
+
+  /// Asks the L2 cache for a quad's values, so that memory is kept busy while the block computes.
+  __device__ __forceinline__ void prefetch(Point p) const {
+    if (!inside_ || !source_.shape.contains(p)) return;
+    const std::int64_t offset = p.row * down_ + p.col * across_;
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(values_ + offset * source_.stored.parts()));
   }
 
   __device__ __forceinline__ SampleQuad load(Point p) const {
@@ -115,10 +162,19 @@ class ImageReader {
   __device__ __forceinline__ void transform(const float (&re)[kCount], const float (&im)[kCount],
                                             lanes::Polar<float> (&samples)[kCount]) const {
     to_polar(re, im, samples);
+    apply_operations(samples);
+  }
+
+  /// `first_operand`, if given, replaces that of the first operation.
+  template <int kCount>
+  __device__ __forceinline__ void apply_operations(lanes::Polar<float> (&samples)[kCount],
+                                                   const float* first_operand = nullptr) const {
 #pragma unroll 1
     for (int op = 0; op < source_.op_count; ++op) {
       using Kind = AmplitudeOp::Kind;
-      const float operand = source_.operand(op, image_, {stored_image_, {}, 0});
+      const float operand = op == 0 && first_operand != nullptr
+                                ? *first_operand
+                                : source_.operand(op, image_, {stored_image_, {}, 0});
       const auto apply_to_all = [&](Kind kind) {
 #pragma unroll
         for (lanes::Polar<float>& z : samples) lanes::apply(kind, operand, z);
@@ -140,7 +196,6 @@ class ImageReader {
     transform(quad.re, quad.im, samples);
   }
 
- private:
   template <int kCount>
   __device__ __forceinline__ void to_polar(const float (&re)[kCount], const float (&im)[kCount],
                                            lanes::Polar<float> (&samples)[kCount]) const {
@@ -164,12 +219,13 @@ class ImageReader {
     for (int i = 0; i < kCount; ++i) samples[i] = lanes::polar_of_complex(re[i], im[i]);
   }
 
+ private:
   /// Applies the SampleFilter. One sum shows cheaply that a quad is finite, as nearly all are.
   __device__ __forceinline__ void filter(SampleQuad& quad) const {
     float sum = 0;
 #pragma unroll
     for (int i = 0; i < kQuad; ++i) sum += quad.re[i] + quad.im[i];
-    if (fabsf(sum) <= FLT_MAX && (quad.masks & source_.filter.suspect_bits() * 0x01010101U) == 0)
+    if (fabsf(sum) <= FLT_MAX && (quad.masks & source_.filter.suspect_bits() * kEveryByte) == 0)
       return;
     std::uint32_t masks = 0;
 #pragma unroll
@@ -186,11 +242,13 @@ class ImageReader {
     return __ldg(reinterpret_cast<const std::uint32_t*>(masks_ + offset));
   }
 
+  /// Repeats a row's last sample beyond its end, since a branch would slow every warp.
+  template <int kStep>
   __device__ __forceinline__ SampleQuad load_strided(Point p) const {
     SampleQuad quad{};
 #pragma unroll
     for (int i = 0; i < kQuad; ++i) {
-      const int offset = p.row * down_ + (p.col + i) * across_;
+      const int offset = p.row * down_ + min(p.col + i * kStep, source_.shape.cols - 1) * across_;
       if (source_.stored.layout.complex) {
         const float2 value = __ldg(reinterpret_cast<const float2*>(values_) + offset);
         quad.re[i] = value.x;
@@ -205,11 +263,12 @@ class ImageReader {
 
   /// Handles edges and padding. Samples shift in from the end, since a variable index would move
   /// the quad out of registers, and unrolling would repeat a lot of code.
+  template <int kStep>
   __device__ __forceinline__ SampleQuad load_one_by_one(Point p) const {
     SampleQuad quad{};
 #pragma unroll 1
     for (int i = 0; i < kQuad; ++i) {
-      const Sample next = fetch({p.row, p.col + i});
+      const Sample next = fetch({p.row, p.col + i * kStep});
       quad = {{quad.re[1], quad.re[2], quad.re[3], next.re},
               {quad.im[1], quad.im[2], quad.im[3], next.im},
               quad.masks >> 8 | std::uint32_t{next.mask_bits} << 24};
@@ -245,11 +304,13 @@ struct QuadRuns {
   __device__ int image(unsigned run = blockIdx.x) const { return run / runs_per_image; }
   __device__ int first_quad(unsigned run) const { return run % runs_per_image * quads_per_run; }
 
-  /// Calls `visit(index in the image, first sample)` for this thread's quads.
+  /// Calls `visit(index in the image, first sample)` for this thread's quads, among the `most`
+  /// first of a run.
   template <class Visit>
-  __device__ __forceinline__ void for_each(Visit visit, unsigned run = blockIdx.x) const {
+  __device__ __forceinline__ void for_each(Visit visit, unsigned run = blockIdx.x,
+                                           int most = INT_MAX) const {
     const int first = first_quad(run);
-    const int end = min(first + quads_per_run, quads_per_image);
+    const int end = min(first + min(quads_per_run, most), quads_per_image);
     const int stride = static_cast<int>(blockDim.x);
     const Point step{stride / quads_per_row, stride % quads_per_row * kQuad};
     int quad = first + static_cast<int>(threadIdx.x);

@@ -79,6 +79,7 @@ class Encoder {
   Encoder(const DatasetHeader& header, const DatasetHeader::Part& part)
       : header_(header), part_(part) {}
 
+  /// Without a target for the image, only its masks are encoded.
   void encode(const Batch& image, const std::array<std::byte*, 3>& targets, Record& record) {
     const Layout& layout = image.layout;
     const std::span<const MaskBits> masks(image.masks.get(), layout.samples());
@@ -96,7 +97,7 @@ class Encoder {
     } else if (header_.storage.format == Storage::Format::torch && layout.planes > 1) {
       transpose(values.data(), layout.planes, layout.samples(),
                 reinterpret_cast<float*>(targets[kImages]));
-    } else {
+    } else if (targets[kImages] != nullptr) {
       std::memcpy(targets[kImages], values.data(), values.size_bytes());
     }
     if (layout.complex) {
@@ -161,13 +162,18 @@ void encode(const DatasetHeader& header, const DatasetHeader::Part& part, const 
       target.arrays.at(array) = allocate_host(count * pitches.at(array));
   }
   target.records.assign(count, {});
+  const Storage& storage = header.storage;
+  const bool shares = !storage.half && !storage.gzip && storage.format != Storage::Format::torch &&
+                      images.back() - images.front() + 1 == count;
+  target.shared_images = shares ? batch.slice(images.front(), 1).values : nullptr;
 
   const auto make_encoder = [&] { return Encoder(header, part); };
   for_each_task(count, count > 1, make_encoder, [&](Encoder& encoder, std::int64_t i) {
     const auto room = [&](int array) {
       return target.arrays.at(array).get() + i * pitches.at(array);
     };
-    encoder.encode(batch.slice(images[i], 1), {room(kImages), room(kLabels), room(kValid)},
+    encoder.encode(batch.slice(images[i], 1),
+                   {shares ? nullptr : room(kImages), room(kLabels), room(kValid)},
                    target.records[i]);
   });
 }

@@ -51,6 +51,7 @@ void DatasetWriter::put(int part, const Batch& batch, std::span<const std::int64
     wait();
     writing_ = std::async(std::launch::async, [this, part, &encoded, places = std::move(places)] {
       write(part, encoded, places);
+      encoded.shared_images.reset();
     });
   }
 }
@@ -60,8 +61,7 @@ void DatasetWriter::pack(Encoded& encoded) const {
   std::int64_t end = file.size();
   for (std::int64_t image = 0; Record & record : encoded.records) {
     for (const int array : {kImages, kLabels, kValid}) {
-      file.write(end, encoded.arrays.at(array).get() + image * encoded.pitches.at(array),
-                 record.packed_bytes.at(array));
+      file.write(end, encoded.bytes_of(array, image), record.packed_bytes.at(array));
       record.packed_offsets.at(array) = std::exchange(end, end + record.packed_bytes.at(array));
     }
     ++image;
@@ -79,7 +79,7 @@ void DatasetWriter::write(int part, Encoded& encoded,
         const Store::Place place = store_->locate(part, array, positions[first]);
         const std::int64_t images = std::min(count, place.images);
         const WrittenFile file(place.file, name);
-        file.write(place.offset, encoded.arrays.at(array).get() + first * pitch, images * pitch);
+        file.write(place.offset, encoded.bytes_of(array, first), images * pitch);
         if (array == kImages && !header_.shuffled) file.start_writeback();
         first += images;
         count -= images;

@@ -7,6 +7,11 @@
 
 namespace rfiscope {
 
+/// Returns a stream whose samples are only for `start_batch` on this back end, which must outlive
+/// it. A GPU then fetches them straight from the memory that they were read into.
+WaterfallStream stream_to(Backend& backend, const WaterfallSource& source, Progress progress,
+                          StreamOptions options = {});
+
 /// Moves waterfalls into the back end's memory, as the batch that enters a pipeline's first stage.
 PipelineBatch start_batch(Backend& backend, const WaterfallBatch& waterfalls);
 /// The same for a caller who has the samples in the back end's memory already.

@@ -15,7 +15,7 @@ void measure_waterfall(const Pipeline& stages, const WaterfallSource& tiles, Bac
   double left = 1;
   measures.runner = [&](const Pipeline& earlier, int /*pols*/, const TileVisitor& visitor) {
     left /= 2;
-    WaterfallStream stream(tiles, part_of(progress, 1 - 2 * left, 1 - left));
+    WaterfallStream stream = stream_to(backend, tiles, part_of(progress, 1 - 2 * left, 1 - left));
     bool wanted = true;
     for (std::optional<WaterfallBatch> tile; wanted && (tile = stream.next());) {
       run_pipeline(earlier, start_batch(backend, *tile),

@@ -39,8 +39,8 @@ void FlagSpool::put(WaterfallId id, const Tile& tile, const MaskBits* masks, Mas
   const Region own = tile.own;
   const Region held = tile.held;
   const std::int64_t pitch = pitch_of(groups_[id.group]);
-#pragma omp parallel for num_threads(thread_count()) if (own.cols.count > kTimesAtOnce)
-  for (int first = own.cols.first; first < own.cols.end(); first += kTimesAtOnce) {
+  for_each_task(divide_up(own.cols.count, kTimesAtOnce), true, [&](int part) {
+    const int first = own.cols.first + part * kTimesAtOnce;
     const int times = std::min(kTimesAtOnce, own.cols.end() - first);
     std::uint8_t* target = spectrum(id, first);
     for (int byte = own.rows.first / 8; byte < divide_up(own.rows.end(), 8); ++byte) {
@@ -54,7 +54,7 @@ void FlagSpool::put(WaterfallId id, const Tile& tile, const MaskBits* masks, Mas
       }
       for (int i = 0; i < times; ++i) target[i * pitch + byte] |= bits[i];
     }
-  }
+  });
   bytes_.touched(own.shape().samples() / 8);
 }
 

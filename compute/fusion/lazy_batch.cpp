@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "primitives/gather.h"
+#include "primitives/split_masks.h"
 #include "primitives/sums.h"
+#include "primitives/warped_channels.h"
 
 namespace rfiscope {
 
@@ -22,6 +24,7 @@ int LazyBatch::count() const {
 
 Layout LazyBatch::layout() const {
   if (const auto& channels = common_.channels) {
+    if (channels->warp) return channels->warp->target.layout;
     const int view = channels->views.empty() ? 0 : channels->views.front();
     return {viewed(channels->crop_shape, view), channels->recipe.feature_count, false};
   }
@@ -41,20 +44,38 @@ const Batch& LazyBatch::resolve() {
       is_past_amplitudes()) {
     Batch target = backend().allocate_batch(layout(), count());
     resolve_into(target);
+    const bool known_valid = common_.known_valid;
     replace(std::move(target));
+    common_.known_valid = known_valid;
   }
   return common_.stored;
 }
 
-void LazyBatch::resolve_into(const Batch& target) {
-  if (common_.channels) {
-    resolve_channels(target);
-  } else {
-    backend().run(GatherJob{source_before_channels(), common_.standardization, Planes(target)});
-  }
+void LazyBatch::resolve_into(const Batch& target, std::uint8_t* valid) {
+  if (common_.channels) return resolve_channels(target, valid);
+  find_levels();
+  backend().run(GatherJob{source_before_channels(), common_.standardization, Planes(target)});
+  split_masks(backend(), Planes(target), valid);
 }
 
-void LazyBatch::resolve_channels(const Batch& target) {
+void LazyBatch::find_levels() {
+  if (!lacks_levels()) return;
+  QuantileJob job{source_before_channels(), common_.unknown_levels->value(),
+                  common_.ops.front().levels.get()};
+  job.source.op_count = 0;
+  backend().run(job);
+  common_.unknown_levels->reset();
+}
+
+/// Sets the job's `warps`, and returns the buffer that holds them.
+Buffer<Warp> LazyBatch::upload_warps(WarpJob& job) {
+  for (int image = 0; Warp & warp : warps_) warp.image = image++;
+  Buffer<Warp> table = backend().upload(warps_);
+  job.warps = table.get();
+  return table;
+}
+
+void LazyBatch::resolve_channels(const Batch& target, std::uint8_t* valid) {
   const PendingChannels& channels = common_.channels.value();
   const Buffer<ImageWindow> crops = backend().upload(crops_);
   ChannelsJob job{.source = source_before_channels(),
@@ -67,9 +88,21 @@ void LazyBatch::resolve_channels(const Batch& target) {
                   .crop_shape = channels.crop_shape,
                   .view_count = pending_views(),
                   .standardization = common_.standardization,
-                  .target = Planes(target)};
+                  .target = Planes(target),
+                  .valid = valid};
   std::ranges::copy(channels.views, job.views.begin());
-  backend().run(job);
+  if (lacks_levels()) {
+    job.unknown_levels = common_.ops.front().levels.get();
+    job.level_quantile = common_.unknown_levels->value();
+  }
+  if (channels.warp) {
+    WarpedChannelsJob warped{job, *channels.warp};
+    const Buffer<Warp> warps = upload_warps(warped.warp);
+    backend().run(warped);
+  } else {
+    backend().run(job);
+  }
+  if (lacks_levels()) common_.unknown_levels->reset();
 }
 
 void LazyBatch::replace(Batch images) {
@@ -81,6 +114,7 @@ void LazyBatch::replace(Batch images) {
 
 Source LazyBatch::source() {
   if (is_past_amplitudes()) resolve();
+  find_levels();
   return source_before_channels();
 }
 
@@ -102,14 +136,29 @@ Source LazyBatch::source_before_channels() {
   return source;
 }
 
-std::vector<MaskCounts> LazyBatch::count_masks() {
-  if (!common_.channels || !common_.channels->views.empty() || !windows_.empty() || crops_.empty())
-    return count_masks_of(backend(), source());
-  // Making channels changes no mask, so the same crops of their input give the same counts.
-  LazyBatch input(common_);
-  input.common_.window_shape = common_.channels->crop_shape;
-  input.windows_ = crops_;
-  return count_masks_of(backend(), input.source_before_channels());
+std::vector<MaskCounts> LazyBatch::count_masks(Zeros zeros) {
+  const auto& channels = common_.channels;
+  // Neither amplitude operations nor channels change a mask, so their input gives the same counts.
+  const bool input_serves =
+      zeros != Zeros::none
+          ? common_.ops.empty() && !is_past_amplitudes()
+          : !channels || (channels->views.empty() && (windows_.empty() || crops_.empty()));
+  if (!input_serves) resolve();
+  CountJob job{source_before_channels(), zeros};
+  const Buffer<ImageWindow> crops = backend().upload(crops_);
+  Buffer<Warp> warps;
+  if (channels && crops) {
+    job.source.windows = crops.get();
+    job.source.count = count();
+    job.source.shape = channels->crop_shape;
+  }
+  if (channels && channels->warp) {
+    job.warp = *channels->warp;
+    warps = upload_warps(job.warp);
+  }
+  std::vector<MaskCounts> counts = count_masks_of(backend(), job);
+  common_.known_valid = std::ranges::count(counts, 0U, &MaskCounts::invalid) == std::ssize(counts);
+  return counts;
 }
 
 Buffer<float> LazyBatch::quantile(const Quantile& quantile) {
@@ -120,7 +169,20 @@ Buffer<float> LazyBatch::quantile(const Quantile& quantile) {
 
 void LazyBatch::blank_labelled() {
   if (!ops_keep_zero() || is_past_amplitudes()) resolve();
+  find_levels();
   common_.filter.blanks_labelled = true;
+  common_.known_valid = false;
+}
+
+bool LazyBatch::take_blanking() {
+  find_levels();
+  return std::exchange(common_.filter.blanks_labelled, false);
+}
+
+void LazyBatch::divide_by_quantile(const Quantile& wanted) {
+  if (is_past_amplitudes() || !common_.ops.empty()) return map_amplitude({}, quantile(wanted));
+  map_amplitude({}, backend().allocate<float>(count()));
+  common_.unknown_levels = std::make_shared<std::optional<Quantile>>(wanted);
 }
 
 void LazyBatch::map_amplitude(AmplitudeOp op, Buffer<float> levels) {
@@ -142,9 +204,21 @@ void LazyBatch::standardize(const Standardization& standardization) {
 }
 
 void LazyBatch::warp(WarpJob job, std::vector<Warp> warps, const Triple& extents) {
+  find_levels();
+  const bool picks = !job.sampling.linear && job.sampling.outside == 0;
+  const bool pads =
+      job.sampling.boundary == Boundary::constant || job.sampling.boundary == Boundary::zero;
+  if (ends_in_channels() && picks && job.elastic_step_count == 0) {
+    job.source.layout = layout();
+    job.target.layout = layout().resized(extents);
+    add_scratch_bytes(layout().bytes());
+    common_.channels.value().warp = job;
+    warps_ = std::move(warps);
+    common_.known_valid = common_.known_valid && !pads;
+    return;
+  }
   // Picking the nearest sample commutes with amplitude operations, which can then stay pending.
-  const bool commutes =
-      !job.sampling.linear && job.sampling.outside == 0 && ops_keep_zero() && windows_.empty();
+  const bool commutes = picks && ops_keep_zero() && windows_.empty();
   const bool whole = !common_.windows_are_crops &&
                      std::ranges::count(windows_, 0, &ImageWindow::view) == std::ssize(windows_);
   if (!whole || common_.filter.active() || (!common_.ops.empty() && !commutes) ||
@@ -161,8 +235,10 @@ void LazyBatch::warp(WarpJob job, std::vector<Warp> warps, const Triple& extents
   job.target = Planes(target);
   backend().run(job);
   std::vector<PendingOp> ops = std::move(common_.ops);
+  const bool known_valid = common_.known_valid && !pads;
   replace(std::move(target));
   common_.ops = std::move(ops);
+  common_.known_valid = known_valid;
 }
 
 }  // namespace rfiscope

@@ -10,8 +10,7 @@
 #include "fusion/patch_grid.h"
 #include "primitives/backend.h"
 #include "primitives/channels.h"
-#include "primitives/statistics.h"
-#include "primitives/warp.h"
+#include "primitives/mask_counts.h"
 
 namespace rfiscope {
 
@@ -25,7 +24,8 @@ struct ChannelLimits {
 /// Stored images and a list of pending operations. Operations stay pending for as long as they come
 /// in this order, which one kernel can do in one pass over memory:
 ///
-///     blanking -> windows -> amplitude operations -> channels -> crops -> views -> standardization
+///     blanking -> windows -> amplitude operations -> channels -> crops -> views or a warp
+///         -> standardization
 ///
 /// An operation that does not fit first resolves the pending ones. Copies share their buffers.
 class LazyBatch {
@@ -47,12 +47,15 @@ class LazyBatch {
 
   /// Applies all pending operations, and returns the images.
   const Batch& resolve();
-  /// Resolves into the caller's memory. This batch must not be used afterwards.
-  void resolve_into(const Batch& target);
+  /// Resolves into the caller's memory. This batch must not be used afterwards. With `valid`, the
+  /// masks are parted as by SplitMasksJob.
+  void resolve_into(const Batch& target, std::uint8_t* valid = nullptr);
   /// Lets a kernel read the images with the pending operations applied, until this batch changes.
   Source source();
-  /// Counts each image's labelled and invalid samples, if possible without resolving.
-  std::vector<MaskCounts> count_masks();
+  /// Counts each image's labelled, invalid and zero samples, if possible without resolving.
+  std::vector<MaskCounts> count_masks(Zeros zeros = Zeros::none);
+  /// Whether an earlier count has shown that no sample is invalid.
+  bool is_known_valid() const { return common_.known_valid; }
   /// Returns a quantile of each image's amplitudes, in the back end's memory.
   Buffer<float> quantile(const Quantile& quantile);
 
@@ -64,11 +67,17 @@ class LazyBatch {
   /// Makes the labelled samples invalid.
   void blank_labelled();
   /// Returns whether labelled samples still need blanking, and leaves that to the caller's kernel.
-  bool take_blanking() { return std::exchange(common_.filter.blanks_labelled, false); }
+  bool take_blanking();
   /// `levels`, if given, has the operand for each image.
   void map_amplitude(AmplitudeOp op, Buffer<float> levels = nullptr);
+  /// Divides each image by a quantile of its amplitudes, which the kernel that makes the channels
+  /// may find on its way.
+  void divide_by_quantile(const Quantile& quantile);
   void make_channels(const ChannelRecipe& recipe, ChannelLimits limits = {});
   void standardize(const Standardization& standardization);
+  /// Resamples each image through its own coordinate map. It stays pending only after channels, and
+  /// only if it picks the nearest sample.
+  void warp(WarpJob job, std::vector<Warp> warps, const Triple& extents);
 
   // Operations that are computed at once.
 
@@ -84,8 +93,6 @@ class LazyBatch {
     backend().run(job);
     replace(std::move(target));
   }
-  /// Continues with each image resampled through its own coordinate map.
-  void warp(WarpJob job, std::vector<Warp> warps, const Triple& extents);
 
  private:
   // The operations that change which images there are. The geometry must follow them, so only
@@ -108,7 +115,8 @@ class LazyBatch {
     ChannelRecipe recipe;
     ChannelLimits limits;
     Shape crop_shape;
-    std::vector<int> views;  ///< Empty until some are asked for.
+    std::vector<int> views;       ///< Empty until some are asked for.
+    std::optional<WarpJob> warp;  ///< With the layouts of its source and target, but no buffers.
   };
 
   /// The part that does not grow with the number of images, and is cheap to copy into a slice.
@@ -120,9 +128,12 @@ class LazyBatch {
     bool windows_are_crops = false;  ///< Otherwise each window shows a whole stored image.
     Padding padding;
     std::vector<PendingOp> ops;
+    /// The quantile that gives the first operation its levels, until some copy has found them.
+    std::shared_ptr<std::optional<Quantile>> unknown_levels;
     std::optional<PendingChannels> channels;
     Standardization standardization;
     bool rescaled = false;
+    bool known_valid = false;
     std::int64_t written_bytes = 0;
   };
 
@@ -134,14 +145,24 @@ class LazyBatch {
   int pending_views() const;
   bool windows_transpose() const;
   bool can_pad(Padding padding) const;
+  /// Whether channels are pending, and nothing after them but crops and a standardization.
+  bool ends_in_channels() const {
+    return common_.channels && common_.channels->views.empty() && !common_.channels->warp;
+  }
+  bool lacks_levels() const {
+    return common_.unknown_levels && common_.unknown_levels->has_value();
+  }
+  void find_levels();
   Source source_before_channels();
-  void resolve_channels(const Batch& target);
+  Buffer<Warp> upload_warps(WarpJob& job);
+  void resolve_channels(const Batch& target, std::uint8_t* valid);
   void list_windows();
 
   Common common_;
   std::vector<ImageWindow> windows_;  ///< Empty while the images are the stored ones.
   Buffer<ImageWindow> window_table_;  ///< `windows_` in the back end's memory, made when needed.
   std::vector<ImageWindow> crops_;    ///< Cut from the pending channels; empty for whole images.
+  std::vector<Warp> warps_;           ///< One for each image, while a warp is pending.
 };
 
 }  // namespace rfiscope

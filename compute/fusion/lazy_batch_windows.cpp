@@ -32,6 +32,7 @@ void LazyBatch::list_windows() {
   if (common_.channels ||
       std::ranges::any_of(common_.ops, &AmplitudeOp::levels_by_window, &PendingOp::op))
     resolve();
+  find_levels();
   if (windows_.empty()) windows_ = whole_images(count());
   window_table_.reset();
 }
@@ -53,7 +54,8 @@ void LazyBatch::cut(const PatchGrid& grid) {
   const Shape whole = layout().shape;
   const bool pads = grid.rows.back() + grid.patch.rows > whole.rows ||
                     grid.cols.back() + grid.patch.cols > whole.cols;
-  if (common_.channels && common_.channels->views.empty() && !pads) {
+  if (ends_in_channels() && !pads) {
+    find_levels();
     crops_ = cut_each(crops_.empty() ? whole_images(count()) : crops_, whole, grid);
     common_.channels->crop_shape = grid.patch;
     return;
@@ -63,11 +65,14 @@ void LazyBatch::cut(const PatchGrid& grid) {
   windows_ = cut_each(windows_, common_.window_shape, grid);
   common_.window_shape = grid.patch;
   common_.windows_are_crops = true;
-  if (pads) common_.padding = grid.padding;
+  if (!pads) return;
+  common_.padding = grid.padding;
+  if (grid.padding.rows == Boundary::constant || grid.padding.cols == Boundary::constant)
+    common_.known_valid = false;
 }
 
 void LazyBatch::orient(std::span<const int> views, bool mixes_shapes) {
-  if (common_.channels && common_.channels->views.empty() && !mixes_shapes) {
+  if (ends_in_channels() && !mixes_shapes) {
     common_.channels->views.assign(views.begin(), views.end());
     return;
   }
@@ -91,14 +96,26 @@ void LazyBatch::multiply(int copies) {
 }
 
 void LazyBatch::keep(std::span<const int> images) {
+  const auto keep_entries = [&](auto& entries) {
+    for (std::size_t kept = 0; const int image : images) entries[kept++] = entries[image];
+    entries.resize(images.size());
+  };
+  if (common_.channels && common_.channels->views.empty() && !images.empty()) {
+    find_levels();
+    if (crops_.empty()) crops_ = whole_images(count());
+    keep_entries(crops_);
+    if (!warps_.empty()) keep_entries(warps_);
+    return;
+  }
   list_windows();
-  for (std::size_t kept = 0; const int image : images) windows_[kept++] = windows_[image];
-  windows_.resize(images.size());
+  keep_entries(windows_);
   if (images.empty()) common_.stored.count = 0;
 }
 
 LazyBatch LazyBatch::slice(int first, int images) const {
+  if (lacks_levels()) LazyBatch(*this).find_levels();
   LazyBatch part(common_);
+  if (!warps_.empty()) part.warps_.assign(warps_.begin() + first, warps_.begin() + first + images);
   // Works backwards through the pending operations, to the images that the channels are made from.
   first /= pending_views();
   images /= pending_views();
@@ -132,6 +149,7 @@ LazyBatch LazyBatch::representative() const {
   if (!windows_.empty())
     one.windows_ = {{.view = std::ranges::max(windows_, {}, &ImageWindow::view).view}};
   if (!crops_.empty()) one.crops_ = {ImageWindow{}};
+  if (!warps_.empty()) one.warps_ = {warps_.front()};
   if (auto& channels = one.common_.channels; channels && !channels->views.empty())
     channels->views.resize(1);
   return one;

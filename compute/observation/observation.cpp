@@ -7,8 +7,8 @@
 #include "core/text.h"
 #include "formats/simulator/simulator.h"
 #include "observation/flag_backups.h"
+#include "observation/host_samples.h"
 #include "observation/selection/filter.h"
-#include "observation/transpose.h"
 
 namespace rfiscope {
 namespace {
@@ -39,6 +39,14 @@ void combine_products(const WaterfallGroup::Pol& pol, std::int64_t samples, Dest
       target.weights[i] = std::min(target.weights[i], second.weights[i]) > 0
                               ? 4 / (1 / target.weights[i] + 1 / second.weights[i])
                               : 0;
+  }
+}
+
+void clear_weights(std::span<const ReadRegion> regions) {
+  for (const ReadRegion& region : regions) {
+    if (region.target.weights != nullptr)
+      std::fill_n(region.target.weights, std::int64_t{region.times.count} * region.channels.count,
+                  0);
   }
 }
 
@@ -260,13 +268,6 @@ void Observation::read(std::span<const ReadRequest> requests, const Progress& pr
   struct SecondProduct {
     ReadRequest request;
     HostSamples samples;
-    std::vector<float> weights;
-
-    Destination start() {
-      Destination target = samples.start();
-      if (!weights.empty()) target.weights = weights.data();
-      return target;
-    }
   };
   std::deque<SecondProduct> seconds;
   for (const ReadRequest& request : requests) {
@@ -274,15 +275,14 @@ void Observation::read(std::span<const ReadRequest> requests, const Progress& pr
     const std::vector<WaterfallGroup::Product> products = group.pols[request.pol].products();
     add_regions(group, products.front().index, request.target);
     if (products.size() == 1) continue;
-    const std::int64_t samples = group.layout().samples();
-    seconds.push_back({request,
-                       {samples, group.complex},
-                       std::vector<float>(request.target.weights != nullptr ? samples : 0)});
-    add_regions(group, products.back().index, seconds.back().start());
+    seconds.push_back(
+        {request, {group.layout().samples(), group.complex, request.target.weights != nullptr}});
+    add_regions(group, products.back().index, seconds.back().samples.start());
   }
   const double share = 1.0 / static_cast<double>(regions_by_file.size());
   for (double done = 0; const auto& [file, regions] : regions_by_file) {
     const CrashContext crash_context(files_[file]->name);
+    if (!files_[file]->has_weights) clear_weights(regions);
     reader(file).read(regions, part_of(progress, done, done + share));
     done += share;
     reader(file);  // Throws if another program changed the file during the read.
@@ -293,7 +293,7 @@ void Observation::read(std::span<const ReadRequest> requests, const Progress& pr
   }
   for (SecondProduct& second : seconds) {
     const auto& [group, pol, target] = second.request;
-    combine_products(group->pols[pol], group->layout().samples(), target, second.start());
+    combine_products(group->pols[pol], group->layout().samples(), target, second.samples.start());
   }
   for (const InputStamp& stamp : std::span(stamps_).subspan(input_.files.size()))
     stamp.require_unchanged();

@@ -35,15 +35,17 @@ std::deque<Span> runs_of(std::span<const WaterfallGroup> groups, Span all, std::
 }  // namespace
 
 PassReader::PassReader(Observation& observation, std::span<const WaterfallGroup> groups,
-                       PassSizes sizes, Progress progress, bool with_label_info)
+                       PassSizes sizes, Progress progress, bool with_label_info,
+                       const HostAllocator& allocate)
     : observation_(observation),
       groups_(groups),
       batch_bytes_(sizes.batch_bytes),
       progress_(std::move(progress)),
-      with_label_info_(with_label_info),
-      with_weights_(sizes.with_weights && observation.has_weights()) {
+      with_label_info_(with_label_info) {
+  const bool with_weights = sizes.with_weights && observation.has_weights();
+  memory_.fill(ReusedSamples(allocate, with_weights));
   // A complex sample and its mask take 9 bytes, and its weight another 4.
-  if (with_weights_) sizes.pass_bytes = sizes.pass_bytes / 13 * 9;
+  if (with_weights) sizes.pass_bytes = sizes.pass_bytes / 13 * 9;
   reads_ahead_ = std::ranges::all_of(groups_, [&](const WaterfallGroup& group) {
     return bytes_in_pass(group) <= sizes.pass_bytes / 2;
   });
@@ -55,18 +57,13 @@ PassReader::PassReader(Observation& observation, std::span<const WaterfallGroup>
   passes_ = runs_of(groups_, {0, static_cast<int>(groups_.size())}, sizes.pass_bytes, false);
 }
 
-Destination PassReader::read(std::size_t pass, const Progress& progress) {
+HostSamples PassReader::read(std::size_t pass, const Progress& progress) {
   hdf5::prepare_library();
   const auto members = groups_.subspan(passes_[pass].first, passes_[pass].count);
   const std::size_t half = reads_ahead_ ? pass % 2 : 0;
-  Destination start =
-      memory_.at(half).for_samples(samples_of(members), members.front().complex).start();
-  if (with_weights_) {
-    weights_.at(half).assign(samples_of(members), 0);
-    start.weights = weights_.at(half).data();
-  }
+  HostSamples start = memory_.at(half).for_samples(samples_of(members), members.front().complex);
   std::vector<ReadRequest> requests;
-  Destination target = start;
+  Destination target = start.start();
   for (const WaterfallGroup& group : members) {
     for (int pol = 0; pol < std::ssize(group.pols); ++pol) {
       requests.push_back({&group, pol, target});
@@ -83,6 +80,7 @@ void PassReader::begin_pass() {
     progress_((passes_[pass].first + kReadingShare * share * passes_[pass].count) /
               static_cast<double>(groups_.size()));
   };
+  spectra_.reset();
   if (ahead_.valid()) {
     while (ahead_.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
       report_reading(0);
@@ -119,8 +117,8 @@ std::optional<SpectrumRun> PassReader::next() {
   run_ = runs_left_.front();
   runs_left_.pop_front();
   report(0);
-  SpectrumRun run{groups_.subspan(run_.first, run_.count), run_.first, spectra_};
-  spectra_ = spectra_.from(samples_of(run.groups));
+  SpectrumRun run{groups_.subspan(run_.first, run_.count), run_.first, spectra_.value()};
+  spectra_ = run.spectra.from(samples_of(run.groups));
   return run;
 }
 
@@ -130,8 +128,8 @@ double flagged_fraction(Observation& observation, Memory memory, const Progress&
   const Tiling tiling(observation.groups(), {}, sizes.pass_bytes / 2);
   PassReader reader(observation, tiling.units(), sizes, progress);
   while (const std::optional<SpectrumRun> run = reader.next()) {
-    flagged += std::count_if(run->spectra.masks, run->spectra.masks + samples_of(run->groups),
-                             [](MaskBits bits) { return bits & kLabelled; });
+    flagged += std::ranges::count_if(std::span(run->spectra.masks.get(), samples_of(run->groups)),
+                                     [](MaskBits bits) { return bits & kLabelled; });
   }
   return static_cast<double>(flagged) / static_cast<double>(samples_of(observation.groups()));
 }

@@ -16,7 +16,9 @@ struct WaterfallBatch {
   std::vector<WaterfallIdentity> identities;           ///< One for each waterfall.
   std::shared_ptr<const std::vector<FileName>> files;  ///< All the observation's files, for edits.
 
-  Batch samples;                 ///< Host memory, ordered (channel, time).
+  Batch samples;  ///< Host memory, ordered (channel, time).
+  /// If set, `samples` has no buffers, and these are the waterfalls as (time, channel).
+  std::optional<Batch> spectra;
   Buffer<LabelInfo> label_info;  ///< One for each sample; null unless scores or edits need it.
   Buffer<float> weights;         ///< As (time, channel); null unless they were asked for and vary.
 

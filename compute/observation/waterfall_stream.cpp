@@ -3,22 +3,26 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/host_memory.h"
+#include "core/threads.h"
+#include "observation/transpose.h"
 
 namespace rfiscope {
 namespace {
 
-/// Returns a copy of some waterfalls' weights, or null if each waterfall has only one value.
-Buffer<float> varying_weights(const float* weights, const Batch& waterfalls) {
-  if (weights == nullptr) return nullptr;
+/// Whether any waterfall has more than one value among its weights.
+bool weights_vary(const float* weights, const Batch& waterfalls) {
   const std::int64_t each = waterfalls.layout.samples();
-  bool vary = false;
-  for (const float* own = weights; own != weights + waterfalls.count * each; own += each)
-    vary = vary || std::memcmp(own, own + 1, (each - 1) * sizeof(float)) != 0;
-  if (!vary) return nullptr;
-  auto copy =
-      std::reinterpret_pointer_cast<float>(allocate_host(waterfalls.count * each * sizeof(float)));
-  std::copy_n(weights, waterfalls.count * each, copy.get());
+  std::atomic<bool> vary = false;
+  for_each_task(waterfalls.count, true, [&](std::int64_t waterfall) {
+    const float* own = weights + waterfall * each;
+    if (!vary && std::memcmp(own, own + 1, (each - 1) * sizeof(float)) != 0) vary = true;
+  });
+  return vary;
+}
+
+Buffer<float> copy_of(const Buffer<float>& numbers, std::int64_t count) {
+  auto copy = std::reinterpret_pointer_cast<float>(allocate_host(count * sizeof(float)));
+  std::copy_n(numbers.get(), count, copy.get());
   return copy;
 }
 
@@ -41,9 +45,9 @@ WaterfallBatch describe_waterfalls(const Observation& observation,
 WaterfallStream::WaterfallStream(const WaterfallSource& source, Progress progress,
                                  StreamOptions options)
     : source_(source),
-      options_(options),
+      options_(std::move(options)),
       reader_(source.observation, source.groups, source.sizes, std::move(progress),
-              options.with_label_info) {}
+              options_.with_label_info, options_.allocate_passes) {}
 
 std::optional<WaterfallBatch> WaterfallStream::next() {
   const std::optional<SpectrumRun> run = reader_.next();
@@ -53,12 +57,24 @@ std::optional<WaterfallBatch> WaterfallStream::next() {
   batch.largest = source_.largest;
 
   const Layout& layout = batch.samples.layout;
+  const HostSamples& spectra = run->spectra;
+  if (spectra.weights && weights_vary(spectra.weights.get(), batch.samples))
+    batch.weights = spectra.weights;
+  if (options_.keep_spectra && !options_.with_label_info && source_.edits.empty() &&
+      layout.depth == 0) {
+    batch.spectra = {{layout.shape.transposed(), 1, layout.complex},
+                     batch.samples.count,
+                     spectra.values,
+                     spectra.masks};
+    return batch;
+  }
+
+  if (batch.weights) batch.weights = copy_of(batch.weights, samples_of(run->groups));
   const HostSamples& images = memory_.for_samples(samples_of(run->groups), layout.complex);
-  transpose_spectra(run->spectra, layout.shape, batch.samples.count * layout.slices(),
+  transpose_spectra(spectra.start(), layout.shape, batch.samples.count * layout.slices(),
                     images.start());
   batch.samples.values = images.values;
   batch.samples.masks = images.masks;
-  batch.weights = varying_weights(run->spectra.weights, batch.samples);
   if (options_.with_label_info) batch.make_label_info(options_.keep_own_flags);
   batch.paint(source_.edits);
   return batch;
@@ -68,7 +84,7 @@ WaterfallBatch read_group(Observation& observation, WaterfallGroup group, std::o
                           const Edits& edits, const Progress& progress, StreamOptions options,
                           PassSizes sizes) {
   if (pol && !group.cube) group.pols = {group.pols.at(*pol)};
-  return WaterfallStream({observation, edits, sizes, {&group, 1}}, progress, options)
+  return WaterfallStream({observation, edits, sizes, {&group, 1}}, progress, std::move(options))
       .next()
       .value();
 }

@@ -28,6 +28,10 @@ struct StreamOptions {
   bool with_label_info = false;
   /// Keeps the data files' flags beside those of label files. It needs `with_label_info`.
   bool keep_own_flags = false;
+  /// Yields `spectra` in place of `samples` where the host need not look at them, so that a GPU can
+  /// transpose them. See `stream_to` in engine/run_stream.h.
+  bool keep_spectra = false;
+  HostAllocator allocate_passes = allocate_host;
 };
 
 /// Yields the source's waterfalls in order, with the edits applied.

@@ -40,7 +40,8 @@ void Gallery::list(const Frame& frame, Backend& backend, const Progress& progres
         1.0, static_cast<double>(thumbnails_.size()) / static_cast<double>(frame.plan.images)));
     Batch flat = batch.pixels.resolve();
     flat.layout = {{flat.layout.slices() * flat.layout.shape.rows, flat.layout.shape.cols}};
-    for (int image = 0; const auto [labelled, invalid] : count_masks_of(backend, Source(flat))) {
+    for (int image = 0;
+         const auto [labelled, invalid, zeros] : count_masks_of(backend, {Source(flat)})) {
       const ImageTrace& trace = batch.geometry.traces()[image++];
       thumbnails_.push_back(
           {static_cast<int>(thumbnails_.size()),

@@ -173,7 +173,7 @@ Picture PreviewRunner::input(Frame& frame, const Picture& result) {
       if (state.flagged) {
         frame.score.emplace().add(batch);
         if (!frame.subject.pictures_only) frame.noise_likeness.emplace().add(*own_input_, batch);
-        const auto [labelled, invalid] = batch.pixels.count_masks().front();
+        const auto [labelled, invalid, zeros] = batch.pixels.count_masks().front();
         frame.flagged_share =
             labelled / std::max(1.0, static_cast<double>(batch.shape().samples() - invalid));
       }

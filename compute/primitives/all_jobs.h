@@ -18,8 +18,10 @@
 #include "primitives/plane_statistics.h"
 #include "primitives/resample.h"
 #include "primitives/sky_fit.h"
+#include "primitives/split_masks.h"
 #include "primitives/statistics.h"
 #include "primitives/warp.h"
+#include "primitives/warped_channels.h"
 
 namespace rfiscope {
 
@@ -37,18 +39,18 @@ using GridJobs =
     JobList<CutJob, InterquartileMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob, MaskLinesJob,
             RelabelJob, LabelsFromInfoJob, ShareLabelsJob, InjectJob, StrengthJob, TintJob,
             ShrinkTintsJob, ComposeJob, DifferenceJob, SumJob, FingerprintJob, SplitMasksJob,
-            ThresholdPredictionsJob, MaskPredictionsJob, ZeroRowsJob, DeadTimesJob, BlankMarginsJob,
-            ProbeJob, HashJob, LoadPiecesJob, StoreResidualsJob, PieceLevelsJob, StoreLevelsJob,
+            ThresholdPredictionsJob, MaskPredictionsJob, DeadTimesJob, BlankMarginsJob, ProbeJob,
+            HashJob, LoadPiecesJob, StoreResidualsJob, PieceLevelsJob, StoreLevelsJob,
             DifferencesJob, FlattenPiecesJob, MisfitJob, ReleaseBlobsJob, WeighJob, GatherDelaysJob,
             PeaksJob, AdmitModesJob, KeepSkyJob, ScatterDelaysJob, TakeStepJob, LoneSamplesJob,
             HysteresisJob, AddLabelsJob, TransposeMasksJob, TailsJob, LabelChannelsJob>;
 
 /// The jobs for which each back end has code of its own, declared in its jobs.h.
 using KernelJobs =
-    JobList<GatherJob, ChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob, WarpJob, NoiseJob,
-            SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob, PasteJob, TexelJob,
-            SumThresholdJob, LinePowerJob, GrowJob, TallyJob, HistogramJob, LineMediansJob,
-            TrimmedSumsJob, StepSumsJob, RunsJob, TransformLinesJob>;
+    JobList<GatherJob, ChannelsJob, WarpedChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob,
+            WarpJob, NoiseJob, SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob, PasteJob,
+            TexelJob, SumThresholdJob, LinePowerJob, GrowJob, TallyJob, HistogramJob,
+            LineMediansJob, TrimmedSumsJob, StepSumsJob, RunsJob, TransformLinesJob>;
 
 /// Calls `GridJobs::visit`, and throws if the job is not in that list.
 template <class Visitor>

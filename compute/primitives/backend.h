@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/batch.h"
+#include "core/host_memory.h"
 #include "core/image.h"
 
 namespace rfiscope {
@@ -51,8 +52,12 @@ class Backend {
   virtual void set_batch_bytes(std::int64_t bytes) { batch_bytes_ = bytes; }
 
   virtual Buffer<std::byte> allocate_bytes(std::size_t bytes) = 0;
+  /// Allocates host memory that copies fastest. It pays only if the memory is used many times. Any
+  /// thread may use the allocator.
+  virtual HostAllocator transfer_allocator() const { return allocate_host; }
   virtual void fill(void* target, std::uint8_t byte, std::size_t bytes) = 0;
   virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
+  /// The host may reuse its memory at once, unless that is from `transfer_allocator`.
   virtual void copy_in(void* target, const void* host, std::size_t bytes) = 0;
   /// Waits for earlier jobs.
   virtual void copy_out(void* host, const void* source, std::size_t bytes) = 0;

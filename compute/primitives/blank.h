@@ -4,30 +4,9 @@
 
 #include "core/tile.h"
 #include "primitives/grid.h"
-#include "primitives/source.h"
+#include "primitives/mask_counts.h"
 
 namespace rfiscope {
-
-enum class Zeros : std::uint8_t { none, labelled, all };
-
-RFISCOPE_SHARED bool blanks_zero(Zeros zeros, MaskBits mask_bits) {
-  return zeros == Zeros::all || (zeros == Zeros::labelled && mask_bits == kLabelled);
-}
-
-/// Sets `found` to 1 for each row that has a zero to be blanked.
-struct ZeroRowsJob {
-  Grid grid;
-  Planes source;
-  Zeros zeros = Zeros::none;
-  std::uint8_t* found = nullptr;
-
-  RFISCOPE_SHARED void operator()(int image, Point p) const {
-    if (!blanks_zero(zeros, source.masks_of(image)[grid.shape.offset(p)])) return;
-    const int parts = source.layout.complex ? 2 : 1;
-    const float* value = source.values + parts * grid.at(image, p);
-    if (value[0] == 0 && value[parts - 1] == 0) found[grid.row(image, p)] = 1;
-  }
-};
 
 /// Sets `dead` for each time whose samples are all labelled or invalid. The grid has one row.
 struct DeadTimesJob {
@@ -75,7 +54,7 @@ struct BlankJob {
     const Parts<kParts> value = source.samples_of<kParts>(image)[at];
     const MaskBits mask_bits = source.masks_of(image)[at];
     const bool blanked = dead[std::int64_t{image} * source.layout.shape.cols + p.col] != 0 ||
-                         (value.front() == 0 && value.back() == 0 && blanks_zero(zeros, mask_bits));
+                         (value.front() == 0 && value.back() == 0 && includes(zeros, mask_bits));
     target.samples_of<kParts>(image)[at] = blanked ? Parts<kParts>{} : value;
     target.masks_of(image)[at] = blanked ? kInvalid : mask_bits;
   }

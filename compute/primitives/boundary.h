@@ -26,7 +26,8 @@ RFISCOPE_SHARED int fold_index(int index, int length, Boundary boundary) {
   const int mirror = boundary == Boundary::symmetric ? 2 * length - 1 : 2 * length - 2;
   int period = boundary == Boundary::symmetric ? mirror + 1 : mirror;
   if (boundary == Boundary::wrap) period = length;
-  int folded = index % period;
+  // Most indices lie within one period, and a division is slow.
+  int folded = index >= -period && index < period ? index : index % period;
   if (folded < 0) folded += period;
   return folded < length ? folded : mirror - folded;
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "primitives/gather.h"
+#include "primitives/statistics.h"
 
 namespace rfiscope {
 
@@ -104,6 +105,10 @@ struct ScalarLogAmplitude {
 /// Makes the channels of a source's images, and writes each view of each crop of them.
 struct ChannelsJob {
   Source source;
+  /// If set, these are the levels of the source's first operation, and the job must find them
+  /// first, as this quantile of the images before that operation. There are then no `crops`.
+  float* unknown_levels = nullptr;
+  Quantile level_quantile;
   ChannelRecipe recipe;
   /// Percentiles of each source image, if the recipe scales by percentile.
   const float* amplitude_lows = nullptr;
@@ -117,6 +122,13 @@ struct ChannelsJob {
   std::array<int, 4> views{};  ///< Only views 0 to 3.
   Standardization standardization;
   Planes target;
+  std::uint8_t* valid = nullptr;  ///< If set, the masks are parted as by SplitMasksJob.
+
+  QuantileJob level_job() const {
+    QuantileJob job{source, level_quantile, unknown_levels};
+    job.source.op_count = 0;
+    return job;
+  }
 
   RFISCOPE_SHARED ImageWindow crop(int index) const {
     return crops != nullptr ? crops[index] : ImageWindow{index, {}, 0};

@@ -169,41 +169,6 @@ struct StrengthJob {
   }
 };
 
-/// Splits masks into labels, in place, and a plane that is 1 where a sample is valid.
-struct SplitMasksJob {
-  /// The 16 mask bytes that a GPU thread moves at once. Both arrays must be aligned like this.
-  struct alignas(16) Run {
-    std::array<std::uint32_t, 4> words;
-  };
-
-  Grid grid;  ///< One row, with a point per Run. The last may be short.
-  std::int64_t samples = 0;
-  MaskBits* masks = nullptr;
-  std::uint8_t* valid = nullptr;
-
-  RFISCOPE_SHARED void operator()(int /*image*/, Point p) const {
-    constexpr std::uint32_t kOnes = 0x01010101;
-    const std::int64_t first = std::int64_t{p.col} * sizeof(Run);
-    if (samples - first < static_cast<std::int64_t>(sizeof(Run))) {
-      for (std::int64_t at = first; at < samples; ++at) {
-        valid[at] = masks[at] < kInvalid ? 1 : 0;
-        masks[at] &= kLabelled;
-      }
-      return;
-    }
-    Run labels = reinterpret_cast<const Run*>(masks)[p.col];
-    Run good{};
-    std::uint32_t any = 0;
-    for (int i = 0; i < 4; ++i) {
-      any |= labels.words[i];
-      good.words[i] = ~labels.words[i] >> 1U & kOnes;
-      labels.words[i] &= kOnes;
-    }
-    reinterpret_cast<Run*>(valid)[p.col] = good;
-    if ((any & ~kOnes) != 0) reinterpret_cast<Run*>(masks)[p.col] = labels;
-  }
-};
-
 /// Adds to `counts` a histogram of the valid samples' LabelInfo bytes.
 struct TallyJob {
   static constexpr int kValues = 256;

@@ -1,4 +1,4 @@
-// The jobs that find each image's quantiles, label its outliers and count its masked samples.
+// The jobs that find each image's quantiles and label its outliers.
 
 #pragma once
 
@@ -43,21 +43,6 @@ struct OutlierJob {
         (mask_bits & kInvalid) == 0 && lanes::abs(amplitude - centre) > limit * spread;
     return (mask_bits & kInvalid) | (outlier ? kLabelled : 0);
   }
-};
-
-struct MaskCounts {
-  std::uint32_t labelled = 0;  ///< Counts only valid samples.
-  std::uint32_t invalid = 0;
-
-  RFISCOPE_SHARED void add(MaskBits mask_bits) {
-    labelled += mask_bits == kLabelled ? 1 : 0;
-    invalid += (mask_bits & kInvalid) != 0 ? 1 : 0;
-  }
-};
-
-struct CountJob {
-  Source source;
-  MaskCounts* counts = nullptr;
 };
 
 namespace lanes {

@@ -73,10 +73,18 @@ std::vector<unsigned long long> tally(Backend& backend, const MaskBits* masks,
   return backend.download(counts, TallyJob::kValues);
 }
 
-std::vector<MaskCounts> count_masks_of(Backend& backend, const Source& source) {
-  const Buffer<MaskCounts> counts = backend.allocate<MaskCounts>(source.count);
-  backend.run(CountJob{source, counts.get()});
-  return backend.download(counts, source.count);
+std::vector<MaskCounts> count_masks_of(Backend& backend, CountJob job) {
+  const Buffer<MaskCounts> counts = backend.allocate<MaskCounts>(job.source.count);
+  backend.fill(counts.get(), 0, job.source.count * sizeof(MaskCounts));
+  job.counts = counts.get();
+  backend.run(job);
+  return backend.download(counts, job.source.count);
+}
+
+std::vector<MaskCounts> count_whole_images(Backend& backend, Batch images, Zeros zeros) {
+  images.layout.shape.rows *= images.layout.slices();
+  images.layout.depth = 0;
+  return count_masks_of(backend, {Source(images), zeros});
 }
 
 }  // namespace rfiscope

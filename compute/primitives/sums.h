@@ -4,6 +4,7 @@
 
 #include "core/label_info.h"
 #include "primitives/backend.h"
+#include "primitives/mask_counts.h"
 #include "primitives/plane_statistics.h"
 #include "primitives/statistics.h"
 
@@ -16,7 +17,9 @@ Sums sum_plane(Backend& backend, const Batch& batch, int plane, float above = -I
 std::vector<SumsByLabel> sum_lines(Backend& backend, const Batch& image, const MaskBits* labels,
                                    Span rows, Span cols, int axis, int step);
 
-std::vector<MaskCounts> count_masks_of(Backend& backend, const Source& source);
+std::vector<MaskCounts> count_masks_of(Backend& backend, CountJob job);
+/// The same for stored images, or cubes with all their slices.
+std::vector<MaskCounts> count_whole_images(Backend& backend, Batch images, Zeros zeros);
 
 /// Returns a 256-bin histogram of `bytes` over the valid samples.
 std::vector<unsigned long long> tally(Backend& backend, const MaskBits* masks,

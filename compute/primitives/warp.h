@@ -138,6 +138,16 @@ struct WarpJob {
     }
   }
 
+  /// Returns the input sample that is nearest to `p` of an image without elastic steps. Beyond a
+  /// constant boundary, its row or its column is negative.
+  RFISCOPE_SHARED Point nearest_input(const Warp& warp, Point p) const {
+    const Shape shape = source.layout.shape;
+    return {fold_index(FixedCoordinate::nearest(warp.input[kRowAxis].at(0, p)), shape.rows,
+                       sampling.boundary),
+            fold_index(FixedCoordinate::nearest(warp.input[kColAxis].at(0, p)), shape.cols,
+                       sampling.boundary)};
+  }
+
   /// Returns the offset of `p` in the slice at `start`, or -1 beyond a constant boundary.
   RFISCOPE_SHARED std::int64_t offset(std::int64_t start, Point p) const {
     const Shape shape = source.layout.shape;

@@ -55,6 +55,9 @@ class DeadTimes {
     });
   }
   bool is_possible() const { return !suspects_.empty(); }
+  int shortest_run() const {
+    return std::max(fewest_, std::ranges::min(suspects_, {}, &Span::count).count);
+  }
 
   /// Sets `dead` to 1 at the dead times. It stands for the times from `first` on.
   void mark(std::span<std::uint8_t> dead, int first) const {
@@ -116,13 +119,20 @@ bool has_any(const Table& table) {
   return std::ranges::count(table, 1) > 0;
 }
 
-bool has_zeros(PipelineBatch& batch, Zeros zeros) {
-  if (zeros == Zeros::none) return false;
-  const std::int64_t rows = std::int64_t{batch.count()} * batch.shape().rows;
-  const auto found = batch.backend().upload(Table(rows));
-  batch.backend().run(ZeroRowsJob{
-      {batch.count(), batch.shape()}, Planes(batch.pixels.resolve()), zeros, found.get()});
-  return has_any(batch.backend().download(found, rows));
+bool has_zeros(std::span<const MaskCounts> counts, Zeros zeros) {
+  // An invalid zero is not counted, but it may have a label to lose.
+  return std::ranges::any_of(counts, [&](const MaskCounts& own) {
+    return own.zeros > 0 || (zeros == Zeros::all && own.invalid > 0);
+  });
+}
+
+/// Whether any image has enough unclean samples to fill a run of dead times.
+bool may_be_dead(const PipelineBatch& batch, std::span<const MaskCounts> counts) {
+  if (batch.needs_measures()) return true;
+  const std::int64_t fewest = std::int64_t{batch.shape().rows} *
+                              DeadTimes(batch.state.info, batch.shape().cols).shortest_run();
+  return std::ranges::any_of(
+      counts, [&](const MaskCounts& own) { return own.labelled + own.invalid >= fewest; });
 }
 
 void blank_by_content(PipelineBatch& batch, Zeros zeros, bool dead) {
@@ -132,12 +142,13 @@ void blank_by_content(PipelineBatch& batch, Zeros zeros, bool dead) {
   if (dead && batch.shape().samples() < batch.geometry.canvas.samples())
     batch.warnings.emplace_back(
         "it takes a patch that RFI fills for a dead antenna's; move it before patches.");
-  batch.pixels.resolve();
   Table times;
   if (!batch.is_dry_run()) {
-    times = dead ? dead_times(batch) : Table(std::int64_t{batch.count()} * batch.shape().cols);
     // Most data have nothing to blank, and looking costs less than a copy.
-    if (!has_any(times) && !has_zeros(batch, zeros)) return;
+    const std::vector<MaskCounts> counts = batch.pixels.count_masks(zeros);
+    if (dead && may_be_dead(batch, counts)) times = dead_times(batch);
+    if (!has_any(times) && !has_zeros(counts, zeros)) return;
+    times.resize(std::int64_t{batch.count()} * batch.shape().cols);
   }
   const auto table = batch.backend().upload(times);
   batch.pixels.transform(batch.layout(), BlankJob{.zeros = zeros, .dead = table.get()});

@@ -18,7 +18,7 @@ void apply_keep(const Stage& stage, PipelineBatch& batch) {
   batch.state.may_drop = true;
   if (by_labels || most_invalid < kAsGoodAsEmpty) batch.state.may_drop_data = true;
   if (unlabelled > 0 && unlabelled < 1) batch.state.drawn = true;
-  if (batch.is_dry_run()) {
+  if (batch.is_dry_run() || (!by_labels && batch.pixels.is_known_valid())) {
     batch.mark_moved();
     return;
   }
@@ -27,7 +27,7 @@ void apply_keep(const Stage& stage, PipelineBatch& batch) {
   const auto samples = static_cast<double>(batch.shape().samples());
   std::vector<int> kept;
   for (int i = 0; i < batch.count(); ++i) {
-    const auto [labelled, invalid] = counts[i];
+    const auto [labelled, invalid, zeros] = counts[i];
     const double share = labelled == 0 ? 0 : labelled / (samples - invalid);
     const bool wanted = share >= least && share <= most && invalid / samples <= most_invalid;
     if (wanted && (labelled > 0 || batch.draws_for(i).uniform() < unlabelled)) kept.push_back(i);

@@ -44,6 +44,14 @@ void divide_by_bandpass(PipelineBatch& batch, bool skip_zeros, int width) {
   batch.pixels.replace(images);
 }
 
+void divide_by_quantile(PipelineBatch& batch, const Quantile& quantile) {
+  if (batch.needs_measures()) {
+    batch.pixels.map_amplitude({}, whole_quantile(batch, quantile));
+  } else {
+    batch.pixels.divide_by_quantile(quantile);
+  }
+}
+
 int bandpass_width(const Stage& stage) {
   return static_cast<int>(stage.number("smoothing")) / 2 * 2 + 1;
 }
@@ -58,12 +66,11 @@ void apply_normalize(const Stage& stage, PipelineBatch& batch) {
   const bool skip_zeros = stage.flag("skip_zeros");
   switch (stage.choice<Method>("method")) {
     case Method::median:
-      batch.pixels.map_amplitude({}, whole_quantile(batch, {.skip_zeros = skip_zeros}));
+      divide_by_quantile(batch, {.skip_zeros = skip_zeros});
       break;
     case Method::percentile:
-      batch.pixels.map_amplitude(
-          {}, whole_quantile(
-                  batch, {.share = stage.number("percentile") / 100, .skip_zeros = skip_zeros}));
+      divide_by_quantile(batch,
+                         {.share = stage.number("percentile") / 100, .skip_zeros = skip_zeros});
       break;
     case Method::fixed:
       if (stage.number("level") == 1) break;

@@ -1,7 +1,5 @@
 #include "storage/parallel_reading.h"
 
-#include <omp.h>
-
 #include <atomic>
 
 #include "core/threads.h"
@@ -15,18 +13,14 @@ void read_in_parallel(std::int64_t tasks, const Progress& progress,
   for (std::int64_t i = 1; prefetch && i < std::min(tasks, kTasksAhead); ++i) prefetch(i);
   constexpr int kMostThreads = 8;
   std::atomic<std::int64_t> next = 0;
-  FirstFailure failure;
-#pragma omp parallel if (tasks > 1) num_threads(std::min(thread_count(), kMostThreads))
-  failure.attempt([&] {
+  share_work(tasks > 1 ? std::min(thread_count(), kMostThreads) : 1, [&](Seat seat) {
     Scratch scratch;
-    for (std::int64_t task = next++; task < tasks && !failure.happened(); task = next++) {
-      if (omp_get_thread_num() == 0)
-        progress(static_cast<double>(task) / static_cast<double>(tasks));
+    for (std::int64_t task = next++; task < tasks && !seat.failed; task = next++) {
+      if (seat.is_callers) progress(static_cast<double>(task) / static_cast<double>(tasks));
       if (prefetch && task + kTasksAhead < tasks) prefetch(task + kTasksAhead);
       read(task, scratch);
     }
   });
-  failure.rethrow();
 }
 
 }  // namespace rfiscope

@@ -100,7 +100,8 @@ class Exporter {
   /// Counts the images by running the pipeline, as one that may drop some requires.
   std::vector<ImageRun> count_by_running(int part, const Progress& progress) {
     std::vector<ImageRun> runs;
-    WaterfallStream stream(source_.narrowed(tilings_[part].units()), progress);
+    WaterfallStream stream =
+        stream_to(backend_, source_.narrowed(tilings_[part].units()), progress);
     while (const std::optional<WaterfallBatch> waterfalls = stream.next()) {
       std::vector<bool> kept(waterfalls->samples.count);
       const PipelineBatch start = start_batch(backend_, *waterfalls);
@@ -164,7 +165,7 @@ class Exporter {
       }
       ++index;
     }
-    WaterfallStream stream(source_.narrowed(units), progress);
+    WaterfallStream stream = stream_to(backend_, source_.narrowed(units), progress);
     while (const std::optional<WaterfallBatch> waterfalls = stream.next()) {
       const auto indices =
           std::span(index_in_part).subspan(waterfalls->first_group, waterfalls->groups.size());
@@ -186,7 +187,7 @@ class Exporter {
     }
     PipelineBatch start = start_batch(backend_, waterfalls);
     const bool inspected = part == plan_.training_part;
-    if (inspected) inspector_->see_input(waterfalls.samples, start, part_of(progress, 0, 0));
+    if (inspected) inspector_->see_input(start, part_of(progress, 0, 0));
 
     const auto deliver = [&](PipelineBatch& images) {
       std::vector<Origin> origins;
@@ -234,10 +235,10 @@ class Exporter {
     }
   }
 
-  /// The result is valid until the next call.
+  /// Alternates between two buffers, since the writer holds on to the last batch.
   Batch download(const Batch& images) {
     const std::int64_t floats = images.count * images.layout.floats();
-    const HostSamples& host = downloaded_.for_samples(floats, false);
+    const HostSamples& host = downloaded_.at(downloads_++ % 2).for_samples(floats, false);
     backend_.copy_out(host.values.get(), images.values.get(), floats * sizeof(float));
     backend_.copy_out(host.masks.get(), images.masks.get(), images.count * images.layout.samples());
     return {images.layout, images.count, host.values, host.masks};
@@ -260,7 +261,8 @@ class Exporter {
   std::vector<Tiling> tilings_;  ///< One for each split.
   std::optional<ExportInspector> inspector_;
   std::vector<StageWarning> warnings_;
-  ReusedSamples downloaded_;
+  std::vector<ReusedSamples> downloaded_{2, ReusedSamples(backend_.transfer_allocator())};
+  std::size_t downloads_ = 0;
   Clock::time_point started_ = Clock::now();
   Clock::time_point checkpoint_due_ = started_;
 };

@@ -75,7 +75,7 @@ void FlagSaver::read_unselected(FlagSpool& spool, const Progress& progress) {
   PassReader reader(*whole_, tiling.units(), sizes, progress);
   while (const std::optional<SpectrumRun> run = reader.next()) {
     const Shape shape = run->groups.front().layout().shape;
-    const MaskBits* masks = run->spectra.masks;
+    const MaskBits* masks = run->spectra.masks.get();
     for (int group = 0; group < std::ssize(run->groups); ++group) {
       for (int pol = 0; pol < std::ssize(run->groups[group].pols); ++pol, masks += shape.samples())
         spool.put_spectra({tiling.owner(run->first_group + group), pol},

@@ -172,10 +172,10 @@ FlagReport flag_observation(Observation& observation, Pipeline pipeline, Backend
   const bool keep_own_flags = !observation.input().labels.empty() && !options.scored_as_in_training;
   FlagCollector collector(options, tiling, saver, report);
   std::vector<StageWarning> warnings;
-  WaterfallStream stream(source.narrowed(tiling.units()),
-                         part_of(progress, prepared, 1 - kWritingShare),
-                         {.with_label_info = options.scored || keep_own_flags || predictions,
-                          .keep_own_flags = keep_own_flags});
+  WaterfallStream stream = stream_to(
+      backend, source.narrowed(tiling.units()), part_of(progress, prepared, 1 - kWritingShare),
+      {.with_label_info = options.scored || keep_own_flags || predictions,
+       .keep_own_flags = keep_own_flags});
   while (std::optional<WaterfallBatch> waterfalls = stream.next()) {
     if (predictions)
       predictions->label(*waterfalls, pipeline, tiling, backend, stream.progress(), warnings);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/host_memory.h"
 #include "dataset/dataset.h"
 #include "dataset/hdf5_dataset.h"
 #include "dataset/sources.h"
 #include "dataset/writer.h"
+#include "observation/host_samples.h"
 #include "workflows/image_order.h"
 #include "workflows/shards.h"
 
@@ -110,22 +110,22 @@ std::vector<Statistics> copy_images(const DatasetHeader& header, std::span<const
     const Layout& layout = header.parts[part].layout;
     const auto most = static_cast<int>(
         std::max<std::int64_t>(1, kBytesAtOnce / (layout.bytes() + sizeof(Record))));
-    const Batch room{
-        layout, most,
-        std::reinterpret_pointer_cast<float>(allocate_host(4 * most * layout.floats())),
-        std::reinterpret_pointer_cast<MaskBits>(allocate_host(most * layout.samples()))};
+    std::array<ReusedSamples, 2> rooms;  // The writer holds on to the last batch.
     for (std::int64_t number = 0; const Dataset& shard : pool.shards) {
       for (std::int64_t first = 0; first < shard.size(); first += most) {
         const auto count = static_cast<int>(std::min<std::int64_t>(most, shard.size() - first));
         progress((part + static_cast<double>(number) / static_cast<double>(pool.positions.size())) /
                  static_cast<double>(pools.size()));
+        std::swap(rooms[0], rooms[1]);
+        const HostSamples& memory = rooms[0].for_samples(most * layout.floats(), false);
+        const Batch room{layout, count, memory.values, memory.masks};
         for (int i = 0; i < count; ++i) {
           if (pool.positions[number + i] < 0) continue;
           const Image image = shard.image(first + i);
           std::ranges::copy(image.values, room.slice(i, 1).values.get());
           std::ranges::copy(image.masks, room.slice(i, 1).masks.get());
         }
-        writer.put(part, room.slice(0, count), std::span(pool.positions).subspan(number, count),
+        writer.put(part, room, std::span(pool.positions).subspan(number, count),
                    std::span(pool.origins).subspan(number, count));
         number += count;
       }

@@ -108,7 +108,9 @@ void PatchSource::run(int block, std::uint64_t key, const BatchVisitor& visitor)
     finish(waterfalls);
   };
   const auto units = tiling_->units().subspan(own.units.first, own.units.count);
-  WaterfallStream stream({observation_, edits_, sizes_, units, plan_.largest}, ignore_progress);
+  // Not `stream_to`, since locking and unlocking memory for each block would stall the training.
+  WaterfallStream stream({observation_, edits_, sizes_, units, plan_.largest}, ignore_progress,
+                         {.keep_spectra = !backend_->uses_host_memory()});
   while (const std::optional<WaterfallBatch> waterfalls = stream.next())
     run_stages(pipeline, {0, fixed_stages_}, start_batch(*backend_, *waterfalls), keep);
   if (bytes > room_bytes_) return;

@@ -31,7 +31,7 @@ Worker::~Worker() {
 
 void Worker::work(const std::stop_token& stop) {
   // With every core at work, the window's own thread must still come first. Linux lowers only this
-  // thread's priority, and that of the OpenMP threads which it starts.
+  // thread's priority, and that of the helper threads which it starts.
   constexpr int kNiceness = 5;
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
   for (;;) {

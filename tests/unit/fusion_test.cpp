@@ -1,8 +1,7 @@
 // Random pipelines give one result, however the engine divides and fuses their work.
 
-#include <omp.h>
-
 #include "config/pipeline_file.h"
+#include "core/threads.h"
 #include "cpu/cpu_backend.h"
 #include "engine/plan.h"
 #include "support/images.h"
@@ -66,15 +65,15 @@ class FusionTest : public QObject {
   static void thread_count_changes_no_bit() {
     Random random(4);
     const std::array input{random_image(random, {700, 600}, true)};
-    const int usual = omp_get_max_threads();
+    const int usual = thread_count();
     for (const char* preset : {"default", "rfi-toolbox-real"}) {
-      omp_set_num_threads(1);
+      set_thread_count(1);
       const Result alone = run(backend(), load_pipeline(preset), input);
-      omp_set_num_threads(5);
+      set_thread_count(5);
       VERIFY_NO_FAULT(
           difference(run(backend(), load_pipeline(preset), input).images, alone.images, {}));
     }
-    omp_set_num_threads(usual);
+    set_thread_count(usual);
   }
 
   static void the_plan_foretells_the_result() {

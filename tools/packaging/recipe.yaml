@@ -61,7 +61,6 @@ requirements:
     - hdf5 * nompi*
     - libdeflate
     - libgl-devel
-    - libgomp
     - liblzf
     - libopengl-devel
     - libzip

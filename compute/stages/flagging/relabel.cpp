@@ -11,12 +11,12 @@ namespace {
 
 /// Warns if over half of a waterfall is labelled, unless the labels it kept covered that much.
 void warn_of_excess(PipelineBatch& batch, const Batch& before, const Batch& after, bool replace) {
-  const std::vector<MaskCounts> now = count_masks_of(batch.backend(), Source(after));
+  const std::vector<MaskCounts> now = count_masks_of(batch.backend(), {Source(after)});
   const auto most = [&](const MaskCounts& counts) {
     return 2 * std::int64_t{counts.labelled} > after.layout.samples() - counts.invalid;
   };
   if (std::ranges::none_of(now, most)) return;
-  const std::vector<MaskCounts> earlier = count_masks_of(batch.backend(), Source(before));
+  const std::vector<MaskCounts> earlier = count_masks_of(batch.backend(), {Source(before)});
   for (std::size_t i = 0; i < now.size(); ++i) {
     if (!most(now[i]) || (!replace && most(earlier[i]))) continue;
     batch.warnings.emplace_back(

@@ -1,7 +1,5 @@
 #include "storage/hdf5/dataset_array.h"
 
-#include <lzf.h>
-
 #include <algorithm>
 #include <cstring>
 #include <mutex>
@@ -10,6 +8,7 @@
 #include "core/text.h"
 #include "storage/hdf5/array_sources.h"
 #include "storage/hdf5/filters.h"
+#include "storage/lzf.h"
 #include "storage/raw_array.h"
 #include "storage/raw_file.h"
 
@@ -158,9 +157,10 @@ class DatasetArray final : public StoredArray {
                                    packed.data()));
       if (filters_skipped != 0) return false;
     }
+    if (box.shape[0] == chunk[0])
+      return expand_lzf(packed, std::span(static_cast<std::byte*>(numbers), row_bytes * chunk[0]));
     std::vector<std::byte> whole(row_bytes * chunk[0]);
-    if (lzf_decompress(packed.data(), packed.size(), whole.data(), whole.size()) != whole.size())
-      return false;
+    if (!expand_lzf(packed, whole)) return false;
     std::memcpy(numbers, &whole[skipped * row_bytes], box.shape[0] * row_bytes);
     return true;
   }
