@@ -70,11 +70,10 @@ void warn(const std::string& sentence) {
   say("warning: " + sentence);
 }
 
-std::unique_ptr<Backend> start_backend(const Arguments& arguments, GpuNeeds needs) {
-  const std::optional<std::string> reason =
-      arguments.device == Device::automatic ? reason_for_cpu(needs, arguments.gpu) : std::nullopt;
-  if (reason) warn(*reason);
-  return make_backend(reason ? Device::cpu : arguments.device, arguments.gpu);
+std::unique_ptr<Backend> start_backend(const Arguments& arguments, const Demand& demand) {
+  const auto [device, warning] = choose_device(arguments.device, demand, arguments.gpu);
+  if (warning) warn(*warning);
+  return make_backend(device, arguments.gpu);
 }
 
 Edits open_edits(const Arguments& arguments, const Observation& observation) {

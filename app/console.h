@@ -17,7 +17,7 @@ int run_program(int argc, char** argv, const std::function<void(const Arguments&
 void warn(const std::string& sentence);
 
 /// Makes the back end that --device names, and says why if `auto` passes over a GPU.
-std::unique_ptr<Backend> start_backend(const Arguments& arguments, GpuNeeds needs);
+std::unique_ptr<Backend> start_backend(const Arguments& arguments, const Demand& demand);
 
 /// Opens the files with a progress line, and prints their warnings.
 Observation open_observation(const Input& input);

@@ -3,14 +3,13 @@
 #include <QGuiApplication>
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
-#include <QOpenGLTexture>
 
 #include "app/commands.h"
 #include "app/json.h"
 #include "app/qt_arguments.h"
 #include "cuda/gpus.h"
 #include "gui/views/graphics.h"
-#include "gui/views/texture_link.h"
+#include "gui/views/pane_renderer.h"
 
 namespace rfiscope {
 namespace {
@@ -26,11 +25,8 @@ bool interop_works() {
   QOffscreenSurface surface;
   surface.create();
   if (gpu_obstacle() || !context.create() || !context.makeCurrent(&surface)) return false;
-  QOpenGLTexture texture(QOpenGLTexture::Target2D);
-  texture.setFormat(QOpenGLTexture::RG32F);
-  texture.setSize(1, 1);
-  texture.allocateStorage(QOpenGLTexture::RG, QOpenGLTexture::Float32);
-  return gui::TextureLink::open(texture.textureId()) != nullptr;
+  const auto texture = gui::make_raster_texture({1, 1});
+  return gui::link_texture(texture->textureId()) != nullptr;
 }
 
 }  // namespace

@@ -14,7 +14,9 @@ void commands::export_dataset(const Arguments& arguments) {
   if (arguments.from_job_array) require_same_array(arguments.output, *arguments.recipe.shard);
   Observation observation = open_observation(arguments.input);
   const Edits edits = open_edits(arguments, observation);
-  const std::unique_ptr<Backend> backend = start_backend(arguments, gpu_needs_of(pipeline));
+  Demand demand = Demand::of_pipeline(pipeline, observation.groups());
+  if (arguments.recipe.shard) demand.cpu_seconds /= arguments.recipe.shard->count;
+  const std::unique_ptr<Backend> backend = start_backend(arguments, demand);
   const ExportReport report =
       with_progress("Exporting with " + backend->name(), [&](const Progress& progress) {
         return rfiscope::export_dataset(

@@ -14,7 +14,8 @@ void commands::fit(const Arguments& arguments) {
   Observation observation = open_observation(arguments.input);
   const Edits edits = open_edits(arguments, observation);
   PendingFile file(arguments.output, arguments.existing);
-  const std::unique_ptr<Backend> backend = start_backend(arguments, gpu_needs_of(pipeline));
+  const std::unique_ptr<Backend> backend =
+      start_backend(arguments, Demand::of_pipeline(pipeline, observation.groups()));
   const Fit fitted =
       with_progress("Fitting with " + backend->name(), [&](const Progress& progress) {
         return fit_to_observation(observation, pipeline, *backend,

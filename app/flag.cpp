@@ -66,7 +66,8 @@ void commands::flag(const Arguments& arguments) {
   if (!arguments.apply.empty()) input.labels = arguments.apply;
   Observation observation = open_observation(input);
   options.edits = open_edits(arguments, observation);
-  const std::unique_ptr<Backend> backend = start_backend(arguments, GpuNeeds::ffts_too);
+  const std::unique_ptr<Backend> backend =
+      start_backend(arguments, Demand::of_residuals(samples_of(observation.groups())));
   options.memory = Memory::within(arguments.input.memory);
   const FlagReport report =
       with_progress("Flagging with " + backend->name(), [&](const Progress& progress) {

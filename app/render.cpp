@@ -94,9 +94,12 @@ void commands::render(const Arguments& arguments) {
   PendingFile file(arguments.output, arguments.existing);
 
   ProgressLine line("Rendering");
-  const std::unique_ptr<Backend> backend = start_backend(arguments, GpuNeeds::ffts_too);
   const WaterfallId id = chosen_in(observation, arguments.waterfall);
   const WaterfallGroup& group = observation.groups()[id.group];
+  const bool reads_all = subject.page == Page::overview || needs_first_pass(subject.pipeline);
+  const std::unique_ptr<Backend> backend =
+      start_backend(arguments, Demand::of_residuals(reads_all ? samples_of(observation.groups())
+                                                              : group.layout().samples()));
   const PreviewBudget budget(*backend, arguments.input.memory);
   subject.edits = std::make_shared<Edits>(open_edits(arguments, observation));
   const Shape whole = group.layout().shape;

@@ -111,7 +111,7 @@ void commands::train(const Arguments& arguments) {
   }
   Observation observation = open_observation(arguments.input);
   options.edits = open_edits(arguments, observation);
-  const std::unique_ptr<Backend> backend = start_backend(arguments, GpuNeeds::ffts_too);
+  const std::unique_ptr<Backend> backend = start_backend(arguments, {});
   options.memory = Memory::within(arguments.input.memory);
 
   const TrainReport report = with_progress("Training", [&](const Progress& progress) {

@@ -45,17 +45,16 @@ void commands::window(const Arguments& arguments) {
   QApplication::setWindowIcon(icon);
   gui::apply_theme(gui::Preferences().theme());
 
-  const std::optional<std::string> no_gpu =
-      arguments.device == Device::automatic ? reason_for_cpu(GpuNeeds::ffts_too) : std::nullopt;
-  gui::Workspace workspace(backends_on(no_gpu ? Device::cpu : arguments.device), pipeline,
+  const bool may_choose = arguments.device == Device::automatic;
+  gui::Workspace workspace(backends_on(may_choose ? Device::cpu : arguments.device), pipeline,
                            arguments.input.memory);
+  if (may_choose) workspace.start_gpu([] { return choose_device(Device::automatic); });
   const bool names_pipeline = arguments.pipeline || !arguments.settings.empty();
   gui::MainWindow window(workspace, arguments.pipeline_name(), names_pipeline || arguments.model);
   if (arguments.bands) workspace.use_transmitters(arguments.bands);
   Input input = arguments.input;
   if (shows_dataset) workspace.open_dataset(std::exchange(input.files, {}).front());
   workspace.open(input, arguments.edits, arguments.predictions);
-  if (no_gpu) window.warn_once_open(*no_gpu);
   gui::NetworkJobs& networks = window.network_jobs();
   networks.use_device(arguments.device);
   if (!arguments.python.empty()) networks.use_python(arguments.python);

@@ -134,9 +134,11 @@ void MainWindow::connect_messages() {
   setStatusBar(status);
   connect(status, &StatusBar::cancelled, this,
           [&](const QString& sentence) { banner.say(sentence, Banner::Kind::news); });
-  connect(&workspace_, &Workspace::left_gpu, this, [&, this](const QString& sentence) {
-    banner.say(sentence, Banner::Kind::warning);
+  connect(&workspace_, &Workspace::backend_settled, this, [&, this](const QString& warning) {
     told_of_tiles_ = warned_of_partial_view_ = false;
+    if (warning.isEmpty()) return;
+    if (!workspace_.observation()) return warn_once_open(warning.toStdString());
+    banner.add(warning, Banner::Kind::warning);
   });
   connect(&jobs_, &BackgroundJobs::failed, this, &MainWindow::show_error);
   connect(&jobs_, &BackgroundJobs::done, &banner, &Banner::report);
@@ -213,12 +215,14 @@ void MainWindow::show_warnings(const Frame& frame) {
   }
   const Shape shape = frame.subject.waterfall->layout().shape;
   const Shape whole = frame.subject.waterfall->whole->layout().shape;
-  if (frame.in_tiles && !std::exchange(told_of_tiles_, true)) {
+  // A GPU that is starting may have room for more.
+  const bool is_final = !workspace_.awaits_gpu() && frame.backend == &workspace_.backend();
+  if (is_final && frame.in_tiles && !std::exchange(told_of_tiles_, true)) {
     file_warnings_.emplace_back(
         "This waterfall is read in tiles. The histograms, the score and the patches are those of "
         "the tile at the centre of the view.");
   }
-  if (!frame.in_tiles && frame.subject.shows_waterfall() && shape != whole &&
+  if (is_final && !frame.in_tiles && frame.subject.shows_waterfall() && shape != whole &&
       !std::exchange(warned_of_partial_view_, true)) {
     file_warnings_.push_back(
         fmt::format("Only the first {} x {} of {} x {} samples fit in memory with this pipeline; "

@@ -1,4 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 add_precompiled(rfiscope_precompiled_tests precompiled_tests.h rfiscope_options Qt6::Test)
@@ -48,12 +50,12 @@ endfunction()
 
 file(GLOB compute_sources CONFIGURE_DEPENDS unit/*.cpp reference/*.cpp)
 add_executable(compute-tests compute_tests.cpp ${compute_sources})
-target_link_libraries(compute-tests PRIVATE rfiscope_test_support rfiscope_extra_stage)
+target_link_libraries(compute-tests PRIVATE rfiscope_test_support rfiscope_extra_stage PkgConfig::lzf)
 compile_quickly(compute-tests rfiscope_precompiled_tests)
-add_suites(DEVICES cpu PROGRAM compute-tests SUITES config threads)
+add_suites(DEVICES cpu PROGRAM compute-tests SUITES config reading threads)
 add_suites(DEVICES cpu cuda PROGRAM compute-tests
   SUITES transforms operations stages deform resample fft flagging fusion agreement preview measure
-    residuals survey tiles)
+    residuals survey tiles fast_paths)
 
 if(RFISCOPE_GUI)
   add_library(rfiscope_monkey OBJECT monkey/monkey.cpp)
@@ -88,15 +90,14 @@ if(RFISCOPE_GUI)
 endif()
 
 # Every build compiles the fuzzer's targets, so that they keep up with the parsers.
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 add_library(rfiscope_fuzz_targets OBJECT fuzz/targets.cpp)
-target_link_libraries(rfiscope_fuzz_targets PUBLIC rfiscope_compute PkgConfig::zip)
+target_link_libraries(rfiscope_fuzz_targets PUBLIC rfiscope_compute PkgConfig::lzf PkgConfig::zip)
 if(RFISCOPE_FUZZ)
   add_executable(rfiscope-fuzz)
   target_link_libraries(rfiscope-fuzz PRIVATE rfiscope_fuzz_targets)
   target_link_options(rfiscope-fuzz PRIVATE -fsanitize=fuzzer)
-  foreach(target pipeline selection sigproc npy pt edits bands)
+  foreach(target pipeline selection sigproc npy npz fits calfits lzf pt edits bands)
     set(corpus ${PROJECT_BINARY_DIR}/corpus/${target})
     file(MAKE_DIRECTORY ${corpus})
     set(command rfiscope-fuzz ${corpus} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds/${target}

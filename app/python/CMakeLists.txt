@@ -1,11 +1,9 @@
-find_path(DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
-
 # On the stable ABI, so that one build serves Python 3.11 and all after it. Later Pythons' headers
 # break that promise for Py_RETURN_NONE and for argument formats with "#", so the code uses neither.
 add_library(rfiscope_bindings OBJECT module.cpp reading.cpp running.cpp streaming.cpp)
 set_target_properties(rfiscope_bindings PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD ${RFISCOPE_UNITY})
 target_compile_definitions(rfiscope_bindings PRIVATE Py_LIMITED_API=0x030B0000)
-target_include_directories(rfiscope_bindings PRIVATE ${PROJECT_SOURCE_DIR} ${DLPACK_INCLUDE})
+target_include_directories(rfiscope_bindings PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(rfiscope_bindings PUBLIC rfiscope_compute PRIVATE Python::Module)
 
 # add_python_package(TARGET DIRECTORY) makes DIRECTORY/rfiscope, which Python can import.

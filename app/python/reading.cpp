@@ -145,13 +145,13 @@ PyObject* coordinates(PyObject* arguments) {
 
 PyObject* read_waterfall(PyObject* arguments) {
   PyObject* capsule = nullptr;
-  PyObject* data_capsule = nullptr;
-  PyObject* labels_capsule = nullptr;
+  PyObject* data_loan = nullptr;
+  PyObject* labels_loan = nullptr;
   WaterfallId id;
-  parse(arguments, "OiiOO", &capsule, &id.group, &id.pol, &data_capsule, &labels_capsule);
+  parse(arguments, "OiiOO", &capsule, &id.group, &id.pol, &data_loan, &labels_loan);
   Opened& opened = *owned<std::shared_ptr<Opened>>(capsule, kObservation);
-  float* values = Tensor(data_capsule).buffer<float>().get();
-  MaskBits* labels = Tensor(labels_capsule).buffer<MaskBits>().get();
+  float* values = Tensor(data_loan).buffer<float>().get();
+  MaskBits* labels = Tensor(labels_loan).buffer<MaskBits>().get();
   {
     const WithoutGil others;
     const std::scoped_lock lock(opened.reading);

@@ -9,7 +9,7 @@ namespace rfiscope::python {
 
 class Results {
  public:
-  /// Takes the capsules of arrays that have room for all the images.
+  /// Takes the loans of arrays that have room for all the images.
   Results(PyObject* images, PyObject* labels, PyObject* valid)
       : images_(images), labels_(labels), valid_(valid) {}
 

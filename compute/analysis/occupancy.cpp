@@ -2,15 +2,19 @@
 
 #include <set>
 
+#include "core/wide.h"
+
 namespace rfiscope {
 
-Occupancy occupancy_of(const Tile& tile, const MaskBits* masks, MaskBits counted) {
+RFISCOPE_WIDE Occupancy occupancy_of(const Tile& tile, const MaskBits* masks, MaskBits counted) {
   const Region own = tile.own_within();
   Occupancy all{0, own.shape().samples()};
   for (int row = own.rows.first; row < own.rows.end(); ++row) {
     const std::span line(masks + tile.held.shape().offset({row, own.cols.first}), own.cols.count);
-    all.labelled +=
-        std::ranges::count_if(line, [=](MaskBits bits) { return (bits & counted) != 0; });
+    int labelled = 0;
+#pragma omp simd reduction(+ : labelled)
+    for (int col = 0; col < own.cols.count; ++col) labelled += (line[col] & counted) != 0 ? 1 : 0;
+    all.labelled += labelled;
   }
   return all;
 }

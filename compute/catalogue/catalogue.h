@@ -85,6 +85,9 @@ struct Catalogue {
   std::string format;
   std::optional<std::string> telescope;
   bool complex = true;
+  /// How many rows must be decompressed to read one. Nothing, if reading a few baselines may cost
+  /// as much as reading all.
+  std::optional<int> rows_per_chunk;
   bool has_weights = false;  ///< Whether the file gives inverse variances, in any unit.
   IntegerFormat integers;
   bool cubes = false;  ///< Whether the polarisations are the slices of a cube.

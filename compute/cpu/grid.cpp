@@ -32,6 +32,10 @@ void run_kind(const Kind& job) {
 
 }  // namespace
 
+void run(const SumJob& job) {
+  run_kind(job);
+}
+
 void run_grid_job(AnyJob job) {
   visit_grid_job(job, [](const auto& typed) { run_kind(typed); });
 }

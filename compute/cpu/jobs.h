@@ -88,6 +88,7 @@ void run(const SumThresholdJob& job, Backend& memory);
 void run(const LinePowerJob& job);
 void run(const GrowJob& job);
 void run(const TallyJob& job);
+void run(const SumJob& job);
 void run(const HistogramJob& job);
 void run(const LineMediansJob& job);
 void run(const TrimmedSumsJob& job);

@@ -74,6 +74,7 @@ void launch(const Context& context, const SumThresholdJob& job);
 void launch(const Context& context, const LinePowerJob& job);
 void launch(const Context& context, const GrowJob& job);
 void launch(const Context& context, const TallyJob& job);
+void launch(const Context& context, const SumJob& job);
 void launch(const Context& context, const HistogramJob& job);
 void launch(const Context& context, const LineMediansJob& job);
 void launch(const Context& context, const TrimmedSumsJob& job);

@@ -1,4 +1,4 @@
-// The GPU's jobs along the lines of residuals: medians, sums, runs and Fourier transforms.
+// The GPU's jobs along the lines of residuals: medians, sums and Fourier transforms.
 
 #include "cuda/fourier_plans.h"
 #include "cuda/jobs.h"
@@ -98,65 +98,6 @@ void launch_row_sums(const Context& context, const Job& job) {
              dim3(kWarp, kRowsPerBlock), 0, context.stream>>>(job);
 }
 
-/// What a stretch of a line does to the lead that enters it: it adds its evidence, and clamps.
-struct Stretch {
-  std::int64_t evidence;
-  std::int16_t least;
-  std::int16_t most;
-
-  __device__ void extend(const RunsJob& job, std::int16_t gained) {
-    *this = {evidence + gained, job.advance(least, gained), job.advance(most, gained)};
-  }
-  __device__ std::int16_t operator()(std::int16_t lead) const {
-    const std::int64_t sum = lead + evidence;
-    return sum < least ? least : sum > most ? most : static_cast<std::int16_t>(sum);
-  }
-};
-
-/// Each thread sums up its stretch in both directions, learns from the others which leads enter it,
-/// and then scans it as the CPU scans a whole line. `scratch` has a pair of numbers for each
-/// sample, ordered so that a warp's are adjacent.
-__global__ void __launch_bounds__(kWarp* kShares)
-    find_runs(const __grid_constant__ RunsJob job, short2* scratch) {
-  __shared__ Stretch forwards[kShares][kWarp];
-  __shared__ Stretch backwards[kShares][kWarp];
-  const Lines& lines = job.lines;
-  const auto [image, line, exists] = own_line(lines.grid());
-  const int each = divide_up(lines.length(), kShares);
-  const int first = static_cast<int>(threadIdx.y) * each;
-  const int end = exists ? min(first + each, lines.length()) : first;
-  const std::int64_t start = lines.start(image, line);
-  const std::int64_t step = lines.step();
-  const auto own = [&](int place) -> short2& {
-    return scratch[(std::int64_t{blockIdx.x} * lines.length() + place) * kWarp + threadIdx.x];
-  };
-
-  Stretch forward{0, static_cast<std::int16_t>(-job.cost), job.cost};
-  Stretch backward = forward;
-  for (int place = first; place < end; ++place)
-    forward.extend(job, own(place).x = job.evidence_at(start + place * step));
-  for (int place = end - 1; place >= first; --place) backward.extend(job, own(place).x);
-  forwards[threadIdx.y][threadIdx.x] = forward;
-  backwards[threadIdx.y][threadIdx.x] = backward;
-  __syncthreads();
-
-  std::int16_t lead = job.first_lead();
-  for (unsigned share = 0; share < threadIdx.y; ++share) lead = forwards[share][threadIdx.x](lead);
-  for (int place = first; place < end; ++place) {
-    own(place).y = lead;
-    lead = job.advance(lead, own(place).x);
-  }
-  lead = job.first_lead();
-  for (unsigned share = kShares - 1; share > threadIdx.y; --share)
-    lead = backwards[share][threadIdx.x](lead);
-  for (int place = end - 1; place >= first; --place) {
-    const short2 held = own(place);
-    MaskBits& mask = job.mask[start + place * step];
-    if (held.x + held.y + lead > 0 && mask == 0) mask = kLabelled;
-    lead = job.advance(lead, held.x);
-  }
-}
-
 }  // namespace
 
 void launch(const Context& context, const LineMediansJob& job) {
@@ -175,14 +116,6 @@ void launch(const Context& context, const TrimmedSumsJob& job) {
 
 void launch(const Context& context, const StepSumsJob& job) {
   launch_row_sums(context, job);
-  check(cudaGetLastError());
-}
-
-void launch(const Context& context, const RunsJob& job) {
-  const unsigned strips = strips_of(job.lines.grid());
-  const auto scratch =
-      context.memory.allocate<short2>(std::int64_t{strips} * kWarp * job.lines.length());
-  find_runs<<<strips, kStripThreads, 0, context.stream>>>(job, scratch.get());
   check(cudaGetLastError());
 }
 

@@ -35,26 +35,30 @@ std::uint8_t* FlagSpool::spectrum(WaterfallId id, int time) const {
 }
 
 void FlagSpool::put(WaterfallId id, const Tile& tile, const MaskBits* masks, MaskBits counted) {
-  constexpr int kTimesAtOnce = 256;
+  constexpr int kTimesAtOnce = 64;
+  constexpr std::int64_t kWorthSharing = 1 << 17;
   const Region own = tile.own;
   const Region held = tile.held;
   const std::int64_t pitch = pitch_of(groups_[id.group]);
-  for_each_task(divide_up(own.cols.count, kTimesAtOnce), true, [&](int part) {
-    const int first = own.cols.first + part * kTimesAtOnce;
-    const int times = std::min(kTimesAtOnce, own.cols.end() - first);
-    std::uint8_t* target = spectrum(id, first);
-    for (int byte = own.rows.first / 8; byte < divide_up(own.rows.end(), 8); ++byte) {
-      std::array<std::uint8_t, kTimesAtOnce> bits;
-      std::fill_n(bits.begin(), times, 0);
-      const Span rows = Span{8 * byte, 8}.within(own.rows);
-      for (int row = rows.first; row < rows.end(); ++row) {
-        const MaskBits* line =
-            masks + held.shape().offset({row - held.rows.first, first - held.cols.first});
-        for (int i = 0; i < times; ++i) bits[i] |= (line[i] & counted) != 0 ? 1U << (row % 8) : 0;
-      }
-      for (int i = 0; i < times; ++i) target[i * pitch + byte] |= bits[i];
-    }
-  });
+  for_each_task(divide_up(own.cols.count, kTimesAtOnce), own.shape().samples() >= kWorthSharing,
+                [&](int part) {
+                  const int first = own.cols.first + part * kTimesAtOnce;
+                  const int times = std::min(kTimesAtOnce, own.cols.end() - first);
+                  std::uint8_t* target = spectrum(id, first);
+                  for (int byte = own.rows.first / 8; byte < divide_up(own.rows.end(), 8); ++byte) {
+                    std::array<std::uint8_t, kTimesAtOnce> bits;
+                    std::fill_n(bits.begin(), times, 0);
+                    const Span rows = Span{8 * byte, 8}.within(own.rows);
+                    for (int row = rows.first; row < rows.end(); ++row) {
+                      const MaskBits* line = masks + held.shape().offset({row - held.rows.first,
+                                                                          first - held.cols.first});
+                      const auto bit = static_cast<std::uint8_t>(1U << (row % 8));
+#pragma omp simd
+                      for (int i = 0; i < times; ++i) bits[i] |= (line[i] & counted) != 0 ? bit : 0;
+                    }
+                    for (int i = 0; i < times; ++i) target[i * pitch + byte] |= bits[i];
+                  }
+                });
   bytes_.touched(own.shape().samples() / 8);
 }
 

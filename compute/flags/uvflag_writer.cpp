@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/threads.h"
 #include "core/utc.h"
 #include "formats/uv_header.h"
 
@@ -245,11 +246,13 @@ void UvflagWriter::write_flags(const Node& data, std::span<const FlagSpool* cons
       const hsize_t channels = std::min(width, shape[1] - start);
       flags.assign(count * channels * shape[2], 1);
       for (std::size_t spool = 0; spool < spools.size(); ++spool) {
-        for (const FlagSpool::Entry& entry : entries_in(spool, static_cast<std::int64_t>(first),
-                                                        static_cast<std::int64_t>(first + count))) {
-          fill_row(*spools[spool], entry, {static_cast<int>(start), static_cast<int>(channels)},
-                   &flags[(entry.row - first) * channels * shape[2]]);
-        }
+        const std::vector<FlagSpool::Entry> some = entries_in(
+            spool, static_cast<std::int64_t>(first), static_cast<std::int64_t>(first + count));
+        for_each_task(std::ssize(some), true, [&](std::int64_t index) {
+          fill_row(*spools[spool], some[index],
+                   {static_cast<int>(start), static_cast<int>(channels)},
+                   &flags[(some[index].row - first) * channels * shape[2]]);
+        });
       }
       array.write_box(boolean, {first, start, 0}, {count, channels, shape[2]}, flags.data());
     }

@@ -21,6 +21,13 @@ class Uvh5Reader final : public Reader {
     const SpectrumArray flags = header_.open_array(file, "Data/flags", *expanded_);
     std::ranges::copy(flags.form().parts, std::back_inserter(catalogue_.parts));
     catalogue_.has_weights = file.has("Data/nsamples");
+    const auto chunk_rows = [](const StoredArray::Form& array) {
+      return array.compressed ? static_cast<int>(std::min(array.chunk.at(0), array.shape.at(0)))
+                              : 1;
+    };
+    // Windows share their rows, and virtual arrays do not tell their chunks.
+    if (catalogue_.bands.size() == 1 && catalogue_.parts.empty())
+      catalogue_.rows_per_chunk = std::max(chunk_rows(form), chunk_rows(flags.form()));
   }
 
   void read(std::span<const ReadRegion> regions, const Progress& progress) override {

@@ -32,6 +32,24 @@ std::deque<Span> runs_of(std::span<const WaterfallGroup> groups, Span all, std::
   return runs;
 }
 
+/// Returns the size beyond which a pass over groups like this one saves less in reading than its
+/// fresh memory costs.
+std::int64_t ample_pass_bytes(const Observation& observation, const WaterfallGroup& group) {
+  constexpr std::int64_t kBytesPerFile = 64 * kMegabyte;
+  constexpr std::int64_t kBytesPerSeek = kMegabyte;
+  constexpr std::int64_t kChunksPerSeek = 4;
+  // A filterbank's tiles lie together in its file.
+  if (group.tile && !group.baseline.known()) return 2 * kBytesPerFile;
+  std::int64_t chunk_rows = 1;
+  for (const Catalogue* file : observation.files()) {
+    if (!file->rows_per_chunk || !observation.input().labels.empty()) return INT64_MAX;
+    chunk_rows = std::max<std::int64_t>(chunk_rows, *file->rows_per_chunk);
+  }
+  return std::max({kBytesPerFile * std::ssize(group.segments),
+                   kBytesPerSeek * group.times_jd.size(),
+                   kChunksPerSeek * chunk_rows * bytes_in_pass(group)});
+}
+
 }  // namespace
 
 PassReader::PassReader(Observation& observation, std::span<const WaterfallGroup> groups,
@@ -50,10 +68,8 @@ PassReader::PassReader(Observation& observation, std::span<const WaterfallGroup>
     return bytes_in_pass(group) <= sizes.pass_bytes / 2;
   });
   if (reads_ahead_) sizes.pass_bytes /= 2;
-  // A filterbank's tiles lie together in its file, so larger passes would save nothing.
-  constexpr std::int64_t kPassOfTiles = 128 * kMegabyte;
-  if (!groups_.empty() && groups_.front().tile && !groups_.front().baseline.known())
-    sizes.pass_bytes = std::min(sizes.pass_bytes, kPassOfTiles);
+  if (!groups_.empty())
+    sizes.pass_bytes = std::min(sizes.pass_bytes, ample_pass_bytes(observation, groups_.front()));
   passes_ = runs_of(groups_, {0, static_cast<int>(groups_.size())}, sizes.pass_bytes, false);
 }
 

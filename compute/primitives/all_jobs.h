@@ -38,7 +38,7 @@ struct JobList {
 using GridJobs =
     JobList<CutJob, InterquartileMeanJob, FlattenJob, BinJob, ResidualJob, LevelJob, MaskLinesJob,
             RelabelJob, LabelsFromInfoJob, ShareLabelsJob, InjectJob, StrengthJob, TintJob,
-            ShrinkTintsJob, ComposeJob, DifferenceJob, SumJob, FingerprintJob, SplitMasksJob,
+            ShrinkTintsJob, ComposeJob, DifferenceJob, FingerprintJob, SplitMasksJob,
             ThresholdPredictionsJob, MaskPredictionsJob, DeadTimesJob, BlankMarginsJob, ProbeJob,
             HashJob, LoadPiecesJob, StoreResidualsJob, PieceLevelsJob, StoreLevelsJob,
             DifferencesJob, FlattenPiecesJob, MisfitJob, ReleaseBlobsJob, WeighJob, GatherDelaysJob,
@@ -49,7 +49,7 @@ using GridJobs =
 using KernelJobs =
     JobList<GatherJob, ChannelsJob, WarpedChannelsJob, QuantileJob, OutlierJob, CountJob, BlankJob,
             WarpJob, NoiseJob, SmoothJob, RescaleJob, BlockJob, FilterJob, FourierJob, PasteJob,
-            TexelJob, SumThresholdJob, LinePowerJob, GrowJob, TallyJob, HistogramJob,
+            TexelJob, SumThresholdJob, LinePowerJob, GrowJob, TallyJob, SumJob, HistogramJob,
             LineMediansJob, TrimmedSumsJob, StepSumsJob, RunsJob, TransformLinesJob>;
 
 /// Calls `GridJobs::visit`, and throws if the job is not in that list.

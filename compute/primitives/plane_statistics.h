@@ -49,6 +49,11 @@ struct SumJob {
   SumsByLabel* sums = nullptr;
 
   RFISCOPE_SHARED void operator()(int image, Point p) const {
+    sums[grid.at(image, p)] = share_of(image, p, {}, {1, 1});
+  }
+
+  /// Sums the samples of block `p` from `start` on, `step` apart.
+  RFISCOPE_SHARED SumsByLabel share_of(int image, Point p, Point start, Shape step) const {
     const Span down = Span{rows.first + p.row * block.rows, block.rows}.within(rows);
     const Span across = Span{cols.first + p.col * block.cols, block.cols}.within(cols);
     const float* values = source.plane(image, plane);
@@ -56,15 +61,16 @@ struct SumJob {
     const MaskBits* own_labels = labels + image * source.layout.samples();
     Sums clean;
     Sums labelled;
-    for (int row = down.first; row < down.end(); ++row) {
+    for (int row = down.first + start.row; row < down.end(); row += step.rows) {
       const std::int64_t first = source.layout.shape.offset({row, across.first});
-      for (std::int64_t at = first; at < first + across.count; ++at) {
+      for (std::int64_t at = first + start.col; at < first + across.count; at += step.cols) {
         const float value = values[at];
-        if (masks[at] >= kInvalid || value <= above) continue;
-        (own_labels[at] & kLabelled) != 0 ? labelled.add(value) : clean.add(value);
+        const bool is_labelled = (own_labels[at] & kLabelled) != 0;
+        if ((masks[at] >= kInvalid) | (value <= above)) continue;
+        is_labelled ? labelled.add(value) : clean.add(value);
       }
     }
-    sums[grid.at(image, p)] = {clean, labelled};
+    return {clean, labelled};
   }
 };
 

@@ -8,7 +8,7 @@ namespace rfiscope {
 namespace {
 
 /// Enough to occupy a GPU, and few enough to download at every move of a slider.
-constexpr int kBlocks = 16384;
+constexpr int kBlocks = 8192;
 constexpr int kShortestRun = 32;
 
 /// Returns the length of run that divides `lines` lines of `length` into about kBlocks runs.

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "core/files.h"
@@ -26,7 +27,7 @@ class MappedFile {
   Path name_;
   std::uint8_t* data_ = nullptr;
   std::int64_t bytes_;
-  mutable std::int64_t touched_ = 0;
+  mutable std::atomic<std::int64_t> touched_ = 0;
 };
 
 }  // namespace rfiscope

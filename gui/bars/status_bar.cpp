@@ -49,7 +49,7 @@ StatusBar::StatusBar(Workspace& workspace, BackgroundJobs& jobs, NetworkJobs& ne
     engine->setFixedWidth(fontMetrics().horizontalAdvance(machine() + " · painted · 0000.0 ms"));
   };
   name_machine();
-  connect(&workspace, &Workspace::left_gpu, engine, name_machine);
+  connect(&workspace, &Workspace::backend_settled, engine, name_machine);
   addPermanentWidget(engine);
   connect(&view, &WaterfallView::drawn, engine, [=](DisplayPath path, double frame_ms) {
     engine->setText(QString("%1 · %2 · %3 ms")

@@ -19,6 +19,14 @@ void paint_curve(QPainter& painter, const CurveFrame& frame, std::span<const flo
     return qRound(std::clamp(frame.values.share_of(value), 0.0, 1.0) * depth);
   };
 
+  // A call of the painter for each pixel along the curve would take milliseconds.
+  QImage image(rect.size(), QImage::Format_ARGB32_Premultiplied);
+  if (image.isNull()) return;
+  image.fill(Qt::transparent);
+  auto* const pixels = reinterpret_cast<QRgb*>(image.bits());
+  const QRgb ink = qPremultiply(colour.rgba());
+  const std::ptrdiff_t width = rect.width();
+
   Range before{NAN, NAN};
   for (int pixel = along.first; pixel < along.end(); ++pixel) {
     const auto [from, to] = std::minmax({index_at(pixel), index_at(pixel + 1)});
@@ -31,10 +39,11 @@ void paint_curve(QPainter& painter, const CurveFrame& frame, std::span<const flo
     if (std::isnan(own.low) || (filled && own.high <= frame.values.low)) continue;
     const int low = filled ? 0 : level_of(std::fmin(own.low, neighbour.high));
     const int high = level_of(filled ? own.high : std::fmax(own.high, neighbour.low));
-    painter.fillRect(frame.upright ? QRect(rect.left() + low, pixel, high - low + 1, 1)
-                                   : QRect(pixel, rect.bottom() - high, 1, high - low + 1),
-                     colour);
+    const int place = pixel - along.first;
+    for (int level = low; level <= high; ++level)
+      pixels[frame.upright ? place * width + level : (depth - level) * width + place] = ink;
   }
+  painter.drawImage(rect.topLeft(), image);
 }
 
 }  // namespace rfiscope::gui

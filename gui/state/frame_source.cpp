@@ -38,8 +38,8 @@ FrameSource::FrameSource() {
   connect(&worker_, &Worker::failed, this, [this] { emit draft_ready(nullptr); });
 }
 
-void FrameSource::use(Previewer& previewer, bool on_cpu) {
-  previewer_ = &previewer;
+void FrameSource::use(std::shared_ptr<Previewer> previewer, bool on_cpu) {
+  previewer_ = std::move(previewer);
   on_cpu_ = on_cpu;
   request_ = {};
   answered_ = false;
@@ -78,9 +78,10 @@ void FrameSource::set_probe(const Probe& probe) {
 void FrameSource::submit(bool only_probe) {
   refine_.stop();
   worker_.submit([this, only_probe, request = request_,
-                  &previewer = *previewer_](const Progress& progress) -> Worker::Continuation {
-    return
-        [=, this, frame = previewer.frame(request, progress)] { take(frame, request, only_probe); };
+                  previewer = previewer_](const Progress& progress) -> Worker::Continuation {
+    return [=, this, frame = previewer->frame(request, progress)] {
+      take(frame, request, only_probe);
+    };
   });
 }
 

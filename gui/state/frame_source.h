@@ -15,8 +15,8 @@ class FrameSource : public QObject {
  public:
   FrameSource();
 
-  /// Forgets the request. The previewer must outlive this object; `on_cpu` allows drafts.
-  void use(Previewer& previewer, bool on_cpu);
+  /// Forgets the request. `on_cpu` allows drafts.
+  void use(std::shared_ptr<Previewer> previewer, bool on_cpu);
   /// The request's probe is replaced by the one that was last set.
   void ask(FrameRequest request);
   void set_probe(const Probe& probe);
@@ -38,7 +38,7 @@ class FrameSource : public QObject {
   bool can_draft() const;
   void submit_draft(bool shown);
 
-  Previewer* previewer_ = nullptr;
+  std::shared_ptr<Previewer> previewer_;
   bool on_cpu_ = false;
   FrameRequest request_;
   bool answered_ = false;

@@ -61,8 +61,7 @@ void WaterfallLoader::set_budget(PreviewBudget budget) {
 bool WaterfallLoader::suits(WaterfallId id, const Waterfall& waterfall) const {
   const Shape most =
       budget_.shape_for(observation_->groups()[id.group], waterfall.batch.samples.count > 1);
-  return (!needs_siblings_ || waterfall.has_siblings()) &&
-         waterfall.layout().shape.samples() <= most.samples();
+  return (!needs_siblings_ || waterfall.has_siblings()) && waterfall.layout().shape == most;
 }
 
 std::vector<WaterfallId> WaterfallLoader::wanted() const {

@@ -33,12 +33,14 @@ class WaterfallLoader : public QObject {
   void choose(WaterfallId id);
   /// Reads the shown waterfall again if it lacks siblings that are now needed.
   void need_siblings(bool needed);
-  /// Replaces the shown waterfall with a part of it if it exceeds the new budget.
+  /// Reads the shown waterfall again if the new budget allows more of it, or less.
   void set_budget(PreviewBudget budget);
+  PreviewBudget budget() const { return budget_; }
 
   /// Returns the waterfall last asked for or, if reading that failed, the one still shown.
   WaterfallId chosen() const { return chosen_; }
-  /// Whether the shown waterfall is within the budget, and has the siblings that are needed.
+  /// Whether the shown waterfall is as large as the budget allows, and has the siblings that are
+  /// needed.
   bool usable() const { return !shown_.second || suits(shown_.first, *shown_.second); }
   bool waiting() const { return chosen_ != shown_.first || !usable(); }
   bool busy() const { return reader_.busy(); }

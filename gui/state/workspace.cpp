@@ -10,7 +10,7 @@
 namespace rfiscope::gui {
 
 Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
-    : maker_(std::move(maker)), memory_(memory), advisor_(maker_), source_(add_engine()) {
+    : maker_(std::move(maker)), memory_(memory), advisor_(maker_), source_(draw_with(maker_())) {
   request_.subject.pipeline = std::move(pipeline);
   for (const Worker* worker : {&sorter_, &opener_, &dataset_opener_, &frames_.worker()})
     connect(worker, &Worker::failed, this, &Workspace::failed);
@@ -40,10 +40,42 @@ Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
   });
 }
 
-PreviewBudget Workspace::add_engine() {
-  Engine& engine = engines_.emplace_back(maker_(), memory_);
-  frames_.use(engine.previewer, engine.backend->uses_host_memory());
-  return engine.budget;
+PreviewBudget Workspace::draw_with(std::shared_ptr<Backend> backend) {
+  Backend& own = *backends_.emplace_back(std::move(backend));
+  const PreviewBudget budget(own, memory_);
+  const auto retire = [&own](const Previewer* previewer) {
+    delete previewer;
+    own.set_batch_bytes(kMegabyte);  // The CPU's back end then keeps little of what was freed.
+  };
+  frames_.use({new Previewer(own, budget.canvas_bytes()), retire}, own.uses_host_memory());
+  return budget;
+}
+
+void Workspace::move_to(std::shared_ptr<Backend> backend) {
+  source_.set_budget(draw_with(std::move(backend)));
+  if (subject().waterfall && source_.usable()) frames_.ask(request_);
+}
+
+void Workspace::start_gpu(const std::function<DeviceChoice()>& choose, const BackendMaker& on_gpu) {
+  awaits_gpu_ = true;
+  // A job that begins meanwhile waits for the GPU on its own thread.
+  maker_ = [=, first = maker_] { return choose().device == Device::cuda ? on_gpu() : first(); };
+  gpu_starter_.submit([=, this](const Progress&) -> Worker::Continuation {
+    DeviceChoice choice;
+    std::shared_ptr<Backend> backend;
+    try {
+      choice = choose();
+      if (choice.device == Device::cuda) backend = on_gpu();
+    } catch (const std::exception& problem) {
+      choice.warning = fmt::format("The CPU does the work. {}", problem.what());
+    }
+    return [=, this] {
+      awaits_gpu_ = false;
+      maker_ = backend ? on_gpu : backends_on(Device::cpu);
+      if (backend) move_to(backend);
+      emit backend_settled(QString::fromStdString(choice.warning.value_or("")));
+    };
+  });
 }
 
 void Workspace::change_request(const std::function<void(FrameRequest&)>& change) {
@@ -73,9 +105,8 @@ void Workspace::refit_limits() {
 void Workspace::leave_gpu(const QString& cause) {
   if (backend().uses_host_memory()) return;
   maker_ = backends_on(Device::cpu);
-  source_.set_budget(add_engine());
-  if (subject().waterfall && source_.usable()) frames_.ask(request_);
-  emit left_gpu(cause + ", so the window goes on with the CPU until it is closed.");
+  move_to(maker_());
+  emit backend_settled(cause + ", so the window goes on with the CPU until it is closed.");
 }
 
 std::optional<PredictionFiles> Workspace::predictions() const {
@@ -136,7 +167,7 @@ void Workspace::open(Input input, const std::optional<Path>& edits,
                      const std::optional<Place>& place) {
   emit opening();
   input.memory = memory_;
-  opener_.submit([=, this, siblings = subject().needs_siblings(), budget = engines_.back().budget,
+  opener_.submit([=, this, siblings = subject().needs_siblings(), budget = source_.budget(),
                   before = observation_, kept_in = edits_.chosen_file(),
                   writing = edits_.writing()](const Progress& progress) -> Worker::Continuation {
     const auto opened = std::make_shared<Opened>();

@@ -2,8 +2,6 @@
 
 #pragma once
 
-#include <list>
-
 #include "engine/device.h"
 #include "gui/state/advisor.h"
 #include "gui/state/edit_book.h"
@@ -22,7 +20,7 @@ class Workspace : public QObject {
   Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory = kDefaultMemory);
 
   const BackendMaker& maker() const { return maker_; }
-  const Backend& backend() const { return *engines_.back().backend; }
+  const Backend& backend() const { return *backends_.back(); }
   /// Returns null until an observation has been opened.
   std::shared_ptr<const Observation> observation() const { return observation_; }
   /// One length for each WaterfallGroup, in metres.
@@ -44,10 +42,10 @@ class Workspace : public QObject {
   std::vector<Path> protected_paths() const;
   /// The warnings from opening the files and their edits.
   const std::vector<std::string>& warnings() const { return warnings_; }
-  /// Whether a file or a frame is on its way, or edits are being written.
+  /// Whether a file, a frame or the GPU is on its way, or edits are being written.
   bool busy() const {
     return sorter_.busy() || opener_.busy() || dataset_opener_.busy() || source_.busy() ||
-           frames_.busy() || edit_watcher_.busy();
+           frames_.busy() || edit_watcher_.busy() || awaits_gpu_;
   }
 
   bool is_opening() const { return opener_.busy(); }
@@ -100,11 +98,17 @@ class Workspace : public QObject {
   void set_probe(const Probe& probe) { frames_.set_probe(probe); }
   void refit_limits();
 
+  /// Asks `choose` in the background, since CUDA takes up to seconds to start, and moves to the
+  /// device that it names. The window draws with its first back end meanwhile.
+  void start_gpu(const std::function<DeviceChoice()>& choose,
+                 const BackendMaker& on_gpu = backends_on(Device::cuda));
+  bool awaits_gpu() const { return awaits_gpu_; }
   /// Switches to the CPU for the rest of the session.
   void leave_gpu(const QString& cause);
 
  signals:
-  void left_gpu(const QString& sentence);
+  /// Emitted when the GPU has started or failed. The warning may be empty.
+  void backend_settled(const QString& warning);
   void opening();
   void observation_changed();
   /// Emitted instead of `failed` when the user must say which array of an HDF5 file to read.
@@ -125,17 +129,6 @@ class Workspace : public QObject {
   void failed(const QString& sentence, int stage);
 
  private:
-  struct Engine {
-    Engine(std::unique_ptr<Backend> own, std::int64_t memory)
-        : backend(std::move(own)),
-          budget(*backend, memory),
-          previewer(*backend, budget.canvas_bytes()) {}
-
-    std::unique_ptr<Backend> backend;
-    PreviewBudget budget;
-    Previewer previewer;
-  };
-
   struct Opened {
     std::shared_ptr<Observation> observation;
     std::optional<PredictionFiles> prediction_files;
@@ -149,8 +142,9 @@ class Workspace : public QObject {
     WaterfallLoader::Loaded waterfall;
   };
 
-  /// Returns the new engine's budget.
-  PreviewBudget add_engine();
+  /// Makes the frames come from this back end, and returns its budget.
+  PreviewBudget draw_with(std::shared_ptr<Backend> backend);
+  void move_to(std::shared_ptr<Backend> backend);
   std::vector<Path> read_paths() const;
   void take_opened(Opened& opened);
   void apply_pipeline(const Pipeline& pipeline);
@@ -162,7 +156,9 @@ class Workspace : public QObject {
 
   BackendMaker maker_;
   std::int64_t memory_;
-  std::list<Engine> engines_;  ///< A failed engine stays, since frames and jobs refer to it.
+  std::vector<std::shared_ptr<Backend>>
+      backends_;  ///< Earlier ones stay, since frames refer to them.
+  bool awaits_gpu_ = false;
   std::shared_ptr<Observation> observation_;
   std::vector<double> lengths_;
   std::optional<PredictionFiles> predictions_;
@@ -177,6 +173,7 @@ class Workspace : public QObject {
   Advisor advisor_;
   SurveySource surveys_{maker_};
   WaterfallLoader source_;
+  Worker gpu_starter_{Worker::WhenReplaced::completed};
   Worker sorter_{Worker::WhenReplaced::completed};
   Worker opener_{Worker::WhenReplaced::dropped};
   Worker dataset_opener_{Worker::WhenReplaced::dropped};

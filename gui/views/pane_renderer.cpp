@@ -7,7 +7,16 @@
 
 namespace rfiscope::gui {
 
-PaneRenderer::PaneRenderer(DisplayPath best_path) : path_(best_path) {
+std::unique_ptr<QOpenGLTexture> make_raster_texture(Shape shape) {
+  auto texture = std::make_unique<QOpenGLTexture>(QOpenGLTexture::Target2D);
+  texture->setFormat(QOpenGLTexture::RG32F);
+  texture->setSize(shape.cols, shape.rows);
+  texture->setMinMagFilters(QOpenGLTexture::Nearest, QOpenGLTexture::Nearest);
+  texture->allocateStorage(QOpenGLTexture::RG, QOpenGLTexture::Float32);
+  return texture;
+}
+
+PaneRenderer::PaneRenderer(DisplayPath best_path) : best_path_(best_path) {
   initializeOpenGLFunctions();
   const auto add = [&](QOpenGLShader::ShaderType type, const char* name) {
     return program_.addShaderFromSourceCode(type, std::string(resource(name)).c_str());
@@ -17,27 +26,41 @@ PaneRenderer::PaneRenderer(DisplayPath best_path) : path_(best_path) {
     vertices_.create();
 }
 
-void PaneRenderer::load(Slot& slot, const Raster& raster, const Backend& backend) {
-  if (slot.held.texels == raster.texels) return;
-  const Shape shape = raster.grid.blocks;
-  if (slot.held.grid.blocks != shape) {
-    slot.held = {};
-    slot.link.reset();
-    slot.texture = std::make_unique<QOpenGLTexture>(QOpenGLTexture::Target2D);
-    slot.texture->setFormat(QOpenGLTexture::RG32F);
-    slot.texture->setSize(shape.cols, shape.rows);
-    slot.texture->setMinMagFilters(QOpenGLTexture::Nearest, QOpenGLTexture::Nearest);
-    slot.texture->allocateStorage(QOpenGLTexture::RG, QOpenGLTexture::Float32);
-    if (path_ == DisplayPath::interop) slot.link = TextureLink::open(slot.texture->textureId());
+DisplayPath PaneRenderer::load(const Figure& figure) {
+  const Frame& frame = figure.frame();
+  DisplayPath path = frame.backend != nullptr && frame.backend->uses_host_memory()
+                         ? DisplayPath::upload
+                         : best_path_;
+  slots_.erase(slots_.lower_bound(figure.pane_count()), slots_.end());
+  std::vector<int> stale;
+  std::vector<TextureCopy> copies;
+  for (const int pane : figure.shown_panes()) {
+    Slot& slot = slots_[pane];
+    const Raster& raster = frame.panes[pane].raster;
+    if (slot.held.texels == raster.texels) continue;
+    if (std::exchange(slot.held, {}).grid.blocks != raster.grid.blocks) {
+      slot.link.reset();
+      slot.texture = make_raster_texture(raster.grid.blocks);
+    }
+    if (path == DisplayPath::interop && !slot.link)
+      slot.link = link_texture(slot.texture->textureId());
+    stale.push_back(pane);
+    copies.push_back({slot.link, raster.texels.get(), raster.grid.blocks});
   }
-  if (path_ == DisplayPath::upload || !slot.link || !slot.link->copy(raster.texels.get(), shape)) {
-    path_ = DisplayPath::upload;
-    slot.link.reset();
-    std::vector<Texel> copy;
-    slot.texture->setData(QOpenGLTexture::RG, QOpenGLTexture::Float32,
-                          texels_on_host(raster, backend, copy));
+  if (path == DisplayPath::interop && !copies.empty() && !copy_to_textures(copies))
+    path = best_path_ = DisplayPath::upload;
+  for (const int pane : stale) {
+    Slot& slot = slots_[pane];
+    const Raster& raster = frame.panes[pane].raster;
+    if (path == DisplayPath::upload) {
+      slot.link.reset();
+      std::vector<Texel> copy;
+      slot.texture->setData(QOpenGLTexture::RG, QOpenGLTexture::Float32,
+                            texels_on_host(raster, *frame.backend, copy));
+    }
+    slot.held = raster;
   }
-  slot.held = raster;
+  return path;
 }
 
 QOpenGLTexture& PaneRenderer::colour_texture(const QImage& map) {
@@ -49,10 +72,7 @@ QOpenGLTexture& PaneRenderer::colour_texture(const QImage& map) {
 
 DisplayPath PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
   const Frame& frame = figure.frame();
-  if (frame.backend != nullptr && frame.backend->uses_host_memory()) path_ = DisplayPath::upload;
-  slots_.erase(slots_.lower_bound(figure.pane_count()), slots_.end());
-  // Loads all textures before drawing any, since CUDA's mapping of one waits for earlier draws.
-  for (const int i : figure.shown_panes()) load(slots_[i], frame.panes[i].raster, *frame.backend);
+  const DisplayPath path = load(figure);
 
   const QOpenGLVertexArrayObject::Binder bound(&vertices_);
   program_.bind();
@@ -84,7 +104,7 @@ DisplayPath PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
   }
   program_.release();
   glFinish();
-  return path_;
+  return path;
 }
 
 }  // namespace rfiscope::gui

@@ -13,6 +13,9 @@
 
 namespace rfiscope::gui {
 
+/// Returns a texture that holds a raster of this shape.
+std::unique_ptr<QOpenGLTexture> make_raster_texture(Shape shape);
+
 class PaneRenderer : protected QOpenGLFunctions {
  public:
   explicit PaneRenderer(DisplayPath best_path);
@@ -25,14 +28,15 @@ class PaneRenderer : protected QOpenGLFunctions {
  private:
   struct Slot {
     std::unique_ptr<QOpenGLTexture> texture;
-    std::unique_ptr<TextureLink> link;
+    TextureLink link;
     Raster held;
   };
 
-  void load(Slot& slot, const Raster& raster, const Backend& backend);
+  /// Brings the shown panes' textures up to date, and returns the path that their rasters take.
+  DisplayPath load(const Figure& figure);
   QOpenGLTexture& colour_texture(const QImage& map);
 
-  DisplayPath path_;
+  DisplayPath best_path_;  ///< Falls to `upload` once interop has failed.
   QOpenGLShaderProgram program_;
   QOpenGLVertexArrayObject vertices_;
   std::map<int, Slot> slots_;

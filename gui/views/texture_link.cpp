@@ -4,6 +4,9 @@
 #include <cuda_gl_interop.h>
 #endif
 
+#include <algorithm>
+#include <vector>
+
 namespace rfiscope::gui {
 
 #ifdef RFISCOPE_CUDA
@@ -15,32 +18,9 @@ bool succeeded(cudaError_t status) {
   return status == cudaSuccess;
 }
 
-class CudaTextureLink final : public TextureLink {
- public:
-  explicit CudaTextureLink(cudaGraphicsResource_t resource) : resource_(resource) {}
-  CudaTextureLink(const CudaTextureLink&) = delete;
-  CudaTextureLink& operator=(const CudaTextureLink&) = delete;
-  ~CudaTextureLink() override { succeeded(cudaGraphicsUnregisterResource(resource_)); }
-
-  bool copy(const Texel* texels, Shape shape) override {
-    if (!succeeded(cudaGraphicsMapResources(1, &resource_))) return false;
-    const std::size_t width = shape.cols * sizeof(Texel);
-    cudaArray_t array = nullptr;
-    const bool copied = succeeded(cudaGraphicsSubResourceGetMappedArray(&array, resource_, 0, 0)) &&
-                        succeeded(cudaMemcpy2DToArrayAsync(array, 0, 0, texels, width, width,
-                                                           shape.rows, cudaMemcpyDeviceToDevice));
-    // The wait lets the caller free the texels.
-    return succeeded(cudaGraphicsUnmapResources(1, &resource_)) &&
-           succeeded(cudaStreamSynchronize(nullptr)) && copied;
-  }
-
- private:
-  cudaGraphicsResource_t resource_;
-};
-
 }  // namespace
 
-std::unique_ptr<TextureLink> TextureLink::open(unsigned texture) {
+TextureLink link_texture(unsigned texture) {
   unsigned count = 0;
   int drawing_device = -1;
   if (!succeeded(cudaGLGetDevices(&count, &drawing_device, 1, cudaGLDeviceListAll))) return nullptr;
@@ -50,11 +30,35 @@ std::unique_ptr<TextureLink> TextureLink::open(unsigned texture) {
                                              cudaGraphicsRegisterFlagsWriteDiscard))) {
     return nullptr;
   }
-  return std::make_unique<CudaTextureLink>(resource);
+  return {resource,
+          [](cudaGraphicsResource_t own) { succeeded(cudaGraphicsUnregisterResource(own)); }};
+}
+
+bool copy_to_textures(std::span<const TextureCopy> copies) {
+  std::vector<cudaGraphicsResource_t> resources;
+  for (const TextureCopy& copy : copies) resources.push_back(copy.link.get());
+  const auto count = static_cast<int>(resources.size());
+  if (std::ranges::count(resources, nullptr) > 0 ||
+      !succeeded(cudaGraphicsMapResources(count, resources.data())))
+    return false;
+  const bool copied = std::ranges::all_of(copies, [](const TextureCopy& copy) {
+    const std::size_t width = copy.shape.cols * sizeof(Texel);
+    cudaArray_t array = nullptr;
+    return succeeded(cudaGraphicsSubResourceGetMappedArray(&array, copy.link.get(), 0, 0)) &&
+           succeeded(cudaMemcpy2DToArrayAsync(array, 0, 0, copy.texels, width, width,
+                                              copy.shape.rows, cudaMemcpyDeviceToDevice));
+  });
+  // The wait lets the caller free the texels.
+  return succeeded(cudaGraphicsUnmapResources(count, resources.data())) &&
+         succeeded(cudaStreamSynchronize(nullptr)) && copied;
 }
 #else
-std::unique_ptr<TextureLink> TextureLink::open(unsigned /*texture*/) {
+TextureLink link_texture(unsigned /*texture*/) {
   return nullptr;
+}
+
+bool copy_to_textures(std::span<const TextureCopy> /*copies*/) {
+  return false;
 }
 #endif
 

@@ -1,25 +1,29 @@
-// CUDA-OpenGL interop for one texture. The OpenGL context must be current for every call.
+// CUDA-OpenGL interop for textures. The OpenGL context must be current for every call.
 
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "primitives/display.h"
 
+struct cudaGraphicsResource;
+
 namespace rfiscope::gui {
 
-class TextureLink {
- public:
-  /// Returns null where interop is refused: by Mesa, over remote X, or between two GPUs.
-  static std::unique_ptr<TextureLink> open(unsigned texture);
+using TextureLink = std::shared_ptr<cudaGraphicsResource>;
 
-  TextureLink() = default;
-  TextureLink(const TextureLink&) = delete;
-  TextureLink& operator=(const TextureLink&) = delete;
-  virtual ~TextureLink() = default;
+/// Returns null where interop is refused: by Mesa, over remote X, or between two GPUs.
+TextureLink link_texture(unsigned texture);
 
-  /// Copies from GPU memory without passing through the host. Returns false on failure.
-  virtual bool copy(const Texel* texels, Shape shape) = 0;
+struct TextureCopy {
+  TextureLink link;
+  const Texel* texels;  ///< In the GPU's memory.
+  Shape shape;
 };
+
+/// Copies without passing through the host. Handing textures to CUDA and back takes longer than the
+/// copies do, so it is done once for them all. Returns false on failure.
+bool copy_to_textures(std::span<const TextureCopy> copies);
 
 }  // namespace rfiscope::gui

@@ -20,6 +20,10 @@ from product import (
 )
 
 ONE = ["--baseline=0-1", "--pol=XX"]
+# On one thread, these jobs are long enough for `--device auto` to want a GPU.
+ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
+LARGE = ["--set=augment.views=0,1,2,3", "--set=patches.stride=64", "--max-patches=8"]
+LARGE_WITH_RESIDUALS = [["flag", "--score"], ["render", "--page=overview", "-o", "a.png"]]
 
 
 def without_display(**variables):
@@ -74,49 +78,57 @@ def test_the_programs_start_without_cufft():
 
 
 def test_a_machine_without_a_gpu_hears_nothing_of_one():
-    assert export(*ONE, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}).warnings == ""
+    assert export(*LARGE, env=ONE_THREAD | {"CUDA_VISIBLE_DEVICES": ""}).warnings == ""
+
+
+@pytest.fixture
+def old_driver():
+    if info("--system")["cuda"] is None:
+        pytest.skip("this build has no CUDA")
+    source = ROOT / "tests/support/old_driver.c"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "libcuda.so.1", source], check=True)
+    return ONE_THREAD | {"LD_LIBRARY_PATH": f"{Path.cwd()}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
+
+
+@pytest.mark.parametrize("words", [["export", "-o", "a.h5", *LARGE], *LARGE_WITH_RESIDUALS])
+def test_auto_says_that_the_driver_is_too_old(words, old_driver):
+    cuda = info("--system")["cuda"]
+    cause = f"the NVIDIA driver supports only CUDA 11.4, and this build needs CUDA {cuda[:2]}"
+    assert cause in refusal(*words, "--device=cuda", env=old_driver)
+    assert f"The CPU does the work, since {cause}" in run(*words, env=old_driver).stderr
+    assert "driver" not in run(*words, *ONE, "--device=cpu", "--overwrite", env=old_driver).stderr
 
 
 @pytest.mark.parametrize(
     "words", [["export", "-o", "a.h5"], ["flag", "--score"], ["render", "-o", "a.png"]]
 )
-def test_auto_says_that_the_driver_is_too_old(words):
-    cuda = info("--system")["cuda"]
-    if cuda is None:
-        pytest.skip("this build has no CUDA")
-    source = ROOT / "tests/support/old_driver.c"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", "libcuda.so.1", source], check=True)
-    old = os.environ | {"LD_LIBRARY_PATH": f"{Path.cwd()}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
-    cause = f"the NVIDIA driver supports only CUDA 11.4, and this build needs CUDA {cuda[:2]}"
-
-    assert cause in refusal(*words, *ONE, "--device=cuda", env=old)
-    assert f"The CPU does the work, since {cause}" in run(*words, *ONE, env=old).stderr
-    assert "driver" not in run(*words, *ONE, "--device=cpu", "--overwrite", env=old).stderr
+def test_a_small_job_does_not_start_cuda(words, old_driver):
+    assert "driver" not in run(*words, *ONE, env=old_driver).stderr
 
 
 @pytest.fixture
 def without_cufft():
     if info("--system")["back_end"] != "CUDA":
         pytest.skip("there is no GPU")
-    return with_preloaded("hide_library", HIDDEN="libcufft")
+    return with_preloaded("hide_library", HIDDEN="libcufft", OMP_NUM_THREADS="1")
 
 
 def test_without_cufft_an_export_without_ffts_stays_on_the_gpu(without_cufft):
-    made = export(*ONE, env=without_cufft)
+    made = export(*LARGE, env=without_cufft)
     assert made.warnings == ""
-    assert_array_equal(made.images, export(*ONE, "--device=cuda").images)
+    assert_array_equal(made.images, export(*LARGE, "--device=cuda").images)
 
 
-@pytest.mark.parametrize("preset", ["residual", "flag", "delay"])
+@pytest.mark.parametrize("preset", ["residual", "flag"])
 def test_without_cufft_an_export_with_ffts_takes_the_cpu(without_cufft, preset):
     # The GPU's own kernel transforms lengths that are powers of two.
-    words = [*ONE, f"--pipeline={preset}", "--freq=0-500ch"]
+    words = [f"--pipeline={preset}", "--freq=0-500ch"]
     assert "cuFFT is not installed" in export_refusal(*words, "--device=cuda", env=without_cufft)
     made = export(*words, env=without_cufft)
     assert "The CPU does the work, since NVIDIA's cuFFT" in made.warnings
     assert_array_equal(made.images, export(*words, "--device=cpu").images)
 
 
-@pytest.mark.parametrize("words", [["flag", "--score"], ["render", "-o", "a.png"]])
+@pytest.mark.parametrize("words", LARGE_WITH_RESIDUALS)
 def test_without_cufft_the_commands_with_a_residual_take_the_cpu(without_cufft, words):
-    assert "since NVIDIA's cuFFT" in run(*words, *ONE, env=without_cufft).stderr
+    assert "since NVIDIA's cuFFT" in run(*words, env=without_cufft).stderr

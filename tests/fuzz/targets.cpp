@@ -1,13 +1,13 @@
 // For libFuzzer. RFISCOPE_FUZZ_TARGET names the parser. Whatever it is given, it must either throw
 // an Error, or give what the next step can use and what saving and loading leave unchanged.
 
+#include <lzf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zip.h>
 
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 
 #include "catalogue/transmitters.h"
 #include "config/pipeline_file.h"
@@ -20,6 +20,7 @@
 #include "formats/simulator/simulation_file.h"
 #include "observation/selection/filter.h"
 #include "observation/waterfall_stream.h"
+#include "storage/lzf.h"
 #include "workflows/split.h"
 
 namespace rfiscope::test {
@@ -31,9 +32,13 @@ void require(bool holds, const char* promise) {
   if (!holds) throw std::logic_error(promise);
 }
 
+Path new_file_in_memory() {
+  return fmt::format("/proc/self/fd/{}", memfd_create("input", 0));
+}
+
 /// One file in memory, which each call rewrites.
 Path file_of(const std::string& bytes) {
-  static const Path path = fmt::format("/proc/self/fd/{}", memfd_create("input", 0));
+  static const Path path = new_file_in_memory();
   std::ofstream(path, std::ios::binary) << bytes;
   return path;
 }
@@ -67,18 +72,23 @@ void pipeline(const std::string& text) {
   plan_waterfall(parsed, {{12, 10}, 1, true}, {12, 10});
 }
 
-/// A line for each option, whose first letter says which.
-void selection(const std::string& text) {
+/// Returns a small UVH5 file, which is in memory too.
+Path simulated_file() {
   static const Path observed = [] {
     const Path path = std::filesystem::temp_directory_path() / fmt::format("fuzz{}.uvh5", getpid());
     write_simulation({.antennas = 3, .channels = 12, .times = 10}, path, {}, IfExists::replace,
                      ignore_progress);
-    std::ostringstream bytes;
-    bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    const Path copy = new_file_in_memory();
+    std::ofstream(copy, std::ios::binary) << std::ifstream(path, std::ios::binary).rdbuf();
     std::filesystem::remove(path);
-    return file_of(bytes.str());
+    return copy;
   }();
-  Input input{{observed}};
+  return observed;
+}
+
+/// A line for each option, whose first letter says which.
+void selection(const std::string& text) {
+  Input input{{simulated_file()}};
   for (const std::string& line : split(text, '\n')) {
     if (line.empty()) continue;
     const std::string value = line.substr(1);
@@ -143,15 +153,37 @@ void bands(const std::string& text) {
   }
 }
 
+void calibration(const std::string& bytes) {
+  read_some({.files = {simulated_file()}, .labels = {file_of(bytes)}, .memory = 100 * kMegabyte});
+}
+
+void lzf(const std::string& packed) {
+  std::vector<std::byte> theirs(1 << 16);
+  if (packed.empty()) return;
+  const unsigned length =
+      lzf_decompress(packed.data(), packed.size(), theirs.data(), theirs.size());
+  theirs.resize(length > 0 ? length : 100);
+  std::vector<std::byte> ours(theirs.size());
+  const bool expanded = expand_lzf(std::as_bytes(std::span(packed)), ours);
+  require(length > 0 ? expanded && ours == theirs : !expanded, "liblzf agrees");
+}
+
 }  // namespace
 }  // namespace rfiscope::test
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t count) {
   using namespace rfiscope::test;
-  static const std::map<std::string, void (*)(const std::string&)> targets{
-      {"pipeline", pipeline}, {"selection", selection}, {"sigproc", observation},
-      {"npy", observation},   {"pt", tensor},           {"edits", edits},
-      {"bands", bands}};
+  static const std::map<std::string, void (*)(const std::string&)> targets{{"pipeline", pipeline},
+                                                                           {"selection", selection},
+                                                                           {"sigproc", observation},
+                                                                           {"npy", observation},
+                                                                           {"pt", tensor},
+                                                                           {"edits", edits},
+                                                                           {"bands", bands},
+                                                                           {"npz", observation},
+                                                                           {"fits", observation},
+                                                                           {"calfits", calibration},
+                                                                           {"lzf", lzf}};
   static const char* const name = std::getenv("RFISCOPE_FUZZ_TARGET");
   try {
     targets.at(name != nullptr ? name : "")({bytes, count});

@@ -117,6 +117,38 @@ class FaultsTest : public QObject {
     QVERIFY(window.driver.view().frame().subject == window.driver.workspace().subject());
   }
 
+  static void the_window_draws_with_the_cpu_until_the_gpu_has_started() {
+    const Scratch scratch;
+    const std::atomic<Health> health = Health::sound;
+    std::latch started(1);
+    Driver driver(input_of(scratch.simulate("small.uvh5", kSmall)), "default", kDefaultMemory,
+                  backends_on(Device::cpu));
+    driver.workspace().start_gpu([&] { return started.wait(), DeviceChoice{Device::cuda}; },
+                                 [&] { return std::make_unique<FrailGpu>(health); });
+    Pipeline tuned = driver.workspace().pipeline();
+    tuned.seed += 1;
+    driver.workspace().set_pipeline(tuned);
+    const bool drew =
+        QTest::qWaitFor([&] { return driver.view().frame().subject.pipeline == tuned; });
+    const QString meanwhile = driver.text_of("engine");
+    started.count_down();
+    driver.wait_until_idle();
+    QVERIFY(drew && meanwhile.startsWith("CPU"));
+    QVERIFY(driver.text_of("engine").startsWith("Frail"));
+    QCOMPARE(driver.text_of("banner"), "");
+    VERIFY_NO_FAULT(mismatch_with_export(driver, scratch.path("shown.h5")));
+  }
+
+  static void a_gpu_that_fails_to_start_leaves_the_work_to_the_cpu() {
+    Driver driver({}, "default", kDefaultMemory, backends_on(Device::cpu));
+    driver.workspace().start_gpu(
+        [] { return DeviceChoice{Device::cuda}; },
+        []() -> std::unique_ptr<Backend> { throw Error("The GPU has no room."); });
+    driver.wait_until_idle();
+    QCOMPARE(driver.text_of("banner"), "The CPU does the work. The GPU has no room.");
+    QCOMPARE(driver.workspace().maker()()->name(), "CPU");
+  }
+
   static void a_job_that_is_cancelled_as_it_ends_has_no_effect_but_every_save_runs() {
     using gui::Worker;
     for (const auto& [older, expected] : {std::pair(Worker::WhenReplaced::dropped, "c"),

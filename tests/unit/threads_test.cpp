@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include <thread>
 
 #include "core/error.h"
 #include "support/images.h"
@@ -58,6 +59,19 @@ class ThreadsTest : public QObject {
     std::vector<int> visits(1001);
     for_each_task(std::ssize(visits), true, [&](std::int64_t task) { ++visits[task]; });
     QCOMPARE(std::ranges::count(visits, 1), 1001);
+  }
+
+  static void loops_may_nest_and_come_from_several_threads() {
+    std::atomic<int> visits = 0;
+    const auto loop = [&] {
+      for (int round = 0; round < 200; ++round) {
+        for_each_task(7, true, [&](std::int64_t) {
+          for_each_task(3, true, [&](std::int64_t) { ++visits; });
+        });
+      }
+    };
+    std::array{std::jthread(loop), std::jthread(loop), std::jthread(loop)}.front().join();
+    QCOMPARE(visits, 3 * 200 * 7 * 3);
   }
 
   static void a_failure_on_any_thread_reaches_the_caller() {

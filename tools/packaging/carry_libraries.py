@@ -91,7 +91,7 @@ def add_licences(libraries: Path, directory: Path) -> None:
     """Copies the notices of the conda packages whose code the wheel holds, and lists them."""
     # auditwheel has put a hash into each library's name, after the last hyphen.
     carried = {path.name.split(".")[0].rsplit("-", 1)[0] for path in binaries_in(libraries)}
-    compiled_in = {"cli11", "dlpack", "nlohmann_json", "xsimd", "cuda-cudart-static"}
+    compiled_in = {"cli11", "nlohmann_json", "xsimd", "cuda-cudart-static"}
     lines = []
     for record in sorted((PREFIX / "conda-meta").glob("*.json")):
         package = json.loads(record.read_text())

@@ -55,7 +55,6 @@ requirements:
     - casacore * nompi*
     - cfitsio
     - cli11
-    - dlpack
     - fftw * nompi*
     - fmt
     - hdf5 * nompi*

@@ -1,11 +1,14 @@
 """NumPy arrays and PyTorch tensors, as the engine takes and gives them."""
 
+import functools
 import sys
 from typing import Any
 
 import numpy as np
 
 Array = Any
+Loan = tuple[Array, int, tuple[int, ...], bool, int]
+"""A contiguous array, its address and shape, whether it is complex, and its GPU or -1."""
 
 
 class NumPy:
@@ -26,8 +29,8 @@ class NumPy:
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
         return np.empty(shape, dtype)
 
-    def capsule(self, array: Array) -> object:
-        return (array if array.flags.writeable else np.asarray(Borrowed(array))).__dlpack__()
+    def lend(self, array: Array) -> Loan:
+        return array, array.ctypes.data, array.shape, self.is_complex(array), -1
 
     def on_host(self, array: Array) -> Array:
         return array
@@ -58,28 +61,18 @@ class NumPy:
             return np.require(array, dtype, ["C", "A", "E"])
 
 
-class Borrowed:
-    """Lends an array's memory to a new, writable array, and becomes that array's base.
-
-    DLPack cannot say that an array is read-only, and the engine only reads its input.
-    """
-
-    def __init__(self, owner: Array) -> None:
-        self.__array_interface__ = owner.__array_interface__ | {"data": (owner.ctypes.data, False)}
-        self.owner = owner
-
-
 class Torch:
     def __init__(self, torch: Any, device: Any) -> None:
         if device.type not in ("cpu", "cuda"):
             raise ValueError(f"The tensor is on {device}; expected the CPU or CUDA.")
         self._torch, self._device = torch, device
-        self.capsule = torch.utils.dlpack.to_dlpack
+        self._gpu = device.index if device.type == "cuda" else -1
 
     @property
     def stream(self) -> int:
-        on_gpu = self._device.type == "cuda"
-        return int(self._torch.cuda.current_stream(self._device).cuda_stream) if on_gpu else 0
+        # torch.cuda.current_stream takes longer than a small batch's kernel. This is the call that
+        # torch.compile's own code makes.
+        return int(self._torch._C._cuda_getCurrentRawStream(self._gpu)) if self._gpu >= 0 else 0
 
     def data(self, tensor: Array, name: str) -> Array:
         dtype = self._torch.complex64 if tensor.is_complex() else self._torch.float32
@@ -101,6 +94,9 @@ class Torch:
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
         return self._torch.empty(shape, dtype=getattr(self._torch, dtype), device=self._device)
 
+    def lend(self, tensor: Array) -> Loan:
+        return tensor, tensor.data_ptr(), tensor.shape, tensor.is_complex(), self._gpu
+
     def on_host(self, tensor: Array) -> Array:
         return tensor.cpu().numpy()
 
@@ -108,9 +104,12 @@ class Torch:
         return self._torch.from_numpy(array).to(self._device)
 
 
+_torch_on = functools.cache(Torch)
+
+
 def library_of(array: Array) -> NumPy | Torch:
     """Returns the array's adapter. It never imports PyTorch: a caller with a tensor already has."""
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(array, torch.Tensor):
-        return Torch(torch, array.device)
+        return _torch_on(torch, array.device)
     return NumPy()

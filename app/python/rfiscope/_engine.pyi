@@ -1,4 +1,4 @@
-# Arrays are DLPack capsules of contiguous arrays. Lists of strings are notes or warnings.
+# Arrays are passed as the Loan of _arrays.py. Lists of strings are notes or warnings.
 
 from typing import Any
 

@@ -16,6 +16,7 @@ import torch
 from torch import Tensor
 
 from rfiscope import _engine
+from rfiscope._arrays import library_of
 from rfiscope._files import Files
 from rfiscope.pipeline import Pipeline
 
@@ -107,8 +108,8 @@ class PatchSource:
                 for _ in ("labels", "valid")
             ),
         )
-        capsules = map(torch.utils.dlpack.to_dlpack, made)
-        return _pick(made, slice(_engine.make_patches(self._handle, block, key, *capsules)))
+        loans = map(library_of(made.images).lend, made)
+        return _pick(made, slice(_engine.make_patches(self._handle, block, key, *loans)))
 
 
 def _number_of(gpu: Any) -> int:

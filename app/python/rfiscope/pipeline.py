@@ -216,15 +216,15 @@ class Pipeline:
         image_labels = library.empty((count, rows, columns), "uint8")
         valid = library.empty((count, rows, columns), "uint8")
         origin = np.empty(count, ORIGIN)
-        capsule = library.capsule
+        lend = library.lend
         made = _engine.run(
             self._handle,
-            capsule(data),
-            None if labels is None else capsule(labels),
-            capsule(images),
-            capsule(image_labels),
-            capsule(valid),
-            origin.view(np.uint8),
+            lend(data),
+            None if labels is None else lend(labels),
+            lend(images),
+            lend(image_labels),
+            lend(valid),
+            origin,
             operator.index(key),
             pols,
             library.stream,
@@ -271,7 +271,7 @@ class Pipeline:
         if values.dtype.kind == "c":
             raise TypeError("predictions is complex; expected real numbers.")
         target = np.empty((origin["waterfalls"][0], *origin["end"][0]), np.float32)
-        _engine.restore(NumPy().capsule(values), origin.tobytes(), target.__dlpack__())
+        _engine.restore(NumPy().lend(values), origin.tobytes(), NumPy().lend(target))
         return library.from_host(target)
 
     def __eq__(self, other: object) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rfiscope import _engine
-from rfiscope._arrays import Borrowed
+from rfiscope._arrays import NumPy
 from rfiscope._files import Files
 
 Arrays = tuple[NDArray[Any], NDArray[np.uint8]]
@@ -70,16 +70,17 @@ def read(place: Place, shape: tuple[int, int]) -> Arrays:
     opened = place.files.opened()
     data = np.empty(shape, np.complex64 if place.is_complex else np.float32)
     labels = np.empty(shape, np.uint8)
-    _engine.read(opened.handle, place.group, place.pol, data.__dlpack__(), labels.__dlpack__())
+    _engine.read(opened.handle, place.group, place.pol, NumPy().lend(data), NumPy().lend(labels))
     place.files.described(place.group)  # Now, so that a pipeline need not open the files for it.
     return np.asarray(_Read(data, place)), labels
 
 
-class _Read(Borrowed):
+class _Read:
     """Holds the place as the `base` of `read`'s array, so that the array is a plain ndarray."""
 
     def __init__(self, data: NDArray[Any], place: Place) -> None:
-        super().__init__(data)
+        self.__array_interface__ = data.__array_interface__
+        self.owner = data
         self.place = place
 
 

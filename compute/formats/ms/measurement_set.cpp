@@ -68,6 +68,7 @@ class MeasurementSetReader final : public Reader {
     catalogue_.complex = column_->is_complex();
     check_shapes();
     find_weights();
+    catalogue_.rows_per_chunk = 1;
     read_names();
   }
 

@@ -23,7 +23,6 @@ dependencies:
   - fftw >=3.3 nompi*
   - fmt >=9
   - cli11 >=2.1
-  - dlpack
   - nlohmann_json >=3.11
   - xsimd >=10
   - yaml-cpp >=0.7
