@@ -45,7 +45,8 @@ __device__ __forceinline__ Quad<float> direct_features(Feature feature, const Sa
   return feature == Feature::phase ? make(Feature::phase) : make(feature);
 }
 
-/// One thread's work on a tile, in cells of `kRows` quads. A 4 x 4 cell can transpose in registers.
+/// One thread's work on a tile, in cells of `kRows` quads. A 4 x 4 cell can transpose in registers,
+/// but its rows of masks are too short for that to pay, so it writes them once and unturned.
 /// With spread quads, `blockDim.x` must be kWarp.
 template <int kRows, int kStep = 1>
 class TileWork {
@@ -85,10 +86,9 @@ class TileWork {
   /// The same for a job with `unknown_levels`, whose direct features do not depend on the
   /// amplitude. It keeps the amplitudes in place of the logs until it has selected the level among
   /// them.
-  template <class Meanwhile>
   __device__ __forceinline__ void read_and_find_level(Selection& selection,
-                                                      GroupHistogram* of_group, int group_size,
-                                                      Meanwhile meanwhile) const {
+                                                      GroupHistogram* of_group,
+                                                      int group_size) const {
     static_assert(kRows == 1 && kStep == 1);
     const ImageReader reader(job_.source, image_);
     const auto keys_of = [&](Quad<float> held) {
@@ -105,7 +105,6 @@ class TileWork {
         },
         [](auto& /*samples*/) {},
         [](float amplitude, bool invalid) { return invalid ? -1.F : amplitude; });
-    meanwhile();
     const float level =
         selection.select(job_.level_quantile, false, true, of_group, group_size, [&](auto visit) {
           for_each_cell([&](Point cell) { visit(keys_of(log_quad(cell.row, cell.col))); });
@@ -131,16 +130,6 @@ class TileWork {
       to_logs(held);
       logs_[p.row * pitch_ + p.col] = held[0];
     });
-  }
-
-  /// Asks the L2 cache for the tile's first rows.
-  __device__ __forceinline__ void prefetch(int rows) const {
-    const ImageReader reader(job_.source, image_);
-    for (int row = threadIdx.y; row < min(rows, shape_.rows); row += blockDim.y) {
-      for (int col = (threadIdx.z * blockDim.x + threadIdx.x) * kQuad; col < shape_.cols;
-           col += blockDim.z * blockDim.x * kQuad)
-        reader.prefetch({start_.row + row, start_.col + col});
-    }
   }
 
   __device__ __forceinline__ void measure(OrderedExtremes& block) const {
@@ -302,7 +291,12 @@ class TileWork {
       for (int row = 0; row < kRows; ++row)
         bytes.rows[row] = __builtin_bit_cast(Quad<std::uint8_t>, from_masks(quads[row].masks));
       const std::int64_t samples = job_.crop_shape.samples();
-      write_views(cell, bytes, target + first_output_ * samples, samples);
+      if constexpr (kRows == kQuad) {
+        write_cell({corner_.row + cell.row, corner_.col + cell.col}, bytes, job_.crop_shape, 0,
+                   target + first_output_ / job_.view_count * samples);
+      } else {
+        write_views(cell, bytes, target + first_output_ * samples, samples);
+      }
     };
     const std::uint32_t kept_bits = job_.valid != nullptr ? kLabelled * kEveryByte : ~0U;
     write_bytes(job_.target.masks, [&](std::uint32_t masks) { return masks & kept_bits; });

@@ -13,6 +13,8 @@ namespace {
 
 constexpr Shape kTileShape{64, 128};
 constexpr int kWidestInGroup = 256;
+/// The same for rows that do not end with a sector. Blocks that share a sector write it twice.
+constexpr int kWidestOfOddWidth = 1024;
 
 /// How threads take a tile's samples. See TileWork.
 template <int kCellRows, int kQuadStep = 1, bool kWithLevel = false>
@@ -31,32 +33,20 @@ using Selecting = Cells<1, 1, true>;
 using Measuring = Cells<2>;
 using Transposing = Cells<kQuad>;
 
-/// What a block asks of the L2 cache while it computes: some rows of a tile that will come later.
-struct Lookahead {
-  unsigned tiles;
-  int rows;
-};
-
 /// Reads a tile and writes its direct features. The block must synchronise before it uses the logs.
 template <class Kind>
-__device__ __forceinline__ void read_tile(const ChannelsJob& job, const ChannelTiles& tiles,
-                                          const typename Kind::Work& work, unsigned tile,
-                                          GroupHistogram* histograms, Lookahead ahead) {
-  const auto group_size = static_cast<int>(tiles.grid.samples());
-  const auto prefetch = [&] {
-    if (ahead.rows > 0 && tile + ahead.tiles < job.crop_count * group_size)
-      typename Kind::Work(job, tiles, tile + ahead.tiles, false, nullptr).prefetch(ahead.rows);
-  };
+__device__ __forceinline__ void read_tile(const ChannelTiles& tiles,
+                                          const typename Kind::Work& work,
+                                          GroupHistogram* histograms) {
   if constexpr (Kind::kFindsLevel) {
     __shared__ Selection selection;
     selection.histogram.clear();
     __syncthreads();
     work.read_and_find_level(selection,
                              histograms != nullptr ? histograms + work.image() * kDigits : nullptr,
-                             group_size, prefetch);
+                             static_cast<int>(tiles.grid.samples()));
   } else {
     work.read_and_write_direct();
-    prefetch();
   }
 }
 
@@ -76,14 +66,14 @@ __global__ void __launch_bounds__(Measuring::kMostThreads, Measuring::kBlocksAtO
 
 /// Without `extremes`, a recipe that needs them must have whole images as its tiles.
 template <class Kind>
-__global__ void __launch_bounds__(Kind::kMostThreads, Kind::kBlocksAtOnce)
+__global__ void __launch_bounds__(Kind::kMostThreads* Kind::kBlocksAtOnce, 1)
     process_tiles(const __grid_constant__ ChannelsJob job, const ChannelTiles tiles,
-                  const OrderedExtremes* extremes, const Lookahead ahead) {
+                  const OrderedExtremes* extremes) {
   extern __shared__ Quad<float> logs[];
   __shared__ OrderedExtremes block;
   if (thread_in_block() == 0) block = {};
   const typename Kind::Work work(job, tiles, blockIdx.x, false, logs->at);
-  read_tile<Kind>(job, tiles, work, blockIdx.x, nullptr, ahead);
+  read_tile<Kind>(tiles, work, nullptr);
   __syncthreads();
   if (job.recipe.needs_extremes() && extremes == nullptr) {
     work.measure(block);
@@ -98,7 +88,7 @@ __global__ void __launch_bounds__(Kind::kMostThreads, Kind::kBlocksAtOnce)
 template <class Kind>
 __global__ void __launch_bounds__(Kind::kMostThreads, Kind::kBlocksAtOnce)
     process_in_groups(const __grid_constant__ ChannelsJob job, const ChannelTiles tiles,
-                      OrderedExtremes* tile_extremes, GroupHistogram* histograms, int rows_ahead) {
+                      OrderedExtremes* tile_extremes, GroupHistogram* histograms) {
   extern __shared__ Quad<float> logs[];
   __shared__ OrderedExtremes own;
   __shared__ OrderedExtremes all;
@@ -107,7 +97,7 @@ __global__ void __launch_bounds__(Kind::kMostThreads, Kind::kBlocksAtOnce)
   for (unsigned tile = blockIdx.x; tile < job.source.count * group_size; tile += gridDim.x) {
     if (thread_in_block() == 0) own = all = {};
     const typename Kind::Work work(job, tiles, tile, true, logs->at);
-    read_tile<Kind>(job, tiles, work, tile, histograms, {gridDim.x, rows_ahead});
+    read_tile<Kind>(tiles, work, histograms);
     __syncthreads();
     work.measure(own);
     __syncthreads();
@@ -130,13 +120,16 @@ dim3 block_for(Shape tile) {
     const unsigned across = std::min(64U, std::bit_ceil<unsigned>(quads));
     return {across, kSelectingThreads / across};
   }
+  if (Kind::kStep > 1) {
+    const unsigned strips = quads / kWarp;
+    return {kWarp, std::min<unsigned>(tile.rows, Kind::kMostThreads / kWarp / strips), strips};
+  }
   // With fewer than eight quads, a thread would spend much of its time on setup.
   const int most_threads =
       std::min(Kind::kMostThreads, round_up(divide_up(quads * tile.rows, 8), kWarp));
   const int widest = kRows == kQuad ? 8 : std::min(64, most_threads / 4);
-  const int across = Kind::kStep > 1 ? kWarp
-                     : quads < 8     ? std::bit_ceil<unsigned>(quads)
-                                     : round_up(even_part_size(quads, widest), 8);
+  const int across =
+      quads < 8 ? std::bit_ceil<unsigned>(quads) : round_up(even_part_size(quads, widest), 8);
   const int rows_of_whole_warps = kWarp / std::gcd(across, kWarp);
   const int down = std::min(round_up(tile.rows / kRows, rows_of_whole_warps),
                             most_threads / across / rows_of_whole_warps * rows_of_whole_warps);
@@ -150,11 +143,11 @@ void launch_tiles(const Context& context, const ChannelsJob& job, const ChannelT
                   const OrderedExtremes* extremes) {
   const auto kernel = process_tiles<Kind>;
   allow_shared_memory(context, kernel);
-  const Lookahead ahead{
-      static_cast<unsigned>(Kind::kBlocksAtOnce * context.multiprocessors * TUNE("PD", 100) / 100),
-      tiles.tile.rows * TUNE("PT", 0) / 100};
-  kernel<<<job.crop_count * tiles.grid.samples(), block_for<Kind>(tiles.tile), tiles.shared_bytes(),
-           context.stream>>>(job, tiles, extremes, ahead);
+  const std::int64_t blocks = job.crop_count * tiles.grid.samples();
+  dim3 threads = block_for<Kind>(tiles.tile);
+  // A block that has a multiprocessor to itself may as well fill it.
+  if (blocks <= context.multiprocessors && !Kind::kFindsLevel) threads.y *= Kind::kBlocksAtOnce;
+  kernel<<<blocks, threads, tiles.shared_bytes(), context.stream>>>(job, tiles, extremes);
   check(cudaGetLastError());
 }
 
@@ -172,25 +165,37 @@ int room_for_logs(const Context& context) {
   return context.shared_bytes_of_two() - (Kind::kFindsLevel ? kSelectionBytes : 0);
 }
 
-/// Fewer tiles wait less for each other, provided that each multiprocessor gets two and fits both.
+/// Chooses the tiles of a group. Each multiprocessor holds two, and the groups take the images in
+/// rounds, so the best height is the one that leaves the fewest blocks idle.
 template <class Kind>
-int samples_in_group_tile(const Context& context, const Source& source) {
-  // The rest holds the tile's margins. Transposing cells also run faster in smaller tiles.
-  const double kShareForLogs = Kind::kRows == 1 ? TUNE("SH", 90) / 100.0 : 0.57;
-  const double held = kShareForLogs * room_for_logs<Kind>(context) / sizeof(float);
-  const double dealt = 0.5 * source.count * source.shape.samples() / context.multiprocessors;
-  return static_cast<int>(std::min(held, std::max<double>(dealt, kTileShape.samples())));
+ChannelTiles group_tiles(const Context& context, const Source& source) {
+  // A round's waiting takes as long as so many samples do.
+  constexpr int kSamplesLostPerRound = 6000;
+  // Transposing cells run faster in smaller tiles.
+  constexpr double kShareUsed = Kind::kRows == 1 ? 1 : 0.62;
+  constexpr int kRowStep = Kind::kRows == 1 ? kQuad : kSectorFloats;
+  const Shape image = source.shape;
+  const int widest = image.cols % kSectorFloats == 0 ? kWidestInGroup : kWidestOfOddWidth;
+  const int cols =
+      round_up(even_part_size(image.cols, widest), std::max(kSectorFloats, kQuad * Kind::kStep));
+  ChannelTiles best(image, {kRowStep, cols}, Kind::kStep);
+  std::int64_t least_cost = INT64_MAX;
+  for (int rows = kRowStep; rows < image.rows + kRowStep; rows += kRowStep) {
+    const ChannelTiles tiles(image, {rows, cols}, Kind::kStep);
+    if (tiles.shared_bytes() > kShareUsed * room_for_logs<Kind>(context)) break;
+    const std::int64_t groups = 2 * context.multiprocessors / tiles.grid.samples();
+    if (groups == 0) continue;
+    const std::int64_t cost = divide_up<std::int64_t>(source.count, groups) *
+                              (tiles.tile.samples() + kSamplesLostPerRound);
+    if (cost < least_cost) best = tiles;
+    least_cost = std::min(cost, least_cost);
+  }
+  return best;
 }
 
 template <class Kind>
 bool launch_groups(const Context& context, const ChannelsJob& job) {
-  const int samples = samples_in_group_tile<Kind>(context, job.source);
-  const Shape image = job.source.shape;
-  const int cols = round_up(even_part_size(image.cols, kWidestInGroup),
-                            std::max(kSectorFloats, kQuad * Kind::kStep));
-  const int rows =
-      round_up(even_part_size(image.rows, samples / cols), Kind::kRows == 1 ? 1 : kSectorFloats);
-  const ChannelTiles tiles(image, {rows, cols}, Kind::kStep);
+  const ChannelTiles tiles = group_tiles<Kind>(context, job.source);
   const CooperativeLaunch groups(context, process_in_groups<Kind>, block_for<Kind>(tiles.tile),
                                  tiles.shared_bytes(), tiles.grid.samples(), job.source.count);
   if (!groups.fits()) return false;
@@ -199,8 +204,7 @@ bool launch_groups(const Context& context, const ChannelsJob& job) {
   const auto histograms = Kind::kFindsLevel ? allocate_zeros<GroupHistogram>(
                                                   context, std::int64_t{job.source.count} * kDigits)
                                             : nullptr;
-  groups.launch(job, tiles, tile_extremes.get(), histograms.get(),
-                tiles.tile.rows * TUNE("PG", 0) / 100);
+  groups.launch(job, tiles, tile_extremes.get(), histograms.get());
   return true;
 }
 
@@ -245,12 +249,22 @@ bool can_find_level(const ChannelsJob& job) {
 void launch_unturned(const Context& context, const ChannelsJob& job) {
   const int cols = job.crop_shape.cols;
   // A row of spread quads is padded to a multiple of their span, which must not waste much.
-  if (cols % kQuad != 0 && 4 * cols >= 3 * round_up(cols, kQuad * kWarp) && TUNE("SP", 1)) {
+  if (cols % kQuad != 0 && 4 * cols >= 3 * round_up(cols, kQuad * kWarp)) {
     launch_cells<Spread>(context, job);
-  } else if (!can_find_level(job) || !TUNE("FL", 1) ||
-             !launch_reading_once<Selecting>(context, job)) {
+  } else if (!can_find_level(job) || !launch_reading_once<Selecting>(context, job)) {
     launch_cells<Plain>(context, job);
   }
+}
+
+void launch_transposing(const Context& context, const ChannelsJob& job) {
+  if (job.view_count == 1 && job.views[0] == 0) return launch_cells<Transposing>(context, job);
+  const auto masks = context.memory.allocate<MaskBits>(job.crop_count * job.crop_shape.samples());
+  ChannelsJob of_values = job;
+  of_values.target.masks = masks.get();
+  of_values.valid = nullptr;
+  launch_cells<Transposing>(context, of_values);
+  write_mask_views(context, {job.crop_count, job.crop_shape}, masks.get(),
+                   std::span(job.views).first(job.view_count), job.target.masks, job.valid);
 }
 
 /// A second pass is faster than transposing cells if those would write many partial sectors.
@@ -274,7 +288,7 @@ void launch(const Context& context, const ChannelsJob& job) {
   const bool whole_sectors =
       job.crop_shape.rows % kSectorFloats == 0 && job.crop_shape.cols % kSectorFloats == 0;
   if (whole_sectors && (writes_turned || job.source.turned)) {
-    launch_cells<Transposing>(context, job);
+    launch_transposing(context, job);
   } else if (writes_turned) {
     launch_then_make_views(context, job);
   } else {

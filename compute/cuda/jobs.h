@@ -46,11 +46,6 @@ int allow_shared_memory(const Context& context, Kernel kernel) {
   return room;
 }
 
-inline int TUNE(const char* n, int d) {
-  const char* v = getenv(n);
-  return v ? atoi(v) : d;
-}
-
 /// Whether this build holds code that the current GPU can run.
 cudaError_t probe_kernels();
 

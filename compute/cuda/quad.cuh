@@ -134,13 +134,6 @@ class ImageReader {
     return plain ? __ldg(masks_ + p.row * down_ + p.col * across_) : fetch(p).mask_bits;
   }
 
-  /// Asks the L2 cache for a quad's values, so that memory is kept busy while the block computes.
-  __device__ __forceinline__ void prefetch(Point p) const {
-    if (!inside_ || !source_.shape.contains(p)) return;
-    const std::int64_t offset = p.row * down_ + p.col * across_;
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(values_ + offset * source_.stored.parts()));
-  }
-
   __device__ __forceinline__ SampleQuad load(Point p) const {
     SampleQuad quads[1];
     load(p, quads);
@@ -304,13 +297,11 @@ struct QuadRuns {
   __device__ int image(unsigned run = blockIdx.x) const { return run / runs_per_image; }
   __device__ int first_quad(unsigned run) const { return run % runs_per_image * quads_per_run; }
 
-  /// Calls `visit(index in the image, first sample)` for this thread's quads, among the `most`
-  /// first of a run.
+  /// Calls `visit(index in the image, first sample)` for this thread's quads of a run.
   template <class Visit>
-  __device__ __forceinline__ void for_each(Visit visit, unsigned run = blockIdx.x,
-                                           int most = INT_MAX) const {
+  __device__ __forceinline__ void for_each(Visit visit, unsigned run = blockIdx.x) const {
     const int first = first_quad(run);
-    const int end = min(first + min(quads_per_run, most), quads_per_image);
+    const int end = min(first + quads_per_run, quads_per_image);
     const int stride = static_cast<int>(blockDim.x);
     const Point step{stride / quads_per_row, stride % quads_per_row * kQuad};
     int quad = first + static_cast<int>(threadIdx.x);

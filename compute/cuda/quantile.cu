@@ -38,7 +38,7 @@ __host__ __device__ int rounds_of(const Quantile& quantile) {
 /// Reads each image once into the shared memory of one block or, with `histograms`, of a group.
 __global__ void __launch_bounds__(kThreads, 2)
     select_held(const __grid_constant__ QuantileJob job, const QuadRuns runs,
-                GroupHistogram* histograms, int prefetched_quads) {
+                GroupHistogram* histograms) {
   extern __shared__ Quad<float> keys[];
   __shared__ Selection selection;
   selection.histogram.clear();
@@ -55,10 +55,6 @@ __global__ void __launch_bounds__(kThreads, 2)
           selection.histogram.tally(own, 0, 0);
         },
         run);
-    if (const unsigned next = run + gridDim.x; runs.image(next) < job.source.count) {
-      const ImageReader ahead(job.source, runs.image(next));
-      runs.for_each([&](int, Point p) { ahead.prefetch(p); }, next, prefetched_quads);
-    }
 
     const int quads = min(runs.quads_per_run, runs.quads_per_image - first);
     for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
@@ -130,7 +126,7 @@ bool select_in_groups(const Context& context, const QuantileJob& job) {
   if (!groups.fits()) return false;
   const auto histograms = allocate_zeros<GroupHistogram>(
       context, std::int64_t{job.source.count} * rounds_of(job.quantile));
-  groups.launch(job, runs, histograms.get(), runs.quads_per_run * TUNE("PQ", 40) / 100);
+  groups.launch(job, runs, histograms.get());
   return true;
 }
 
@@ -143,7 +139,7 @@ void launch(const Context& context, const QuantileJob& job) {
   if (key_bytes <= room) {
     allow_shared_memory(context, select_held);
     select_held<<<job.source.count, kThreads, key_bytes, context.stream>>>(
-        job, QuadRuns(shape, static_cast<int>(key_bytes / sizeof(Quad<float>))), nullptr, 0);
+        job, QuadRuns(shape, static_cast<int>(key_bytes / sizeof(Quad<float>))), nullptr);
   } else if (!select_in_groups(context, job)) {
     select_across_blocks(context, job);
   }

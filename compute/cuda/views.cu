@@ -16,6 +16,10 @@ constexpr int kRowsAtOnce = kTileThreads / kSide;
 struct Views {
   decltype(ChannelsJob::views) all;
   int count;
+
+  explicit Views(std::span<const int> views) : all{}, count(static_cast<int>(views.size())) {
+    std::ranges::copy(views, all.begin());
+  }
 };
 
 /// A tile in shared memory. Each thread reads one column of it, and writes one column of a view.
@@ -78,12 +82,64 @@ __global__ void __launch_bounds__(kTileThreads)
     tile.write(views.all[i], target + start_of(tiles.image() * views.count + i), shape, corner);
 }
 
+/// Masks move eight at a time, and each thread transposes a square of that side.
+constexpr int kOctet = 8;
+constexpr int kOctetsAcross = 16;
+constexpr int kMaskTileSide = kOctet * kOctetsAcross;
+
+__global__ void __launch_bounds__(kOctetsAcross* kOctetsAcross)
+    turn_mask_tiles(const MaskBits* source, Shape shape, const Tiles tiles,
+                    const __grid_constant__ Views views, MaskBits* target, std::uint8_t* valid) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  __shared__ std::uint64_t held[2][kMaskTileSide][kOctetsAcross + 1];  // Plain, and transposed.
+  const Point corner = tiles.corner();
+  const Point own{static_cast<int>(threadIdx.y), static_cast<int>(threadIdx.x)};
+  const Point first{corner.row + own.row * kOctet, corner.col + own.col * kOctet};
+  if (shape.contains(first)) {
+    source += tiles.image() * shape.samples() + shape.offset(first);
+    std::uint64_t turned[kOctet]{};
+#pragma unroll
+    for (int row = 0; row < kOctet; ++row) {
+      const std::uint64_t octet =
+          *reinterpret_cast<const std::uint64_t*>(source + row * shape.cols);
+      held[0][own.row * kOctet + row][own.col] = octet;
+#pragma unroll
+      for (int col = 0; col < kOctet; ++col) turned[col] |= (octet >> 8 * col & 0xFF) << 8 * row;
+    }
+#pragma unroll
+    for (int col = 0; col < kOctet; ++col) held[1][own.col * kOctet + col][own.row] = turned[col];
+  }
+  __syncthreads();
+  for (int i = 0; i < views.count; ++i) {
+    const int view = views.all[i];
+    const Shape whole = viewed(shape, view);
+    const Point start = transposes(view) ? Point{corner.col, corner.row} : corner;
+    for (int row = own.row; row < kMaskTileSide; row += kOctetsAcross) {
+      Point p{start.row + row, start.col + own.col * kOctet};
+      if (!whole.contains(p)) break;
+      if ((view & kReversesRows) != 0) p.row = whole.rows - 1 - p.row;
+      const std::int64_t at =
+          (std::int64_t{tiles.image()} * views.count + i) * whole.samples() + whole.offset(p);
+      const std::uint64_t octet = held[transposes(view)][row][own.col];
+      *reinterpret_cast<std::uint64_t*>(target + at) = valid != nullptr ? octet & kOnes : octet;
+      if (valid != nullptr) *reinterpret_cast<std::uint64_t*>(valid + at) = ~octet >> 1 & kOnes;
+    }
+  }
+}
+
 }  // namespace
+
+void write_mask_views(const Context& context, const Grid& grid, const MaskBits* masks,
+                      std::span<const int> views, MaskBits* target, std::uint8_t* valid) {
+  const Tiles tiles(grid.shape, {kMaskTileSide, kMaskTileSide});
+  turn_mask_tiles<<<tiles.grid(grid.images), dim3(kOctetsAcross, kOctetsAcross), 0,
+                    context.stream>>>(masks, grid.shape, tiles, Views(views), target, valid);
+  check(cudaGetLastError());
+}
 
 void write_views(const Context& context, const Planes& source, std::span<const int> views,
                  const Planes& target) {
-  Views listed{.count = static_cast<int>(views.size())};
-  std::ranges::copy(views, listed.all.begin());
+  const Views listed(views);
   const Shape shape = source.layout.shape;
   const Tiles tiles(shape, {kStep, kStep});
   turn_tiles<<<tiles.grid(source.count, source.layout.planes), kTileThreads, 0, context.stream>>>(

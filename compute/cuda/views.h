@@ -12,4 +12,9 @@ namespace rfiscope::cuda {
 void write_views(const Context& context, const Planes& source, std::span<const int> views,
                  const Planes& target);
 
+/// The same for masks alone, whose sides must be multiples of 8. With `valid`, they are parted as
+/// by SplitMasksJob.
+void write_mask_views(const Context& context, const Grid& grid, const MaskBits* masks,
+                      std::span<const int> views, MaskBits* target, std::uint8_t* valid);
+
 }  // namespace rfiscope::cuda

@@ -98,7 +98,7 @@ __device__ __forceinline__ void write_warped(const WarpedChannelsJob& both, cons
 
 __global__ void __launch_bounds__(kMostThreads, 1)
     warp_channels(const __grid_constant__ WarpedChannelsJob both, const ChannelTiles tiles,
-                  int direct_planes, int crops_ahead, int rows_ahead) {
+                  int direct_planes) {
   extern __shared__ Quad<float> memory[];
   const ChannelsJob& job = both.channels;
   const auto index = static_cast<int>(blockIdx.x);
@@ -107,8 +107,6 @@ __global__ void __launch_bounds__(kMostThreads, 1)
   work.read([&](Point cell, const auto& quads, const auto& samples) {
     held.keep_direct(job, cell, quads[0], samples);
   });
-  if (index + crops_ahead < job.crop_count)
-    TileWork<1>(job, tiles, index + crops_ahead, false, nullptr).prefetch(rows_ahead);
   __syncthreads();
 
   const UnitScales scales = job.scales(work.image(), {});
@@ -130,14 +128,12 @@ void launch(const Context& context, const WarpedChannelsJob& both) {
       static_cast<int>(std::ssize(features) - std::ranges::count_if(features, is_logarithmic));
   const ChannelTiles whole(job.crop_shape, job.crop_shape);
   const std::int64_t bytes = (1 + direct_planes) * whole.shared_bytes() + whole.shared_elements();
-  if (job.recipe.needs_extremes() || bytes > allow_shared_memory(context, warp_channels) ||
-      !TUNE("FW", 1)) {
+  if (job.recipe.needs_extremes() || bytes > allow_shared_memory(context, warp_channels)) {
     both.run_in_two_steps(context.memory);
     return;
   }
   const dim3 threads(kWarp, std::min(kMostThreads / kWarp, whole.tile.rows / kQuad));
-  warp_channels<<<job.crop_count, threads, bytes, context.stream>>>(
-      both, whole, direct_planes, context.multiprocessors, whole.tile.rows * TUNE("PW", 100) / 100);
+  warp_channels<<<job.crop_count, threads, bytes, context.stream>>>(both, whole, direct_planes);
   check(cudaGetLastError());
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 /// A task takes this many times and channels, whose masks fill whole cache lines.
 constexpr Shape kTaskShape{64, 1024};
+constexpr int kBytesAhead = 256;
 
 /// Transposes squares of `kSide` elements in vector registers.
 template <class Element, int kSide>
@@ -64,6 +65,10 @@ RFISCOPE_WIDE void transpose_part(const void* source, Shape shape, Region part, 
   }
   for (int top = rows.first; top < rows.end(); top += kRowsAtOnce) {
     for (int col = cols.first; col < cols.end(); col += kSide) {
+      // The processor does not foresee reads from so many rows at once.
+      const int ahead = std::min<int>(col + kBytesAhead / sizeof(Element), shape.cols - 1);
+      for (int row = top; row < std::min(top + kRowsAtOnce, rows.end()); ++row)
+        __builtin_prefetch(from + shape.offset({row, ahead}));
       for (int row = top; row < std::min(top + kRowsAtOnce, rows.end()); row += kSide) {
         // The last squares overlap with those before them.
         const Point p{std::min(row, rows.end() - kSide), std::min(col, cols.end() - kSide)};

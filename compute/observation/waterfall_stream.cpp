@@ -20,6 +20,13 @@ bool weights_vary(const float* weights, const Batch& waterfalls) {
   return vary;
 }
 
+/// Limits the batches, so that each is still in the processor's cache when the next step reads it.
+PassSizes within_cache(PassSizes sizes) {
+  constexpr std::int64_t kBytesPerThread = 4 * kMegabyte;
+  sizes.batch_bytes = std::min(sizes.batch_bytes, kBytesPerThread * thread_count());
+  return sizes;
+}
+
 Buffer<float> copy_of(const Buffer<float>& numbers, std::int64_t count) {
   auto copy = std::reinterpret_pointer_cast<float>(allocate_host(count * sizeof(float)));
   std::copy_n(numbers.get(), count, copy.get());
@@ -46,8 +53,9 @@ WaterfallStream::WaterfallStream(const WaterfallSource& source, Progress progres
                                  StreamOptions options)
     : source_(source),
       options_(std::move(options)),
-      reader_(source.observation, source.groups, source.sizes, std::move(progress),
-              options_.with_label_info, options_.allocate_passes) {}
+      reader_(source.observation, source.groups,
+              options_.keep_spectra ? source.sizes : within_cache(source.sizes),
+              std::move(progress), options_.with_label_info, options_.allocate_passes) {}
 
 std::optional<WaterfallBatch> WaterfallStream::next() {
   const std::optional<SpectrumRun> run = reader_.next();

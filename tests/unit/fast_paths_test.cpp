@@ -112,7 +112,7 @@ class FastPathsTest : public QObject {
     for (const char* stages :
          {"amplitude", "channels", "channels, augment",
           "channels: {gradient_scale: fixed}, deform: {order: 0, steps: [rotate: {angle: 9}]}"}) {
-      for (const Shape shape : {Shape{64, 64}, {127, 127}}) {
+      for (const Shape shape : {Shape{64, 64}, {127, 127}, {200, 200}}) {
         run_pipeline(pipeline_of(stages), batch_of(backend(), random_images(shape)),
                      [&](PipelineBatch& batch) {
                        PipelineBatch twin = batch;
