@@ -1,6 +1,7 @@
 #include "analysis/histogram.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "primitives/sums.h"
 
@@ -44,19 +45,19 @@ void Histogram::add(Backend& backend, const Batch& batch, int plane) {
   backend.fill(counts.get(), 0, sizeof(unsigned long long) * 2 * kBins);
   backend.run(HistogramJob{Planes(batch), plane, static_cast<float>(range_.low),
                            static_cast<float>(1 / bin_width()), counts.get()});
-  for (int bin = 0; const unsigned long long count : backend.download(counts, 2 * kBins))
-    counts_[bin++] += static_cast<double>(count);
+  const std::vector<unsigned long long> added = backend.download(counts, 2 * kBins);
+  for (int labelled = 0; labelled < 2; ++labelled) {
+    unsigned long long sum = 0;
+    for (int bin = 0; bin < kBins; ++bin)
+      before_[labelled][bin + 1] += static_cast<double>(sum += added[labelled * kBins + bin]);
+  }
 }
 
-double Histogram::count(Of which, int bin) const {
-  return (which != Of::labelled ? counts_[bin] : 0) +
-         (which != Of::clean ? counts_[kBins + bin] : 0);
-}
-
-double Histogram::total(Of which) const {
-  double sum = 0;
-  for (int bin = 0; bin < kBins; ++bin) sum += count(which, bin);
-  return sum;
+void Histogram::forget_first_bin() {
+  for (auto& sums : before_) {
+    const double first = sums[1];
+    for (int bin = 1; bin <= kBins; ++bin) sums[bin] -= first;
+  }
 }
 
 double Histogram::share(Of which, int bin) const {
@@ -64,31 +65,32 @@ double Histogram::share(Of which, int bin) const {
 }
 
 double Histogram::quantile(double share) const {
-  double left = share * total() - count(Of::all, 0);
-  if (left < 0) return range_.low;
-  for (int bin = 1; bin + 1 < kBins; ++bin) {
-    const double here = count(Of::all, bin);
-    if (here > 0 && left <= here) return edge(bin) + left / here * bin_width();
-    left -= here;
+  const double rank = share * total();
+  const double below_range = count(Of::all, 0);
+  if (rank < below_range) return range_.low;
+  // This finds the first inner bin that is not empty and reaches the rank.
+  int bin = 1;
+  for (int end = kBins - 1; bin < end;) {
+    const int middle = std::midpoint(bin, end);
+    const double reached = count_before(Of::all, middle + 1);
+    reached >= rank&& reached > below_range ? end = middle : bin = middle + 1;
   }
-  return range_.high;
+  if (bin == kBins - 1) return range_.high;
+  return edge(bin) + (rank - count_before(Of::all, bin)) / count(Of::all, bin) * bin_width();
 }
 
 double Histogram::share_below(double value) const {
-  double below = count(Of::all, 0);
-  for (int bin = 1; bin + 1 < kBins; ++bin)
-    below += count(Of::all, bin) * std::clamp((value - edge(bin)) / bin_width(), 0.0, 1.0);
-  return below / std::max(1.0, total());
+  const double place = std::clamp<double>((value - range_.low) / bin_width(), 0, kBins - 2);
+  const int bin = 1 + static_cast<int>(place);
+  return (count_before(Of::all, bin) + (place + 1 - bin) * count(Of::all, bin)) /
+         std::max(1.0, total());
 }
 
 std::optional<double> Histogram::roc_area() const {
-  double clean_below = 0;
   double wins = 0;
-  for (int bin = 0; bin < kBins; ++bin) {
-    wins += count(Of::labelled, bin) * (clean_below + count(Of::clean, bin) / 2);
-    clean_below += count(Of::clean, bin);
-  }
-  const double pairs = clean_below * total(Of::labelled);
+  for (int bin = 0; bin < kBins; ++bin)
+    wins += count(Of::labelled, bin) * (count_before(Of::clean, bin) + count(Of::clean, bin) / 2);
+  const double pairs = total(Of::clean) * total(Of::labelled);
   return pairs > 0 ? std::optional(wins / pairs) : std::nullopt;
 }
 

@@ -22,14 +22,21 @@ class Histogram {
                            float above = -INFINITY);
 
   void add(Backend& backend, const Batch& batch, int plane);
-  void forget_first_bin() { counts_[0] = counts_[kBins] = 0; }
+  void forget_first_bin();
 
   Range range() const { return range_; }
   double bin_width() const { return range_.width() / HistogramJob::kInnerBins; }
   /// The lower edge of an inner bin.
   double edge(int bin) const { return range_.low + (bin - 1) * bin_width(); }
-  double count(Of which, int bin) const;
-  double total(Of which = Of::all) const;
+  /// The samples in all the bins before this one.
+  double count_before(Of which, int bin) const {
+    return (which != Of::labelled ? before_[0][bin] : 0) +
+           (which != Of::clean ? before_[1][bin] : 0);
+  }
+  double count(Of which, int bin) const {
+    return count_before(which, bin + 1) - count_before(which, bin);
+  }
+  double total(Of which = Of::all) const { return count_before(which, kBins); }
   /// Returns 0 if there are no such samples.
   double share(Of which, int bin) const;
 
@@ -42,7 +49,8 @@ class Histogram {
 
  private:
   Range range_;
-  std::vector<double> counts_ = std::vector<double>(2 * kBins);
+  /// Running sums, of the clean and of the labelled samples.
+  std::vector<std::array<double, kBins + 1>> before_{2};
 };
 
 }  // namespace rfiscope

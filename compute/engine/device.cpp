@@ -13,9 +13,10 @@ namespace rfiscope {
 namespace {
 
 // These are fitted to whole commands; see "Small jobs" in docs/performance.md.
-constexpr double kCudaStartSeconds = 0.4;
-constexpr double kSecondsPerSample = 24e-9;
-constexpr double kSecondsPerFittedSample = 110e-9;
+constexpr double kCudaStartSeconds = 0.45;
+constexpr double kCufftStartSeconds = 0.4;
+constexpr double kSecondsPerSample = 14e-9;
+constexpr double kSecondsPerFittedSample = 200e-9;
 
 /// How many samples the pipeline makes of each one that it reads, and at least 1.
 double growth_of(const Pipeline& pipeline, const WaterfallGroup& group) {
@@ -46,8 +47,7 @@ Demand Demand::of_residuals(std::int64_t samples) {
 }
 
 bool Demand::is_small(int threads) const {
-  // Threads share the memory's bandwidth, and wait for each other.
-  return cpu_seconds / std::sqrt(threads) < kCudaStartSeconds;
+  return cpu_seconds / threads < kCudaStartSeconds + (ffts ? kCufftStartSeconds : 0);
 }
 
 DeviceChoice choose_device(Device asked, const Demand& demand, int gpu) {

@@ -71,16 +71,16 @@ auto SpectrumArray::in_file_order(std::span<const Spectrum> spectra) const -> st
     for_each_plane_axis(spectrum.plane, [&](int axis, std::int64_t index) {
       tile += index / tile_[axis] * strides[axis];
     });
-    order.push_back({tile, &spectrum});
+    order.push_back({tile, spectrum.row, &spectrum});
   }
   std::ranges::sort(order, [](const Located& a, const Located& b) {
-    return a.tile != b.tile ? a.tile < b.tile : a.spectrum->row < b.spectrum->row;
+    return a.tile != b.tile ? a.tile < b.tile : a.row < b.row;
   });
   return order;
 }
 
 bool SpectrumArray::is_far(const Located& a, const Located& b, std::int64_t gap_bytes) const {
-  return (b.spectrum->row - a.spectrum->row - 1) * row_bytes_ > gap_bytes;
+  return (b.row - a.row - 1) * row_bytes_ > gap_bytes;
 }
 
 auto SpectrumArray::tasks_of(std::span<const Located> order) const -> std::vector<Task> {
@@ -95,7 +95,7 @@ auto SpectrumArray::tasks_of(std::span<const Located> order) const -> std::vecto
     Span channels;
     for (auto at = first; at != end; ++at) channels = cover(channels, at->spectrum->channels);
     // Fetch several small chunks in one read, unless each may come from the scratch file.
-    const std::int64_t bytes = row_bytes_ * ((end - 1)->spectrum->row - first->spectrum->row + 1);
+    const std::int64_t bytes = row_bytes_ * ((end - 1)->row - first->row + 1);
     const std::int64_t width =
         chunk_width * std::max<std::int64_t>(1, form().compressed ? 1 : kTileBytes / bytes);
     for (std::int64_t start = channels.first, stop = 0; start < channels.end(); start = stop) {
@@ -114,7 +114,7 @@ Box SpectrumArray::box_of(const Task& task) const {
     box.shape[axis] = std::min(tile_[axis], form().shape[axis] - box.corner[axis]);
   });
   box.corner[row_axis_] = first.row;
-  box.shape[row_axis_] = task.spectra.back().spectrum->row - first.row + 1;
+  box.shape[row_axis_] = task.spectra.back().row - first.row + 1;
   box.corner[channel_axis_] = task.channels.first;
   box.shape[channel_axis_] = task.channels.count;
   return box;

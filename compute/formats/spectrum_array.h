@@ -30,6 +30,7 @@ class SpectrumArray {
   /// A spectrum, with the tile of rows and planes that it lies in.
   struct Located {
     std::int64_t tile;
+    std::int64_t row;  ///< A copy of the spectrum's, which makes sorting quicker.
     const Spectrum* spectrum;
   };
 

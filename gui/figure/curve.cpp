@@ -27,18 +27,20 @@ void paint_curve(QPainter& painter, const CurveFrame& frame, std::span<const flo
   const QRgb ink = qPremultiply(colour.rgba());
   const std::ptrdiff_t width = rect.width();
 
-  Range before{NAN, NAN};
+  Range before{INFINITY, -INFINITY};
   for (int pixel = along.first; pixel < along.end(); ++pixel) {
     const auto [from, to] = std::minmax({index_at(pixel), index_at(pixel + 1)});
-    Range own{NAN, NAN};
+    Range own{INFINITY, -INFINITY};
     for (auto i = static_cast<std::size_t>(from); static_cast<double>(i) < to; ++i) {
       if (std::isfinite(values[i]))
-        own = {std::fmin(own.low, values[i]), std::fmax(own.high, values[i])};
+        own = {std::min<double>(own.low, values[i]), std::max<double>(own.high, values[i])};
     }
     const Range neighbour = std::exchange(before, own);
-    if (std::isnan(own.low) || (filled && own.high <= frame.values.low)) continue;
-    const int low = filled ? 0 : level_of(std::fmin(own.low, neighbour.high));
-    const int high = level_of(filled ? own.high : std::fmax(own.high, neighbour.low));
+    if (own.low > own.high || (filled && own.high <= frame.values.low)) continue;
+    if (!filled && neighbour.low <= neighbour.high)
+      own = {std::min(own.low, neighbour.high), std::max(own.high, neighbour.low)};
+    const int low = filled ? 0 : level_of(own.low);
+    const int high = level_of(own.high);
     const int place = pixel - along.first;
     for (int level = low; level <= high; ++level)
       pixels[frame.upright ? place * width + level : (depth - level) * width + place] = ink;

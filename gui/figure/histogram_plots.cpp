@@ -16,22 +16,23 @@ constexpr int kBarPixels = 2;
 
 /// Returns log10 of each bar's count. What lies beyond the axis goes to the outermost bars.
 std::vector<float> bars_of(const Histogram& histogram, Of which, Range axis, int count) {
-  std::vector<double> sums(count);
-  const auto place_of = [&](int bin) { return count * axis.share_of(histogram.edge(bin)); };
-  const auto bar_at = [&](double place) {
-    return static_cast<int>(std::clamp(place, 0.0, count - 1.0));
+  // Returns the first bin that begins in the right half of the bar before this one, or later.
+  const auto first_bin = [&](int bar) {
+    const double place =
+        (axis.at((bar - 0.5) / count) - histogram.range().low) / histogram.bin_width();
+    return 1 + static_cast<int>(std::clamp<double>(std::ceil(place), -1, Histogram::kBins - 1));
   };
-  for (int bin = 1; bin + 1 < Histogram::kBins; ++bin) {
-    // Zoomed in, a bin is wider than a bar, and each bar that it covers shows it whole.
-    const int first = bar_at(place_of(bin) + 0.5);
-    const int end = std::max(first + 1, bar_at(place_of(bin + 1) + 0.5));
-    for (int bar = first; bar < end; ++bar) sums[bar] += histogram.count(which, bin);
-  }
-  sums.front() += histogram.count(which, 0);
-  sums.back() += histogram.count(which, Histogram::kBins - 1);
   std::vector<float> bars(count);
-  std::ranges::transform(sums, bars.begin(),
-                         [](double sum) { return static_cast<float>(std::log10(sum)); });
+  for (int bar = 0; bar < count; ++bar) {
+    const int end = first_bin(bar + 1);
+    // Zoomed in, a bin is wider than a bar, and each bar that it covers shows it whole.
+    const int first = std::min(first_bin(bar), end - 1);
+    const auto before = [&](int bin) {
+      return histogram.count_before(which, std::clamp(bin, 1, Histogram::kBins - 1));
+    };
+    bars[bar] = static_cast<float>(std::log10(
+        (bar + 1 < count ? before(end) : histogram.total(which)) - (bar > 0 ? before(first) : 0)));
+  }
   return bars;
 }
 

@@ -103,7 +103,7 @@ DisplayPath PaneRenderer::draw(const Figure& figure, double pixel_ratio) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
   program_.release();
-  glFinish();
+  glFinish();  // See copy_to_textures.
   return path;
 }
 

@@ -48,9 +48,7 @@ bool copy_to_textures(std::span<const TextureCopy> copies) {
            succeeded(cudaMemcpy2DToArrayAsync(array, 0, 0, copy.texels, width, width,
                                               copy.shape.rows, cudaMemcpyDeviceToDevice));
   });
-  // The wait lets the caller free the texels.
-  return succeeded(cudaGraphicsUnmapResources(count, resources.data())) &&
-         succeeded(cudaStreamSynchronize(nullptr)) && copied;
+  return succeeded(cudaGraphicsUnmapResources(count, resources.data())) && copied;
 }
 #else
 TextureLink link_texture(unsigned /*texture*/) {

@@ -23,7 +23,8 @@ struct TextureCopy {
 };
 
 /// Copies without passing through the host. Handing textures to CUDA and back takes longer than the
-/// copies do, so it is done once for them all. Returns false on failure.
+/// copies do, so it is done once for them all. The texels must stay until OpenGL has
+/// finished drawing with the textures. Returns false on failure.
 bool copy_to_textures(std::span<const TextureCopy> copies);
 
 }  // namespace rfiscope::gui
