@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rfiscope VERSION 0.1.0 LANGUAGES C CXX)
+project(rfiscope VERSION 0.2.0 LANGUAGES C CXX)
 
 option(RFISCOPE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(RFISCOPE_REQUIRE_CUDA "Fail if the CUDA back end cannot be built, as a package should" OFF)

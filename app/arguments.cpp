@@ -279,9 +279,10 @@ void declare_commands(CLI::App& app, Arguments& to) {
   flag.output("The UVFlag file to write, or for a plain array the .npy file", false);
   flag.flag("--in-place", to.in_place,
             "Updates the flags of UVH5 files or Measurement Sets, and keeps the old ones");
-  flag.values("--apply", "FILE",
-              "Adds the flags of a UVFlag file, and runs no flagger; may be repeated",
-              [&](const std::string& name) { to.apply.emplace_back(name); });
+  flag.values(
+      "--apply", "FILE",
+      "Adds the flags of a UVFlag or calibration file, and runs no flagger; may be repeated",
+      [&](const std::string& name) { to.apply.emplace_back(name); });
   flag.flag("--restore", to.restore, "Undoes the last --in-place");
   flag.flag("--score", to.score, "Compares what is found with the true labels");
   flag.flag("--json", to.json, "Prints JSON");

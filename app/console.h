@@ -16,7 +16,8 @@ int run_program(int argc, char** argv, const std::function<void(const Arguments&
 
 void warn(const std::string& sentence);
 
-/// Makes the back end that --device names, and says why if `auto` passes over a GPU.
+/// Makes the back end that --device names. With `auto`, a small job takes the CPU, and a GPU that
+/// cannot be used gives a warning.
 std::unique_ptr<Backend> start_backend(const Arguments& arguments, const Demand& demand);
 
 /// Opens the files with a progress line, and prints their warnings.

@@ -22,7 +22,7 @@ void commands::export_dataset(const Arguments& arguments) {
         return rfiscope::export_dataset(
             observation, pipeline, *backend,
             {arguments.output, arguments.existing, Memory::within(arguments.input.memory), edits,
-             arguments.recipe, arguments.resume},
+             arguments.recipe, arguments.resume, arguments.inference},
             progress);
       });
   for (const std::string& warning : report.warnings) warn(warning);

@@ -7,6 +7,7 @@
 #include "app/flag_json.h"
 #include "core/text.h"
 #include "flags/restore.h"
+#include "stages/roles.h"
 
 namespace rfiscope {
 namespace {
@@ -66,6 +67,9 @@ void commands::flag(const Arguments& arguments) {
   if (!arguments.apply.empty()) input.labels = arguments.apply;
   Observation observation = open_observation(input);
   options.edits = open_edits(arguments, observation);
+  if (!options.network && !options.predictions && !options.scored &&
+      labelling_stages(pipeline) == 0 && input.labels.empty() && options.edits.empty())
+    warn("The pipeline has no flagger, so no RFI is looked for; add one, or use the flag preset.");
   const std::unique_ptr<Backend> backend =
       start_backend(arguments, Demand::of_residuals(samples_of(observation.groups())));
   options.memory = Memory::within(arguments.input.memory);

@@ -115,18 +115,16 @@ class Options {
 
   void exclude(const char* name, const char* other) { app_.get_option(name)->excludes(other); }
 
-  void paths(const char* name, const char* help, bool required = false) {
+  void paths(const char* name, const char* help) {
     const auto take = [&input = to_.input](const std::vector<std::string>& names) {
       input.files.insert(input.files.end(), names.begin(), names.end());
     };
-    app_.add_option_function<std::vector<std::string>>(name, take, help)
-        ->type_name("")
-        ->required(required);
+    app_.add_option_function<std::vector<std::string>>(name, take, help)->type_name("");
   }
 
-  void files(const char* help, bool required = false) {
+  void files(const char* help) {
     Input& input = to_.input;
-    paths("FILE", help, required);
+    paths("FILE", help);
     const auto text = [&](const char* name, const char* form, const char* meaning,
                           std::string& target) {
       app_.add_option(name, target, meaning)->type_name(form)->group("Reading");
@@ -195,7 +193,8 @@ class Options {
 
   void pipeline() {
     pipeline_source();
-    choice("--device", to_.device, kDevices, "Where to compute; auto takes a GPU if there is one");
+    choice("--device", to_.device, kDevices,
+           "Where to compute; auto takes a GPU, unless the job is small");
   }
 
   void edits(const char* help) {

@@ -100,7 +100,7 @@ void commands::render(const Arguments& arguments) {
   const std::unique_ptr<Backend> backend =
       start_backend(arguments, Demand::of_residuals(reads_all ? samples_of(observation.groups())
                                                               : group.layout().samples()));
-  const PreviewBudget budget(*backend, arguments.input.memory);
+  const PreviewBudget budget(*backend, Memory::within(arguments.input.memory));
   subject.edits = std::make_shared<Edits>(open_edits(arguments, observation));
   const Shape whole = group.layout().shape;
   const Shape shape = budget.shape_for(group, subject.needs_siblings());

@@ -136,9 +136,11 @@ void MainWindow::connect_messages() {
           [&](const QString& sentence) { banner.say(sentence, Banner::Kind::news); });
   connect(&workspace_, &Workspace::backend_settled, this, [&, this](const QString& warning) {
     told_of_tiles_ = warned_of_partial_view_ = false;
-    if (warning.isEmpty()) return;
-    if (!workspace_.observation()) return warn_once_open(warning.toStdString());
-    banner.add(warning, Banner::Kind::warning);
+    if (!warning.isEmpty() && workspace_.observation()) banner.add(warning, Banner::Kind::warning);
+    // Opening a file clears the banner.
+    if (!warning.isEmpty() && !workspace_.observation())
+      early_warnings_.push_back(warning.toStdString());
+    if (view().frame().subject.waterfall) show_warnings(view().frame());
   });
   connect(&jobs_, &BackgroundJobs::failed, this, &MainWindow::show_error);
   connect(&jobs_, &BackgroundJobs::done, &banner, &Banner::report);
@@ -177,7 +179,7 @@ void MainWindow::recall_preferences() {
   try {
     workspace_.use_transmitters(preferences.transmitters());
   } catch (const std::exception& problem) {
-    warn_once_open(
+    early_warnings_.push_back(
         fmt::format("{} The built-in table of transmitters is used instead.", problem.what()));
     workspace_.use_transmitters(std::nullopt);
   }
@@ -215,8 +217,8 @@ void MainWindow::show_warnings(const Frame& frame) {
   }
   const Shape shape = frame.subject.waterfall->layout().shape;
   const Shape whole = frame.subject.waterfall->whole->layout().shape;
-  // A GPU that is starting may have room for more.
-  const bool is_final = !workspace_.awaits_gpu() && frame.backend == &workspace_.backend();
+  const bool is_final = workspace_.is_settled() && frame.backend == &workspace_.backend() &&
+                        frame.subject.waterfall == workspace_.subject().waterfall;
   if (is_final && frame.in_tiles && !std::exchange(told_of_tiles_, true)) {
     file_warnings_.emplace_back(
         "This waterfall is read in tiles. The histograms, the score and the patches are those of "

@@ -28,9 +28,6 @@ class MainWindow : public QMainWindow {
   NetworkJobs& network_jobs() { return network_jobs_; }
   SessionKeeper& session() { return *session_; }
 
-  /// Shows a warning with the first picture, since opening a file clears the banner.
-  void warn_once_open(std::string sentence) { early_warnings_.push_back(std::move(sentence)); }
-
  protected:
   void keyPressEvent(QKeyEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -61,7 +58,8 @@ class MainWindow : public QMainWindow {
   ViewActions* views_ = nullptr;
   LabelTools* labels_ = nullptr;
   NetworkActions* networks_ = nullptr;
-  std::unique_ptr<SessionKeeper> session_;  ///< Saves once more as it goes, so before the widgets.
+  /// Its destructor saves the session from the widgets, so it must be destroyed before them.
+  std::unique_ptr<SessionKeeper> session_;
   QDockWidget* baselines_ = nullptr;
   QList<QDockWidget*> docks_put_away_;
   std::vector<Path> edits_told_of_;

@@ -71,8 +71,7 @@ Batch batch_of(Backend& backend, const Tensor& data, const Buffer<MaskBits>& lab
               data.buffer<float>(),
               labels};
   if (!labels) {
-    input.masks = backend.allocate<MaskBits>(input.count * input.layout.samples());
-    backend.fill(input.masks.get(), 0, input.count * input.layout.samples());
+    input.masks = backend.allocate_zeros<MaskBits>(input.count * input.layout.samples());
   }
   return input;
 }

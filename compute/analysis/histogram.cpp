@@ -41,8 +41,7 @@ Histogram Histogram::of_bulk(Backend& backend, std::span<const Batch> batches, i
 }
 
 void Histogram::add(Backend& backend, const Batch& batch, int plane) {
-  const auto counts = backend.allocate<unsigned long long>(2 * kBins);
-  backend.fill(counts.get(), 0, sizeof(unsigned long long) * 2 * kBins);
+  const auto counts = backend.allocate_zeros<unsigned long long>(2 * kBins);
   backend.run(HistogramJob{Planes(batch), plane, static_cast<float>(range_.low),
                            static_cast<float>(1 / bin_width()), counts.get()});
   const std::vector<unsigned long long> added = backend.download(counts, 2 * kBins);
@@ -73,7 +72,11 @@ double Histogram::quantile(double share) const {
   for (int end = kBins - 1; bin < end;) {
     const int middle = std::midpoint(bin, end);
     const double reached = count_before(Of::all, middle + 1);
-    reached >= rank&& reached > below_range ? end = middle : bin = middle + 1;
+    if (reached >= rank && reached > below_range) {
+      end = middle;
+    } else {
+      bin = middle + 1;
+    }
   }
   if (bin == kBins - 1) return range_.high;
   return edge(bin) + (rank - count_before(Of::all, bin)) / count(Of::all, bin) * bin_width();

@@ -14,8 +14,9 @@ class LabelSources {
  public:
   void add(Backend& backend, const Batch& waterfalls);
 
-  /// Warns if most labels are not RFI and the pipeline keeps them. `mend` makes it blank them.
+  /// Warns if most labels are not RFI and the pipeline keeps them.
   std::optional<std::string> warning(const Pipeline& pipeline) const;
+  /// Adds the stages that the warning recommends.
   static void add_blanking(Pipeline& pipeline);
 
  private:

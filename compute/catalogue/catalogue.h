@@ -85,8 +85,8 @@ struct Catalogue {
   std::string format;
   std::optional<std::string> telescope;
   bool complex = true;
-  /// How many rows must be decompressed to read one. Nothing, if reading a few baselines may cost
-  /// as much as reading all.
+  /// How many rows must be decompressed to read one of them. Unset if reading a few baselines may
+  /// cost as much as reading all; passes are then as large as the memory allows.
   std::optional<int> rows_per_chunk;
   bool has_weights = false;  ///< Whether the file gives inverse variances, in any unit.
   IntegerFormat integers;

@@ -1,8 +1,6 @@
 #include "config/yaml_reader.h"
 
 #include <algorithm>
-#include <set>
-#include <sstream>
 
 #include "config/values.h"
 #include "core/error.h"

@@ -15,7 +15,7 @@ struct AxisMap {
   double first = 0;
   double step = 1;
 
-  /// Returns the map of an axis that a rotation has mixed with another. Its `measures` is false.
+  /// Returns the map of an axis that a rotation has mixed with another. It is not defined.
   static AxisMap none() { return {NAN, NAN}; }
   bool is_defined() const { return !std::isnan(step); }
   double at(double index) const { return first + step * index; }

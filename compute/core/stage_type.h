@@ -53,7 +53,8 @@ struct Parameter {
   Type type = Type::number;
   Arity arity = Arity::one;
   Value initial;  ///< The default. For a number, empty means `auto`, which is then allowed.
-  /// What a stage that is added in the window gets, if old pipeline files pin `initial` to less.
+  /// The value for a stage that is newly added in the window, where that differs from `initial`,
+  /// which must stay as it is for existing pipeline files.
   std::optional<Value> recommended;
   std::string help;
   Range range;                 ///< Required for numbers.

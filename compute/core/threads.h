@@ -1,8 +1,8 @@
 // How many threads to use, and loops that share their tasks among them.
 //
-// Each calling thread has its own team of helpers, which sleep when a loop has not come for a
-// moment. OpenMP's would spin for milliseconds, and only the environment can tell them not to. That
-// takes all the processors while a GPU or a disk does the work.
+// Each calling thread has its own team of helpers, which sleep after a moment without work. OpenMP
+// is not used because its idle threads spin for milliseconds, and so occupy every processor while a
+// GPU or a disk does the work.
 
 #pragma once
 

@@ -38,7 +38,8 @@ struct WaterfallInfo {
   int pols = 1;                  ///< The number of consecutive waterfalls per baseline.
   std::vector<int> scan_starts;  ///< The time index at which each scan after the first begins.
   bool painted = false;          ///< Whether there are manual edits, which flaggers must respect.
-  std::vector<int> file_starts;  ///< The same for each joined file after the first.
+  /// Where each segment after the first begins: another file, or a later run of the selected times.
+  std::vector<int> file_starts;
 
   auto operator<=>(const WaterfallInfo&) const = default;
 };

@@ -48,4 +48,13 @@ void run(const HistogramJob& job) {
   }
 }
 
+void run(const TallyJob& job) {
+  const std::vector<std::uint64_t> counts =
+      count_in_bins<std::uint64_t>(job.samples, TallyJob::kValues, job.samples >= kWorthSharing,
+                                   [job](std::int64_t i, std::uint64_t* bins) {
+                                     bins[job.label_info[i]] += job.masks[i] < kInvalid ? 1 : 0;
+                                   });
+  for (int value = 0; value < TallyJob::kValues; ++value) job.counts[value] += counts[value];
+}
+
 }  // namespace rfiscope::cpu

@@ -47,6 +47,16 @@ void for_each_strip(const Source& source, const Visit& visit) {
       [&](Strip& strip, std::int64_t index) { visit(strip, tiles.image_of(index), tiles[index]); });
 }
 
+/// Calls `visit(image, first line, lines)` for strips of up to `width` lines.
+template <class Visit>
+void for_each_strip_of_lines(const Lines& lines, int width, const Visit& visit) {
+  const Grid grid = lines.grid();
+  for_each_tile(
+      grid.images, grid.shape, {1, width},
+      [&](int image, const Tile& tile) { visit(image, tile.corner.col, tile.shape.cols); },
+      lines.plane.samples());
+}
+
 /// Returns the histogram that `add(index, bins)` makes of all the indices below `count`.
 template <class Count, class Add>
 std::vector<Count> count_in_bins(std::int64_t count, std::size_t bins, bool threaded,

@@ -14,11 +14,7 @@ constexpr int kColumnsAtOnce = 256;
 /// Calls `visit(image, first line, lines)` for single rows, or for strips of columns.
 template <class Visit>
 void for_each_run_of_lines(const Lines& lines, Visit visit) {
-  const Grid grid = lines.grid();
-  for_each_tile(
-      grid.images, grid.shape, {1, lines.are_rows ? 1 : kColumnsAtOnce},
-      [&](int image, const Tile& tile) { visit(image, tile.corner.col, tile.shape.cols); },
-      lines.plane.samples());
+  for_each_strip_of_lines(lines, lines.are_rows ? 1 : kColumnsAtOnce, visit);
 }
 
 RFISCOPE_WIDE LinePower power_of_row(const Level* levels, const MaskBits* mask, int count) {
@@ -71,15 +67,6 @@ void run(const GrowJob& job) {
     const std::int64_t start = job.lines.start(image, first);
     job.lines.are_rows ? own.grow<1>(start, 1) : grow_columns(job, start, count);
   });
-}
-
-void run(const TallyJob& job) {
-  const std::vector<std::uint64_t> counts =
-      count_in_bins<std::uint64_t>(job.samples, TallyJob::kValues, job.samples >= kWorthSharing,
-                                   [job](std::int64_t i, std::uint64_t* bins) {
-                                     bins[job.label_info[i]] += job.masks[i] < kInvalid ? 1 : 0;
-                                   });
-  for (int value = 0; value < TallyJob::kValues; ++value) job.counts[value] += counts[value];
 }
 
 }  // namespace rfiscope::cpu

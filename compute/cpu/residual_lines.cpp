@@ -17,16 +17,6 @@ namespace {
 
 constexpr int kLanes = 64;
 
-/// Calls `visit(image, first line, lines)` for strips of up to `width` lines.
-template <class Visit>
-void for_each_strip_of_lines(const Lines& lines, int width, const Visit& visit) {
-  const Grid grid = lines.grid();
-  for_each_tile(
-      grid.images, grid.shape, {1, width},
-      [&](int image, const Tile& tile) { visit(image, tile.corner.col, tile.shape.cols); },
-      lines.plane.samples());
-}
-
 constexpr int kSortedBins = 32;
 
 /// Sorts the samples of `count` neighbouring bins at once, one in each lane, keeping the lower

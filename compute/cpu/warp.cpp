@@ -219,30 +219,30 @@ class Sampler {
 
 /// Does what ElasticStep::displace does, for a whole segment.
 template <int kFirstAxis>
-void displace(const ElasticStep& bend, const Segment& segment, bool is_first, Shifts& shifts) {
-  Sampler<kFirstAxis> sampler(bend.position, is_first ? nullptr : &shifts, segment, bend.grid,
+void displace(const ElasticStep& elastic, const Segment& segment, bool is_first, Shifts& shifts) {
+  Sampler<kFirstAxis> sampler(elastic.position, is_first ? nullptr : &shifts, segment, elastic.grid,
                               Boundary::edge);
   sampler.find_neighbours();
   const std::int64_t samples =
-      std::int64_t{bend.grid[kSliceAxis]} * bend.grid[kRowAxis] * bend.grid[kColAxis];
+      std::int64_t{elastic.grid[kSliceAxis]} * elastic.grid[kRowAxis] * elastic.grid[kColAxis];
   Shifts moved;  // NOLINT(*-member-init)
   for (int axis = kFirstAxis; axis < 3; ++axis) {
     float* own = moved[axis].data();
-    const float* field = sampler.interpolate(bend.field + (axis - kFirstAxis) * samples, 0.F,
+    const float* field = sampler.interpolate(elastic.field + (axis - kFirstAxis) * samples, 0.F,
                                              mix_displacements, own);
     if (is_first) shifts[axis] = {};
-    add_scaled(shifts[axis].data(), bend.alpha, field, segment.count, own);
+    add_scaled(shifts[axis].data(), elastic.alpha, field, segment.count, own);
   }
   for (int axis = kFirstAxis; axis < 3; ++axis) {
     shifts[axis] = {};
     for (int from = kFirstAxis; from < 3; ++from) {
-      add_scaled(shifts[axis].data(), bend.onward[axis][from], moved[from].data(), segment.count,
+      add_scaled(shifts[axis].data(), elastic.onward[axis][from], moved[from].data(), segment.count,
                  shifts[axis].data());
     }
   }
 }
 
-/// Returns the offset of the input sample nearest to `p`, ignoring elastic_steps; -1 beyond the
+/// Returns the offset of the input sample nearest to `p`, ignoring elastic steps; -1 beyond the
 /// image.
 std::int64_t source_of(const WarpJob& job, const Warp& warp, Point p) {
   const Shape shape = job.source.layout.shape;

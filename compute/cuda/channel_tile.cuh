@@ -45,9 +45,9 @@ __device__ __forceinline__ Quad<float> direct_features(Feature feature, const Sa
   return feature == Feature::phase ? make(Feature::phase) : make(feature);
 }
 
-/// One thread's work on a tile, in cells of `kRows` quads. A 4 x 4 cell can transpose in registers,
-/// but its rows of masks are too short for that to pay, so it writes them once and unturned.
-/// With spread quads, `blockDim.x` must be kWarp.
+/// One thread's work on a tile, in cells of `kRows` quads. A 4 x 4 cell transposes its values in
+/// registers, but writes its masks only in view 0; `write_mask_views` makes the other views. With
+/// spread quads, `blockDim.x` must be kWarp.
 template <int kRows, int kStep = 1>
 class TileWork {
  public:
@@ -298,10 +298,10 @@ class TileWork {
         write_views(cell, bytes, target + first_output_ * samples, samples);
       }
     };
-    const std::uint32_t kept_bits = job_.valid != nullptr ? kLabelled * kEveryByte : ~0U;
-    write_bytes(job_.target.masks, [&](std::uint32_t masks) { return masks & kept_bits; });
-    if (job_.valid != nullptr)
-      write_bytes(job_.valid, [](std::uint32_t masks) { return ~masks >> 1 & kEveryByte; });
+    const bool apart = job_.valid != nullptr;
+    write_bytes(job_.target.masks,
+                [&](std::uint32_t masks) { return apart ? labels_in(masks) : masks; });
+    if (apart) write_bytes(job_.valid, [](std::uint32_t masks) { return validities_in(masks); });
 #pragma unroll 1
     for (int plane = 0; plane < job_.recipe.feature_count; ++plane) {
       const Feature feature = job_.recipe.features[plane];

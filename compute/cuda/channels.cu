@@ -12,8 +12,10 @@ namespace rfiscope::cuda {
 namespace {
 
 constexpr Shape kTileShape{64, 128};
+/// The widest tile when a group of blocks shares an image.
 constexpr int kWidestInGroup = 256;
-/// The same for rows that do not end with a sector. Blocks that share a sector write it twice.
+/// Tiles are wider if rows do not end with a sector, since two blocks then write the one between
+/// them.
 constexpr int kWidestOfOddWidth = 1024;
 
 /// How threads take a tile's samples. See TileWork.
@@ -121,7 +123,7 @@ dim3 block_for(Shape tile) {
     return {across, kSelectingThreads / across};
   }
   if (Kind::kStep > 1) {
-    const unsigned strips = quads / kWarp;
+    const unsigned strips = std::min(quads, Kind::kMostThreads) / kWarp;
     return {kWarp, std::min<unsigned>(tile.rows, Kind::kMostThreads / kWarp / strips), strips};
   }
   // With fewer than eight quads, a thread would spend much of its time on setup.
@@ -152,7 +154,7 @@ void launch_tiles(const Context& context, const ChannelsJob& job, const ChannelT
 }
 
 Buffer<OrderedExtremes> measure_images(const Context& context, const ChannelsJob& job) {
-  auto extremes = allocate_zeros<OrderedExtremes>(context, job.source.count);
+  auto extremes = context.memory.allocate_zeros<OrderedExtremes>(job.source.count);
   const ChannelTiles tiles(job.source.shape, kTileShape);
   measure_tiles<<<job.source.count * tiles.grid.samples(), block_for<Measuring>(tiles.tile),
                   tiles.shared_bytes(), context.stream>>>(job, tiles, extremes.get());
@@ -169,7 +171,7 @@ int room_for_logs(const Context& context) {
 /// rounds, so the best height is the one that leaves the fewest blocks idle.
 template <class Kind>
 ChannelTiles group_tiles(const Context& context, const Source& source) {
-  // A round's waiting takes as long as so many samples do.
+  // Waiting for a group's other blocks costs, in each round, as much as this many samples.
   constexpr int kSamplesLostPerRound = 6000;
   // Transposing cells run faster in smaller tiles.
   constexpr double kShareUsed = Kind::kRows == 1 ? 1 : 0.62;
@@ -200,10 +202,11 @@ bool launch_groups(const Context& context, const ChannelsJob& job) {
                                  tiles.shared_bytes(), tiles.grid.samples(), job.source.count);
   if (!groups.fits()) return false;
   const auto tile_extremes =
-      allocate_zeros<OrderedExtremes>(context, job.source.count * tiles.grid.samples());
-  const auto histograms = Kind::kFindsLevel ? allocate_zeros<GroupHistogram>(
-                                                  context, std::int64_t{job.source.count} * kDigits)
-                                            : nullptr;
+      context.memory.allocate_zeros<OrderedExtremes>(job.source.count * tiles.grid.samples());
+  const auto histograms =
+      Kind::kFindsLevel
+          ? context.memory.allocate_zeros<GroupHistogram>(std::int64_t{job.source.count} * kDigits)
+          : nullptr;
   groups.launch(job, tiles, tile_extremes.get(), histograms.get());
   return true;
 }

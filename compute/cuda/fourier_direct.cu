@@ -89,7 +89,7 @@ std::int64_t transform_directly(const Context& context, const FourierJob& job) {
   transform_rolled(context, job, lines);
   if (job.source.masks == nullptr) return lines;
 
-  const auto failed = allocate_zeros<int>(context, 1);
+  const auto failed = context.memory.allocate_zeros<int>(1);
   mask_and_check_lines<<<divide_up<std::int64_t>(lines, kDirectThreads / kWarp), kDirectThreads, 0,
                          context.stream>>>(job, lines, failed.get());
   check(cudaGetLastError());

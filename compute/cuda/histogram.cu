@@ -1,4 +1,4 @@
-// HistogramJob on the GPU.
+// HistogramJob and TallyJob on the GPU.
 
 #include <algorithm>
 
@@ -42,12 +42,34 @@ __global__ void __launch_bounds__(kHistogramThreads)
   }
 }
 
+__global__ void __launch_bounds__(TallyJob::kValues) tally(const TallyJob job, int per_thread) {
+  __shared__ unsigned counts[TallyJob::kValues];
+  counts[threadIdx.x] = 0;
+  __syncthreads();
+  unsigned plain = 0;  // Most LabelInfo bytes are 0, and would contend for one counter.
+  for (int i = 0; i < per_thread; ++i) {
+    const std::int64_t at = (std::int64_t{blockIdx.x} * per_thread + i) * blockDim.x + threadIdx.x;
+    if (at >= job.samples || job.masks[at] >= kInvalid) continue;
+    job.label_info[at] == 0 ? ++plain : atomicAdd(counts + job.label_info[at], 1);
+  }
+  atomicAdd(counts, plain);
+  __syncthreads();
+  if (counts[threadIdx.x] > 0) atomicAdd(job.counts + threadIdx.x, counts[threadIdx.x]);
+}
+
 }  // namespace
 
 void launch(const Context& context, const HistogramJob& job) {
   const auto runs = divide_up<std::int64_t>(job.source.layout.samples(), kHistogramRun);
   const auto blocks = std::min<std::int64_t>(job.source.count * runs, 3 * context.multiprocessors);
   count_bins<<<blocks, kHistogramThreads, 0, context.stream>>>(job, runs);
+  check(cudaGetLastError());
+}
+
+void launch(const Context& context, const TallyJob& job) {
+  constexpr int kPerThread = 32;
+  tally<<<divide_up<std::int64_t>(job.samples, kPerThread * TallyJob::kValues), TallyJob::kValues,
+          0, context.stream>>>(job, kPerThread);
   check(cudaGetLastError());
 }
 

@@ -27,13 +27,6 @@ struct Context {
   static constexpr int kReservedBytes = 1024;  ///< Shared memory that CUDA reserves per block.
 };
 
-template <class T>
-Buffer<T> allocate_zeros(const Context& context, std::int64_t count) {
-  Buffer<T> buffer = context.memory.allocate<T>(count);
-  context.memory.fill(buffer.get(), 0, count * sizeof(T));
-  return buffer;
-}
-
 /// Allows a kernel all the shared memory that its static variables leave, and returns the bytes.
 template <class Kernel>
 int allow_shared_memory(const Context& context, Kernel kernel) {

@@ -1,4 +1,4 @@
-// The GPU's jobs along rows or columns, and TallyJob.
+// The GPU's jobs along rows or columns.
 
 #include "cuda/jobs.h"
 #include "cuda/quad.cuh"
@@ -37,21 +37,6 @@ __global__ void __launch_bounds__(kWarp)
     job.grow<1>(job.lines.start(line / job.lines.per_image(), line % job.lines.per_image()), 1);
 }
 
-__global__ void __launch_bounds__(TallyJob::kValues) tally(const TallyJob job, int per_thread) {
-  __shared__ unsigned counts[TallyJob::kValues];
-  counts[threadIdx.x] = 0;
-  __syncthreads();
-  unsigned plain = 0;  // Most LabelInfo bytes are 0, and would contend for one counter.
-  for (int i = 0; i < per_thread; ++i) {
-    const std::int64_t at = (std::int64_t{blockIdx.x} * per_thread + i) * blockDim.x + threadIdx.x;
-    if (at >= job.samples || job.masks[at] >= kInvalid) continue;
-    job.label_info[at] == 0 ? ++plain : atomicAdd(counts + job.label_info[at], 1);
-  }
-  atomicAdd(counts, plain);
-  __syncthreads();
-  if (counts[threadIdx.x] > 0) atomicAdd(job.counts + threadIdx.x, counts[threadIdx.x]);
-}
-
 }  // namespace
 
 void launch(const Context& context, const LinePowerJob& job) {
@@ -64,13 +49,6 @@ void launch(const Context& context, const LinePowerJob& job) {
 void launch(const Context& context, const GrowJob& job) {
   const std::int64_t count = job.lines.grid().samples();
   grow_lines<<<divide_up<std::int64_t>(count, kWarp), kWarp, 0, context.stream>>>(job, count);
-  check(cudaGetLastError());
-}
-
-void launch(const Context& context, const TallyJob& job) {
-  constexpr int kPerThread = 32;
-  tally<<<divide_up<std::int64_t>(job.samples, kPerThread * TallyJob::kValues), TallyJob::kValues,
-          0, context.stream>>>(job, kPerThread);
   check(cudaGetLastError());
 }
 

@@ -55,7 +55,7 @@ __device__ __forceinline__ bool count_by_masks(const ImageReader& reader, Point 
   return true;
 }
 
-/// The quads of `cells` stand for cells.
+/// Each quad that `cells` lists stands for kCellRows quads, one below the other.
 __global__ void __launch_bounds__(kCountingThreads)
     count_masks(const __grid_constant__ CountJob job, const QuadRuns cells) {
   const Shape shape = job.source.shape;

@@ -150,14 +150,6 @@ class ImageReader {
     return source_.filter(sample);
   }
 
-  /// Takes stored samples through the source's amplitude operations.
-  template <int kCount>
-  __device__ __forceinline__ void transform(const float (&re)[kCount], const float (&im)[kCount],
-                                            lanes::Polar<float> (&samples)[kCount]) const {
-    to_polar(re, im, samples);
-    apply_operations(samples);
-  }
-
   /// `first_operand`, if given, replaces that of the first operation.
   template <int kCount>
   __device__ __forceinline__ void apply_operations(lanes::Polar<float> (&samples)[kCount],
@@ -184,9 +176,11 @@ class ImageReader {
     }
   }
 
+  /// Takes stored samples through the source's amplitude operations.
   __device__ __forceinline__ void transform(const SampleQuad& quad,
                                             lanes::Polar<float> (&samples)[kQuad]) const {
-    transform(quad.re, quad.im, samples);
+    to_polar(quad.re, quad.im, samples);
+    apply_operations(samples);
   }
 
   template <int kCount>

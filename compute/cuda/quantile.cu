@@ -104,8 +104,8 @@ void select_across_blocks(const Context& context, const QuantileJob& job) {
   const auto run_length =
       static_cast<int>(std::clamp<std::int64_t>(quads / (8 * context.multiprocessors), 2048, 8192));
   const QuadRuns runs(job.source.shape, round_up(run_length, kThreads));
-  const auto searches = allocate_zeros<Search>(context, images);
-  const auto histograms = allocate_zeros<GroupHistogram>(context, images);
+  const auto searches = context.memory.allocate_zeros<Search>(images);
+  const auto histograms = context.memory.allocate_zeros<GroupHistogram>(images);
   for (int upper = 0; upper <= int{job.quantile.midpoint}; ++upper) {
     for (int digit = 0; digit < kDigits; ++digit) {
       tally_runs<<<runs.runs_per_image * images, kThreads, 0, context.stream>>>(
@@ -124,8 +124,8 @@ bool select_in_groups(const Context& context, const QuantileJob& job) {
                                  runs.quads_per_run * sizeof(Quad<float>), runs.runs_per_image,
                                  job.source.count);
   if (!groups.fits()) return false;
-  const auto histograms = allocate_zeros<GroupHistogram>(
-      context, std::int64_t{job.source.count} * rounds_of(job.quantile));
+  const auto histograms = context.memory.allocate_zeros<GroupHistogram>(
+      std::int64_t{job.source.count} * rounds_of(job.quantile));
   groups.launch(job, runs, histograms.get());
   return true;
 }

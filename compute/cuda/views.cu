@@ -90,7 +90,6 @@ constexpr int kMaskTileSide = kOctet * kOctetsAcross;
 __global__ void __launch_bounds__(kOctetsAcross* kOctetsAcross)
     turn_mask_tiles(const MaskBits* source, Shape shape, const Tiles tiles,
                     const __grid_constant__ Views views, MaskBits* target, std::uint8_t* valid) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
   __shared__ std::uint64_t held[2][kMaskTileSide][kOctetsAcross + 1];  // Plain, and transposed.
   const Point corner = tiles.corner();
   const Point own{static_cast<int>(threadIdx.y), static_cast<int>(threadIdx.x)};
@@ -121,8 +120,8 @@ __global__ void __launch_bounds__(kOctetsAcross* kOctetsAcross)
       const std::int64_t at =
           (std::int64_t{tiles.image()} * views.count + i) * whole.samples() + whole.offset(p);
       const std::uint64_t octet = held[transposes(view)][row][own.col];
-      *reinterpret_cast<std::uint64_t*>(target + at) = valid != nullptr ? octet & kOnes : octet;
-      if (valid != nullptr) *reinterpret_cast<std::uint64_t*>(valid + at) = ~octet >> 1 & kOnes;
+      *reinterpret_cast<std::uint64_t*>(target + at) = valid != nullptr ? labels_in(octet) : octet;
+      if (valid != nullptr) *reinterpret_cast<std::uint64_t*>(valid + at) = validities_in(octet);
     }
   }
 }

@@ -12,8 +12,8 @@ namespace rfiscope::cuda {
 void write_views(const Context& context, const Planes& source, std::span<const int> views,
                  const Planes& target);
 
-/// The same for masks alone, whose sides must be multiples of 8. With `valid`, they are parted as
-/// by SplitMasksJob.
+/// The same for masks alone, whose sides and addresses must be multiples of 8. If `valid` is given,
+/// it gets 1 for each valid sample, and the masks keep only the labels.
 void write_mask_views(const Context& context, const Grid& grid, const MaskBits* masks,
                       std::span<const int> views, MaskBits* target, std::uint8_t* valid);
 

@@ -89,7 +89,7 @@ Dataset::Dataset(const Path& path) : header_(header_at(path)) {
     const auto own = std::ranges::find(header_.parts, base_name(root_), &DatasetHeader::Part::name);
     if (own != header_.parts.end() && fs::exists(root_ / "../metadata.json")) {
       split = own->name;
-      root_ = fs::absolute(root_ / "").lexically_normal().parent_path().parent_path();
+      root_ = full_path(root_).parent_path();
     } else {
       header_.parts = {part_ = {}};
     }

@@ -1,5 +1,6 @@
 #include "dataset/hdf5_dataset.h"
 
+#include "core/crash_context.h"
 #include "core/error.h"
 #include "core/resources.h"
 #include "storage/hdf5/array_sources.h"
@@ -51,6 +52,7 @@ class Hdf5Rows final : public Rows {
 
   void read(std::int64_t first, std::int64_t count, std::byte* bytes) const override {
     hdf5::prepare_library();
+    const CrashContext crash_context(array_.file());
     Dims box = dims_of(shape());
     Dims corner(box.size());
     corner.front() = first;

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <numeric>
 
 #include "core/error.h"
 #include "core/resources.h"

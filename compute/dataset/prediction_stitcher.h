@@ -14,7 +14,7 @@ class PredictionStitcher {
   explicit PredictionStitcher(Shape waterfall)
       : shape_(waterfall), sums_(waterfall.samples()), counts_(waterfall.samples()) {}
 
-  /// Offsets from a ImagePlacement's indices to this waterfall's, and the columns that may be
+  /// Offsets from an ImagePlacement's indices to this waterfall's, and the columns that may be
   /// written.
   struct Landing {
     std::int64_t row_shift;

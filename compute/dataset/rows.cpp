@@ -1,7 +1,6 @@
 #include "dataset/rows.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "core/error.h"
 
@@ -20,7 +19,7 @@ void Rows::set_type_and_shape(const std::string& name, Element element, Extents 
 }
 
 std::int64_t Rows::row_elements() const {
-  return std::accumulate(shape_.begin() + 1, shape_.end(), std::int64_t{1}, std::multiplies());
+  return elements_in(std::span(shape_).subspan(1));
 }
 
 std::vector<float> Rows::floats(std::int64_t row) const {

@@ -2,8 +2,6 @@
 
 #include <libdeflate.h>
 
-#include <numeric>
-
 #include "core/geometry.h"
 #include "dataset/torch_file.h"
 
@@ -34,10 +32,6 @@ std::string pickled(std::int64_t number) {
                              : packed({{0x8A, 1}, {8, 1}, {number, 8}});
 }
 
-std::int64_t product_of(std::span<const std::int64_t> lengths) {
-  return std::accumulate(lengths.begin(), lengths.end(), std::int64_t{1}, std::multiplies());
-}
-
 std::string pickled(const TensorSpec& tensor, int key) {
   const char* storage = tensor.element == Element::uint8     ? "Byte"
                         : tensor.element == Element::float32 ? "Float"
@@ -46,13 +40,13 @@ std::string pickled(const TensorSpec& tensor, int key) {
   std::string strides;
   for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
     sizes += pickled(tensor.shape[axis]);
-    strides += pickled(product_of(std::span(tensor.shape).subspan(axis + 1)));
+    strides += pickled(elements_in(std::span(tensor.shape).subspan(axis + 1)));
   }
   return fmt::format(
       "ctorch._utils\n_rebuild_tensor_v2\n(({}ctorch\n{}Storage\n{}{}{}tQ{}({}t({}t\x89"
       "ccollections\nOrderedDict\n)RtR",
       pickled("storage"), storage, pickled(std::to_string(key)), pickled("cpu"),
-      pickled(product_of(tensor.shape)), pickled(std::int64_t{0}), sizes, strides);
+      pickled(elements_in(tensor.shape)), pickled(std::int64_t{0}), sizes, strides);
 }
 
 }  // namespace
@@ -60,8 +54,8 @@ std::string pickled(const TensorSpec& tensor, int key) {
 TorchFrame::TorchFrame(std::span<const TensorSpec> tensors) {
   std::string pickle = "\x80\x02}(";
   for (int key = 0; const TensorSpec& tensor : tensors) {
-    entries_.push_back(
-        {fmt::format("archive/data/{}", key), product_of(tensor.shape) * bytes_of(tensor.element)});
+    entries_.push_back({fmt::format("archive/data/{}", key),
+                        elements_in(tensor.shape) * bytes_of(tensor.element)});
     pickle += pickled(tensor.name) + pickled(tensor, key++);
   }
   for (const auto& [name, contents] :

@@ -14,8 +14,8 @@ class DatasetWriter {
   /// `header` and `staging` must outlive the writer. A block has about `bytes_at_once`.
   DatasetWriter(const DatasetHeader& header, StagingDirectory& staging, std::int64_t bytes_at_once);
 
-  /// The batch must be in host memory, and the writer may share its buffers until the next `put`
-  /// has returned. An image whose position is negative is skipped.
+  /// The batch must be in host memory. The writer may hold on to its buffers after the call, so
+  /// reuse them only through ReusedSamples. An image whose position is negative is skipped.
   void put(int part, const Batch& batch, std::span<const std::int64_t> positions,
            std::span<const Origin> origins);
   /// Checkpoints the staging directory in the background, after the pending writes.

@@ -16,7 +16,8 @@ namespace rfiscope {
 enum class Device : std::uint8_t { automatic, cuda, cpu };
 inline constexpr std::array kDevices{"auto", "cuda", "cpu"};
 
-/// What `automatic` must know of a job. The default suits one without an end, as the window is.
+/// What `automatic` needs to know about a job. The default describes the window, which takes FFTs
+/// and runs indefinitely.
 struct Demand {
   bool ffts = true;  ///< Whatever shows or judges a residual takes FFTs, as some stages do.
   /// Roughly how much longer the job takes on one CPU thread than on a GPU.

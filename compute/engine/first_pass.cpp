@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/memory_plan.h"
+#include "observation/group_sampling.h"
 
 namespace rfiscope {
 namespace {

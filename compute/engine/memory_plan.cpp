@@ -52,12 +52,12 @@ PassSizes plan_for(std::span<const WaterfallGroup> groups, const std::string& re
   constexpr std::int64_t kPooledBytes = 4;
   const bool pools = heaviest.tile && heaviest.baseline.known() &&
                      std::ranges::any_of(pipeline.stages, awaits_first_pass);
+  const std::int64_t first_pass_batches =
+      std::ranges::any_of(pipeline.stages, awaits_first_pass) ? kFirstPassBatches : 0;
   // The weights, at 4 bytes to a sample's 9, are held by the pass and by the batch.
   const std::int64_t extras = (pools ? kPooledBytes * heaviest.whole().layout().samples() : 0) +
                               (with_weights ? batch : 0) +
-                              (std::ranges::any_of(pipeline.stages, awaits_first_pass)
-                                   ? kFirstPassBatches * memory.batch_bytes()
-                                   : 0);
+                              first_pass_batches * memory.batch_bytes();
   const std::int64_t working =
       batch + extras + kBytesPerImage * plan.images * heaviest.images() +
       (backend.uses_host_memory() ? made : plan.layouts.front().bytes()) +
@@ -65,11 +65,15 @@ PassSizes plan_for(std::span<const WaterfallGroup> groups, const std::string& re
   const std::int64_t shortfall =
       bytes_in_pass(heaviest) + working + memory.reserve_bytes() - memory.left;
   if (shortfall > 0) {
-    // The reserve grows with the limit.
-    const std::int64_t needed =
-        memory.limit + shortfall +
-        std::min(shortfall / 4, Memory{.left = INT64_MAX}.reserve_bytes() - memory.reserve_bytes());
-    const std::int64_t megabytes = round_up(needed / kMegabyte + 10, std::int64_t{100});
+    // The reserve and the batches grow with the limit.
+    const auto usable_with = [&](std::int64_t more) {
+      const Memory larger{.left = memory.left + more};
+      return larger.left - larger.reserve_bytes() - first_pass_batches * larger.batch_bytes();
+    };
+    std::int64_t more = shortfall;
+    while (usable_with(more) - usable_with(0) < shortfall) more += kMegabyte;
+    const std::int64_t megabytes =
+        round_up((memory.limit + more) / kMegabyte + 10, std::int64_t{100});
     for (int stage = 0; stage < std::ssize(pipeline.stages); ++stage) {
       const Layout& made_by = plan.stage_inputs[stage + 1].layout;
       if (made_by.bytes() < std::max(shortfall / 4, 8 * batch)) continue;

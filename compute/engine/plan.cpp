@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
+#include "core/lists.h"
 #include "stages/roles.h"
 
 namespace rfiscope {
 namespace {
-
-template <class T>
-void add_once(std::vector<T>& list, const T& element) {
-  if (std::ranges::count(list, element) == 0) list.push_back(element);
-}
 
 StageInput input_of(const PipelineBatch& batch) {
   return {batch.layout(), batch.state.axes, transposes(batch.geometry.traces().front().origin.view),

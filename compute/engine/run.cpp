@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/lists.h"
 #include "stages/roles.h"
 
 namespace rfiscope {
@@ -47,10 +48,7 @@ std::vector<PipelineBatch> run_stage(const Pipeline& pipeline, int stage, Pipeli
     throw StageError(stage_warning(pipeline, stage, problem.what()));
   }
   for (const std::string& clause : std::exchange(batch.warnings, {})) {
-    StageWarning warning = stage_warning(pipeline, stage, clause);
-    if (warnings != nullptr && std::ranges::count(*warnings, warning) == 0) {
-      warnings->push_back(std::move(warning));
-    }
+    if (warnings != nullptr) add_once(*warnings, stage_warning(pipeline, stage, clause));
   }
   const bool in_groups = stage + 1 < baseline_stages(pipeline) && !batch.state.moved;
   const int together = in_groups ? batch.state.info.pols : 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/plan.h"
+#include "observation/group_sampling.h"
 
 namespace rfiscope {
 namespace {

@@ -3,7 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
+
+#include "core/lists.h"
 
 namespace rfiscope {
 namespace {
@@ -116,7 +117,7 @@ std::vector<std::string> pols_of(const Catalogue& file, std::span<const Waterfal
   std::vector<std::string> pols;
   for (const WaterfallGroup& group : groups) {
     for (const WaterfallGroup::Pol& pol : group.pols) {
-      if (std::ranges::count(pols, pol.name) == 0) pols.push_back(pol.name);
+      add_once(pols, pol.name);
     }
   }
   if (pols.size() > 1 && std::ranges::count(pols, 0, polarisation_code) > 0) {
@@ -155,7 +156,7 @@ UvflagChannels::UvflagChannels(const Reader& file, std::span<const WaterfallGrou
   std::vector<double> hertz;
   const std::int64_t stride = std::ssize(pols);
   for (const WindowLayout& window : windows) {
-    if (std::ranges::count(window_ids, window.id) == 0) window_ids.push_back(window.id);
+    add_once(window_ids, window.id);
     std::vector<FlagRun>& own = runs[window.spw];
     for (const auto& [frequency_hz, width_hz, number, position] : window.channels) {
       const std::size_t size = std::max<std::size_t>(hertz.size(), position + 1);

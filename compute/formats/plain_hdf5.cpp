@@ -1,6 +1,5 @@
 // Reads an array that the user names from an HDF5 file of no known layout.
 
-#include "core/text.h"
 #include "formats/array_reader.h"
 #include "formats/readers.h"
 #include "storage/hdf5/dataset_array.h"

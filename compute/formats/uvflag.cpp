@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "formats/readers.h"
-#include "formats/uv_header.h"
+#include "formats/uv_reader.h"
 
 namespace rfiscope {
 namespace {
@@ -24,11 +24,11 @@ int choice_of(const hdf5::Node& file, const std::string& item,
   return static_cast<int>(found - words.begin());
 }
 
-class UvflagReader final : public Reader {
+class UvflagReader final : public UvReader {
  public:
   /// `path` names the array, which holds flags unless it is kMetrics.
   UvflagReader(const hdf5::Node& file, const char* format, UvHeader::Rows rows, std::string path)
-      : header_(file, rows, catalogue_), path_(std::move(path)) {
+      : UvReader(file, rows), path_(std::move(path)) {
     catalogue_.format = format;
     const SpectrumArray array = open_array(file);
     catalogue_.complex = array.form().complex;
@@ -49,26 +49,11 @@ class UvflagReader final : public Reader {
         .read_labels(header_.spectra_of(regions), progress);
   }
 
-  void add_strengths(std::span<const ReadRegion> regions) override {
-    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), regions, *expanded_);
-  }
-
-  std::int64_t row_of(int track, int time) const override { return header_.row_of(track, time); }
-
-  StoredChannels stored_channels(int band) const override {
-    return header_.stored_channels(hdf5::Node::open_file(catalogue_.name), band);
-  }
-
-  std::optional<Site> site() const override {
-    return read_site(hdf5::Node::open_file(catalogue_.name).open("Header"));
-  }
-
  private:
   SpectrumArray open_array(const hdf5::Node& file) const {
     return header_.open_array(file, path_, *expanded_);
   }
 
-  UvHeader header_;
   std::string path_;
   bool flags_ = path_ != kMetrics;
 };

@@ -4,15 +4,15 @@
 #include <algorithm>
 
 #include "formats/readers.h"
+#include "formats/uv_reader.h"
 #include "formats/uvh5_flags.h"
 
 namespace rfiscope {
 namespace {
 
-class Uvh5Reader final : public Reader {
+class Uvh5Reader final : public UvReader {
  public:
-  explicit Uvh5Reader(const hdf5::Node& file)
-      : header_(file, UvHeader::Rows::baselines, catalogue_) {
+  explicit Uvh5Reader(const hdf5::Node& file) : UvReader(file, UvHeader::Rows::baselines) {
     catalogue_.format = "uvh5";
     const StoredArray::Form form = header_.open_array(file, "Data/visdata", *expanded_).form();
     catalogue_.complex = form.complex;
@@ -43,26 +43,9 @@ class Uvh5Reader final : public Reader {
           .read_weights(spectra, part_of(progress, 1, 1));
   }
 
-  void add_strengths(std::span<const ReadRegion> regions) override {
-    header_.add_strengths(hdf5::Node::open_file(catalogue_.name), regions, *expanded_);
-  }
-
-  std::int64_t row_of(int track, int time) const override { return header_.row_of(track, time); }
-
-  StoredChannels stored_channels(int band) const override {
-    return header_.stored_channels(hdf5::Node::open_file(catalogue_.name), band);
-  }
-
-  std::optional<Site> site() const override {
-    return read_site(hdf5::Node::open_file(catalogue_.name).open("Header"));
-  }
-
   std::unique_ptr<FlagColumn> flag_column() override {
     return open_uvh5_flags(catalogue_.name, header_);
   }
-
- private:
-  UvHeader header_;
 };
 
 }  // namespace

@@ -137,6 +137,7 @@ Source LazyBatch::source_before_channels() {
 }
 
 std::vector<MaskCounts> LazyBatch::count_masks(Zeros zeros) {
+  if (layout().depth > 0) return count_whole_images(backend(), resolve(), zeros);
   const auto& channels = common_.channels;
   // Neither amplitude operations nor channels change a mask, so their input gives the same counts.
   const bool input_serves =

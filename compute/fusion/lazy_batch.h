@@ -47,8 +47,8 @@ class LazyBatch {
 
   /// Applies all pending operations, and returns the images.
   const Batch& resolve();
-  /// Resolves into the caller's memory. This batch must not be used afterwards. With `valid`, the
-  /// masks are parted as by SplitMasksJob.
+  /// Resolves into the caller's memory. This batch must not be used afterwards. If `valid` is
+  /// given, it gets 1 for each valid sample, and the masks keep only the labels.
   void resolve_into(const Batch& target, std::uint8_t* valid = nullptr);
   /// Lets a kernel read the images with the pending operations applied, until this batch changes.
   Source source();

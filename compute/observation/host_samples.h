@@ -44,8 +44,8 @@ class ReusedSamples {
 
   /// Allocates afresh if the old memory is too small, or if a batch still refers to it.
   const HostSamples& for_samples(std::int64_t samples, bool complex) {
-    if (!held_ || samples > capacity_ || held_->complex != complex ||
-        held_->values.use_count() > 1) {
+    if (!held_ || samples > capacity_ || held_->complex != complex || is_lent(held_->values) ||
+        is_lent(held_->masks) || is_lent(held_->weights)) {
       held_.emplace(samples, complex, with_weights_, allocate_);
       capacity_ = samples;
     }
@@ -53,6 +53,12 @@ class ReusedSamples {
   }
 
  private:
+  /// Takes a copy, whose release orders this thread's next writes after another's last reads.
+  template <class T>
+  static bool is_lent(Buffer<T> copy) {  // NOLINT(performance-unnecessary-value-param)
+    return copy.use_count() > 2;
+  }
+
   HostAllocator allocate_ = allocate_host;
   bool with_weights_ = false;
   std::optional<HostSamples> held_;

@@ -1,7 +1,6 @@
 #include "observation/label_files.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 
 #include "core/label_info.h"

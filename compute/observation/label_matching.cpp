@@ -20,7 +20,7 @@ double step_at(const Axis& axis, int index) {
                   index + 1 < axis.size() ? std::abs(axis.step_to(index + 1)) : INFINITY);
 }
 
-/// Whether any time has digits beyond a double's.
+/// Whether any of the first 64 times has digits beyond a double's.
 bool is_precise(const Axis& times) {
   return std::ranges::any_of(std::views::iota(0, std::min(times.size(), 64)),
                              [&](int i) { return times.exact(i) != times[i]; });
@@ -138,7 +138,6 @@ std::vector<ChannelMatch> match_channels(const Catalogue& labels, const Axis& ou
 
 const ChannelMatch* choose_window(const Catalogue& labels, std::vector<const ChannelMatch*> matches,
                                   const Catalogue& data, const Band& band, const std::string& pol) {
-  if (matches.empty()) return nullptr;
   const auto difference = [&](const ChannelMatch* match) {
     return std::pair(
         std::abs(labels.bands[match->band].frequencies_hz.size() - band.frequencies_hz.size()),

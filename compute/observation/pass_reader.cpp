@@ -32,8 +32,8 @@ std::deque<Span> runs_of(std::span<const WaterfallGroup> groups, Span all, std::
   return runs;
 }
 
-/// Returns the size beyond which a pass over groups like this one saves less in reading than its
-/// fresh memory costs.
+/// Returns the largest useful pass for groups like this one. A larger pass would save less time in
+/// reading than it takes to map the extra memory.
 std::int64_t ample_pass_bytes(const Observation& observation, const WaterfallGroup& group) {
   constexpr std::int64_t kBytesPerFile = 64 * kMegabyte;
   constexpr std::int64_t kBytesPerSeek = kMegabyte;

@@ -102,7 +102,7 @@ void transpose_spectra(Destination spectra, Shape shape, int waterfalls, Destina
                   const auto index = static_cast<int>(task % parts.samples());
                   const Region part{part_of_axis(stored.rows, parts.rows, index / parts.cols),
                                     part_of_axis(stored.cols, parts.cols, index % parts.cols)};
-                  // Each store fills a cache line, or soon joins the others that do.
+                  // Each call takes as many rows at once as fill a cache line of the target.
                   (from.complex ? transpose_part<std::uint64_t, 8, 8>
                                 : transpose_part<std::uint32_t, 8, 16>)(from.values, stored, part,
                                                                         to.values);

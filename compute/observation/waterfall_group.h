@@ -94,18 +94,6 @@ std::int64_t samples_of(std::span<const WaterfallGroup> groups);
 /// Returns the most channels and the most times that any of the groups has.
 Shape largest_of(std::span<const WaterfallGroup> groups);
 
-/// Picks groups spread over an observation, in order: about `samples` in total, but at least
-/// `fewest`.
-std::vector<int> sample_group_indices(std::span<const WaterfallGroup> groups, std::int64_t samples,
-                                      std::int64_t fewest);
-/// Returns at least eight such groups.
-std::vector<WaterfallGroup> sample_groups(std::span<const WaterfallGroup> groups,
-                                          std::int64_t samples);
-
-/// Picks a bounded number of baselines from each spectral window, the same ones on every call. Data
-/// without baselines are left out.
-std::vector<WaterfallGroup> sample_baselines(std::span<const WaterfallGroup> groups);
-
 /// Returns the longest of the `members`, its time axis extended to the union of all their times.
 WaterfallGroup group_with_all_times(std::span<const WaterfallGroup> all,
                                     std::span<const int> members);

@@ -5,21 +5,21 @@
 namespace rfiscope {
 namespace {
 
-/// The host also holds two neighbours.
+/// Host memory for each sample of the shown waterfall, including its two prefetched neighbours.
 constexpr std::int64_t kPreviewHostBytes = 36;
 constexpr std::int64_t kDrawingBytes = 100 * kMegabyte;
 
 }  // namespace
 
-PreviewBudget::PreviewBudget(Backend& backend, std::int64_t limit)
+PreviewBudget::PreviewBudget(Backend& backend, Memory memory)
     : on_host_(backend.uses_host_memory()),
       device_bytes_(backend.free_bytes()),
-      host_bytes_(Memory::within(limit).left - kDrawingBytes) {
+      host_bytes_(memory.left - kDrawingBytes) {
   if (on_host_) {
     backend.set_batch_bytes(std::clamp(host_bytes_ / 16, kMegabyte, backend.batch_bytes()));
     host_bytes_ -= 2 * backend.batch_bytes();
   }
-  host_bytes_ = std::max(host_bytes_, limit / 8);
+  host_bytes_ = std::max(host_bytes_, memory.limit / 8);
 }
 
 std::int64_t PreviewBudget::canvas_bytes() const {

@@ -13,7 +13,7 @@ inline constexpr std::int64_t kPreviewBytes = 100;
 class PreviewBudget {
  public:
   /// Also sets the back end's batch size to suit.
-  PreviewBudget(Backend& backend, std::int64_t limit);
+  PreviewBudget(Backend& backend, Memory memory);
 
   /// The largest output that a stage may make of one waterfall.
   std::int64_t canvas_bytes() const;

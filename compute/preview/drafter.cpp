@@ -88,7 +88,7 @@ Draft Drafter::draft(FrameRequest request, const Progress& progress) {
   const Viewport around{reach.rows.whole ? Range{0, 1} : request.viewport.rows,
                         reach.cols.whole ? Range{0, 1} : request.viewport.cols};
   const Region region = region_to_draft(subject, around, reach);
-  if (whole_ != shown || region_ != region) {
+  if (whole_.lock() != shown || region_ != region) {
     // As a tile, the part gets the random draws and the pooled flags of its place.
     const bool is_tile = (!reach.rows.whole || region.rows.count == whole.rows) &&
                          (!reach.cols.whole || region.cols.count == whole.cols);

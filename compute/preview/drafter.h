@@ -34,7 +34,7 @@ class Drafter {
   std::unique_ptr<Backend> backend_;
   Previewer previewer_;
   OwnObservation observation_;
-  std::shared_ptr<const Waterfall> whole_;
+  std::weak_ptr<const Waterfall> whole_;
   Region region_;
   std::shared_ptr<const Waterfall> part_;
 };

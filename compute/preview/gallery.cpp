@@ -51,8 +51,7 @@ void Gallery::list(const Frame& frame, Backend& backend, const Progress& progres
            labelled / std::max(1.0, static_cast<double>(flat.layout.samples() - invalid))});
     }
   };
-  subject.waterfall->run(backend, subject.edits ? *subject.edits : Edits(), subject.pipeline,
-                         count);
+  subject.waterfall->run(backend, or_none(subject.edits), subject.pipeline, count);
   listed_ = subject;
 }
 
@@ -80,7 +79,7 @@ void Gallery::fetch(const Frame& frame, PreviewRunner& runner, std::span<const T
                                   backend.duplicate(resolved.masks, resolved.layout.samples())};
     }
   };
-  listed_.waterfall->run(backend, listed_.edits ? *listed_.edits : Edits(), frame.pipeline, pick);
+  listed_.waterfall->run(backend, or_none(listed_.edits), frame.pipeline, pick);
 }
 
 void Gallery::add_to(Frame& frame, PreviewRunner& runner, const Progress& progress) {

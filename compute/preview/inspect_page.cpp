@@ -51,7 +51,7 @@ Picture stacked(std::span<const Picture> pictures, Backend& backend) {
 std::vector<Picture> InspectPage::pictures_of(const Key& key, const Waterfall& waterfall, Span pols,
                                               Backend& backend) {
   const PipelineBatch start =
-      waterfall.start(backend, key.edits ? *key.edits : Edits(), waterfall.has_siblings());
+      waterfall.start(backend, or_none(key.edits), waterfall.has_siblings());
   const Buffer<MaskBits> flagged =
       key.flaggers.stages.empty() ? nullptr : masks_after(key.flaggers, start);
   std::vector<Picture> pictures;

@@ -5,6 +5,7 @@
 
 #include "analysis/clipping.h"
 #include "analysis/strengths.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "preview/planes.h"
 #include "primitives/labels.h"
@@ -37,8 +38,7 @@ void PreviewRunner::load(const Start& start) {
   stages_.reset();
   unclipped_.clear();
   const Waterfall& waterfall = *start.waterfall;
-  PipelineBatch batch =
-      waterfall.start(backend_, start.edits ? *start.edits : Edits(), start.shared_stages > 0);
+  PipelineBatch batch = waterfall.start(backend_, or_none(start.edits), start.shared_stages > 0);
   batch.geometry.coverage = start.coverage;
   batch.fits = fits_;
   if (start.scored) measure_strengths(batch);
@@ -107,8 +107,7 @@ std::vector<PipelineBatch> PreviewRunner::images(Frame& frame, const Pipeline& p
     frame.canvas = batches.front().geometry.canvas;
   }
   for (const StageWarning& warning : stages_->warnings()) {
-    if (std::ranges::count(frame.plan.warnings, warning) == 0)
-      frame.plan.warnings.push_back(warning);
+    add_once(frame.plan.warnings, warning);
   }
   if (!oversized || batches.empty()) return batches;
 

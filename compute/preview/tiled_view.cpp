@@ -66,7 +66,6 @@ FrameSubject for_input(const FrameSubject& subject) {
                      .threshold = subject.threshold};
   plain.display.part = subject.display.part;
   plain.display.downsampling = subject.display.downsampling;
-  plain.display.residual = false;
   return for_pictures(plain);
 }
 
@@ -144,8 +143,7 @@ void TiledView::run_on_sample(const Pipeline& stages, int pols, const TileVisito
     const std::shared_ptr<const Waterfall> tile = read(index);
     const std::int64_t bytes = tile->layout().bytes() * tile->batch.samples.count;
     if (bytes * static_cast<std::int64_t>(count) < canvas_bytes_ / 4) sample_[index] = tile;
-    run_pipeline(stages,
-                 tile->start(backend_, subject_.edits ? *subject_.edits : Edits(), pols > 1),
+    run_pipeline(stages, tile->start(backend_, or_none(subject_.edits), pols > 1),
                  [&](PipelineBatch& images) { wanted = visitor(images); });
   }
 }
@@ -181,7 +179,8 @@ auto TiledView::sketch_of(const Viewport& viewport) const -> Sketch {
   return sketch;
 }
 
-/// Keeps what the sweep has for as long as it serves.
+/// Points the sweep at this subject and view. Tiles already drawn are kept while the subject, the
+/// resolution and the covered area still fit.
 void TiledView::aim(Sweep& sweep, const FrameSubject& subject, const Viewport& viewport) const {
   const Shape whole = tiles_.front().whole;
   if (sweep.subject != subject || sweep.whole.grid != grid_for(whole, {}, pixels_))

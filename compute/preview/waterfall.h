@@ -27,6 +27,7 @@ struct Waterfall {
   /// Returns the name for a heading, such as "24-25 (HH24–HH25) XX", in any polarisation.
   std::string title(int in_pol) const;
   const Layout& layout() const { return batch.samples.layout; }
+  bool is_whole() const { return layout().shape == whole->layout().shape; }
   bool has_siblings() const { return batch.samples.count == group.images(); }
   Batch samples() const { return batch.samples.slice(batch.samples.count > 1 ? pol : 0, 1); }
 
@@ -41,6 +42,11 @@ struct Waterfall {
   void run(Backend& backend, const Edits& edits, const Pipeline& pipeline,
            const BatchVisitor& visitor, const Progress& progress = ignore_progress) const;
 };
+
+inline const Edits& or_none(const std::shared_ptr<const Edits>& edits) {
+  static const Edits none;
+  return edits ? *edits : none;
+}
 
 /// A second handle on a waterfall's files, for reading more of them on another thread.
 class OwnObservation {

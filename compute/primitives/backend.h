@@ -77,6 +77,13 @@ class Backend {
     return std::reinterpret_pointer_cast<T>(allocate_bytes(count * sizeof(T)));
   }
 
+  template <class T>
+  Buffer<T> allocate_zeros(std::int64_t count) {
+    Buffer<T> buffer = allocate<T>(count);
+    fill(buffer.get(), 0, count * sizeof(T));
+    return buffer;
+  }
+
   /// Returns null for a null buffer.
   template <class T>
   Buffer<T> duplicate(const Buffer<T>& buffer, std::int64_t count) {

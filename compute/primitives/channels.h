@@ -122,7 +122,8 @@ struct ChannelsJob {
   std::array<int, 4> views{};  ///< Only views 0 to 3.
   Standardization standardization;
   Planes target;
-  std::uint8_t* valid = nullptr;  ///< If set, the masks are parted as by SplitMasksJob.
+  /// If set, it gets 1 for each valid sample, and the masks keep only the labels.
+  std::uint8_t* valid = nullptr;
 
   QuantileJob level_job() const {
     QuantileJob job{source, level_quantile, unknown_levels};

@@ -15,6 +15,18 @@ RFISCOPE_SHARED std::uint8_t validity_of(MaskBits mask_bits) {
   return mask_bits < kInvalid ? 1 : 0;
 }
 
+/// `label_of` for each byte of a word.
+template <class Word>
+RFISCOPE_SHARED Word labels_in(Word masks) {
+  return masks & (~Word{0} / 0xFF * kLabelled);
+}
+
+/// `validity_of` for each byte of a word.
+template <class Word>
+RFISCOPE_SHARED Word validities_in(Word masks) {
+  return labels_in<Word>(~masks / kInvalid);
+}
+
 /// Leaves only the labels in `masks`, and writes 1 to `valid` for each valid sample.
 struct SplitMasksJob {
   /// The mask bytes that a GPU thread moves at once.
@@ -28,7 +40,6 @@ struct SplitMasksJob {
   std::uint8_t* valid = nullptr;
 
   RFISCOPE_SHARED void operator()(int /*image*/, Point p) const {
-    constexpr std::uint32_t kOnes = 0x01010101;
     constexpr std::int64_t kBytes = sizeof(Run);
     const std::int64_t first = p.col * kBytes;
     const bool aligned =
@@ -47,11 +58,11 @@ struct SplitMasksJob {
     std::uint32_t any = 0;
     for (int i = 0; i < 4; ++i) {
       any |= labels.words[i];
-      good.words[i] = ~labels.words[i] >> 1U & kOnes;
-      labels.words[i] &= kOnes;
+      good.words[i] = validities_in(labels.words[i]);
+      labels.words[i] = labels_in(labels.words[i]);
     }
     reinterpret_cast<Run*>(valid)[p.col] = good;
-    if ((any & ~kOnes) != 0) reinterpret_cast<Run*>(masks)[p.col] = labels;
+    if (any != labels_in(any)) reinterpret_cast<Run*>(masks)[p.col] = labels;
   }
 };
 

@@ -74,8 +74,7 @@ std::vector<unsigned long long> tally(Backend& backend, const MaskBits* masks,
 }
 
 std::vector<MaskCounts> count_masks_of(Backend& backend, CountJob job) {
-  const Buffer<MaskCounts> counts = backend.allocate<MaskCounts>(job.source.count);
-  backend.fill(counts.get(), 0, job.source.count * sizeof(MaskCounts));
+  const Buffer<MaskCounts> counts = backend.allocate_zeros<MaskCounts>(job.source.count);
   job.counts = counts.get();
   backend.run(job);
   return backend.download(counts, job.source.count);

@@ -106,8 +106,8 @@ struct WarpJob {
   Planes source;
   Sampling sampling;
   const Warp* warps = nullptr;
-  const ElasticStep* elastic_steps =
-      nullptr;  ///< `elastic_step_count` per image, last elastic step first.
+  /// `elastic_step_count` for each image, the last step first.
+  const ElasticStep* elastic_steps = nullptr;
   int elastic_step_count = 0;
   /// The most input rows and columns that one diagonal output step crosses, in any image.
   std::array<double, 2> spread{};

@@ -14,7 +14,8 @@ struct WarpedChannelsJob {
   ChannelsJob channels;  ///< It has only view 0. Its `target` and `valid` get the warped images.
   WarpJob warp;          ///< Of its source and target, only the layouts matter.
 
-  /// What a back end does if it cannot keep a crop's channels to itself.
+  /// Makes the channels in a temporary batch and then warps them, for a back end that cannot fuse
+  /// the two.
   void run_in_two_steps(Backend& backend) const;
 };
 

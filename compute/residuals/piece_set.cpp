@@ -147,9 +147,8 @@ Curves PieceSet::noise_powers(bool along_time, int order) const {
   int& length = along_time ? inner.shape.rows : inner.shape.cols;
   length -= order;
   if (length <= 0) return {static_cast<std::size_t>(count()), Curve(bins(), NAN)};
-  const Buffer<float> differences = backend_.allocate<float>(2 * grid().samples());
+  const Buffer<float> differences = backend_.allocate_zeros<float>(2 * grid().samples());
   const Buffer<MaskBits> masks = backend_.allocate<MaskBits>(grid().samples());
-  backend_.fill(differences.get(), 0, 2 * grid().samples() * sizeof(float));
   backend_.fill(masks.get(), kInvalid, grid().samples());
   backend_.run(DifferencesJob{inner, planes_, along_time, order, differences.get(), masks.get()});
   Curves noise = mean_powers({differences.get(), masks.get()});

@@ -130,13 +130,6 @@ class SkyFit {
   }
 
  private:
-  template <class Element>
-  Buffer<Element> zeros(std::int64_t count) const {
-    Buffer<Element> buffer = backend_.allocate<Element>(count);
-    backend_.fill(buffer.get(), 0, count * sizeof(Element));
-    return buffer;
-  }
-
   FitWeights weights() const {
     return {grid_, outliers_.get(), pieces_.planes().weights, channel_weights_.get()};
   }
@@ -294,8 +287,8 @@ class SkyFit {
     const Grid sky_grid{grid_.images, {padded_.shape.cols, rates_ + 2}};
     if (!modes_) {
       modes_ = backend_.allocate<float>(2 * capacity * rates_);
-      taken_ = zeros<std::uint8_t>(sky_grid.samples());
-      last_step_ = zeros<float>(2 * grid_.samples());
+      taken_ = backend_.allocate_zeros<std::uint8_t>(sky_grid.samples());
+      last_step_ = backend_.allocate_zeros<float>(2 * grid_.samples());
     }
     const auto count = static_cast<int>(lines.size());
     const Buffer<DelayLine> table = backend_.upload(lines);

@@ -92,14 +92,14 @@ FixedMap fixed(const Affine& map) {
   return result;
 }
 
-ElasticStep bend_of(const Chain& chain, std::size_t index, const float* field) {
-  ElasticStep bend{fixed(chain.from(index + 1)), chain.maps[index].extents, field,
-                   static_cast<float>(chain.elastics[index].alpha)};
+ElasticStep elastic_step_of(const Chain& chain, std::size_t index, const float* field) {
+  ElasticStep elastic{fixed(chain.from(index + 1)), chain.maps[index].extents, field,
+                      static_cast<float>(chain.elastics[index].alpha)};
   for (int axis = 0; axis < 3; ++axis) {
     for (int k = 0; k < 3; ++k)
-      bend.onward[axis][k] = static_cast<float>(chain.maps[index].lines[axis][k]);
+      elastic.onward[axis][k] = static_cast<float>(chain.maps[index].lines[axis][k]);
   }
-  return bend;
+  return elastic;
 }
 
 /// The elastic steps of all the images, in a back end's memory.
@@ -124,7 +124,7 @@ struct ElasticSteps {
       batch.pixels.add_scratch_bytes(2 * floats * std::int64_t{sizeof(float)});
       for (std::int64_t image = 0; const Chain& chain : chains) {
         elastic_steps[(image + 1) * count - 1 - index] =
-            bend_of(chain, index, tail(fields.back(), image * floats).get());
+            elastic_step_of(chain, index, tail(fields.back(), image * floats).get());
         ++image;
       }
     }
@@ -225,7 +225,10 @@ void apply_deform(const Stage& stage, PipelineBatch& batch, const GivenDraws& gi
         "its copies are all alike; give a step a range or a probability, or add elastic.");
   }
   batch.multiply(copies);
-  if (!drawn && chain_at(steps, extents, 0).from(0) == Affine{.extents = extents}) return;
+  // Only a warp can make the copies of a cube, since a GatherJob reads one slice.
+  const bool copies_cubes = copies > 1 && batch.layout().depth > 0;
+  if (!drawn && !copies_cubes && chain_at(steps, extents, 0).from(0) == Affine{.extents = extents})
+    return;
 
   const auto moves_whole_samples = [&](const Step& step) {
     return !step.is("elastic") && step.map(typical(), extents).is_whole();

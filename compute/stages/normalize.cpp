@@ -10,8 +10,7 @@ enum class Method : std::uint8_t { median, percentile, fixed, bandpass };
 Buffer<float> smoothed(Backend& backend, const Buffer<float>& levels, int images, int channels,
                        int width) {
   const std::int64_t count = std::int64_t{images} * channels;
-  const Batch spectra{{{1, channels}}, images, levels, backend.allocate<MaskBits>(count)};
-  backend.fill(spectra.masks.get(), 0, count);
+  const Batch spectra{{{1, channels}}, images, levels, backend.allocate_zeros<MaskBits>(count)};
 
   std::vector<ImageWindow> neighbourhoods;
   for (int image = 0; image < images; ++image) {

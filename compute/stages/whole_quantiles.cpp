@@ -105,7 +105,6 @@ class TiledQuantiles {
         tile.backend().on_host(images.values, images.count * images.layout.floats());
     const Buffer<MaskBits> masks =
         tile.backend().on_host(images.masks, images.count * shape.samples());
-    const std::int64_t parts = images.layout.complex ? 2 : 1;
     const Region own = tile.geometry.tile->own_within();
     for_each_task(images.count * ranks_, true, [&](std::int64_t task) {
       const std::int64_t image = task / ranks_;
@@ -117,7 +116,7 @@ class TiledQuantiles {
             searches_[(std::int64_t{waterfall} * channels_ + channel) * ranks_ + task % ranks_];
         const std::int64_t first = image * shape.samples() + shape.offset({row, own.cols.first});
         for (std::int64_t at = first; !search.done() && at < first + own.cols.count; ++at) {
-          const float amplitude = std::abs(values.get()[at * parts]);
+          const float amplitude = std::abs(values.get()[at]);
           if (masks.get()[at] < kInvalid && (amplitude > 0 || !quantile_.skip_zeros))
             search.add(std::bit_cast<std::uint32_t>(std::abs(amplitude - centre)));
         }

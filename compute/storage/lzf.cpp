@@ -4,6 +4,7 @@
 
 #include "storage/lzf.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 

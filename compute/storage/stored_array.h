@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,7 @@ inline std::string text_of(const Extents& shape) {
   return fmt::format("({})", fmt::join(shape, ", "));
 }
 
-inline std::int64_t elements_in(const Extents& shape) {
+inline std::int64_t elements_in(std::span<const std::int64_t> shape) {
   return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
 }
 

@@ -274,13 +274,14 @@ bool is_complete(const Path& output, const DatasetHeader& wanted) {
   return found.job == wanted.job && found.stamp == wanted.stamp;
 }
 
-void warn_of_contents(ExportReport& report, const PipelineState& state, bool is_shard) {
+void warn_of_contents(ExportReport& report, const PipelineState& state,
+                      const ExportOptions& options) {
   Statistics all;
   for (std::size_t part = 0; part < report.parts.size(); ++part) {
     const auto& [name, layout, images, most] = report.parts[part];
     const Statistics& own = report.statistics[part];
     const auto own_samples = static_cast<double>(images * layout.samples());
-    if (images == 0 && !is_shard) {
+    if (images == 0 && !options.recipe.shard) {
       report.warnings.push_back(fmt::format(
           "{} has no images, since its data are missing or wholly flagged; if the flags are RFI, "
           "add --set blank.enabled=false.",
@@ -306,6 +307,7 @@ void warn_of_contents(ExportReport& report, const PipelineState& state, bool is_
           fmt::format("The channel {} is the same everywhere, so a network learns nothing from it.",
                       name_of(state.features[plane])));
   }
+  if (options.for_inference) return;
   if (state.unlabelled_by != nullptr) {
     report.warnings.push_back(
         fmt::format("No sample is labelled, since {} clears the labels.", state.unlabelled_by));
@@ -356,7 +358,7 @@ ExportReport export_dataset(Observation& observation, const Pipeline& pipeline, 
   try {
     const WaterfallSource source{observation, options.edits, sizes, {}, plan.largest};
     ExportReport report = Exporter(source, backend, plan, staging).run(progress);
-    warn_of_contents(report, plan.plan.state, recipe.shard.has_value());
+    warn_of_contents(report, plan.plan.state, options);
     return report;
   } catch (const Cancelled&) {
     if (staging.done() == 0) throw;

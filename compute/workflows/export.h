@@ -14,6 +14,7 @@ struct ExportOptions {
   Edits edits;
   Recipe recipe;
   bool resume = false;
+  bool for_inference = false;  ///< Then a lack of labels is no cause for a warning.
 };
 
 struct ExportReport {

@@ -8,6 +8,7 @@
 #include "analysis/clipping.h"
 #include "core/text.h"
 #include "engine/first_pass.h"
+#include "observation/group_sampling.h"
 #include "observation/waterfall_stream.h"
 #include "primitives/sums.h"
 #include "stages/roles.h"

@@ -7,6 +7,7 @@
 #include "core/resources.h"
 #include "core/text.h"
 #include "engine/first_pass.h"
+#include "observation/group_sampling.h"
 #include "observation/waterfall_stream.h"
 #include "stages/roles.h"
 #include "workflows/flag_saver.h"

@@ -1,6 +1,7 @@
 #include "workflows/forecast.h"
 
 #include "engine/first_pass.h"
+#include "observation/group_sampling.h"
 #include "observation/waterfall_stream.h"
 
 namespace rfiscope {

@@ -92,8 +92,10 @@ Pool pool_of(std::span<const Path> shards, const DatasetHeader& header, DatasetH
     pool.shards.push_back(std::move(shard));
   }
   if (pool.shards.empty())
-    throw Error("keep dropped every image{} in every shard; widen its limits.",
-                part.name.empty() ? "" : " of " + part.name);
+    throw Error(
+        "No shard has any image{}: the data are missing or wholly flagged, or keep dropped every "
+        "image.",
+        part.name.empty() ? "" : " of " + part.name);
   std::vector<std::int64_t> sort_keys(pool.origins.size());
   std::ranges::transform(pool.origins, sort_keys.begin(), &Origin::sort_key);
   pool.positions = positions_by_sort_key(sort_keys, header.shuffled, part.most);

@@ -1,7 +1,9 @@
 #include "workflows/train.h"
 
+#include "core/lists.h"
 #include "core/text.h"
 #include "formats/simulator/simulator.h"
+#include "observation/group_sampling.h"
 #include "stages/flagging/relabel.h"
 #include "stages/roles.h"
 #include "workflows/export_plan.h"
@@ -93,10 +95,6 @@ ExportPlan plan_training(const Observation& observation, const NamedPipeline& na
   }
 }
 
-void add_new(std::vector<std::string>& sentences, const std::string& sentence) {
-  if (std::ranges::count(sentences, sentence) == 0) sentences.push_back(sentence);
-}
-
 std::int64_t scored_samples(const TrainReport::Result& result) {
   const Score& score = result.runs.front().held_out.score.value();
   return score.hits + score.misses + score.false_flags + score.clean;
@@ -168,9 +166,9 @@ TrainReport train_networks(Observation& observation, std::vector<NamedPipeline> 
   ExportPlan plan;
   for (const NamedPipeline& named : pipelines) {
     plan = plan_training(observation, named, options, pipelines.size() > 1);
-    for (const std::string& warning : plan.warnings) add_new(report.warnings, warning);
+    for (const std::string& warning : plan.warnings) add_once(report.warnings, warning);
     for (const StageWarning& warning : plan.plan.warnings)
-      add_new(report.warnings, warning.sentence);
+      add_once(report.warnings, warning.sentence);
   }
   const std::vector<WaterfallGroup> held_out = sample_groups(
       plan.parts[held_out_part(plan)].split,
@@ -215,7 +213,7 @@ TrainReport train_networks(Observation& observation, std::vector<NamedPipeline> 
         "in another way.");
   for (const TrainReport::Result& result : report.results) {
     for (const std::string& warning : result.runs.front().held_out.warnings)
-      add_new(report.warnings, warning);
+      add_once(report.warnings, warning);
     if (scored_samples(result) != scored_samples(report.results.front()))
       report.warnings.push_back(fmt::format(
           "{} was scored on {} samples and {} on {}, since they blank or leave out different ones.",

@@ -114,7 +114,7 @@ void FileActions::open_predictions() {
   }
   pages_.show_page(Page::channels);
   workspace_.open(workspace_.observation()->input(), {},
-                  PredictionFiles{predictions.toStdString(), dataset});
+                  PredictionFiles{predictions.toStdString(), dataset}, workspace_.place());
 }
 
 bool FileActions::may_leave_edits() {

@@ -11,7 +11,7 @@
 namespace rfiscope::gui {
 namespace {
 
-constexpr std::array<std::array<const char*, 2>, 10> kGestures{
+constexpr std::array<std::array<const char*, 2>, 13> kGestures{
     {{"Arrow keys", "Previous or next baseline"},
      {"Wheel", "Zoom; with Shift only time, with Ctrl only frequency"},
      {"Drag", "Pan"},
@@ -21,7 +21,10 @@ constexpr std::array<std::array<const char*, 2>, 10> kGestures{
      {"Esc", "Show all the panes, and the whole pipeline's result"},
      {"Wheel on a histogram", "Zoom; a drag pans, and a double click goes back"},
      {"Drag a histogram's limit", "Edit the image channel's range"},
-     {"Ctrl+U", "While painting: unlabel"}}};
+     {"Drag a handle", "With Deform on: turn, move or scale the image"},
+     {"Right drag, or Ctrl+U", "While painting: unlabel"},
+     {"Middle drag", "While painting: pan"},
+     {"Esc", "While painting: drop the stroke"}}};
 
 QString row_of(const QString& keys, const QString& meaning) {
   return "<tr><td>" + keys + "&nbsp;&nbsp;&nbsp;</td><td>" + meaning + "</td></tr>";

@@ -58,7 +58,7 @@ void SourceBar::close_source() {
   if (workspace_.subject().dataset) {
     workspace_.change_request([](FrameRequest& request) { request.subject.page = Page::channels; });
   } else {
-    workspace_.open(workspace_.observation()->input());
+    workspace_.open(workspace_.observation()->input(), {}, {}, workspace_.place());
   }
 }
 

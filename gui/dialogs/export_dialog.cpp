@@ -278,7 +278,8 @@ void ExportDialog::accept() {
                      {.output = output(),
                       .existing = exists ? IfExists::replace : IfExists::keep,
                       .recipe = recipe(),
-                      .resume = resume_->isVisible() && resume_->isChecked()},
+                      .resume = resume_->isVisible() && resume_->isChecked(),
+                      .for_inference = inference_->isChecked()},
                      flags_path());
   QDialog::accept();
 }

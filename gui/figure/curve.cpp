@@ -1,5 +1,7 @@
 #include "gui/figure/curve.h"
 
+#include <QPaintEngine>
+
 #include <algorithm>
 #include <cmath>
 
@@ -19,13 +21,18 @@ void paint_curve(QPainter& painter, const CurveFrame& frame, std::span<const flo
     return qRound(std::clamp(frame.values.share_of(value), 0.0, 1.0) * depth);
   };
 
-  // A call of the painter for each pixel along the curve would take milliseconds.
+  // A call of the painter for each pixel along the curve would take milliseconds, so only a PDF
+  // gets vectors.
+  const bool is_pdf = painter.paintEngine()->type() == QPaintEngine::Pdf;
   QImage image(rect.size(), QImage::Format_ARGB32_Premultiplied);
   if (image.isNull()) return;
   image.fill(Qt::transparent);
-  auto* const pixels = reinterpret_cast<QRgb*>(image.bits());
-  const QRgb ink = qPremultiply(colour.rgba());
-  const std::ptrdiff_t width = rect.width();
+  const auto fill = [&, pixels = reinterpret_cast<QRgb*>(image.bits()),
+                     ink = qPremultiply(colour.rgba())](QRect part) {
+    if (is_pdf) return painter.fillRect(part.translated(rect.topLeft()), colour);
+    for (std::ptrdiff_t row = part.top(); row <= part.bottom(); ++row)
+      std::fill_n(pixels + row * rect.width() + part.left(), part.width(), ink);
+  };
 
   Range before{INFINITY, -INFINITY};
   for (int pixel = along.first; pixel < along.end(); ++pixel) {
@@ -42,10 +49,10 @@ void paint_curve(QPainter& painter, const CurveFrame& frame, std::span<const flo
     const int low = filled ? 0 : level_of(own.low);
     const int high = level_of(own.high);
     const int place = pixel - along.first;
-    for (int level = low; level <= high; ++level)
-      pixels[frame.upright ? place * width + level : (depth - level) * width + place] = ink;
+    fill(frame.upright ? QRect(low, place, high - low + 1, 1)
+                       : QRect(place, depth - high, 1, high - low + 1));
   }
-  painter.drawImage(rect.topLeft(), image);
+  if (!is_pdf) painter.drawImage(rect.topLeft(), image);
 }
 
 }  // namespace rfiscope::gui

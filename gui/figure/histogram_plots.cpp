@@ -16,7 +16,8 @@ constexpr int kBarPixels = 2;
 
 /// Returns log10 of each bar's count. What lies beyond the axis goes to the outermost bars.
 std::vector<float> bars_of(const Histogram& histogram, Of which, Range axis, int count) {
-  // Returns the first bin that begins in the right half of the bar before this one, or later.
+  // A bin is drawn in the bar whose left edge is nearest to its own. This returns the first bin
+  // that is drawn in a bar or a later one.
   const auto first_bin = [&](int bar) {
     const double place =
         (axis.at((bar - 0.5) / count) - histogram.range().low) / histogram.bin_width();

@@ -15,41 +15,7 @@ namespace {
 
 constexpr int kLogarithmicSteps = 600;
 
-class WheelGuard final : public QObject {
- public:
-  using QObject::QObject;
-
-  bool eventFilter(QObject* control, QEvent* event) override {
-    if (event->type() != QEvent::Wheel || qobject_cast<QWidget*>(control)->hasFocus()) return false;
-    event->ignore();
-    return true;
-  }
-};
-
 }  // namespace
-
-void ignore_passing_wheel(QWidget& control) {
-  control.setFocusPolicy(Qt::StrongFocus);
-  control.installEventFilter(new WheelGuard(&control));
-}
-
-int label_width(const QWidget& panel) {
-  return panel.fontMetrics().horizontalAdvance("All polarisations  ");
-}
-
-void display_text(QLineEdit& box, const QString& text) {
-  if (box.isModified() || box.text() == text) return;
-  box.setText(text);
-  box.setCursorPosition(0);
-}
-
-void on_typed(QLineEdit& box, const std::function<void(const QString&)>& take) {
-  QObject::connect(&box, &QLineEdit::editingFinished, &box, [&box, take] {
-    if (!box.isModified()) return;
-    box.setModified(false);
-    take(box.text().trimmed());
-  });
-}
 
 NumberEditor::NumberEditor(const Parameter& parameter, const QString& name, const QString& label)
     : parameter_(parameter) {

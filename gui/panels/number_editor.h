@@ -1,4 +1,4 @@
-// A slider with a text box for one number, and helpers that the pipeline panel's controls share.
+// A slider with a text box for one number.
 
 #pragma once
 
@@ -9,11 +9,6 @@
 #include "core/stage_type.h"
 
 namespace rfiscope::gui {
-
-/// Lets the wheel scroll the panel past a control, unless the control has the focus.
-void ignore_passing_wheel(QWidget& control);
-
-int label_width(const QWidget& panel);
 
 /// The label and the box stand above the slider. The slider covers the parameter's usual range; the
 /// box takes any value.
@@ -45,11 +40,5 @@ class NumberEditor : public QWidget {
   QSlider* slider_ = new QSlider(Qt::Horizontal);
   QLineEdit* box_ = new QLineEdit;
 };
-
-/// Puts the text in the box, unless the user is typing there.
-void display_text(QLineEdit& box, const QString& text);
-
-/// Calls `take` with what the user has typed, once they have finished.
-void on_typed(QLineEdit& box, const std::function<void(const QString&)>& take);
 
 }  // namespace rfiscope::gui

@@ -14,6 +14,7 @@
 #include "gui/panels/number_rows.h"
 #include "gui/panels/stage_words.h"
 #include "gui/text.h"
+#include "gui/widgets/controls.h"
 
 namespace rfiscope::gui {
 namespace {

@@ -11,6 +11,7 @@
 #include "gui/panels/stage_card.h"
 #include "gui/text.h"
 #include "gui/theme.h"
+#include "gui/widgets/controls.h"
 #include "stages/roles.h"
 
 namespace rfiscope::gui {

@@ -13,8 +13,6 @@
 
 namespace rfiscope::gui {
 
-class StageList;
-
 /// Its controls are named `path` plus ".enabled", ".fold", ".output", ".more", ".rare" or a key.
 class StageCard : public QFrame {
   Q_OBJECT

@@ -19,7 +19,7 @@ class Advisor : public QObject {
   Q_OBJECT
 
  public:
-  /// Keeps a reference to `maker`, so as to follow a switch to the CPU.
+  /// Keeps a reference to `maker`, which changes when the GPU starts or fails.
   explicit Advisor(const BackendMaker& maker);
 
   void consider(const FrameSubject& subject);

@@ -39,6 +39,7 @@ FrameSource::FrameSource() {
 }
 
 void FrameSource::use(std::shared_ptr<Previewer> previewer, bool on_cpu) {
+  refine_.stop();
   previewer_ = std::move(previewer);
   on_cpu_ = on_cpu;
   request_ = {};
@@ -108,8 +109,7 @@ void FrameSource::take(const Frame& frame, const FrameRequest& asked, bool only_
 
 void FrameSource::take_note_of(const Frame& frame) {
   const FrameSubject before = std::exchange(last_subject_, frame.subject);
-  shows_whole_ = frame.in_tiles || last_subject_.waterfall->layout().shape ==
-                                       last_subject_.waterfall->whole->layout().shape;
+  shows_whole_ = frame.in_tiles || last_subject_.waterfall->is_whole();
   if (last_subject_.waterfall != before.waterfall) {
     frame_ms_ = {{"", frame.compute_ms}};
   } else if (last_subject_.pipeline != before.pipeline) {

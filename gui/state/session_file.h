@@ -40,7 +40,7 @@ Path session_path(const Input& input);
 QJsonObject load_session(const Path& path);
 
 /// Writes the parts named in `changed`, and leaves the file's others, which another window may have
-/// written. A new file gets all the parts, and takes the place of the oldest of a thousand.
+/// written. A new file gets all the parts. Only the newest thousand session files are kept.
 void update_session(const Path& path, const QJsonObject& parts, const QStringList& changed);
 
 }  // namespace rfiscope::gui

@@ -58,10 +58,17 @@ void WaterfallLoader::set_budget(PreviewBudget budget) {
   if (observation_) choose(chosen_);
 }
 
+Shape WaterfallLoader::largest_shape(WaterfallId id, const Waterfall& waterfall) const {
+  return budget_.shape_for(observation_->groups()[id.group], waterfall.batch.samples.count > 1);
+}
+
+bool WaterfallLoader::can_show(WaterfallId id, const Waterfall& waterfall) const {
+  return (!needs_siblings_ || waterfall.has_siblings()) &&
+         waterfall.layout().shape.samples() <= largest_shape(id, waterfall).samples();
+}
+
 bool WaterfallLoader::suits(WaterfallId id, const Waterfall& waterfall) const {
-  const Shape most =
-      budget_.shape_for(observation_->groups()[id.group], waterfall.batch.samples.count > 1);
-  return (!needs_siblings_ || waterfall.has_siblings()) && waterfall.layout().shape == most;
+  return can_show(id, waterfall) && waterfall.layout().shape == largest_shape(id, waterfall);
 }
 
 std::vector<WaterfallId> WaterfallLoader::wanted() const {

@@ -39,10 +39,12 @@ class WaterfallLoader : public QObject {
 
   /// Returns the waterfall last asked for or, if reading that failed, the one still shown.
   WaterfallId chosen() const { return chosen_; }
-  /// Whether the shown waterfall is as large as the budget allows, and has the siblings that are
-  /// needed.
-  bool usable() const { return !shown_.second || suits(shown_.first, *shown_.second); }
-  bool waiting() const { return chosen_ != shown_.first || !usable(); }
+  /// Whether the shown waterfall is within the budget, and has the siblings that are needed.
+  bool usable() const { return !shown_.second || can_show(shown_.first, *shown_.second); }
+  /// Whether another waterfall, or more of the shown one, is still to come.
+  bool waiting() const {
+    return chosen_ != shown_.first || (shown_.second && !suits(shown_.first, *shown_.second));
+  }
   bool busy() const { return reader_.busy(); }
   /// Goes back to the waterfall that is shown.
   void cancel();
@@ -53,6 +55,9 @@ class WaterfallLoader : public QObject {
   void failed(const QString& sentence);
 
  private:
+  Shape largest_shape(WaterfallId id, const Waterfall& waterfall) const;
+  bool can_show(WaterfallId id, const Waterfall& waterfall) const;
+  /// Whether it can be shown, and the budget allows no more of it.
   bool suits(WaterfallId id, const Waterfall& waterfall) const;
   std::vector<WaterfallId> wanted() const;
   void advance();

@@ -42,10 +42,13 @@ Workspace::Workspace(BackendMaker maker, Pipeline pipeline, std::int64_t memory)
 
 PreviewBudget Workspace::draw_with(std::shared_ptr<Backend> backend) {
   Backend& own = *backends_.emplace_back(std::move(backend));
-  const PreviewBudget budget(own, memory_);
+  if (backends_.size() == 1) memory_at_start_ = Memory::within(memory_);
+  const PreviewBudget budget(own, memory_at_start_);
+  // A running frame may still use the previewer after a change of back end. Once the last user lets
+  // go, the back end's cache of freed blocks is shrunk, since nothing will reuse them.
   const auto retire = [&own](const Previewer* previewer) {
     delete previewer;
-    own.set_batch_bytes(kMegabyte);  // The CPU's back end then keeps little of what was freed.
+    own.set_batch_bytes(kMegabyte);
   };
   frames_.use({new Previewer(own, budget.canvas_bytes()), retire}, own.uses_host_memory());
   return budget;
@@ -72,7 +75,11 @@ void Workspace::start_gpu(const std::function<DeviceChoice()>& choose, const Bac
     return [=, this] {
       awaits_gpu_ = false;
       maker_ = backend ? on_gpu : backends_on(Device::cpu);
-      if (backend) move_to(backend);
+      if (backend) {
+        constexpr std::int64_t kDriverBytes = 200 * kMegabyte;
+        memory_at_start_.left -= kDriverBytes;
+        move_to(backend);
+      }
       emit backend_settled(QString::fromStdString(choice.warning.value_or("")));
     };
   });
@@ -200,7 +207,8 @@ void Workspace::open(Input input, const std::optional<Path>& edits,
 }
 
 void Workspace::take_opened(Opened& opened) {
-  // The book stays if it has more than its files, or was moved to another file meanwhile.
+  // For the same files, the present edits are kept if some are unsaved, or if the user chose
+  // another file for them while these were opening.
   const bool replaceable = finish_saving_edits() && edits_.chosen_file() == opened.kept_in;
   if (replaceable || !opened.same_files) {
     edits_ = std::move(opened.edits);

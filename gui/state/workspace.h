@@ -98,11 +98,13 @@ class Workspace : public QObject {
   void set_probe(const Probe& probe) { frames_.set_probe(probe); }
   void refit_limits();
 
-  /// Asks `choose` in the background, since CUDA takes up to seconds to start, and moves to the
-  /// device that it names. The window draws with its first back end meanwhile.
+  /// Calls `choose` in the background, since CUDA can take seconds to start. If it chooses CUDA,
+  /// the window moves to back ends made by `on_gpu`. Until then it draws with its first one.
   void start_gpu(const std::function<DeviceChoice()>& choose,
                  const BackendMaker& on_gpu = backends_on(Device::cuda));
-  bool awaits_gpu() const { return awaits_gpu_; }
+  /// Whether no GPU is starting that may have room for more of the waterfall, and no more is being
+  /// read.
+  bool is_settled() const { return !awaits_gpu_ && !source_.waiting(); }
   /// Switches to the CPU for the rest of the session.
   void leave_gpu(const QString& cause);
 
@@ -156,8 +158,9 @@ class Workspace : public QObject {
 
   BackendMaker maker_;
   std::int64_t memory_;
-  std::vector<std::shared_ptr<Backend>>
-      backends_;  ///< Earlier ones stay, since frames refer to them.
+  Memory memory_at_start_;  ///< What was left before the preview took any.
+  /// Earlier ones stay, since frames refer to them.
+  std::vector<std::shared_ptr<Backend>> backends_;
   bool awaits_gpu_ = false;
   std::shared_ptr<Observation> observation_;
   std::vector<double> lengths_;

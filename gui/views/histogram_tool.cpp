@@ -12,8 +12,7 @@ auto HistogramTool::grip_at(const Figure& figure, QPointF point, bool may_edit)
   for (int plot = 0; !figure.frame().findings && plot < figure.plot_count(); ++plot) {
     const QRectF rect = figure.plot(plot);
     if (!rect.adjusted(-kLimitReach, 0, kLimitReach, 0).contains(point)) continue;
-    Grip grip{plot,
-              histogram_axis(figure, plot),
+    Grip grip{histogram_axis(figure, plot),
               {rect.left(), rect.right()},
               point.x(),
               std::nullopt,

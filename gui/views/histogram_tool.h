@@ -27,7 +27,6 @@ class HistogramTool {
 
  private:
   struct Grip {
-    int plot;
     Range axis;
     Range pixels;  ///< The axis's ends, shifted by the mouse's offset from the limit when grabbed.
     double start;

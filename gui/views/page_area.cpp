@@ -77,8 +77,7 @@ void PageArea::go_to(int channel, std::optional<int> time) {
   const Waterfall& shown = *workspace_.subject().waterfall;
   // The chosen waterfall may not have been read yet.
   const WaterfallGroup& chosen = workspace_.observation()->groups()[workspace_.chosen().group];
-  const bool shows_all = shown.whole->layout().shape == shown.layout().shape ||
-                         !TiledView::tiles_for(workspace_.subject()).empty();
+  const bool shows_all = shown.is_whole() || !TiledView::tiles_for(workspace_.subject()).empty();
   const Shape shape = shows_all ? chosen.layout().shape : shown.layout().shape;
   view_->mark_channel(channel);
   view_->set_viewport(Page::channels, {around(channel, shape.rows),

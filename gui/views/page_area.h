@@ -25,7 +25,7 @@ class PageArea : public QWidget {
   /// Shows the Channels page, zoomed in on a channel, and on a time if one is given.
   void go_to(int channel, std::optional<int> time = {});
 
-  /// Fills the view with one pane, or with nothing shows them all again.
+  /// Fills the view with one pane. Passing nothing shows all the panes again.
   void fill_with(std::optional<int> pane);
   void toggle_fill(int pane) { fill_with(filled_ ? std::nullopt : std::optional(pane)); }
   /// Shows or hides the handles that deform the picture.

@@ -1,11 +1,26 @@
 #include "gui/widgets/controls.h"
 
 #include <QAction>
+#include <QEvent>
 #include <QPainter>
 
 #include "gui/widgets/icons.h"
 
 namespace rfiscope::gui {
+namespace {
+
+class WheelGuard final : public QObject {
+ public:
+  using QObject::QObject;
+
+  bool eventFilter(QObject* control, QEvent* event) override {
+    if (event->type() != QEvent::Wheel || qobject_cast<QWidget*>(control)->hasFocus()) return false;
+    event->ignore();
+    return true;
+  }
+};
+
+}  // namespace
 
 ElidedLabel::ElidedLabel(const QString& name, QPalette::ColorRole colour) {
   setObjectName(name);
@@ -72,6 +87,29 @@ QLabel* make_heading(const QString& text) {
   label->setForegroundRole(QPalette::PlaceholderText);
   label->setContentsMargins(2, 5, 0, 1);
   return label;
+}
+
+void ignore_passing_wheel(QWidget& control) {
+  control.setFocusPolicy(Qt::StrongFocus);
+  control.installEventFilter(new WheelGuard(&control));
+}
+
+int label_width(const QWidget& panel) {
+  return panel.fontMetrics().horizontalAdvance("All polarisations  ");
+}
+
+void display_text(QLineEdit& box, const QString& text) {
+  if (box.isModified() || box.text() == text) return;
+  box.setText(text);
+  box.setCursorPosition(0);
+}
+
+void on_typed(QLineEdit& box, const std::function<void(const QString&)>& take) {
+  QObject::connect(&box, &QLineEdit::editingFinished, &box, [&box, take] {
+    if (!box.isModified()) return;
+    box.setModified(false);
+    take(box.text().trimmed());
+  });
 }
 
 }  // namespace rfiscope::gui

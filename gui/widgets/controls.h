@@ -3,6 +3,7 @@
 #pragma once
 
 #include <QLabel>
+#include <QLineEdit>
 #include <QScrollArea>
 #include <QToolButton>
 
@@ -33,5 +34,16 @@ QScrollArea* make_scrolling(QWidget* content);
 
 /// Returns a grey heading in small capitals.
 QLabel* make_heading(const QString& text);
+
+/// Lets the wheel scroll the panel past a control, unless the control has the focus.
+void ignore_passing_wheel(QWidget& control);
+
+int label_width(const QWidget& panel);
+
+/// Puts the text in the box, unless the user is typing there.
+void display_text(QLineEdit& box, const QString& text);
+
+/// Calls `take` with what the user has typed, once they have finished.
+void on_typed(QLineEdit& box, const std::function<void(const QString&)>& take);
 
 }  // namespace rfiscope::gui

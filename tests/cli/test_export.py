@@ -138,3 +138,9 @@ def test_mixed_shapes_are_refused_with_the_mend():
     sentence = export_refusal("--set=patches.size=[64, 32]", "--set=augment.views=[0, 2]")
     assert "both 3 x 64 x 32 and 3 x 32 x 64" in sentence
     assert "no transposing view" in sentence
+
+
+def test_only_a_dataset_for_training_needs_labels():
+    np.save("a.npy", np.random.default_rng(0).random((128, 128), np.float32))
+    assert "No sample is labelled" in export("a.npy").warnings
+    assert "No sample is labelled" not in export("a.npy", "--inference").warnings

@@ -267,3 +267,9 @@ def test_an_edit_of_a_reversed_baseline_has_its_cross_hands_reversed():
 
 def test_inference_is_not_for_flaggers():
     assert "leave out the flaggers" in refusal("flag", "--inference", "-o", "f.h5", status=2)
+
+
+def test_a_pipeline_without_a_flagger_draws_a_warning():
+    simulate()
+    assert "has no flagger" in run("flag", "a.uvh5", "--pipeline=default", "-o", "a.h5").stderr
+    assert "has no flagger" not in run("flag", "a.uvh5", "--apply=a.h5", "-o", "b.h5").stderr

@@ -91,3 +91,10 @@ def test_the_memory_that_it_asks_for_holds_work_that_was_put_off(owed):
     assert (
         peak_memory("export", *options, "-o", "a.h5", f"--memory={megabytes}MB") < megabytes * 1e6
     )
+
+
+def test_the_memory_that_a_refusal_recommends_is_enough_to_flag():
+    np.save("a.npy", np.random.default_rng(0).random((4096, 6000), np.float32))
+    words = ["flag", "a.npy", "--device=cpu", "-o", "flags.npy"]
+    [megabytes] = re.findall(r"pass --memory (\d+)MB", refusal(*words, "--memory=100MB"))
+    assert "are flagged" in run(*words, f"--memory={megabytes}MB").stdout

@@ -65,3 +65,16 @@ def test_a_backup_of_flags_is_restored():
     assert not np.array_equal(flags_in("flagged.uvh5"), flags_in("a.uvh5"))
     run("flag", "flagged.uvh5", "--restore")
     np.testing.assert_array_equal(flags_in("flagged.uvh5"), flags_in("a.uvh5"))
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("model", ["model.onnx", "model.pt2"])
+def test_a_model_flags_the_same_samples(release, model):
+    if release.name == "0.1.0":
+        pytest.skip("this release had no models")
+    if model.endswith(".pt2"):
+        pytest.importorskip("torch")
+    run("flag", "model-input.npy", "--model", model, "-o", "flags.npy")
+    expected = np.load("model-flags.npy")
+    assert 0.02 < expected.mean() < 0.5
+    assert (np.load("flags.npy") != expected).sum() <= 2  # Rounding differs between processors.

@@ -70,6 +70,14 @@ def test_a_pdf_has_text_and_the_picture_s_size():
     assert b"DCTDecode" not in contents
 
 
+def test_a_pdf_s_curves_are_vectors():
+    def images_with(*options):
+        run("render", "-o", "a.pdf", "--overwrite", *options, env={})
+        return Path("a.pdf").read_bytes().count(b"/Subtype /Image")
+
+    assert images_with("--show=histograms,profiles") == images_with("--show=grid") > 0
+
+
 def test_wrong_options_are_named():
     for option, expected in [
         ("--page=compare", "need each other"),

@@ -156,6 +156,13 @@ def test_a_cube_deforms_in_three_dimensions(tmp_path, pipeline):
     assert np.array_equal(shifted.images[0, 2:], cube[:-2])
 
 
+def test_alike_copies_of_a_cube_have_all_its_slices(tmp_path, pipeline):
+    cube = np.random.default_rng(3).normal(size=(4, 8, 8)).astype(np.float32)
+    dataset = export(save(tmp_path / "cube.npy", cube), "--cube", pipeline("deform: {copies: 2}"))
+    assert np.array_equal(dataset.images, [cube, cube])
+    assert not dataset.labels.any()
+
+
 def test_what_is_no_cube_or_takes_none_is_refused(tmp_path):
     cube = save(tmp_path / "cube.npy", np.ones((3, 4, 5)))
     assert export_refusal(cube, "--cube", "--pipeline=default").startswith(

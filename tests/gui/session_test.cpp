@@ -64,6 +64,27 @@ class SessionTest : public QObject {
     QVERIFY(second.workspace().pipeline() == load_pipeline("default"));
   }
 
+  static void the_session_of_each_release_comes_back() {
+    int sessions = 0;
+    for (const auto& release : std::filesystem::directory_iterator(data_path("releases"))) {
+      if (!exists(release.path() / "session.json")) continue;
+      const Scratch scratch;
+      const Input input = input_of(scratch.path("a.uvh5"));
+      copy_file(release.path() / "a.uvh5", input.files.front());
+      copy_file(release.path() / "session.json", gui::session_path(input));
+      const KeptPreferences kept;
+      Driver driver(input);
+      driver.wait_until_idle();
+      driver.click("offer button");
+      driver.wait_until_idle();
+      QVERIFY(driver.workspace().pipeline() == load_pipeline(release.path() / "pipeline.yaml"));
+      QCOMPARE(driver.workspace().observation()->input().selection.baseline, "0-1");
+      QVERIFY(driver.view().frame().subject.page == Page::patches);
+      ++sessions;
+    }
+    QVERIFY(sessions > 0);
+  }
+
   static void a_quit_asks_nothing_and_keeps_the_last_change() {
     const Scratch scratch;
     const Input input = input_of(scratch.simulate("small.uvh5", kSmall));

@@ -208,3 +208,15 @@ def test_a_waterfall_in_tiles_gives_the_patches_of_an_export(device):
 def test_mistakes_are_refused_at_once(options, error, sentence):
     with pytest.raises(error, match=sentence):
         Patches("a.uvh5", **options)
+
+
+def test_cached_labels_outlive_the_reading_of_later_waterfalls():
+    random = np.random.default_rng(0)
+    labels = random.random((24, 512, 512)) < 0.1
+    np.savez("a.npz", data=1 + random.random(labels.shape, np.float32), labels=labels)
+    # This stage makes new values, and keeps the masks that the stream has read.
+    pipeline = rfiscope.Pipeline.from_yaml("stages: [normalize: {method: bandpass}]")
+    options = {"dataset": "data", "label_dataset": "labels", "memory": "4GB"}
+    patches = Patches("a.npz", pipeline, shuffle=False, device="cpu", **options)
+    for _ in range(2):
+        assert np.array_equal(torch.cat([batch[1] for batch in patches]), labels)

@@ -84,7 +84,8 @@ class FastPathsTest : public QObject {
   }
 
   static void rows_of_an_odd_width() {
-    for (const Shape shape : {Shape{127, 127}, {50, 255}, {301, 1001}, {9, 97}}) {
+    for (const Shape shape :
+         {Shape{127, 127}, {50, 255}, {301, 1001}, {9, 97}, {9, 2101}, {4, 2101}}) {
       for (const bool complex : {true, false}) {
         const std::vector<Image> inputs = random_images(shape, complex);
         for (const char* stages : {"channels, standardize", "normalize, channels, augment",
@@ -106,6 +107,13 @@ class FastPathsTest : public QObject {
         QCOMPARE(counts[i].labelled, std::ranges::count(inputs[i].masks, kLabelled));
       }
     }
+  }
+
+  static void a_cube_s_masks_are_counted_in_all_its_slices() {
+    Random random(1);
+    Image cube = noise_image(random, {.shape = {5, 6}, .depth = 3});
+    cube.masks.back() = kLabelled;
+    QCOMPARE(batch_of(backend(), {&cube, 1}).pixels.count_masks().front().labelled, 1U);
   }
 
   static void labels_and_validity_are_parted_on_the_way() {

@@ -3,7 +3,7 @@
 schema_version: 1
 
 context:
-  version: 0.1.0
+  version: 0.2.0
   build_number: 0
   has_cuda: ${{ cuda_compiler_version != "None" }}
   variant: ${{ "cuda" ~ (cuda_compiler_version | split("."))[0] if has_cuda else "cpu" }}

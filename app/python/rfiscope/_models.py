@@ -160,7 +160,8 @@ def _load_onnx(path: Path, name: str, wanted: str) -> Model:
     if wanted != "cpu" and "CUDAExecutionProvider" in runtime.get_available_providers():
         providers.insert(0, "CUDAExecutionProvider")
     options = runtime.SessionOptions()
-    options.intra_op_num_threads = len(os.sched_getaffinity(0))
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    options.intra_op_num_threads = int(asked) if asked.isdigit() else len(os.sched_getaffinity(0))
     # Its idle threads would take the processors from the pipeline.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = runtime.InferenceSession(path, options, providers)

@@ -83,6 +83,7 @@ def open(*files: FileName, **options: Any) -> Observation:
 def engine_words(
     files: Iterable[FileName],
     /,
+    *,
     labels: FileName | Iterable[FileName] = (),
     edits: FileName | None = None,
     no_edits: bool = False,
@@ -95,7 +96,8 @@ def engine_words(
     words: list[bytes] = []
     for name, value in options.items():
         if name not in OPTIONS:
-            raise TypeError(f"There is no option '{name}'; expected one of {', '.join(OPTIONS)}.")
+            known = ", ".join([*OPTIONS, *(engine_words.__kwdefaults__ or {})])
+            raise TypeError(f"There is no option '{name}'; expected one of {known}.")
         if not isinstance(value, str | int) or not str(value).strip():
             raise TypeError(f"{name} is {value!r}; expected text as the command line takes it.")
         words += [name.encode(), str(value).encode()]

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "observation/selection/stokes.h"
 
@@ -35,7 +36,7 @@ struct Contents {
       }
       scans.insert(file->scans.begin(), file->scans.end());
       for (const std::string& field : numbers_with_names(file->fields)) {
-        if (std::ranges::count(fields, field) == 0) fields.push_back(field);
+        add_once(fields, field);
       }
     }
     pols.erase("");

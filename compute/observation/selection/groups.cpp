@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/text.h"
 #include "observation/selection/filter.h"
 
@@ -24,7 +25,7 @@ class TimeCutter {
                                            files[series.front()]->time_scale)) {
     for (const int file : series) {
       const SharedList<BaselineTrack>& tracks = files[file]->tracks;
-      if (std::ranges::count(track_lists_, tracks) == 0) track_lists_.push_back(tracks);
+      add_once(track_lists_, tracks);
     }
   }
 
@@ -140,7 +141,7 @@ WaterfallGroup group_in(const Catalogue& file, const Band& band, const Filter& f
     std::vector<std::string> bands;
     for (const Catalogue* file : files) {
       for (const Band& band : file->bands) {
-        if (std::ranges::count(bands, describe(band)) == 0) bands.push_back(describe(band));
+        add_once(bands, describe(band));
       }
     }
     throw Error(

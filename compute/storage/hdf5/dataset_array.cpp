@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/crash_context.h"
 #include "core/text.h"
 #include "storage/hdf5/array_sources.h"
 #include "storage/hdf5/filters.h"
@@ -80,6 +81,7 @@ class DatasetArray final : public StoredArray {
       return;
     }
     if (lzf_only_ && decompress_chunk(box, numbers)) return;
+    const CrashContext crash_context(file_);
     const std::scoped_lock lock(mutex_);
     prepare_library();
     dataset_.read_box(memory_type_, {box.corner.begin(), box.corner.end()},
@@ -93,6 +95,7 @@ class DatasetArray final : public StoredArray {
           form_.name);
     }
     if (raw_ || is_virtual_) return {};
+    const CrashContext crash_context(file_);
     const std::scoped_lock lock(mutex_);
     prepare_library();
     std::vector<Box> boxes;
@@ -144,6 +147,7 @@ class DatasetArray final : public StoredArray {
     corner[0] -= skipped;
     std::vector<std::byte> packed;
     {
+      const CrashContext crash_context(file_);
       const std::scoped_lock lock(mutex_);
       prepare_library();
       hsize_t bytes = 0;
@@ -168,6 +172,7 @@ class DatasetArray final : public StoredArray {
   Node dataset_;
   std::optional<ArraySources> sources_;
   bool is_virtual_ = false;
+  std::string file_ = dataset_.file();
   bool lzf_only_ = false;
   Handle memory_type_;
   std::unique_ptr<StoredArray> raw_;
