@@ -79,8 +79,12 @@ void DatasetWriter::write(int part, Encoded& encoded,
         const Store::Place place = store_->locate(part, array, positions[first]);
         const std::int64_t images = std::min(count, place.images);
         const WrittenFile file(place.file, name);
-        file.write(place.offset, encoded.bytes_of(array, first), images * pitch);
-        if (array == kImages && !header_.shuffled) file.start_writeback();
+        const std::byte* bytes = encoded.bytes_of(array, first);
+        if (array == kImages && !header_.shuffled) {
+          file.write_through(place.offset, bytes, images * pitch);
+        } else {
+          file.write(place.offset, bytes, images * pitch);
+        }
         first += images;
         count -= images;
       }

@@ -40,7 +40,17 @@ void WrittenFile::write(std::int64_t offset, const void* bytes, std::int64_t cou
   }
 }
 
-void WrittenFile::start_writeback() const {
+void WrittenFile::write_through(std::int64_t offset, const void* bytes, std::int64_t count) const {
+  constexpr std::int64_t kWorthWaitingFor = 1 << 20;
+  std::int64_t done = 0;
+  if (!getenv("NODIRECT") && count >= kWorthWaitingFor &&
+      (offset | count | reinterpret_cast<std::intptr_t>(bytes)) % kPageBytes == 0 &&
+      fcntl(descriptor_, F_SETFL, O_DIRECT) == 0) {
+    // If this fails, the usual write goes on or reports why it cannot.
+    done = std::max<ssize_t>(pwrite(descriptor_, bytes, count, offset), 0);
+    check(fcntl(descriptor_, F_SETFL, 0) == 0);
+  }
+  write(offset + done, static_cast<const std::byte*>(bytes) + done, count - done);
   sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 

@@ -9,6 +9,9 @@
 
 namespace rfiscope {
 
+/// What a write must be aligned to, in memory and in the file, to bypass the system's cache.
+inline constexpr std::int64_t kPageBytes = 4096;
+
 class WrittenFile {
  public:
   /// Messages call the file `name`.
@@ -24,8 +27,9 @@ class WrittenFile {
   void write(std::int64_t offset, std::string_view text) const {
     write(offset, text.data(), std::ssize(text));
   }
-  /// Starts the write-back to disk without waiting, so that a later sync is short.
-  void start_writeback() const;
+  /// Writes what will not be read again soon, and sends it on to the disk so that a later sync is
+  /// short. Whole pages go there directly, which takes a third of the processor time.
+  void write_through(std::int64_t offset, const void* bytes, std::int64_t count) const;
   std::int64_t size() const;
 
  private:

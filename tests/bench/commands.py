@@ -24,18 +24,18 @@ SMALL_JOBS = [
 ]
 
 
-def plain_seconds(source: Path, target: Path, size: int) -> float:
+def plain_usage(source: Path, target: Path, size: int) -> Usage:
     """Reads the source, and writes `size` bytes in turn with it, so that the two overlap."""
     block, whole, written = memoryview(bytearray(BLOCK)), source.stat().st_size, 0
-    start = time.perf_counter()
+    start, processor_start = time.perf_counter(), time.process_time()
     with source.open("rb", buffering=0) as reader, target.open("wb", buffering=0) as writer:
         while reader.readinto(block):
             while (owed := size * reader.tell() // whole - written) > 0:
                 written += writer.write(block[:owed])
         os.fsync(writer.fileno())
-    seconds = time.perf_counter() - start
+    usage = Usage(time.perf_counter() - start, time.process_time() - processor_start, BLOCK)
     target.unlink()
-    return seconds
+    return usage
 
 
 def measure(words: list[str], target: Path, device: str) -> tuple[Usage, int]:
@@ -48,20 +48,17 @@ def measure(words: list[str], target: Path, device: str) -> tuple[Usage, int]:
 
 def large_jobs(source: Path, target: Path) -> None:
     gigabytes = source.stat().st_size / 1e9
-    print_header(
-        ["Command", "Read, written (GB)", "CUDA (s)", "CPU (s)", "Plain (s)"]
-        + ["Processor time with CUDA (s/GB)", "Peak memory (GB)"]
-    )
+    print_header(["Command", "By", "Written (GB)", "Time (s)", "Processor (s/GB)", "Memory (GB)"])
     for name in ("export", "flag"):
         (gpu, size), (cpu, _) = (measure([name, str(source)], target, on) for on in ("cuda", "cpu"))
-        seconds = (gpu.seconds, cpu.seconds, plain_seconds(source, target, size))
-        print_row(
-            name,
-            f"{gigabytes:.1f}, {size / 1e9:.1f}",
-            *(f"{each:.1f}" for each in seconds),
-            f"{gpu.processor_seconds / gigabytes:.2f}",
-            f"{gpu.peak_bytes / 1e9:.2f}",
-        )
+        for by, usage in {
+            "CUDA": gpu,
+            "CPU": cpu,
+            "plain": plain_usage(source, target, size),
+        }.items():
+            seconds, processor_seconds, peak_bytes = usage
+            figures = (size / 1e9, seconds, processor_seconds / gigabytes, peak_bytes / 1e9)
+            print_row(name, by, *(f"{figure:.2f}" for figure in figures))
 
 
 def small_jobs(target: Path, source: Path) -> None:

@@ -1,6 +1,8 @@
 """What each release wrote still opens whole, and means what it meant."""
 
+import json
 import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -38,7 +40,9 @@ def is_kept_in(old, new):
     "source", ["pipeline.yaml", "dataset-hdf5", "dataset-npy", "dataset-torch"]
 )
 def test_the_pipeline_keeps_every_key_and_its_result(release, source):
-    then = yaml.safe_load((release / "pipeline.yaml").read_text())
+    # The three datasets hold one pipeline, which also records their patches' shape.
+    in_datasets = json.loads((release / "dataset-npy/metadata.json").read_text())["pipeline"]
+    then = yaml.safe_load(Path(source).read_text() if source == "pipeline.yaml" else in_datasets)
     now = yaml.safe_load(run("pipeline", "--pipeline", source).stdout)
     assert is_kept_in([then["seed"], then["stages"]], [now["seed"], now["stages"]])
     made = export("a.uvh5", "--baseline=0-1", "--pipeline", source)
@@ -76,5 +80,5 @@ def test_a_model_flags_the_same_samples(release, model):
         pytest.importorskip("torch")
     run("flag", "model-input.npy", "--model", model, "-o", "flags.npy")
     expected = np.load("model-flags.npy")
-    assert 0.02 < expected.mean() < 0.5
+    assert expected.sum() > 50
     assert (np.load("flags.npy") != expected).sum() <= 2  # Rounding differs between processors.

@@ -38,6 +38,7 @@ def test_a_trained_model_flags_another_simulation_and_carries_its_pipeline(model
     report = train(first, *options, "-o", model)
     assert report["truth"] == ["simulated"]
     assert report["f1"] > 0.85
+    assert b"unet.py" not in Path(model).read_bytes()
     assert score(second, "--model", model)["f1"] > 0.85
 
     # The last 63 of the 320 times were held out, and the saved model scores the same on them.

@@ -92,7 +92,7 @@ class Torch:
         return bool(tensor.is_complex())
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
-        return self._torch.empty(shape, dtype=getattr(self._torch, dtype), device=self._device)
+        return self._torch.empty(*shape, dtype=getattr(self._torch, dtype), device=self._device)
 
     def lend(self, tensor: Array) -> Loan:
         return tensor, tensor.data_ptr(), tensor.shape, tensor.is_complex(), self._gpu

@@ -29,6 +29,8 @@ def save(
     program = torch.export.export(
         module, (torch.zeros(3, channels, 72, 40),), dynamic_shapes=({0: free, 2: free, 3: free},)
     )
+    for node in program.graph.nodes:
+        node.meta.pop("stack_trace", None)  # It has this machine's paths, and models get shared.
     text = json.dumps({"version": METADATA_VERSION} | metadata)
     if as_onnx:
         converted = torch.onnx.export(

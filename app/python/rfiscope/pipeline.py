@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rfiscope import _engine
-from rfiscope._arrays import Array, NumPy, library_of
+from rfiscope._arrays import Array, NumPy, Torch, library_of
 from rfiscope._files import Files
 from rfiscope.waterfall import Place, Waterfall, place_of, read
 
@@ -145,7 +145,7 @@ class Pipeline:
             )
         if labels is not None:
             labels = library.labels(labels)
-            if tuple(labels.shape) != shape:
+            if labels.shape != shape:
                 raise ValueError(f"labels has the shape {tuple(labels.shape)}, and data {shape}.")
 
         waterfalls = shape[0] if len(shape) == 3 else 1
@@ -168,7 +168,7 @@ class Pipeline:
                 return self._run_with_siblings(plan, data, labels, key, first)
             else:
                 raise ValueError("combine_pols needs one waterfall, or whole baselines in order.")
-        return self._run(plan, data, labels, key, pols or 1, places)
+        return self._run(plan, library, data, labels, key, pols or 1, places)
 
     def _run_with_siblings(
         self, plan: _Plan, data: Array, labels: Array | None, key: int, own: Place
@@ -191,7 +191,7 @@ class Pipeline:
         all_data[own.pol] = data
         all_labels[own.pol] = 0 if labels is None else labels
         out = self._run(
-            plan, all_data, None if labels is None else all_labels, key, own.pols, places
+            plan, library, all_data, None if labels is None else all_labels, key, own.pols, places
         )
         start, stop = map(int, np.searchsorted(out.origin["index"], [own.pol, own.pol + 1]))
         origin = out.origin[start:stop]
@@ -201,13 +201,13 @@ class Pipeline:
     def _run(
         self,
         plan: _Plan,
+        library: NumPy | Torch,
         data: Array,
         labels: Array | None,
         key: int,
         pols: int,
         places: list[Place],
     ) -> Output:
-        library = library_of(data)
         each, planes, rows, columns, is_complex, _, needs_weights = plan
         describe = Files.described_with_weights if needs_weights else Files.described
         count = each * (data.shape[0] if data.ndim == 3 else 1)

@@ -4,6 +4,7 @@
 
 #include "storage/hdf5/filters.h"
 #include "storage/hdf5/node.h"
+#include "storage/written_file.h"
 
 namespace rfiscope::hdf5 {
 namespace {
@@ -55,6 +56,7 @@ Node Node::create_file(const Path& path, std::string name) {
   Node node(std::move(name), "", true);
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_cache(access, 0, 0, 0, 0);  // Uncached writes fail at once on a full disk.
+  H5Pset_alignment(access, 256 * kPageBytes, kPageBytes);  // See WrittenFile::write_through.
   const Handle creation = without_timestamps(H5P_FILE_CREATE);
   node.open_with(path, access, [&](hid_t list) {
     return H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, list);
