@@ -43,7 +43,7 @@ void WrittenFile::write(std::int64_t offset, const void* bytes, std::int64_t cou
 void WrittenFile::write_through(std::int64_t offset, const void* bytes, std::int64_t count) const {
   constexpr std::int64_t kWorthWaitingFor = 1 << 20;
   std::int64_t done = 0;
-  if (!getenv("NODIRECT") && count >= kWorthWaitingFor &&
+  if (count >= kWorthWaitingFor &&
       (offset | count | reinterpret_cast<std::intptr_t>(bytes)) % kPageBytes == 0 &&
       fcntl(descriptor_, F_SETFL, O_DIRECT) == 0) {
     // If this fails, the usual write goes on or reports why it cannot.

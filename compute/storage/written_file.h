@@ -28,7 +28,7 @@ class WrittenFile {
     write(offset, text.data(), std::ssize(text));
   }
   /// Writes what will not be read again soon, and sends it on to the disk so that a later sync is
-  /// short. Whole pages go there directly, which takes a third of the processor time.
+  /// short. Whole pages go there directly, which spares the processor a copy.
   void write_through(std::int64_t offset, const void* bytes, std::int64_t count) const;
   std::int64_t size() const;
 

@@ -364,8 +364,10 @@ QStringList column_of(Driver& driver, const QString& table, int column) {
 
 // ThreadSanitizer cannot follow how QProcess starts a shell.
 bool run_copied_command(const Scratch& scratch) {
-  const QString start = QString("cd '%1' || exit\nPATH='%2':$PATH\n")
-                            .arg(scratch.path("."), QCoreApplication::applicationDirPath());
+  const QString start =
+      QString("cd '%1' || exit\nrfiscope() { '%2/rfiscope' \"$@\" --device=%3; }\n")
+          .arg(scratch.path("."), QCoreApplication::applicationDirPath(),
+               kDevices.at(static_cast<int>(device())));
   return std::system((start + QGuiApplication::clipboard()->text()).toUtf8().constData()) == 0;
 }
 

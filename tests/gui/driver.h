@@ -115,6 +115,7 @@ void enter_path(QWidget& dialog, const QString& path);
 QStringList column_of(Driver& driver, const QString& table, int column);
 
 /// Pastes the clipboard into a shell in the scratch directory, and returns whether that succeeded.
+/// The command runs on the window's device, since the back ends round differently.
 bool run_copied_command(const Scratch& scratch);
 
 Input input_of(const QString& path);
