@@ -31,7 +31,8 @@ set(patience_s 600)
 if(RFISCOPE_GPU_CHECK)
   set(patience_s 7200)
   find_program(COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR} REQUIRED)
-  set(checker ${COMPUTE_SANITIZER} --tool ${RFISCOPE_GPU_CHECK} --error-exitcode 1)
+  set(checker ${COMPUTE_SANITIZER} --tool ${RFISCOPE_GPU_CHECK} --error-exitcode 1
+    --target-processes application-only)
 endif()
 
 # add_suites(DEVICES cpu cuda [UNDER wrapper...] PROGRAM target SUITES name...)

@@ -9,6 +9,7 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QOpenGLWidget>
+#include <QPointer>
 #include <QScrollArea>
 #include <QStyleOptionSlider>
 #include <QTabWidget>
@@ -292,10 +293,11 @@ void Driver::answer(const std::function<void()>& ask, const std::function<void(Q
   bool answered = false;
   QTimer watch;
   QObject::connect(&watch, &QTimer::timeout, [&] {
-    QWidget* dialog = QApplication::activeModalWidget();
-    if (dialog == nullptr) return;
+    const QPointer dialog = QApplication::activeModalWidget();
+    if (!dialog) return;
     watch.stop();
     fill(*dialog);
+    if (dialog && QTest::currentTestFailed()) dialog->close();  // Or it would wait for ever.
     answered = true;
   });
   watch.start(10);
