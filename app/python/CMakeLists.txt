@@ -14,6 +14,8 @@ function(add_python_package target directory)
     LIBRARY_OUTPUT_DIRECTORY ${directory}/rfiscope)
   # Its own CUDA runtime must not meet PyTorch's.
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  # Naming HDF5's own libraries, as Clang would, mixes the system's OpenSSL with a conda Python's.
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/rfiscope/*.py*)
   foreach(source IN LISTS sources ITEMS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/rfiscope/py.typed)
     cmake_path(GET source FILENAME name)

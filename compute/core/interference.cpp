@@ -21,7 +21,10 @@ class BlockSampler {
     add({.channels = band(2, 14), .times = times_, .period = period, .on = on});
   }
 
-  void narrowband_bursty() { add_bursts({.channels = band(2, 19)}, random_.integer(3, 14), 2, 19); }
+  void narrowband_bursty() {
+    const int bursts = random_.integer(3, 14);
+    add_bursts({.channels = band(2, 19)}, bursts, 2, 19);
+  }
 
   void broadband_persistent() {
     const int duration = length(5, 49, times_, Interference::kBlock.cols) / 2;
@@ -45,7 +48,8 @@ class BlockSampler {
   /// Draws a length, scaled down if `axis` is short. Random rounding keeps a mean below 1 right.
   int length(int least, int most, Span axis, int usual) {
     const double scale = std::min(1.0, static_cast<double>(axis.count) / usual);
-    return static_cast<int>(random_.integer(least, most) * scale + random_.uniform());
+    const double scaled = random_.integer(least, most) * scale;
+    return static_cast<int>(scaled + random_.uniform());
   }
 
   Span centred(Span axis, int count) {

@@ -1,5 +1,6 @@
 // A counter-based random generator, with SplitMix64's mixing. A draw depends on its keys alone,
 // never on what was drawn for other keys, so the parts of a job can be computed in any order.
+// Never draw twice within one call's arguments or one sum: compilers differ in the order.
 
 #pragma once
 

@@ -59,9 +59,10 @@ def coloured_share(depth):
             24,
             ["+iglx"],
             {"LIBGL_ALWAYS_INDIRECT": "1"},
-            marks=pytest.mark.skipif(
-                FROM_CONDA, reason="conda-forge's Xvfb crashes in indirect GLX"
-            ),
+            marks=[
+                pytest.mark.skipif(FROM_CONDA, reason="conda-forge's Xvfb crashes in indirect GLX"),
+                pytest.mark.unsanitized,  # Mesa reads past a string of its own.
+            ],
         ),
         (24, ["-extension", "GLX"], {}),
     ],
