@@ -72,7 +72,8 @@ class Reader {
   /// Closes any descriptor that stays open between reads. The next read opens it again.
   virtual void rest() {}
 
-  /// Fills all the regions in one pass through the file.
+  /// Fills all the regions in one pass through the file. Here and below, several threads may write
+  /// at once, so no two regions may share a sample of their targets.
   virtual void read(std::span<const ReadRegion> regions, const Progress& progress) = 0;
   /// Labels the samples where this file's values are not zero, and changes nothing else.
   virtual void read_as_labels(std::span<const ReadRegion> /*regions*/,

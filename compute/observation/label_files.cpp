@@ -161,7 +161,7 @@ std::string LabelFiles::add_reads(std::size_t file, const Reader& reader, const 
     buffer.masks.resize(masks_of(label).size());
     label.target.masks = buffer.masks.data();
   }
-  for (const auto& [tracks, label_pol] : sources_of(*match)) {
+  for (int turn = 0; const auto& [tracks, label_pol] : sources_of(*match)) {
     for (const BaselineTrack& theirs : tracks) {
       label.track = static_cast<int>(&theirs - labels.tracks.data());
       label.pol = label_pol;
@@ -175,7 +175,7 @@ std::string LabelFiles::add_reads(std::size_t file, const Reader& reader, const 
           found[i] = -1;
         if (found[i] >= 0) covered[i] = true;
       }
-      add_runs(label, found, reads.by_file[file]);
+      add_runs(label, found, reads.by_turn[{file, turn++}]);
     }
   }
   return {};
@@ -185,7 +185,7 @@ void LabelFiles::translate(const Reader& reader, const ReadRegion& region, Reads
   constexpr double kNearDays = 1 / kDaySeconds;
   const Catalogue& data = reader.catalogue();
   if (plain()) {
-    reads.by_file[std::ranges::find(data_, &data) - data_.begin()].push_back(region);
+    reads.by_turn[{std::ranges::find(data_, &data) - data_.begin(), 0}].push_back(region);
     return;
   }
   const Catalogue& first = readers_.front()->catalogue();
@@ -226,9 +226,10 @@ void LabelFiles::relabel(const Reader& data, std::span<const ReadRegion> regions
     for (MaskBits& mask_bits : masks_of(region))
       mask_bits = (mask_bits & ~kLabelled) | ((mask_bits & kLabelled) != 0 ? for_own_flags : 0);
   }
-  for (const auto& [file, own] : reads.by_file) {
-    readers_[file]->read_as_labels(own, progress);
-    if (with_label_info) readers_[file]->add_strengths(own);
+  for (const auto& [key, own] : reads.by_turn) {
+    Reader& file = *readers_[key.first];
+    file.read_as_labels(own, progress);
+    if (with_label_info) file.add_strengths(own);
   }
   for (const auto& [region, match, masks] : reads.reordered) {
     MaskBits* target = region.target.masks;

@@ -34,7 +34,9 @@ class LabelFiles {
   };
 
   struct Reads {
-    std::map<std::size_t, std::vector<ReadRegion>> by_file;
+    /// Keyed by the file and a turn. Where a sample takes the flags of several tracks, such as its
+    /// two antennas', each has a turn of its own, since the regions of one read must not overlap.
+    std::map<std::pair<std::size_t, int>, std::vector<ReadRegion>> by_turn;
     std::deque<ReorderedLabels> reordered;
   };
 

@@ -31,6 +31,17 @@ def test_a_baseline_is_labelled_where_either_feed_is_flagged(form):
     assert_holds(stored("a.uvh5", "--labels=gains"), uvcalibrate(data, gains, inplace=False))
 
 
+def test_no_flag_is_lost_when_a_baseline_s_antennas_are_read_by_different_threads():
+    """A race seldom loses a flag, but at these sizes ThreadSanitizer sees it every time."""
+    pairs = [(antenna, antenna + 1) for antenna in range(23)]
+    data = observation(pairs, times=range(8), frequencies=1e8 + 1e4 * np.arange(1024))
+    data.write_uvh5("a.uvh5")
+    gains = calibration(data)
+    gains.write_calfits("gains")
+    either = np.moveaxis(gains.flag_array[:-1] | gains.flag_array[1:], 3, 1)
+    assert_array_equal(stored("a.uvh5", "--labels=gains").labels, either.reshape(-1, 1024, 8))
+
+
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_solution_holds_for_its_range_of_time(form):
     data = written_observation()
