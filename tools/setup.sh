@@ -78,8 +78,15 @@ configure() {
   fi
 }
 
+# A dry run would stop at CMake's check for new files. So that check runs first, and the dry run
+# gets the manifest under its full path, for which Ninja knows no rule.
+is_built() {
+  "${tools[@]}" ninja -C "$build" build.ninja >/dev/null 2>&1 &&
+    [[ $("${tools[@]}" ninja -C "$build" -f "$build/build.ninja" -n "$@") == *'no work to do'* ]]
+}
+
 compile() {
   configure
-  "${tools[@]}" ninja -C "$build" -n "$@" | grep 'no work to do' >/dev/null && return
+  is_built "$@" && return
   NINJA_STATUS='[%f of %t, %es] ' "${tools[@]}" ninja -C "$build" -j "$(compilers_at_once)" "$@" >&2
 }

@@ -100,6 +100,30 @@ def test_a_build_is_given_up_only_once_conda_has_replaced_it_and_its_cards_are_k
     assert "cuda-nvcc" in calls()[0]
 
 
+def test_a_build_with_nothing_to_do_is_silent_but_finds_new_files():
+    Path("CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.25)
+        project(copies NONE)
+        file(GLOB notes CONFIGURE_DEPENDS *.note)
+        add_custom_command(OUTPUT joined COMMAND cat ${notes} > joined DEPENDS ${notes})
+        add_custom_target(join DEPENDS joined)
+    """)
+    script = f"""
+        set -euo pipefail; root='{ROOT}'; source "$root/tools/setup.sh"
+        root=$PWD build=$PWD/build
+        compile join
+    """
+
+    def compile_after_adding(name):
+        Path(name).write_text(name[0])
+        done = subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=True)
+        return done.stdout + done.stderr, Path("build/joined").read_text()
+
+    compile_after_adding("a.note")
+    assert compile_after_adding("b.other") == ("", "a")
+    assert compile_after_adding("c.note")[1] == "ac"
+
+
 @pytest.mark.parametrize(
     ("nvcc", "words"),
     [
