@@ -24,7 +24,8 @@ MappedFile::MappedFile(const PendingFile& file, std::int64_t bytes)
 
 void MappedFile::touched(std::int64_t bytes) const {
   constexpr std::int64_t kMostHeld = 16 << 20;
-  if ((touched_ += bytes) < kMostHeld) return;
+  touched_ += bytes;
+  if (touched_ < kMostHeld) return;
   touched_ = 0;
   madvise(data_, bytes_, MADV_DONTNEED);
 }

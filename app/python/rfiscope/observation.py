@@ -3,7 +3,7 @@
 import operator
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,9 @@ class Observation:
 
     def __len__(self) -> int:
         return len(self.waterfalls)
+
+    def __iter__(self) -> Iterator[Arrays]:
+        return (self[index] for index in range(len(self)))
 
     def __getitem__(self, index: int) -> Arrays:
         waterfall = self.waterfalls[operator.index(index)]
