@@ -1,6 +1,7 @@
 #include "cuda/gpus.h"
 
 #include "core/error.h"
+#include "core/shared_library.h"
 #include "cuda/gpu_scope.h"
 #include "cuda/jobs.h"
 
@@ -12,9 +13,11 @@ std::string version_text(int version) {
   return version == 0 ? "" : fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
+/// Returns 0 if there is no driver. Asking the runtime instead would start CUDA.
 int driver_version() {
+  const SharedLibrary driver("libcuda.so.1");
   int version = 0;
-  cudaDriverGetVersion(&version);
+  if (driver.found()) driver.function<int(int*)>("cuDriverGetVersion")(&version);
   return version;
 }
 
@@ -23,14 +26,6 @@ GpuDescription describe_gpu(int gpu) {
   cuda::check(cudaGetDeviceProperties(&device, gpu));
   return {device.name, fmt::format("{}.{}", device.major, device.minor),
           static_cast<std::int64_t>(device.totalGlobalMem)};
-}
-
-std::string describe_old_driver() {
-  constexpr int kMajor = CUDART_VERSION / 1000;
-  return fmt::format(
-      "the NVIDIA driver supports only CUDA {}, and this build needs CUDA {}, which comes with "
-      "driver {} or later",
-      version_text(driver_version()), kMajor, kMajor == 12 ? 525 : 580);
 }
 
 }  // namespace
@@ -44,10 +39,19 @@ CudaSetup describe_cuda() {
   return setup;
 }
 
+std::optional<GpuObstacle> driver_obstacle() {
+  constexpr int kMajor = CUDART_VERSION / 1000;
+  const int version = driver_version();
+  if (version == 0) return GpuObstacle{"no NVIDIA driver is installed"};
+  if (version / 1000 >= kMajor) return std::nullopt;
+  return GpuObstacle{fmt::format("the NVIDIA driver supports only CUDA {}, and this build needs "
+                                 "CUDA {}, which comes with driver {} or later",
+                                 version_text(version), kMajor, kMajor == 12 ? 525 : 580),
+                     true};
+}
+
 std::optional<GpuObstacle> gpu_obstacle(int gpu) {
-  if (driver_version() == 0) return GpuObstacle{"no NVIDIA driver is installed"};
-  if (driver_version() / 1000 < CUDART_VERSION / 1000)
-    return GpuObstacle{describe_old_driver(), true};
+  if (auto obstacle = driver_obstacle()) return obstacle;
 
   int gpus = 0;
   cudaError_t status = cudaGetDeviceCount(&gpus);

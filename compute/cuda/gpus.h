@@ -31,6 +31,9 @@ struct GpuObstacle {
   bool is_surprising = false;
 };
 
+/// Returns nothing if a driver is there that is new enough. This does not start CUDA.
+std::optional<GpuObstacle> driver_obstacle();
+
 /// Returns nothing if GPU number `gpu`, modulo their count, can run this build's kernels.
 std::optional<GpuObstacle> gpu_obstacle(int gpu = 0);
 

@@ -10,8 +10,12 @@ CudaSetup describe_cuda() {
   return {};
 }
 
-std::optional<GpuObstacle> gpu_obstacle(int /*gpu*/) {
+std::optional<GpuObstacle> driver_obstacle() {
   return GpuObstacle{"rfiscope was built without CUDA"};
+}
+
+std::optional<GpuObstacle> gpu_obstacle(int /*gpu*/) {
+  return driver_obstacle();
 }
 
 std::optional<GpuObstacle> cufft_obstacle() {

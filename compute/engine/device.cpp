@@ -52,8 +52,10 @@ bool Demand::is_small(int threads) const {
 
 DeviceChoice choose_device(Device asked, const Demand& demand, int gpu) {
   if (asked != Device::automatic) return {asked};
-  if (demand.is_small(thread_count())) return {};
-  std::optional<GpuObstacle> obstacle = gpu_obstacle(gpu);
+  // Even a small job tells of an old driver, since users try a new installation on small files.
+  std::optional<GpuObstacle> obstacle = driver_obstacle();
+  if (!obstacle && demand.is_small(thread_count())) return {};
+  if (!obstacle) obstacle = gpu_obstacle(gpu);
   if (!obstacle && demand.ffts) obstacle = cufft_obstacle();
   if (!obstacle) return {Device::cuda};
   if (!obstacle->is_surprising) return {};

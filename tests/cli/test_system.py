@@ -81,29 +81,36 @@ def test_a_machine_without_a_gpu_hears_nothing_of_one():
     assert export(*LARGE, env=ONE_THREAD | {"CUDA_VISIBLE_DEVICES": ""}).warnings == ""
 
 
-@pytest.fixture
-def old_driver():
+def with_driver(version):
     if info("--system")["cuda"] is None:
         pytest.skip("this build has no CUDA")
-    source = ROOT / "tests/support/old_driver.c"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", "libcuda.so.1", source], check=True)
+    source = ROOT / "tests/support/mock_driver.c"
+    options = ["-shared", "-fPIC", f"-DVERSION={version}"]
+    subprocess.run(["cc", *options, "-o", "libcuda.so.1", source], check=True)
     return ONE_THREAD | {"LD_LIBRARY_PATH": f"{Path.cwd()}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
 
 
-@pytest.mark.parametrize("words", [["export", "-o", "a.h5", *LARGE], *LARGE_WITH_RESIDUALS])
-def test_auto_says_that_the_driver_is_too_old(words, old_driver):
+JOBS = [["export", "-o", "a.h5", *LARGE], *LARGE_WITH_RESIDUALS]
+
+
+@pytest.mark.parametrize("selection", [[], ONE])
+@pytest.mark.parametrize("words", JOBS)
+def test_auto_says_that_the_driver_is_too_old(words, selection):
+    old, words = with_driver(11040), [*words, *selection]
     cuda = info("--system")["cuda"]
     cause = f"the NVIDIA driver supports only CUDA 11.4, and this build needs CUDA {cuda[:2]}"
-    assert cause in refusal(*words, "--device=cuda", env=old_driver)
-    assert f"The CPU does the work, since {cause}" in run(*words, env=old_driver).stderr
-    assert "driver" not in run(*words, *ONE, "--device=cpu", "--overwrite", env=old_driver).stderr
+    assert cause in refusal(*words, "--device=cuda", env=old)
+    assert f"The CPU does the work, since {cause}" in run(*words, env=old).stderr
+    assert "driver" not in run(*words, "--device=cpu", "--overwrite", env=old).stderr
 
 
-@pytest.mark.parametrize(
-    "words", [["export", "-o", "a.h5"], ["flag", "--score"], ["render", "-o", "a.png"]]
-)
-def test_a_small_job_does_not_start_cuda(words, old_driver):
-    assert "driver" not in run(*words, *ONE, env=old_driver).stderr
+@pytest.mark.parametrize("words", JOBS)
+def test_only_a_large_job_starts_cuda(words):
+    new = with_driver(13090)
+    assert "driver" not in run(*words, *ONE, env=new).stderr
+    assert not Path("cuda-started").exists()
+    run(*words, "--overwrite", env=new)
+    assert Path("cuda-started").exists()
 
 
 @pytest.fixture

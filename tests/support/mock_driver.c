@@ -1,15 +1,16 @@
-// Stands in for an NVIDIA driver of CUDA 11.4, which is too old for every build. It only tells its
-// version.
+// Stands in for an NVIDIA driver that supports the CUDA of the macro VERSION. It only tells that
+// version, and leaves the file "cuda-started" when it is started.
 
+#include <stdio.h>
 #include <string.h>
 
 int cuDriverGetVersion(int* version) {
-  *version = 11040;
+  *version = VERSION;
   return 0;
 }
 
 int cuInit(unsigned flags) {
-  return 0;
+  return fclose(fopen("cuda-started", "w"));
 }
 
 int cuGetProcAddress_v2(const char* name, void** function, int version, unsigned long flags,
