@@ -48,7 +48,8 @@ gpu_architectures() {
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true; }
 
-has_cuda() { [[ -n $(cached CUDAToolkit_BIN_DIR) ]]; }
+# cmake/cuda.cmake leaves the compiler in the cache only if it is fit.
+has_cuda() { [[ -n $(cached CMAKE_CUDA_COMPILER) ]]; }
 
 explain_missing_gpu() {
   local answer

@@ -1,12 +1,13 @@
 """What ./run and CMake do on machines that lack something. Scripts stand in for the tools."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from product import ROOT
+from product import PROGRAM, ROOT
 
 pytestmark = pytest.mark.unsanitized
 
@@ -122,6 +123,25 @@ def test_a_build_with_nothing_to_do_is_silent_but_finds_new_files():
     compile_after_adding("a.note")
     assert compile_after_adding("b.other") == ("", "a")
     assert compile_after_adding("c.note")[1] == "ac"
+
+
+@pytest.mark.parametrize("is_fit", [True, False])
+def test_conda_s_cuda_is_offered_only_if_the_build_has_none(is_fit):
+    cache = (PROGRAM.parents[1] / "CMakeCache.txt").read_text()
+    working = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.+)", cache, re.MULTILINE)
+    if is_fit and not working:
+        pytest.skip("this build has no CUDA")
+    nvcc = working[1] if is_fit else add_tool("nvcc", "echo 'release 11.8'")
+    options = [f"-DRFISCOPE_{part}=OFF" for part in ("GUI", "TESTS", "PYTHON")]
+    script = 'set -euo pipefail; source "$root/tools/setup.sh"; configure "$@"'
+    result = subprocess.run(
+        ["bash", "-c", script, "run", f"-DCMAKE_CUDA_COMPILER={nvcc}", *options],
+        env=os.environ | {"CUDAARCHS": "80", "root": ROOT, "build": Path("build").resolve()},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    assert ("conda-forge's CUDA" in result.stderr) != is_fit
 
 
 @pytest.mark.parametrize(
