@@ -1,4 +1,4 @@
-// Turns a crash in HDF5 or casacore, which some damaged files cause, into a message.
+// Turns a crash in HDF5, casacore or CFITSIO, which some damaged files cause, into a message.
 
 #pragma once
 

@@ -136,3 +136,15 @@ def test_a_string_that_points_out_of_its_heap():
     pointer = struct.pack("<IQ", len("FILTERBANK"), contents.index(b"GCOL"))
     Path("a.h5").write_bytes(contents.replace(pointer + b"\1\0\0\0", pointer + b"\1\0\0\x7f"))
     assert re.search("a.h5.*damaged", refusal("info", "a.h5"))
+
+
+@pytest.mark.unsanitized
+def test_a_column_s_name_that_fills_its_card():
+    """CFITSIO 4.2 aborts on it, and the C library then adds a line of its own."""
+    write_psrfits("a.sf", np.ones((3, 8, 2, 6), int), bits=2)
+    contents = Path("a.sf").read_bytes()
+    card = re.search(rb"(TTYPE\d+ *= )'DATA .{64}", contents)
+    Path("a.sf").write_bytes(contents.replace(card[0], card[1].ljust(80, b"x")))
+    result = subprocess.run(command("info", "a.sf"), capture_output=True, text=True)
+    assert result.returncode == 1
+    assert re.match("rfiscope: .*a.sf", result.stderr.splitlines()[-1])

@@ -101,7 +101,20 @@ void selection(const std::string& text) {
   read_some(input);
 }
 
+/// CFITSIO 4.2 aborts on a column's name that is unquoted and fills its card. The commands turn
+/// that into a message, but it would end the fuzzing.
+bool crashes_cfitsio(std::string_view bytes) {
+  constexpr std::size_t kCard = 80;
+  constexpr std::size_t kValue = 70;
+  for (; bytes.size() >= kCard; bytes.remove_prefix(kCard)) {
+    const std::string_view value = bytes.substr(kCard - kValue, kValue);
+    if (bytes.starts_with("TTYPE") && value.find(' ') == std::string_view::npos) return true;
+  }
+  return false;
+}
+
 void observation(const std::string& bytes) {
+  if (crashes_cfitsio(bytes)) return;
   read_some({.files = {file_of(bytes)}, .memory = 100 * kMegabyte});
 }
 
@@ -154,6 +167,7 @@ void bands(const std::string& text) {
 }
 
 void calibration(const std::string& bytes) {
+  if (crashes_cfitsio(bytes)) return;
   read_some({.files = {simulated_file()}, .labels = {file_of(bytes)}, .memory = 100 * kMegabyte});
 }
 
@@ -170,6 +184,13 @@ void lzf(const std::string& packed) {
 
 }  // namespace
 }  // namespace rfiscope::test
+
+// After a bad NAXIS2, CFITSIO asks calloc for an arbitrary amount, and copes with a refusal. Such a
+// request by our own code, through `new`, still fails the run.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __asan_default_options() {
+  return "allocator_may_return_null=1";
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t count) {
   using namespace rfiscope::test;
