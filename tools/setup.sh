@@ -79,8 +79,9 @@ configure() {
   fi
 }
 
-# A dry run would stop at CMake's check for new files. So that check runs first, and the dry run
-# gets the manifest under its full path, for which Ninja knows no rule.
+# Succeeds if the given targets are up to date. A plain `ninja -n` never says so, because it stops
+# at CMake's check for new source files. So the first command runs that check for real, and the
+# second avoids it by naming build.ninja with its full path, which Ninja does not try to regenerate.
 is_built() {
   "${tools[@]}" ninja -C "$build" build.ninja >/dev/null 2>&1 &&
     [[ $("${tools[@]}" ninja -C "$build" -f "$build/build.ninja" -n "$@") == *'no work to do'* ]]
