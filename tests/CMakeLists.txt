@@ -34,6 +34,8 @@ if(RFISCOPE_GPU_CHECK)
   set(checker ${COMPUTE_SANITIZER} --tool ${RFISCOPE_GPU_CHECK} --error-exitcode 1
     --target-processes application-only)
 endif()
+# Qt Test gives up before CTest does, since only Qt Test can say which function hangs, and where.
+math(EXPR function_patience_ms "${patience_s} * 1000 / 2")
 
 # add_suites(DEVICES cpu cuda [UNDER wrapper...] PROGRAM target SUITES name...)
 function(add_suites)
@@ -43,7 +45,7 @@ function(add_suites)
       add_test(NAME ${suite}.${device}
         COMMAND ${ARG_UNDER} ${checker} $<TARGET_FILE:${ARG_PROGRAM}> ${suite} -silent)
       set_tests_properties(${suite}.${device} PROPERTIES
-        ENVIRONMENT "RFISCOPE_TEST_DEVICE=${device};QTEST_FUNCTION_TIMEOUT=${patience_s}000"
+        ENVIRONMENT "RFISCOPE_TEST_DEVICE=${device};QTEST_FUNCTION_TIMEOUT=${function_patience_ms}"
         SKIP_RETURN_CODE 77 TIMEOUT ${patience_s})
     endforeach()
   endforeach()

@@ -352,6 +352,9 @@ QString Scratch::simulate(const QString& name, const Simulation& simulation) con
 
 void enter_path(QWidget& dialog, const QString& path) {
   auto* box = dialog.findChild<QLineEdit*>("fileNameEdit");
+  // In a box without the focus, a name adds to the dialog's selection instead of replacing it.
+  QApplication::setActiveWindow(&dialog);
+  box->setFocus();
   box->setText(path);  // Typing would open the completer's list, which takes the keys.
   QTest::keyClick(box, Qt::Key_Return);
 }
