@@ -45,13 +45,15 @@ Pipeline start_afresh(const std::string& pipeline) {
   return load_pipeline(pipeline);
 }
 
-void drag_over(QWidget& widget, QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton) {
+void drag_over(QWidget& widget, QPoint from, QPoint to, Qt::MouseButton button,
+               const std::function<void()>& while_held = {}) {
   constexpr int kMoves = 8;
   QTest::mousePress(&widget, button, {}, from);
   for (int move = 1; move <= kMoves; ++move) {
     QTest::mouseMove(&widget, from + (to - from) * move / kMoves);
     QApplication::processEvents();
   }
+  if (while_held) while_held();
   QTest::mouseRelease(&widget, button, {}, to);
 }
 
@@ -242,7 +244,7 @@ void Driver::pick(const QString& button, const QString& entry) {
   if (!picked) throw Error("Cannot pick '{}'.", entry.toStdString());
 }
 
-void Driver::drag(const QString& slider, int pixels) {
+void Driver::drag(const QString& slider, int pixels, const std::function<void()>& while_held) {
   auto& target = control<QSlider>(slider);
   QStyleOptionSlider look;
   look.initFrom(&target);
@@ -252,7 +254,7 @@ void Driver::drag(const QString& slider, int pixels) {
   look.sliderPosition = target.value();
   const QPoint handle =
       target.style()->subControlRect(QStyle::CC_Slider, &look, QStyle::SC_SliderHandle).center();
-  drag_over(target, handle, handle + QPoint(pixels, 0));
+  drag_over(target, handle, handle + QPoint(pixels, 0), Qt::LeftButton, while_held);
   settle();
 }
 

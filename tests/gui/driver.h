@@ -63,7 +63,8 @@ class Driver {
   void choose(const QString& combo_box, const QString& entry);
   /// Clicks a button that opens a menu or the list of stages, and then an entry of that.
   void pick(const QString& button, const QString& entry);
-  void drag(const QString& slider, int pixels);
+  /// Calls `while_held` after the last move, before the slider is let go.
+  void drag(const QString& slider, int pixels, const std::function<void()>& while_held = {});
   void hover(QPoint point);
   void turn_wheel(QPoint point, int notches, Qt::KeyboardModifiers modifiers = {});
   void drop(const QString& path);

@@ -1,5 +1,4 @@
 #include <QLineEdit>
-#include <QSignalSpy>
 
 #include "config/pipeline_file.h"
 #include "config/setting.h"
@@ -39,14 +38,14 @@ class PanelTest : public QObject {
   static void the_picture_follows_a_slider_and_its_box_agrees() {
     Driver driver;
     const QImage before = driver.pixels();
-    const QSignalSpy frames(&driver.workspace(), &gui::Workspace::frame_ready);
-    driver.drag("deform.rotate.angle", 24);
+    QImage while_held;
+    driver.drag("deform.rotate.angle", 24, [&] { while_held = driver.pixels(); });
     const QString angle = driver.control<QLineEdit>("deform.rotate.angle").text();
     QVERIFY(angle.toDouble() > 10);
     QCOMPARE(yaml_of(driver), default_with({"deform.rotate.angle=" + angle.toStdString()}));
-    QVERIFY(frames.size() > 1);
     QVERIFY(driver.view().frame().subject.pipeline == driver.workspace().pipeline());
-    QVERIFY(driver.pixels() != before);
+    QVERIFY(while_held != before);
+    QCOMPARE(driver.pixels(), while_held);
 
     driver.type("deform.rotate.angle", "0");
     QCOMPARE(driver.control<QSlider>("deform.rotate.angle").value(), 0);
