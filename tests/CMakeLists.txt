@@ -34,7 +34,7 @@ if(RFISCOPE_GPU_CHECK)
   set(checker ${COMPUTE_SANITIZER} --tool ${RFISCOPE_GPU_CHECK} --error-exitcode 1
     --target-processes application-only)
 endif()
-# Qt Test gives up before CTest does, since only Qt Test can say which function hangs, and where.
+# Qt Test's time limit is half of CTest's, because only Qt Test names the test function that hangs.
 math(EXPR function_patience_ms "${patience_s} * 1000 / 2")
 
 # add_suites(DEVICES cpu cuda [UNDER wrapper...] PROGRAM target SUITES name...)

@@ -352,11 +352,15 @@ QString Scratch::simulate(const QString& name, const Simulation& simulation) con
   return path(name);
 }
 
+void give_focus(QWidget& widget) {
+  QApplication::setActiveWindow(widget.window());
+  widget.setFocus();
+}
+
 void enter_path(QWidget& dialog, const QString& path) {
   auto* box = dialog.findChild<QLineEdit*>("fileNameEdit");
-  // In a box without the focus, a name adds to the dialog's selection instead of replacing it.
-  QApplication::setActiveWindow(&dialog);
-  box->setFocus();
+  // Unless the box has the focus, QFileDialog keeps its earlier selection too, and stays open.
+  give_focus(*box);
   box->setText(path);  // Typing would open the completer's list, which takes the keys.
   QTest::keyClick(box, Qt::Key_Return);
 }

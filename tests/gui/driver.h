@@ -109,6 +109,9 @@ class Scratch {
   QTemporaryDir directory_;
 };
 
+/// Activates the widget's window too, since the tests' display has no window manager to do it.
+void give_focus(QWidget& widget);
+
 /// Enters a path in a file dialog.
 void enter_path(QWidget& dialog, const QString& path);
 

@@ -188,9 +188,8 @@ class PanelTest : public QObject {
 
   static void shortcuts_work_while_a_number_has_the_focus_and_enter_it_first() {
     Driver driver;
-    QApplication::setActiveWindow(&driver.window());
     auto& box = driver.control<QLineEdit>("channels.log_max");
-    box.setFocus();
+    give_focus(box);
     box.selectAll();
     QTest::keyClicks(&box, "2");
     // A text box would take Ctrl+K to delete the rest of its line, and Ctrl+H for Backspace.

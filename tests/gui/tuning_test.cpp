@@ -202,8 +202,7 @@ class TuningTest : public QObject {
       step();
       QVERIFY(state() != states.back());
     }
-    QApplication::setActiveWindow(&driver.window());
-    driver.control<QLineEdit>("channels.log_min").setFocus();
+    give_focus(driver.control<QLineEdit>("channels.log_min"));
     for (; !states.empty(); states.pop_back()) {
       QTest::keySequence(driver.window().windowHandle(), QKeySequence("Ctrl+Z"));
       driver.settle();
