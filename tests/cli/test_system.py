@@ -113,6 +113,11 @@ def test_only_a_large_job_starts_cuda(words):
     assert Path("cuda-started").exists()
 
 
+def test_a_picture_of_one_waterfall_does_not_start_cuda():
+    run("render", "-o", "a.png", env=with_driver(13090))
+    assert not Path("cuda-started").exists()
+
+
 @pytest.fixture
 def without_cufft():
     if info("--system")["back_end"] != "CUDA":
