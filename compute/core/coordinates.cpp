@@ -26,7 +26,8 @@ std::string Coordinates::unit() const {
 }
 
 double Coordinates::at(double position) const {
-  if (!stored_.known() || std::isnan(position)) return position;
+  if (std::isnan(position)) return position;
+  if (!stored_.known()) return position + (meaning_.domain == Domain::stored ? stored_.front() : 0);
   if (meaning_.domain == Domain::stored) return stored_.at(position);
   const bool is_frequency = axis_ == kRowAxis;
   const double step = stored_.spacing() * (is_frequency ? 1e-6 : kDaySeconds);  // In MHz or s.

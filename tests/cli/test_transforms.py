@@ -205,3 +205,11 @@ def test_a_seeds_draws_never_change(tmp_path, pipeline):
     np.testing.assert_allclose(
         bent.images[:, 4, 30], [71.51811, 29.582344, 28.922539, 30.16201], atol=1e-4
     )
+
+
+def test_a_plain_array_s_axes_count_from_its_start_whatever_is_selected():
+    channel, time = np.indices((50, 60), np.float32)
+    np.save("a.npy", channel + 1j * time)
+    made = export("a.npy", "--pipeline=raw", "--freq=10-40ch", "--time=20-50int")
+    corner = made.images[0].flat[0]
+    assert made.axes["first"].tolist() == [[corner.real, corner.imag]] == [[10, 20]]
