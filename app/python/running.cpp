@@ -30,7 +30,7 @@ struct OriginRecord {
   Shape image;
   ImagePlacement placing;
 };
-static_assert(sizeof(OriginRecord) == 88);
+static_assert(sizeof(OriginRecord) == 104);
 
 /// Gives this thread sole use of the back end for a GPU and stream, or for the CPU if `gpu` < 0.
 class BackendLease {
@@ -182,22 +182,22 @@ PyObject* run(PyObject* arguments) {
   {
     const WithoutGil others;
     const BackendLease lease(data.gpu(), std::bit_cast<void*>(stream));
+    const Shape waterfall{data.length(2), data.length(1)};
     int first = 0;  // The waterfall at which the running batch begins.
     const auto deliver = [&](PipelineBatch& batch) {
       int number = results.count();
       results.add(batch);
       for (const ImageTrace& trace : batch.geometry.traces()) {
-        const auto [index, corner, view] = trace.origin;
-        static_cast<OriginRecord*>(origin.buf)[number] = {
-            first + index,
-            corner.row,
-            corner.col,
-            view,
-            trace.copy,
-            data.length(3),
-            number,
-            batch.shape(),
-            placing_of(batch, trace, {}, {data.length(2), data.length(1)})};
+        const Point corner = corner_of(batch, trace, waterfall);
+        static_cast<OriginRecord*>(origin.buf)[number] = {first + trace.origin.image,
+                                                          corner.row,
+                                                          corner.col,
+                                                          trace.origin.view,
+                                                          trace.copy,
+                                                          data.length(3),
+                                                          number,
+                                                          batch.shape(),
+                                                          placing_of(batch, trace, {}, waterfall)};
         ++number;
       }
     };

@@ -19,6 +19,8 @@ struct AxisMap {
   static AxisMap none() { return {NAN, NAN}; }
   bool is_defined() const { return !std::isnan(step); }
   double at(double index) const { return first + step * index; }
+  /// Returns the lowest waterfall sample to which sample `index` is the nearest.
+  double border(double index) const { return std::ceil(at(index - 0.5) - 1e-6); }
   /// Returns the map of new samples that start at index `offset` and lie `ratio` old ones apart.
   AxisMap sampled(double offset, double ratio) const { return {at(offset), step * ratio}; }
   AxisMap reversed(int length) const { return sampled(length - 1, -1); }

@@ -12,10 +12,14 @@ namespace rfiscope {
 
 /// Maps an image, before its view is applied, to its waterfall's (channel, time) indices.
 struct ImagePlacement {
-  std::array<double, 2> first{};  ///< NaN after a deformation or an FFT.
+  /// The middle of what the first sample stands for. NaN after a deformation or an FFT.
+  std::array<double, 2> first{};
   std::array<double, 2> step{};
   std::array<std::int32_t, 2> begin{};  ///< Bounds of the waterfall; beyond lies padding.
   std::array<std::int32_t, 2> end{};
+  /// Bounds of the part that the image stands for. Datasets of 0.1.0 do not have them.
+  std::array<std::int32_t, 2> own_begin{INT32_MIN, INT32_MIN};
+  std::array<std::int32_t, 2> own_end{INT32_MAX, INT32_MAX};
 };
 
 /// The source of an exported image. `channel` and `time` index the file that holds its corner.
@@ -74,7 +78,9 @@ inline std::vector<OriginColumn> origin_columns(int rank, bool shard) {
       {"place/first", float64, kPlacing + offsetof(ImagePlacement, first), 2},
       {"place/step", float64, kPlacing + offsetof(ImagePlacement, step), 2},
       {"place/begin", int32, kPlacing + offsetof(ImagePlacement, begin), 2},
-      {"place/end", int32, kPlacing + offsetof(ImagePlacement, end), 2}};
+      {"place/end", int32, kPlacing + offsetof(ImagePlacement, end), 2},
+      {"place/own_begin", int32, kPlacing + offsetof(ImagePlacement, own_begin), 2},
+      {"place/own_end", int32, kPlacing + offsetof(ImagePlacement, own_end), 2}};
   if (shard) columns.push_back({"origin/lot", int64, offsetof(Origin, sort_key)});
   return columns;
 }

@@ -1,7 +1,9 @@
 #include "dataset/prediction_stitcher.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "core/axis_map.h"
 #include "core/error.h"
 
 namespace rfiscope {
@@ -21,15 +23,18 @@ std::vector<Pair> pairs_along(const ImagePlacement& placing, int axis, int lengt
     throw Error(
         "The images were deformed or transformed, or their dataset does not say where they lie; "
         "make them with the pipeline for inference.");
-  const double begin = std::max<double>(placing.begin.at(axis), within.first - shift);
-  const double end = std::min<double>(placing.end.at(axis), within.end() - shift);
-  const double low = std::clamp(std::ceil(first - step / 2 - 1e-6), begin, std::max(begin, end));
-  double high = std::ceil(first + (length - 0.5) * step - 1e-6);
-  // The last sample that decimation keeps stands for all after it.
-  if (placing.end.at(axis) - high < step - 1) high = end;
+  const double begin = std::max(placing.begin.at(axis), placing.own_begin.at(axis));
+  const double end = std::min(placing.end.at(axis), placing.own_end.at(axis));
+  // Where no further sample would fit, as after a decimation, the outermost stands for the rest.
+  const AxisMap map{first, step};
+  const double low = map.at(-1) < begin - 1e-6 ? begin : std::max(begin, map.border(0));
+  const double high = map.at(length) > end - 1 + 1e-6 ? end : std::min(end, map.border(length));
+  const auto clip = [&](double index) {
+    return static_cast<std::int64_t>(
+        std::clamp<double>(index, within.first - shift, within.end() - shift));
+  };
   std::vector<Pair> pairs;
-  for (auto at = static_cast<std::int64_t>(low); static_cast<double>(at) < std::min(high, end);
-       ++at) {
+  for (std::int64_t at = clip(low), stop = clip(high); at < stop; ++at) {
     const double nearest = std::floor((static_cast<double>(at) - first) / step + 0.5);
     pairs.push_back(
         {static_cast<int>(at + shift), static_cast<int>(std::clamp(nearest, 0.0, length - 1.0))});

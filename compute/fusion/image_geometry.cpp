@@ -5,22 +5,43 @@
 namespace rfiscope {
 namespace {
 
-/// Traces the crop of shape `part` that starts at `start` in an image of shape `whole`.
-ImageTrace trace_of_part(ImageTrace trace, const PipelineState& state, Shape whole, Point start,
-                         Shape part) {
-  const Point moved = ImageWindow{.view = trace.origin.view}.cropped(whole, start, part).corner;
-  const auto move = [&](int axis, int by, int& placed, int& corner) {
-    AxisMap& map = trace.axis_maps[axis];
-    const bool counts_stored =
-        !state.deformed && state.axes[axis].domain == AxisMeaning::Domain::stored;
-    placed += by;
-    corner += counts_stored ? static_cast<int>(std::floor(by * map.step + 1e-6)) : by;
-    map = map.sampled(by, 1);
-  };
-  move(kRowAxis, moved.row, trace.placed.row, trace.origin.corner.row);
-  move(kColAxis, moved.col, trace.placed.col, trace.origin.corner.col);
-  return trace;
-}
+/// Traces the patches that a grid cuts from images, or from one tile of them.
+struct PatchTracer {
+  PatchGrid grid;
+  Tile place;
+  bool is_tile;
+  /// For each axis, whether an origin counts the file's samples rather than the image's.
+  std::array<bool, 3> counts_stored{};
+
+  ImageTrace operator()(ImageTrace trace, int patch) const {
+    if (is_tile) trace.patch_row = patch / static_cast<int>(grid.cols.size());
+    // The trace is of the image before its view. A tile has no view.
+    const int view = trace.origin.view;
+    const Point start = ImageWindow{.view = view}
+                            .cropped(place.held.shape(), grid.start_of(patch), grid.patch)
+                            .corner;
+    const Shape part = viewed(grid.patch, view);
+    const Shape whole = viewed(place.whole, view);
+    const auto crop = [&](int axis, Span span, Span image, int& placed, int& corner) {
+      // A patch at an end of the image keeps that bound, since it may reach into padding.
+      Range& bounds = trace.footprints[axis].bounds;
+      const AxisMap middles = trace.footprint_map(axis);
+      if (span.first > image.first) bounds.low = std::max(bounds.low, middles.border(span.first));
+      if (span.end() < image.end()) bounds.high = std::min(bounds.high, middles.border(span.end()));
+
+      AxisMap& map = trace.axis_maps[axis];
+      placed += span.first;
+      corner += counts_stored[axis] ? static_cast<int>(std::floor(span.first * map.step + 1e-6))
+                                    : span.first;
+      map = map.sampled(span.first, 1);
+    };
+    crop(kRowAxis, {start.row, part.rows}, {-place.held.rows.first, whole.rows}, trace.placed.row,
+         trace.origin.corner.row);
+    crop(kColAxis, {start.col, part.cols}, {-place.held.cols.first, whole.cols}, trace.placed.col,
+         trace.origin.corner.col);
+    return trace;
+  }
+};
 
 int rescaled(int position, int from, int to) {
   return static_cast<int>(std::min<std::int64_t>(
@@ -56,6 +77,14 @@ void ImageGeometry::fill_canvas(Shape shape) {
   canvas = viewed(shape, traces_[0].origin.view);
 }
 
+void ImageGeometry::shift_footprints(int axis, double by) {
+  for (ImageTrace& trace : traces_.editable()) {
+    const int view = trace.origin.view;
+    const int unturned = transposes(view) ? kRowAxis + kColAxis - axis : axis;
+    trace.footprints[unturned].offset += by * in_view(trace.axis_maps, {}, view)[axis].step;
+  }
+}
+
 void ImageGeometry::start_tile(const Tile& place) {
   tile = place;
   for (ImageTrace& trace : traces_.editable()) {
@@ -66,19 +95,21 @@ void ImageGeometry::start_tile(const Tile& place) {
 }
 
 void ImageGeometry::cut(const PatchGrid& grid, Shape whole, const PipelineState& state) {
-  traces_ = ImageTraces(multiplied(traces(), grid.size(), [&](ImageTrace trace, std::size_t patch) {
-    if (tile) trace.patch_row = static_cast<int>(patch / grid.cols.size());
-    return trace_of_part(trace, state, whole, grid.start_of(patch), grid.patch);
-  }));
+  PatchTracer tracer{grid, tile.value_or(Tile::covering(whole)), tile.has_value()};
+  for (const int axis : {kRowAxis, kColAxis}) {
+    tracer.counts_stored[axis] =
+        !state.deformed && state.axes[axis].domain == AxisMeaning::Domain::stored;
+  }
+  traces_.multiply(grid.size(), std::move(tracer));
   tile.reset();
 }
 
 /// Lists the first `made` of each image's `copies`.
 void ImageGeometry::multiply(int copies, int made) {
-  traces_ = ImageTraces(multiplied(traces(), made, [&](ImageTrace trace, std::size_t copy) {
-    trace.copy = trace.copy * copies + static_cast<int>(copy);
+  traces_.multiply(made, [copies](ImageTrace trace, int copy) {
+    trace.copy = trace.copy * copies + copy;
     return trace;
-  }));
+  });
 }
 
 void ImageGeometry::keep(std::span<const int> images) {

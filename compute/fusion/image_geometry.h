@@ -54,6 +54,8 @@ class ImageGeometry {
   bool turned() const;
   /// Shrinks the canvas to the batch's only image, whose shape is `shape`.
   void fill_canvas(Shape shape);
+  /// Records that the samples now stand for what lies `by` samples further along an axis.
+  void shift_footprints(int axis, double by);
 
  private:
   // The pixels must change in step with these, so only PipelineBatch may call them.

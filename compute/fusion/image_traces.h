@@ -2,13 +2,26 @@
 
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/axis_map.h"
 #include "core/geometry.h"
+#include "fusion/patch_grid.h"
 
 namespace rfiscope {
+
+/// What an image's samples stand for along an axis of the waterfall, counted in its samples.
+struct AxisFootprint {
+  /// From where a sample lies to the middle of those whose labels it took.
+  double offset = 0;
+  /// The image's part of the waterfall. Beyond it lie other patches, which its padding must not
+  /// hide.
+  Range bounds{-INFINITY, INFINITY};
+};
 
 struct ImageTrace {
   ImageWindow origin;  ///< `origin.image` indexes the waterfalls that the batch began with.
@@ -16,25 +29,29 @@ struct ImageTrace {
   int copy = 0;
   int patch_row = 0;   ///< Which row of a tile's patches it comes from.
   AxisMaps axis_maps;  ///< The maps before the view is applied.
+  std::array<AxisFootprint, 3> footprints;
   /// For each axis, whether a stage has shifted this patch's samples within the patch. Patches that
   /// lie side by side then no longer continue each other, and cannot share an axis in MHz or UTC.
   std::array<bool, 3> shifted_alone{};
+
+  /// Maps each sample to the middle of the waterfall's samples that it stands for.
+  AxisMap footprint_map(int axis) const {
+    return {axis_maps[axis].first + footprints[axis].offset, axis_maps[axis].step};
+  }
 };
 
-/// Computes the traces of whole waterfalls and views on demand; listing them would stall the GPU.
+/// Computes each trace on demand where it can, since listing them all would keep the GPU waiting.
 class ImageTraces {
  public:
-  explicit ImageTraces(int waterfalls = 0) : parents_(waterfalls) {}
+  explicit ImageTraces(int waterfalls = 0) : size_(waterfalls) {}
   explicit ImageTraces(std::vector<ImageTrace> listed)
-      : parents_(static_cast<int>(listed.size())), listed_(std::move(listed)) {}
+      : size_(static_cast<int>(listed.size())), listed_(std::move(listed)) {}
 
-  int size() const { return parents_ * static_cast<int>(views_.size()); }
+  int size() const { return size_; }
 
   ImageTrace operator[](int image) const {
-    const int parent = image / static_cast<int>(views_.size());
-    ImageTrace trace = listed_.empty() ? ImageTrace{.origin = {.image = parent}} : listed_[parent];
-    trace.origin = trace.origin.turned(views_[image % views_.size()]);
-    return trace;
+    if (derive_) return derive_(image);
+    return listed_.empty() ? ImageTrace{.origin = {.image = image}} : listed_[image];
   }
 
   std::vector<ImageTrace> list(int first, int images) const {
@@ -45,22 +62,35 @@ class ImageTraces {
   }
 
   std::span<ImageTrace> editable() {
-    if (listed_.empty() || viewed()) *this = ImageTraces(list(0, size()));
+    if (listed_.empty()) *this = ImageTraces(list(0, size_));
     return listed_;
+  }
+
+  /// Replaces each image by `children` images, whose traces are `make_child(parent, index)`. The
+  /// function is kept, so it must own what it uses.
+  template <class Make>
+  void multiply(std::size_t children, Make make_child) {
+    require_few_images(size_, children);
+    const auto each = static_cast<int>(children);
+    const auto parents = std::make_shared<const ImageTraces>(std::exchange(*this, ImageTraces()));
+    size_ = parents->size_ * each;
+    derive_ = [=](int image) { return make_child((*parents)[image / each], image % each); };
   }
 
   /// Replaces each image by these views of it.
   void turn(std::span<const int> views) {
-    if (viewed()) editable();
-    views_.assign(views.begin(), views.end());
+    multiply(views.size(),
+             [kept = std::vector(views.begin(), views.end())](ImageTrace trace, int index) {
+               trace.origin = trace.origin.turned(kept[index]);
+               return trace;
+             });
   }
 
  private:
-  bool viewed() const { return views_.size() > 1 || views_.front() != 0; }
-
-  int parents_;
-  std::vector<ImageTrace> listed_;  ///< Empty while the parents are the waterfalls.
-  std::vector<int> views_{0};       ///< Every parent is seen in each of these views.
+  // With neither a list nor a function, the images are the waterfalls themselves.
+  int size_;
+  std::vector<ImageTrace> listed_;
+  std::function<ImageTrace(int image)> derive_;
 };
 
 }  // namespace rfiscope

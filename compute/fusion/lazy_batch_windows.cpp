@@ -8,6 +8,18 @@
 namespace rfiscope {
 namespace {
 
+/// Returns `make_child(parent, index)` for each child of each parent, in the order of ImageTraces.
+std::vector<ImageWindow> multiplied(const std::vector<ImageWindow>& parents,
+                                    std::size_t children_each, const auto& make_child) {
+  require_few_images(parents.size(), children_each);
+  std::vector<ImageWindow> children(parents.size() * children_each);
+  for (std::size_t child = 0; const ImageWindow& parent : parents) {
+    for (std::size_t index = 0; index < children_each; ++index)
+      children[child++] = make_child(parent, index);
+  }
+  return children;
+}
+
 std::vector<ImageWindow> cut_each(const std::vector<ImageWindow>& windows, Shape shape,
                                   const PatchGrid& grid) {
   return multiplied(windows, grid.size(), [&](const ImageWindow& window, std::size_t patch) {

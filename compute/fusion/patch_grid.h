@@ -1,9 +1,7 @@
-// The grid that the `patches` stage cuts, and `multiplied`, with which the pixels and the geometry
-// of a batch list their new images in the same order.
+// The grid that the `patches` stage cuts, and the limit on the images that a stage may make.
 
 #pragma once
 
-#include <ranges>
 #include <vector>
 
 #include "core/error.h"
@@ -32,19 +30,6 @@ inline void require_few_images(std::size_t parents, std::size_t children_each) {
     throw Error("it would make more than {} images at once; use larger patches or strides.",
                 kMostImages);
   }
-}
-
-/// Returns `make_child(parent, index)` for each child of each parent, parent by parent.
-template <class Parents, class Make, class T = std::ranges::range_value_t<Parents>>
-std::vector<T> multiplied(const Parents& parents, std::size_t children_each, Make make_child) {
-  require_few_images(parents.size(), children_each);
-  std::vector<T> children;
-  children.reserve(parents.size() * children_each);
-  for (const T& parent : parents) {
-    for (std::size_t index = 0; index < children_each; ++index)
-      children.push_back(make_child(parent, index));
-  }
-  return children;
 }
 
 }  // namespace rfiscope

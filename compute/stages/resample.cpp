@@ -90,6 +90,9 @@ void halve(PipelineBatch& batch, Shape factor, int taps) {
   }
   const auto along = [taps](int stride) { return binomial(stride == 2 ? taps : 1, stride); };
   thin_out(batch, FilterJob{.rows = along(factor.rows), .cols = along(factor.cols)}, factor);
+  // A new sample lies on the first of two old ones, and takes the labels of both.
+  if (factor.rows == 2) batch.geometry.shift_footprints(kRowAxis, 0.25);
+  if (factor.cols == 2) batch.geometry.shift_footprints(kColAxis, 0.25);
 }
 
 int taps_of(const Stage& stage) {

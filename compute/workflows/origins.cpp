@@ -27,16 +27,34 @@ std::vector<Coordinates> coordinates_of(const WaterfallGroup& group, const AxisM
   return axes;
 }
 
+Point corner_of(const PipelineBatch& batch, const ImageTrace& trace, Shape waterfall) {
+  const Shape image = viewed(batch.shape(), trace.origin.view);
+  return {stored_corner(batch, trace, kRowAxis, image.rows, waterfall.rows)
+              .value_or(trace.origin.corner.row),
+          stored_corner(batch, trace, kColAxis, image.cols, waterfall.cols)
+              .value_or(trace.origin.corner.col)};
+}
+
 ImagePlacement placing_of(const PipelineBatch& batch, const ImageTrace& trace, Point corner,
                           Shape waterfall) {
   const PipelineState& state = batch.state;
   const bool traceable = !state.deformed && batch.layout().depth == 0 && state.has_stored_axes();
-  const AxisMap rows = traceable ? trace.axis_maps[kRowAxis] : AxisMap::none();
-  const AxisMap cols = traceable ? trace.axis_maps[kColAxis] : AxisMap::none();
+  const AxisMap rows = traceable ? trace.footprint_map(kRowAxis) : AxisMap::none();
+  const AxisMap cols = traceable ? trace.footprint_map(kColAxis) : AxisMap::none();
+  const auto bound = [&](double Range::* side) {
+    const auto along = [&](int axis, int length) {
+      const Range bounds = traceable ? trace.footprints[axis].bounds : Range{0, 1.0 * length};
+      return static_cast<int>(std::clamp(bounds.*side, 0.0, 1.0 * length));
+    };
+    return std::array{corner.row + along(kRowAxis, waterfall.rows),
+                      corner.col + along(kColAxis, waterfall.cols)};
+  };
   return {{corner.row + rows.first, corner.col + cols.first},
           {rows.step, cols.step},
           {corner.row, corner.col},
-          {corner.row + waterfall.rows, corner.col + waterfall.cols}};
+          {corner.row + waterfall.rows, corner.col + waterfall.cols},
+          bound(&Range::low),
+          bound(&Range::high)};
 }
 
 Origin origin_of(const WaterfallGroup& group, int pol, const PipelineBatch& batch, int image,

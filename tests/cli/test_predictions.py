@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import yaml
 from datasets import read
+from formulas import any_in_block
 from measurement_sets import MeasurementSet
 from observations import coin_flips, observation
 from product import export, refusal, run, stored
@@ -44,6 +45,8 @@ def restored(*options, files=("a.uvh5", "b.uvh5")):
         ("augment, patches: {size: 64, edge: zero, small: pad}, augment", ["--shuffle", "--gzip"]),
         ("patches: {size: 20}, rescale: {shape: 64}, augment: {views: [3]}", ["--format=npy"]),
         ("rescale: {shape: [111, 100]}, patches: {size: 32}", []),
+        ("patches: {size: 16}, patches: {name: b, size: 12, edge: zero}", []),
+        ("patches: {size: 16}, augment, patches: {name: b, size: 12, edge: reflect}", []),
     ],
 )
 def test_exported_labels_fed_back_give_the_original_ones(truth, stages, options):
@@ -57,17 +60,13 @@ def test_the_flags_that_a_file_has_stay(truth):
     np.testing.assert_array_equal(restored("--predictions=out", "--from=out", files=files), truth)
 
 
-def test_blocks_come_back_as_blocks(truth):
-    run(
-        "export",
-        "true/a.uvh5",
-        "true/b.uvh5",
-        pipeline("block_mean: {factor: [2, 3]}, patches: {size: 8}"),
-        "-o",
-        "out",
-    )
-    blocks = np.pad(truth, ((0, 0), (0, 1), (0, 1))).reshape(6, 19, 2, 17, 3).max(axis=(2, 4))
-    expected = blocks.repeat(2, 1).repeat(3, 2)[:, :37, :50]
+@pytest.mark.parametrize(
+    ("stage", "block"), [("block_mean: {factor: [2, 3]}", (2, 3)), ("downsize", (2, 2))]
+)
+def test_blocks_come_back_as_blocks(truth, stage, block):
+    stages = pipeline(stage + ", patches: {size: 8}")
+    run("export", "true/a.uvh5", "true/b.uvh5", stages, "-o", "out")
+    expected = any_in_block(truth, block)
     np.testing.assert_array_equal(restored("--predictions=out", "--from=out"), expected)
 
 

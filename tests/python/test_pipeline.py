@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import rfiscope
-from formulas import channels, host, noise, standardized, viewed
+from formulas import any_in_block, channels, host, noise, standardized, viewed
 from rfiscope import Pipeline
 
 
@@ -92,6 +92,54 @@ def test_restore_undoes_views_overlaps_and_resampling(given):
     np.testing.assert_array_equal(host(pipeline.restore(out.labels[:, None], out.origin)), labels)
     part = host(pipeline.restore(out.labels[:1], out.origin[:1]))
     assert np.isfinite(part).sum() == np.isfinite(part[0, :32, :32]).sum() == 32 * 32
+
+
+def round_trip(stages, labels):
+    out = pipeline_of(stages)(noise(labels.shape), labels)
+    return Pipeline.restore(out.labels, out.origin)[0]
+
+
+@pytest.mark.parametrize(
+    ("stages", "block"),
+    [
+        ("downsize", (2, 2)),
+        ("downsize: {shape: 8}", (8, 8)),
+        ("downsize: {shape: 16, taps: 1}, patches: {size: 5, edge: reflect}", (4, 4)),
+        ("augment, downsize: {taps: 9}, augment: {name: b}, downsize: {name: c}", (4, 4)),
+        ("patches: {size: 16}, augment, downsize: {shape: 4}", (4, 4)),
+        ("block_mean: {factor: 9}, patches: {size: 1}", (9, 9)),
+        ("patches: {size: 16}, block_mean: {factor: [1, 20]}", (1, 16)),
+        ("patches: {size: 16}, patches: {name: b, size: 20, edge: zero, small: pad}", (1, 1)),
+    ],
+)
+def test_restore_puts_each_label_on_the_samples_that_it_came_from(stages, block):
+    labels = np.random.default_rng(2).random((64, 64)) < 0.4 / np.prod(block)
+    np.testing.assert_array_equal(round_trip(stages, labels), any_in_block(labels, block))
+
+
+def test_a_patch_s_last_block_does_not_reach_into_the_next_patch():
+    labels = np.arange(20)[None] == 9
+    back = round_trip("patches: {size: [1, 10]}, block_mean: {factor: [1, 8]}", labels)
+    np.testing.assert_array_equal(back[0], np.isin(np.arange(20), [8, 9]))
+
+
+@pytest.mark.parametrize("factor", [2, 3, 4, 7])
+@pytest.mark.parametrize("length", [27, 28, 29])
+@pytest.mark.parametrize("reverse", [False, True])
+def test_after_a_decimation_every_sample_takes_the_nearest_that_was_kept(factor, length, reverse):
+    stages = f"augment: {{views: [{int(reverse)}]}}, decimate: {{factor: {factor}}}"
+    channel = np.arange(length, dtype=np.float32)
+    out = pipeline_of(stages + ", patches: {size: 3}")(np.tile(channel[:, None], length))
+    back = Pipeline.restore(out.images, out.origin)[0]
+    nearest = np.abs(channel[:, None] - np.unique(out.images)).min(axis=1, keepdims=True)
+    np.testing.assert_array_equal(np.abs(back - channel[:, None]), np.tile(nearest, length))
+
+
+@pytest.mark.parametrize("step", ["translate: {shift: [-10, 0]}", "flip: {axes: [0]}"])
+def test_an_origin_has_the_lowest_channel_after_a_deformation(step):
+    data = np.tile(np.arange(64, dtype=np.float32)[:, None], 32)
+    out = pipeline_of(f"deform: {{mode: edge, steps: [{step}]}}, patches: {{size: 32}}")(data)
+    np.testing.assert_array_equal(out.origin["channel"], out.images.min(axis=(1, 2)))
 
 
 def test_training_draws_follow_the_key_and_inference_has_none():

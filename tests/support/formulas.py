@@ -31,3 +31,11 @@ def standardized(planes):
 def viewed(planes, view):
     planes = np.swapaxes(planes, -1, -2) if view >= 2 else planes
     return planes[..., ::-1, :] if view % 2 else planes
+
+
+def any_in_block(labels, block):
+    """Spreads each label over its block of (channels, times). The last blocks may be smaller."""
+    for axis, size in zip((-2, -1), block, strict=True):
+        indices = np.arange(labels.shape[axis])
+        labels = np.maximum.reduceat(labels, indices[::size], axis).take(indices // size, axis)
+    return labels

@@ -23,8 +23,7 @@ ORIGIN = np.dtype(
         ("shape", np.int32, 2),
         ("first", np.float64, 2),
         ("step", np.float64, 2),
-        ("begin", np.int32, 2),
-        ("end", np.int32, 2),
+        *((name, np.int32, 2) for name in ("begin", "end", "own_begin", "own_end")),
     ]
 )
 MOST_SAMPLES = 2**30
