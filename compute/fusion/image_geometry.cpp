@@ -100,7 +100,7 @@ void ImageGeometry::cut(const PatchGrid& grid, Shape whole, const PipelineState&
     tracer.counts_stored[axis] =
         !state.deformed && state.axes[axis].domain == AxisMeaning::Domain::stored;
   }
-  traces_.multiply(grid.size(), std::move(tracer));
+  traces_.multiply(grid.size(), tracer);
   tile.reset();
 }
 

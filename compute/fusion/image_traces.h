@@ -69,7 +69,7 @@ class ImageTraces {
   /// Replaces each image by `children` images, whose traces are `make_child(parent, index)`. The
   /// function is kept, so it must own what it uses.
   template <class Make>
-  void multiply(std::size_t children, Make make_child) {
+  void multiply(std::size_t children, const Make& make_child) {
     require_few_images(size_, children);
     const auto each = static_cast<int>(children);
     const auto parents = std::make_shared<const ImageTraces>(std::exchange(*this, ImageTraces()));
