@@ -163,6 +163,12 @@ Reach reach_of_blocks(const Stage& stage, const PipelineBatch& /*batch*/) {
   return {.rows = {.multiple = factor.rows}, .cols = {.multiple = factor.cols}};
 }
 
+/// A prediction goes back to the nearest samples, and some of those lie in the tile before.
+Reach reach_of_decimate(const Stage& stage, const PipelineBatch& /*batch*/) {
+  const Shape factor = shape_in(stage, "factor");
+  return {.rows = {factor.rows / 2, factor.rows}, .cols = {factor.cols / 2, factor.cols}};
+}
+
 Reach reach_of_lowpass(const Stage& stage, const PipelineBatch& /*batch*/) {
   return {.rows = {.margin = taps_of(stage) / 2}, .cols = {.margin = taps_of(stage) / 2}};
 }
@@ -211,7 +217,7 @@ const StageType& decimate() {
       .name = "decimate",
       .title = "Decimate",
       .help = "Keeps the first sample of each block, with its label. Narrow RFI may be lost.",
-      .reach = reach_of_blocks,
+      .reach = reach_of_decimate,
       .parameters = {block_factor()},
       .apply = apply_decimate,
       .topic = Topic::resampling};

@@ -49,6 +49,15 @@ def test_the_network_sees_every_sample_as_it_is_without_what_only_training_needs
     np.testing.assert_array_equal(flags_of(write_limit("m.onnx", 3), pipeline(stages)), values >= 3)
 
 
+@pytest.mark.parametrize("after", ["", ", patches: {size: 64}"])
+def test_after_a_decimation_the_seams_of_tiles_take_the_nearest_prediction_too(after):
+    values = np.random.default_rng(0).choice(np.float32([1, 5]), (2302, 2302))
+    np.save("a.npy", values)
+    nearest = (np.arange(2302) + 1) // 3 * 3
+    flags = flags_of(write_limit("m.onnx", 3), pipeline("decimate: {factor: 3}" + after))
+    np.testing.assert_array_equal(flags, values[np.ix_(nearest, nearest)] >= 3)
+
+
 @pytest.mark.parametrize("shape", [(37, 50), (2200, 2300)], ids=["whole", "in tiles"])
 def test_overlapping_predictions_are_averaged(shape):
     size, stride = 32, 12
