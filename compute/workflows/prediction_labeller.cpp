@@ -100,12 +100,12 @@ void PredictionLabeller::report(FlagReport& report, std::int64_t samples) const 
   const double percent = 100 * static_cast<double>(unpredicted_) / static_cast<double>(samples);
   report.warnings.push_back(
       stored_
-          ? fmt::format("The dataset does not cover {:.3g}% of the selected samples, which keep "
-                        "their flags and are not scored; one exported with --inference covers "
-                        "all that its pipeline does not blank.",
+          ? fmt::format("The dataset does not cover some unflagged samples ({:.3g}% of the "
+                        "selection), which stay unflagged and are not scored; one exported with "
+                        "--inference covers all that its pipeline does not blank.",
                         percent)
-          : fmt::format("The pipeline blanks or leaves out {:.3g}% of the samples, so the network "
-                        "does not judge those.",
+          : fmt::format("The pipeline blanks or leaves out some unflagged samples ({:.3g}% of the "
+                        "selection), so the network does not judge those.",
                         percent));
 }
 

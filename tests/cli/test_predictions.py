@@ -82,7 +82,8 @@ def test_a_split_or_a_selection_labels_only_its_own_samples(truth):
     back = ["--predictions=out.h5/train", "--from=out.h5/train"]
     np.testing.assert_array_equal(restored(*back), expected)
     np.testing.assert_array_equal(restored(*back, files=["a.uvh5"]), expected[..., :23])
-    assert "does not cover 59.2%" in run("flag", "a.uvh5", "b.uvh5", *back, "--score").stderr
+    warning = run("flag", "a.uvh5", "b.uvh5", *back, "--score").stderr
+    assert "does not cover some unflagged samples (59.2% of" in warning
     assert "has splits; name one" in refusal("flag", "a.uvh5", back[0], "--from=out.h5", "--score")
 
 
