@@ -14,12 +14,16 @@ struct ChannelTiles {
   Shape image;
   Shape tile;
   Shape grid;
+  unsigned direct_planes = 0;  ///< Has a bit for each plane whose feature is not made from logs.
 
-  ChannelTiles(Shape image_shape, Shape most, int step = 1)
+  ChannelTiles(const ChannelRecipe& recipe, Shape image_shape, Shape most, int step = 1)
       : image(image_shape),
         tile{round_up(std::min(image.rows, most.rows), kQuad),
              round_up(std::min(image.cols, most.cols), kQuad * step)},
-        grid{divide_up(image.rows, tile.rows), divide_up(image.cols, tile.cols)} {}
+        grid{divide_up(image.rows, tile.rows), divide_up(image.cols, tile.cols)} {
+    for (int plane = 0; plane < recipe.feature_count; ++plane)
+      direct_planes |= is_logarithmic(recipe.features[plane]) ? 0 : 1U << plane;
+  }
 
   /// A row of logs starts with a quad whose last element is the sample before the tile.
   __host__ __device__ int pitch() const { return tile.cols + kQuad; }
@@ -45,6 +49,12 @@ __device__ __forceinline__ Quad<float> direct_features(Feature feature, const Sa
   return feature == Feature::phase ? make(Feature::phase) : make(feature);
 }
 
+/// Returns the start of a plane among real ones. Planes::plane is too slow to call for every quad.
+template <class T>
+__device__ __forceinline__ T* plane_in(T* planes, Shape shape, int index) {
+  return planes + std::int64_t{index} * (shape.rows * shape.cols);
+}
+
 /// One thread's work on a tile, in cells of `kRows` quads. A 4 x 4 cell transposes its values in
 /// registers, but writes its masks only in view 0; `write_mask_views` makes the other views. With
 /// spread quads, `blockDim.x` must be kWarp.
@@ -53,7 +63,10 @@ class TileWork {
  public:
   __device__ TileWork(const ChannelsJob& job, const ChannelTiles& tiles, unsigned tile,
                       bool whole_images, float* logs)
-      : job_(job), pitch_(tiles.pitch()), logs_(logs + tiles.shared_start()) {
+      : job_(job),
+        direct_planes_(tiles.direct_planes),
+        pitch_(tiles.pitch()),
+        logs_(logs + tiles.shared_start()) {
     const unsigned strip = tile / tiles.grid.cols;
     const auto index = static_cast<int>(strip / tiles.grid.rows);
     corner_ = {static_cast<int>(strip % tiles.grid.rows) * tiles.tile.rows,
@@ -91,23 +104,21 @@ class TileWork {
                                                       int group_size) const {
     static_assert(kRows == 1 && kStep == 1);
     const ImageReader reader(job_.source, image_);
-    const auto keys_of = [&](Quad<float> held) {
-#pragma unroll
-      for (float& amplitude : held.at)
-        amplitude = amplitude == 0 && job_.level_quantile.skip_zeros ? -1.F : amplitude;
-      return held;
-    };
+    // Selection leaves out whatever has the sign bit, and -0 is still a valid amplitude afterwards.
+    const float zero = job_.level_quantile.skip_zeros ? -0.F : 0.F;
     read_cells(
         reader,
         [&](Point cell, const auto& quads, const auto& samples) {
+          selection.histogram.tally(Quad<float>(log_quad(cell.row, cell.col)), 0, 0);
           write_direct(cell, quads, samples);
-          selection.histogram.tally(keys_of(log_quad(cell.row, cell.col)), 0, 0);
         },
         [](auto& /*samples*/) {},
-        [](float amplitude, bool invalid) { return invalid ? -1.F : amplitude; });
+        [&](float amplitude, bool invalid) {
+          return invalid ? -1.F : amplitude == 0 ? zero : amplitude;
+        });
     const float level =
         selection.select(job_.level_quantile, false, true, of_group, group_size, [&](auto visit) {
-          for_each_cell([&](Point cell) { visit(keys_of(log_quad(cell.row, cell.col))); });
+          for_each_cell([&](Point cell) { visit(Quad<float>(log_quad(cell.row, cell.col))); });
         });
     if (thread_in_block() == 0 && corner_.row == 0 && corner_.col == 0)
       job_.unknown_levels[image_] = level;
@@ -188,10 +199,6 @@ class TileWork {
     }
   }
 
-  __device__ std::int64_t view_floats() const {
-    return job_.crop_shape.samples() * job_.recipe.feature_count;
-  }
-
   __device__ Quad<float>& log_quad(int row, int col) const {
     return *reinterpret_cast<Quad<float>*>(logs_ + row * pitch_ + col);
   }
@@ -215,6 +222,14 @@ class TileWork {
       visit(i < cols ? Point{-1, i} : Point{i - cols, -1});
   }
 
+  /// Asks for the cell that this thread takes next.
+  __device__ __forceinline__ void prefetch_below(const ImageReader& reader, Point cell) const {
+    cell.row += static_cast<int>(blockDim.y);
+    // A warp's threads must ask for samples a quad apart, or they would miss most of a spread quad.
+    if (kStep > 1) cell.col += (kQuad - 1) * static_cast<int>(threadIdx.x);
+    if (cell.row < shape_.rows) reader.prefetch({start_.row + cell.row, start_.col + cell.col});
+  }
+
   /// Puts `held_of(amplitude, invalid)` into shared memory, for the tile and its neighbours.
   template <class Use, class Transform, class HeldOf>
   __device__ __forceinline__ void read_cells(const ImageReader& reader, Use use,
@@ -222,6 +237,7 @@ class TileWork {
     for_each_cell([&](Point cell) {
       SampleQuad quads[kRows];
       reader.load<kStep>({start_.row + cell.row, start_.col + cell.col}, quads);
+      if constexpr (kRows == 1) prefetch_below(reader, cell);
       float re[kRows * kQuad];
       float im[kRows * kQuad];
 #pragma unroll
@@ -273,12 +289,11 @@ class TileWork {
   template <Feature kFeature>
   __device__ __forceinline__ void write_from_logs(int plane, const UnitScales& scales) const {
     const Scaling scaling = job_.standardization.planes[plane];
-    float* target = job_.target.plane(first_output_, plane);
     for_each_cell([&](Point cell) {
       const auto values = from_logs(cell, [&](float here, float above, float left) {
         return lanes::logarithmic_feature(kFeature, here, above, left, scales, scaling);
       });
-      write_views(cell, values, target, view_floats());
+      write_views(cell, values, job_.target.values, job_.recipe.feature_count, plane);
     });
   }
 
@@ -290,12 +305,11 @@ class TileWork {
 #pragma unroll
       for (int row = 0; row < kRows; ++row)
         bytes.rows[row] = __builtin_bit_cast(Quad<std::uint8_t>, from_masks(quads[row].masks));
-      const std::int64_t samples = job_.crop_shape.samples();
       if constexpr (kRows == kQuad) {
         write_cell({corner_.row + cell.row, corner_.col + cell.col}, bytes, job_.crop_shape, 0,
-                   target + first_output_ / job_.view_count * samples);
+                   plane_in(target, job_.crop_shape, first_output_ / job_.view_count));
       } else {
-        write_views(cell, bytes, target + first_output_ * samples, samples);
+        write_views(cell, bytes, target, 1, 0);
       }
     };
     const bool apart = job_.valid != nullptr;
@@ -303,39 +317,43 @@ class TileWork {
                 [&](std::uint32_t masks) { return apart ? labels_in(masks) : masks; });
     if (apart) write_bytes(job_.valid, [](std::uint32_t masks) { return validities_in(masks); });
 #pragma unroll 1
-    for (int plane = 0; plane < job_.recipe.feature_count; ++plane) {
+    for (unsigned planes = direct_planes_; planes != 0; planes &= planes - 1) {
+      const int plane = __ffs(planes) - 1;
       const Feature feature = job_.recipe.features[plane];
-      if (is_logarithmic(feature)) continue;
       Cell<float> values;
 #pragma unroll
       for (int row = 0; row < kRows; ++row)
         values.rows[row] = direct_features(feature, quads[row], samples + row * kQuad,
                                            job_.standardization.planes[plane]);
-      write_views(cell, values, job_.target.plane(first_output_, plane), view_floats());
+      write_views(cell, values, job_.target.values, job_.recipe.feature_count, plane);
     }
   }
 
+  /// Writes a cell to one plane of each view. Each image in `results` has `planes` planes.
   template <class T>
-  __device__ __forceinline__ void write_views(Point cell, const Cell<T>& values, T* target,
-                                              std::int64_t view_stride) const {
+  __device__ __forceinline__ void write_views(Point cell, const Cell<T>& values, T* results,
+                                              int planes, int plane) const {
     const Shape crop = job_.crop_shape;
+    const auto target_of = [&](int i) {
+      return plane_in(results, crop, (first_output_ + i) * planes + plane);
+    };
     const Point p{corner_.row + cell.row, corner_.col + cell.col};
     if (kRows == 1 && job_.view_count == 1 && job_.views[0] == 0) {
-      write_cell(p, values, crop, 0, target);  // The usual case skips the loop.
+      write_cell(p, values, crop, 0, target_of(0));  // The usual case skips the loop.
       return;
     }
 #pragma unroll 1
-    for (int i = 0; i < job_.view_count; ++i, target += view_stride) {
+    for (int i = 0; i < job_.view_count; ++i) {
       const int view = job_.views[i];
       if constexpr (kRows == kQuad) {
         if (transposes(view)) {
           const auto turned =
               cell_of<T>([&](int row, int col) { return values.rows[col].at[row]; });
-          write_cell({p.col, p.row}, turned, crop.transposed(), view, target);
+          write_cell({p.col, p.row}, turned, crop.transposed(), view, target_of(i));
           continue;
         }
       }
-      write_cell(p, values, crop, view, target);
+      write_cell(p, values, crop, view, target_of(i));
     }
   }
 
@@ -353,6 +371,7 @@ class TileWork {
   }
 
   const ChannelsJob& job_;
+  unsigned direct_planes_;
   int pitch_;
   float* logs_;       ///< Points to the tile's first sample.
   int first_output_;  ///< The index of the crop's first view among the results.

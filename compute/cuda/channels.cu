@@ -155,7 +155,7 @@ void launch_tiles(const Context& context, const ChannelsJob& job, const ChannelT
 
 Buffer<OrderedExtremes> measure_images(const Context& context, const ChannelsJob& job) {
   auto extremes = context.memory.allocate_zeros<OrderedExtremes>(job.source.count);
-  const ChannelTiles tiles(job.source.shape, kTileShape);
+  const ChannelTiles tiles(job.recipe, job.source.shape, kTileShape);
   measure_tiles<<<job.source.count * tiles.grid.samples(), block_for<Measuring>(tiles.tile),
                   tiles.shared_bytes(), context.stream>>>(job, tiles, extremes.get());
   return extremes;
@@ -170,24 +170,24 @@ int room_for_logs(const Context& context) {
 /// Chooses the tiles of a group. Each multiprocessor holds two, and the groups take the images in
 /// rounds, so the best height is the one that leaves the fewest blocks idle.
 template <class Kind>
-ChannelTiles group_tiles(const Context& context, const Source& source) {
+ChannelTiles group_tiles(const Context& context, const ChannelsJob& job) {
   // Waiting for a group's other blocks costs, in each round, as much as this many samples.
   constexpr int kSamplesLostPerRound = 6000;
   // Transposing cells run faster in smaller tiles.
   constexpr double kShareUsed = Kind::kRows == 1 ? 1 : 0.62;
   constexpr int kRowStep = Kind::kRows == 1 ? kQuad : kSectorFloats;
-  const Shape image = source.shape;
+  const Shape image = job.source.shape;
   const int widest = image.cols % kSectorFloats == 0 ? kWidestInGroup : kWidestOfOddWidth;
   const int cols =
       round_up(even_part_size(image.cols, widest), std::max(kSectorFloats, kQuad * Kind::kStep));
-  ChannelTiles best(image, {kRowStep, cols}, Kind::kStep);
+  ChannelTiles best(job.recipe, image, {kRowStep, cols}, Kind::kStep);
   std::int64_t least_cost = INT64_MAX;
   for (int rows = kRowStep; rows < image.rows + kRowStep; rows += kRowStep) {
-    const ChannelTiles tiles(image, {rows, cols}, Kind::kStep);
+    const ChannelTiles tiles(job.recipe, image, {rows, cols}, Kind::kStep);
     if (tiles.shared_bytes() > kShareUsed * room_for_logs<Kind>(context)) break;
     const std::int64_t groups = 2 * context.multiprocessors / tiles.grid.samples();
     if (groups == 0) continue;
-    const std::int64_t cost = divide_up<std::int64_t>(source.count, groups) *
+    const std::int64_t cost = divide_up<std::int64_t>(job.source.count, groups) *
                               (tiles.tile.samples() + kSamplesLostPerRound);
     if (cost < least_cost) best = tiles;
     least_cost = std::min(cost, least_cost);
@@ -197,7 +197,7 @@ ChannelTiles group_tiles(const Context& context, const Source& source) {
 
 template <class Kind>
 bool launch_groups(const Context& context, const ChannelsJob& job) {
-  const ChannelTiles tiles = group_tiles<Kind>(context, job.source);
+  const ChannelTiles tiles = group_tiles<Kind>(context, job);
   const CooperativeLaunch groups(context, process_in_groups<Kind>, block_for<Kind>(tiles.tile),
                                  tiles.shared_bytes(), tiles.grid.samples(), job.source.count);
   if (!groups.fits()) return false;
@@ -213,7 +213,7 @@ bool launch_groups(const Context& context, const ChannelsJob& job) {
 
 template <class Kind>
 bool launch_reading_once(const Context& context, const ChannelsJob& job) {
-  const ChannelTiles whole(job.crop_shape, job.crop_shape, Kind::kStep);
+  const ChannelTiles whole(job.recipe, job.crop_shape, job.crop_shape, Kind::kStep);
   if (whole.shared_bytes() > room_for_logs<Kind>(context)) return launch_groups<Kind>(context, job);
   launch_tiles<Kind>(context, job, whole, nullptr);
   return true;
@@ -227,7 +227,8 @@ void launch_cells(const Context& context, const ChannelsJob& job) {
     if (job.crops == nullptr && launch_reading_once<Kind>(context, job)) return;
     extremes = measure_images(context, job);
   }
-  launch_tiles<Kind>(context, job, ChannelTiles(job.crop_shape, kTileShape, Kind::kStep),
+  launch_tiles<Kind>(context, job,
+                     ChannelTiles(job.recipe, job.crop_shape, kTileShape, Kind::kStep),
                      extremes.get());
 }
 

@@ -111,7 +111,8 @@ class CudaBackend final : public Backend {
 
   void execute(AnyJob job) override {
     const GpuScope scope(gpu());
-    const cuda::Context context{*this, stream(), device_.multiProcessorCount, shared_bytes_};
+    const cuda::Context context{*this, stream(), device_.multiProcessorCount, shared_bytes_,
+                                allowed_bytes_};
     if (!KernelJobs::visit(job, [&](const auto& typed) { cuda::launch(context, typed); }))
       cuda::launch_grid_job(context, job);
   }
@@ -127,6 +128,7 @@ class CudaBackend final : public Backend {
 
   cudaDeviceProp device_;
   int shared_bytes_;
+  std::map<const void*, int> allowed_bytes_;
   std::shared_ptr<cuda::Queue> queue_;
   std::int64_t free_bytes_;
 };

@@ -4,6 +4,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <map>
+
 #include "primitives/all_jobs.h"
 
 namespace rfiscope::cuda {
@@ -20,6 +22,9 @@ struct Context {
   cudaStream_t stream;
   int multiprocessors;
   int shared_bytes;  ///< The most that a block may ask for.
+  /// What `allow_shared_memory` has returned for each kernel, since asking CUDA delays every
+  /// launch.
+  std::map<const void*, int>& allowed_bytes;
 
   /// The limit for two blocks per multiprocessor, so that one works while the other waits.
   int shared_bytes_of_two() const { return shared_bytes / 2 - kReservedBytes; }
@@ -31,12 +36,13 @@ struct Context {
 template <class Kernel>
 int allow_shared_memory(const Context& context, Kernel kernel) {
   const auto* function = reinterpret_cast<const void*>(kernel);
+  if (const auto known = context.allowed_bytes.find(function); known != context.allowed_bytes.end())
+    return known->second;
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, function));
   const int room = context.shared_bytes - static_cast<int>(attributes.sharedSizeBytes);
-  if (attributes.maxDynamicSharedSizeBytes != room)
-    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, room));
-  return room;
+  check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, room));
+  return context.allowed_bytes[function] = room;
 }
 
 /// Whether this build holds code that the current GPU can run.

@@ -113,6 +113,16 @@ class ImageReader {
       quad.masks |= kInvalid * kEveryByte << (8 * divide_up(room, kStep));
   }
 
+  /// Asks the cache for samples that this thread will load soon, so that they arrive while it
+  /// computes. `p` must be in one of the image's rows.
+  __device__ __forceinline__ void prefetch(Point p) const {
+    if (!inside_ || p.col >= source_.shape.cols) return;
+    const int offset = p.row * down_ + p.col * across_;
+    const float* value = values_ + offset * std::int64_t{source_.stored.parts()};
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(value));
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(masks_ + offset));
+  }
+
   /// Loads only the masks of the quad at `p` and of those below it. Returns false if it cannot.
   template <int kRows>
   __device__ __forceinline__ bool load_masks(Point p, std::uint32_t (&masks)[kRows]) const {

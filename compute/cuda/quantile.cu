@@ -41,6 +41,7 @@ __global__ void __launch_bounds__(kThreads, 2)
                 GroupHistogram* histograms) {
   extern __shared__ Quad<float> keys[];
   __shared__ Selection selection;
+  const int rows_ahead = divide_up(kThreads, runs.quads_per_row);
   selection.histogram.clear();
   __syncthreads();
   for (unsigned run = blockIdx.x; runs.image(run) < job.source.count; run += gridDim.x) {
@@ -50,6 +51,8 @@ __global__ void __launch_bounds__(kThreads, 2)
     const float centre = centre_of(job.quantile, image);
     runs.for_each(
         [&](int quad, Point p) {
+          if (p.row + rows_ahead < job.source.shape.rows)
+            reader.prefetch({p.row + rows_ahead, p.col});
           const Quad<float> own = keys_at(reader, p, centre, job.quantile.skip_zeros);
           keys[quad - first] = own;
           selection.histogram.tally(own, 0, 0);

@@ -24,22 +24,29 @@ struct Search {
 struct DigitHistogram {
   /// Each thread looks after one quad of bins.
   Quad<std::uint32_t> quads[kSelectingThreads];
+  /// Takes the keys that belong in no bin, since counting them is quicker than branching round
+  /// them.
+  std::uint32_t spare_bin;
   static_assert(kSelectingThreads * kQuad == kDigitBins);
 
   __device__ static int bits_of(int digit) { return digit == 0 ? 11 : 10; }
   __device__ std::uint32_t& operator[](unsigned bin) {
-    return reinterpret_cast<std::uint32_t*>(quads)[bin];
+    return reinterpret_cast<std::uint32_t*>(this)[bin];
   }
   __device__ void clear() { quads[thread_in_block()] = {}; }
 
   /// Keys that are left out have the sign bit set, and match no prefix.
   __device__ __forceinline__ void tally(const Quad<float>& keys, int digit, std::uint32_t prefix) {
     const int shift = 10 * (kDigits - 1 - digit);
+    const std::uint32_t end = 1U << bits_of(digit);
+    std::uint32_t bins[kQuad];
 #pragma unroll
-    for (const float key : keys.at) {
-      const std::uint32_t bin = (__float_as_uint(key) >> shift) - (prefix << bits_of(digit));
-      if (bin < 1U << bits_of(digit)) atomicAdd(&(*this)[bin], 1);
-    }
+    for (int i = 0; i < kQuad; ++i)
+      bins[i] = (__float_as_uint(keys.at[i]) >> shift) - (prefix << bits_of(digit));
+    // Very few keys match two digits.
+    if (digit == kDigits - 1 && min(min(bins[0], bins[1]), min(bins[2], bins[3])) >= end) return;
+#pragma unroll
+    for (const std::uint32_t bin : bins) atomicAdd(&(*this)[bin < end ? bin : kDigitBins], 1);
   }
 
   /// Settles one more digit, and clears the histogram. With no keys the answer is 0. The block must

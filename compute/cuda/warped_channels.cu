@@ -1,6 +1,8 @@
 // WarpedChannelsJob on the GPU. A thread block keeps a crop's logs, direct features and masks in
 // shared memory, and each sample of the warped crop picks from them.
 
+#include <bit>
+
 #include "cuda/channel_tile.cuh"
 
 namespace rfiscope::cuda {
@@ -17,17 +19,19 @@ struct HeldCrop {
   MaskBits* masks;
   int pitch;
   int elements;
+  unsigned direct_planes;
 
-  __device__ HeldCrop(float* memory, const ChannelTiles& tiles, int direct_planes)
+  __device__ HeldCrop(float* memory, const ChannelTiles& tiles)
       : logs(memory + tiles.shared_start()),
         pitch(tiles.pitch()),
-        elements(static_cast<int>(tiles.shared_elements())) {
-    masks =
-        reinterpret_cast<MaskBits*>(memory + (1 + direct_planes) * elements) + tiles.shared_start();
+        elements(static_cast<int>(tiles.shared_elements())),
+        direct_planes(tiles.direct_planes) {
+    const int planes = 1 + __popc(direct_planes);
+    masks = reinterpret_cast<MaskBits*>(memory + planes * elements) + tiles.shared_start();
     if (thread_in_block() != 0) return;
     logs[kBeyond] = NAN;
     masks[kBeyond] = kInvalid;
-    for (int plane = 1; plane <= direct_planes; ++plane) logs[plane * elements + kBeyond] = 0;
+    for (int plane = 1; plane < planes; ++plane) logs[plane * elements + kBeyond] = 0;
   }
 
   __device__ __forceinline__ void keep_direct(const ChannelsJob& job, Point cell,
@@ -37,9 +41,9 @@ struct HeldCrop {
     *reinterpret_cast<std::uint32_t*>(masks + at) = quad.masks;
     float* target = logs + at;
 #pragma unroll 1
-    for (int plane = 0; plane < job.recipe.feature_count; ++plane) {
+    for (unsigned planes = direct_planes; planes != 0; planes &= planes - 1) {
+      const int plane = __ffs(planes) - 1;
       const Feature feature = job.recipe.features[plane];
-      if (is_logarithmic(feature)) continue;
       *reinterpret_cast<Quad<float>*>(target += elements) =
           direct_features(feature, quad, samples, job.standardization.planes[plane]);
     }
@@ -54,30 +58,32 @@ __device__ __forceinline__ void store_picked(T* target, const int (&picks)[kQuad
 
 /// Writes spread quads, so that a warp's picks lie close together and in different banks.
 __device__ __forceinline__ void write_warped(const WarpedChannelsJob& both, const HeldCrop& held,
-                                             const UnitScales& scales, int index, Point p) {
+                                             const UnitScales& scales, const Warp& warp, int index,
+                                             Point p) {
   const ChannelsJob& job = both.channels;
   const Shape shape = job.target.layout.shape;
   const int room = shape.cols - p.col;
   int picks[kQuad];
 #pragma unroll
   for (int i = 0; i < kQuad; ++i) {
-    const Point from = both.warp.nearest_input(both.warp.warps[index], {p.row, p.col + i * kWarp});
+    const Point from = both.warp.nearest_input(warp, {p.row, p.col + i * kWarp});
     picks[i] = (from.row | from.col) < 0 ? HeldCrop::kBeyond : from.row * held.pitch + from.col;
   }
 
-  const std::int64_t at = index * shape.samples() + shape.offset(p);
+  const int at = p.row * shape.cols + p.col;
+  MaskBits* masks = plane_in(job.target.masks, shape, index) + at;
   if (job.valid == nullptr) {
-    store_picked(job.target.masks + at, picks, room, [&](int pick) { return held.masks[pick]; });
+    store_picked(masks, picks, room, [&](int pick) { return held.masks[pick]; });
   } else {
-    store_picked(job.target.masks + at, picks, room,
-                 [&](int pick) { return label_of(held.masks[pick]); });
-    store_picked(job.valid + at, picks, room,
+    store_picked(masks, picks, room, [&](int pick) { return label_of(held.masks[pick]); });
+    store_picked(plane_in(job.valid, shape, index) + at, picks, room,
                  [&](int pick) { return validity_of(held.masks[pick]); });
   }
   const float* direct = held.logs;
-  float* target = job.target.plane(index) + shape.offset(p);
+  float* target = plane_in(job.target.values, shape, index * job.recipe.feature_count) + at;
 #pragma unroll 1
-  for (int plane = 0; plane < job.recipe.feature_count; ++plane, target += shape.samples()) {
+  for (int plane = 0; plane < job.recipe.feature_count;
+       ++plane, target += shape.rows * shape.cols) {
     const auto write_from_logs = [&](Feature feature) {
       store_picked(target, picks, room, [&](int pick) {
         const float* here = held.logs + pick;
@@ -97,12 +103,11 @@ __device__ __forceinline__ void write_warped(const WarpedChannelsJob& both, cons
 }
 
 __global__ void __launch_bounds__(kMostThreads, 1)
-    warp_channels(const __grid_constant__ WarpedChannelsJob both, const ChannelTiles tiles,
-                  int direct_planes) {
+    warp_channels(const __grid_constant__ WarpedChannelsJob both, const ChannelTiles tiles) {
   extern __shared__ Quad<float> memory[];
   const ChannelsJob& job = both.channels;
   const auto index = static_cast<int>(blockIdx.x);
-  const HeldCrop held(memory->at, tiles, direct_planes);
+  const HeldCrop held(memory->at, tiles);
   const TileWork<1> work(job, tiles, index, false, memory->at);
   work.read([&](Point cell, const auto& quads, const auto& samples) {
     held.keep_direct(job, cell, quads[0], samples);
@@ -111,11 +116,12 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 
   const UnitScales scales = job.scales(work.image(), {});
   const Shape shape = job.target.layout.shape;
+  const Warp warp = both.warp.warps[index];
 #pragma unroll 1
   for (int col = threadIdx.x; col < shape.cols; col += kQuad * kWarp) {
 #pragma unroll 1
     for (int row = threadIdx.y; row < shape.rows; row += blockDim.y)
-      write_warped(both, held, scales, index, {row, col});
+      write_warped(both, held, scales, warp, index, {row, col});
   }
 }
 
@@ -123,17 +129,15 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 
 void launch(const Context& context, const WarpedChannelsJob& both) {
   const ChannelsJob& job = both.channels;
-  const auto features = std::span(job.recipe.features).first(job.recipe.feature_count);
-  const auto direct_planes =
-      static_cast<int>(std::ssize(features) - std::ranges::count_if(features, is_logarithmic));
-  const ChannelTiles whole(job.crop_shape, job.crop_shape);
+  const ChannelTiles whole(job.recipe, job.crop_shape, job.crop_shape);
+  const int direct_planes = std::popcount(whole.direct_planes);
   const std::int64_t bytes = (1 + direct_planes) * whole.shared_bytes() + whole.shared_elements();
   if (job.recipe.needs_extremes() || bytes > allow_shared_memory(context, warp_channels)) {
     both.run_in_two_steps(context.memory);
     return;
   }
   const dim3 threads(kWarp, std::min(kMostThreads / kWarp, whole.tile.rows / kQuad));
-  warp_channels<<<job.crop_count, threads, bytes, context.stream>>>(both, whole, direct_planes);
+  warp_channels<<<job.crop_count, threads, bytes, context.stream>>>(both, whole);
   check(cudaGetLastError());
 }
 
