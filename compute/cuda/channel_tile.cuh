@@ -338,22 +338,28 @@ class TileWork {
       return plane_in(results, crop, (first_output_ + i) * planes + plane);
     };
     const Point p{corner_.row + cell.row, corner_.col + cell.col};
-    if (kRows == 1 && job_.view_count == 1 && job_.views[0] == 0) {
-      write_cell(p, values, crop, 0, target_of(0));  // The usual case skips the loop.
-      return;
-    }
+    // Each kind of cell finds its targets in the way that spills the fewest of its registers.
+    if constexpr (kRows == kQuad) {
+      T* target = target_of(0);
 #pragma unroll 1
-    for (int i = 0; i < job_.view_count; ++i) {
-      const int view = job_.views[i];
-      if constexpr (kRows == kQuad) {
+      for (int i = 0; i < job_.view_count; ++i, target = plane_in(target, crop, planes)) {
+        const int view = job_.views[i];
         if (transposes(view)) {
           const auto turned =
               cell_of<T>([&](int row, int col) { return values.rows[col].at[row]; });
-          write_cell({p.col, p.row}, turned, crop.transposed(), view, target_of(i));
-          continue;
+          write_cell({p.col, p.row}, turned, crop.transposed(), view, target);
+        } else {
+          write_cell(p, values, crop, view, target);
         }
       }
-      write_cell(p, values, crop, view, target_of(i));
+    } else if (job_.view_count == 1 && job_.views[0] == 0) {
+      write_cell(p, values, crop, 0, target_of(0));  // The usual case skips the loop.
+    } else {
+#pragma unroll 1
+      for (int i = 0; i < job_.view_count; ++i) {
+        const int view = job_.views[i];
+        write_cell(p, values, crop, view, target_of(i));
+      }
     }
   }
 
