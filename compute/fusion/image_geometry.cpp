@@ -33,6 +33,7 @@ struct PatchTracer {
       placed += span.first;
       corner += counts_stored[axis] ? static_cast<int>(std::floor(span.first * map.step + 1e-6))
                                     : span.first;
+      if (span.first != 0) trace.low_ends[axis].leave_block();
       map = map.sampled(span.first, 1);
     };
     crop(kRowAxis, {start.row, part.rows}, {-place.held.rows.first, whole.rows}, trace.placed.row,
@@ -65,6 +66,11 @@ AxisMaps in_view(AxisMaps maps, Shape shape, int view) {
   return maps;
 }
 
+/// Returns the waterfall's axis that lies along `axis` of a view.
+int unturned_axis(int axis, int view) {
+  return transposes(view) ? kRowAxis + kColAxis - axis : axis;
+}
+
 }  // namespace
 
 bool ImageGeometry::turned() const {
@@ -80,8 +86,23 @@ void ImageGeometry::fill_canvas(Shape shape) {
 void ImageGeometry::shift_footprints(int axis, double by) {
   for (ImageTrace& trace : traces_.editable()) {
     const int view = trace.origin.view;
-    const int unturned = transposes(view) ? kRowAxis + kColAxis - axis : axis;
-    trace.footprints[unturned].offset += by * in_view(trace.axis_maps, {}, view)[axis].step;
+    trace.footprints[unturned_axis(axis, view)].offset +=
+        by * in_view(trace.axis_maps, {}, view)[axis].step;
+  }
+}
+
+void ImageGeometry::note_remainder(int axis, int samples) {
+  if (samples == 0) return;
+  for (ImageTrace& trace : traces_.editable()) {
+    const int view = trace.origin.view;
+    const double step = in_view(trace.axis_maps, {}, view)[axis].step;
+    if (step > 0) continue;
+    LowEnd& low_end = trace.low_ends[unturned_axis(axis, view)];
+    if (samples > 0) {
+      low_end.leave_block(samples * -step);
+    } else {
+      low_end.shortfall += samples * step;
+    }
   }
 }
 

@@ -56,6 +56,9 @@ class ImageGeometry {
   void fill_canvas(Shape shape);
   /// Records that the samples now stand for what lies `by` samples further along an axis.
   void shift_footprints(int axis, double by);
+  /// Records, before resampling, that it will leave out this many samples at the end of an axis. A
+  /// negative count is what the last block lacks.
+  void note_remainder(int axis, int samples);
 
  private:
   // The pixels must change in step with these, so only PipelineBatch may call them.

@@ -23,6 +23,16 @@ struct AxisFootprint {
   Range bounds{-INFINITY, INFINITY};
 };
 
+/// Resampling starts where a view does, so after a reversing one its remainder lies at the low end
+/// of the waterfall's axis. Both fields count the waterfall's samples.
+struct LowEnd {
+  double beyond_corner = 0;  ///< From `origin.corner` to the lowest sample that was kept.
+  double shortfall = 0;      ///< How much shorter the lowest block is than the others.
+
+  /// Moves the low end past the lowest block, and `further` than the corner moves.
+  void leave_block(double further = 0) { beyond_corner += further - std::exchange(shortfall, 0); }
+};
+
 struct ImageTrace {
   ImageWindow origin;  ///< `origin.image` indexes the waterfalls that the batch began with.
   Point placed;        ///< The corner on the canvas. It differs from `origin` only after resizing.
@@ -30,6 +40,8 @@ struct ImageTrace {
   int patch_row = 0;   ///< Which row of a tile's patches it comes from.
   AxisMaps axis_maps;  ///< The maps before the view is applied.
   std::array<AxisFootprint, 3> footprints;
+  /// Kept apart from `origin`, since that keys the random draws.
+  std::array<LowEnd, 3> low_ends;
   /// For each axis, whether a stage has shifted this patch's samples within the patch. Patches that
   /// lie side by side then no longer continue each other, and cannot share an axis in MHz or UTC.
   std::array<bool, 3> shifted_alone{};

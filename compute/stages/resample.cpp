@@ -40,9 +40,17 @@ void resample(PipelineBatch& batch, const Job& job, Shape shape, Shape largest, 
       factor);
 }
 
-/// Runs a job that keeps one sample in every `factor`.
+/// Records how blocks that start every `factor` samples, and use `used` of them, end on each axis.
+void note_remainders(PipelineBatch& batch, Shape factor, Shape used) {
+  const Shape shape = batch.shape();
+  batch.geometry.note_remainder(kRowAxis, (shape.rows - 1) % factor.rows + 1 - used.rows);
+  batch.geometry.note_remainder(kColAxis, (shape.cols - 1) % factor.cols + 1 - used.cols);
+}
+
+/// Runs a job that keeps one sample in every `factor`, with the labels of `used` samples.
 template <class Job>
-void thin_out(PipelineBatch& batch, const Job& job, Shape factor) {
+void thin_out(PipelineBatch& batch, const Job& job, Shape factor, Shape used) {
+  note_remainders(batch, factor, used);
   resample(batch, job, divided(batch.shape(), factor), divided(batch.geometry.largest, factor),
            {0, 1.0 * factor.rows}, {0, 1.0 * factor.cols}, factor);
 }
@@ -54,6 +62,7 @@ Stride centred(double ratio) {
 void reduce_blocks(PipelineBatch& batch, Shape factor, bool maximum) {
   const Shape shape = batch.shape();
   const Shape block{std::min(factor.rows, shape.rows), std::min(factor.cols, shape.cols)};
+  note_remainders(batch, factor, block);
   resample(batch, BlockJob{.block = block, .maximum = maximum}, divided(shape, factor),
            divided(batch.geometry.largest, factor), centred(block.rows), centred(block.cols),
            factor);
@@ -89,7 +98,8 @@ void halve(PipelineBatch& batch, Shape factor, int taps) {
     return;
   }
   const auto along = [taps](int stride) { return binomial(stride == 2 ? taps : 1, stride); };
-  thin_out(batch, FilterJob{.rows = along(factor.rows), .cols = along(factor.cols)}, factor);
+  thin_out(batch, FilterJob{.rows = along(factor.rows), .cols = along(factor.cols)}, factor,
+           factor);
   // A new sample lies on the first of two old ones, and takes the labels of both.
   if (factor.rows == 2) batch.geometry.shift_footprints(kRowAxis, 0.25);
   if (factor.cols == 2) batch.geometry.shift_footprints(kColAxis, 0.25);
@@ -101,7 +111,7 @@ int taps_of(const Stage& stage) {
 
 void apply_decimate(const Stage& stage, PipelineBatch& batch) {
   const Shape factor = shape_in(stage, "factor");
-  if (factor.samples() > 1) thin_out(batch, RescaleJob{.factor = factor}, factor);
+  if (factor.samples() > 1) thin_out(batch, RescaleJob{.factor = factor}, factor, {1, 1});
 }
 
 void apply_block_mean(const Stage& stage, PipelineBatch& batch) {

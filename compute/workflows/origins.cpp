@@ -11,8 +11,10 @@ std::optional<int> stored_corner(const PipelineBatch& batch, const ImageTrace& t
   const AxisMap& axis_map = trace.axis_maps[axis];
   if (!axis_map.is_defined() || batch.state.axes[axis].domain != AxisMeaning::Domain::stored)
     return std::nullopt;
-  if (!batch.state.deformed)
-    return axis == kRowAxis ? trace.origin.corner.row : trace.origin.corner.col;
+  if (!batch.state.deformed) {
+    return (axis == kRowAxis ? trace.origin.corner.row : trace.origin.corner.col) +
+           static_cast<int>(std::lround(trace.low_ends[axis].beyond_corner));
+  }
   const double lowest = std::min(axis_map.at(0), axis_map.at(length - 1));
   return static_cast<int>(std::clamp(std::floor(lowest + 0.5), 0.0, stored_length - 1.0));
 }

@@ -135,6 +135,43 @@ def test_after_a_decimation_every_sample_takes_the_nearest_that_was_kept(factor,
     np.testing.assert_array_equal(np.abs(back - channel[:, None]), np.tile(nearest, length))
 
 
+def random_resampling(rng):
+    stages = []
+    for name in "abcde":
+        factor, size = rng.integers(1, 5, 2).tolist(), rng.integers(2, 10, 2).tolist()
+        choices = [
+            f"augment: {{name: {name}, views: [{rng.integers(4)}]}}",
+            f"decimate: {{name: {name}, factor: {factor}}}",
+            f"block_max: {{name: {name}, factor: {factor}}}",
+            f"patches: {{name: {name}, size: {size}, small: shrink}}",
+        ]
+        stages.append(rng.choice(choices, p=[0.4, 0.2, 0.2, 0.2]))
+    return ", ".join(stages)
+
+
+@pytest.mark.parametrize(("axis", "key"), [(0, "channel"), (1, "time")])
+def test_an_origin_has_the_lowest_sample_after_any_views_and_resampling(axis, key):
+    rng = np.random.default_rng(axis)
+    for _ in range(200):
+        stages = random_resampling(rng)
+        # The greatest value of a block is then that of its lowest index.
+        descending = -np.indices(rng.integers(20, 41, 2), np.float32)[axis]
+        out = pipeline_of(stages)(descending)
+        np.testing.assert_array_equal(out.origin[key], -out.images.max(axis=(1, 2)), stages)
+
+
+@pytest.mark.parametrize(
+    ("stages", "channels"),
+    [
+        ("downsize, patches: {size: 2}", [5, 1, 0]),
+        ("patches: {size: 4, edge: zero}", [5, 1, -3]),
+    ],
+)
+def test_a_reversed_image_s_remainder_lies_at_its_lowest_channels(stages, channels):
+    out = pipeline_of(f"augment: {{views: [1]}}, {stages}")(noise((9, 4)))
+    assert out.origin["channel"].tolist() == channels
+
+
 @pytest.mark.parametrize("step", ["translate: {shift: [-10, 0]}", "flip: {axes: [0]}"])
 def test_an_origin_has_the_lowest_channel_after_a_deformation(step):
     data = np.tile(np.arange(64, dtype=np.float32)[:, None], 32)
