@@ -49,7 +49,8 @@ __device__ __forceinline__ Quad<float> direct_features(Feature feature, const Sa
   return feature == Feature::phase ? make(Feature::phase) : make(feature);
 }
 
-/// Returns the start of a plane among real ones. Planes::plane is too slow to call for every quad.
+/// Returns the start of plane `index`, where each sample is one `T` (not a complex pair).
+/// Planes::plane is more general, but too slow to call for every quad.
 template <class T>
 __device__ __forceinline__ T* plane_in(T* planes, Shape shape, int index) {
   return planes + std::int64_t{index} * (shape.rows * shape.cols);
@@ -222,7 +223,7 @@ class TileWork {
       visit(i < cols ? Point{-1, i} : Point{i - cols, -1});
   }
 
-  /// Asks for the cell that this thread takes next.
+  /// Prefetches the cell that this thread reads next.
   __device__ __forceinline__ void prefetch_below(const ImageReader& reader, Point cell) const {
     cell.row += static_cast<int>(blockDim.y);
     // A warp's threads must ask for samples a quad apart, or they would miss most of a spread quad.

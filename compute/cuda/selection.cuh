@@ -24,8 +24,8 @@ struct Search {
 struct DigitHistogram {
   /// Each thread looks after one quad of bins.
   Quad<std::uint32_t> quads[kSelectingThreads];
-  /// Takes the keys that belong in no bin, since counting them is quicker than branching round
-  /// them.
+  /// Counts the keys that belong in no bin, which is quicker than a branch that skips them. It is
+  /// indexed as bin kDigitBins, so it must directly follow `quads`.
   std::uint32_t spare_bin;
   static_assert(kSelectingThreads * kQuad == kDigitBins);
 
@@ -43,7 +43,7 @@ struct DigitHistogram {
 #pragma unroll
     for (int i = 0; i < kQuad; ++i)
       bins[i] = (__float_as_uint(keys.at[i]) >> shift) - (prefix << bits_of(digit));
-    // Very few keys match two digits.
+    // By the last digit very few keys still match the prefix, so most quads can be skipped.
     if (digit == kDigits - 1 && min(min(bins[0], bins[1]), min(bins[2], bins[3])) >= end) return;
 #pragma unroll
     for (const std::uint32_t bin : bins) atomicAdd(&(*this)[bin < end ? bin : kDigitBins], 1);

@@ -56,8 +56,8 @@ class ImageGeometry {
   void fill_canvas(Shape shape);
   /// Records that the samples now stand for what lies `by` samples further along an axis.
   void shift_footprints(int axis, double by);
-  /// Records, before resampling, that it will leave out this many samples at the end of an axis. A
-  /// negative count is what the last block lacks.
+  /// Call before resampling. A positive `samples` is how many it will drop at the end of the axis;
+  /// a negative one is how many its last block is short of a full block.
   void note_remainder(int axis, int samples);
 
  private:

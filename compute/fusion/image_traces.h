@@ -23,13 +23,15 @@ struct AxisFootprint {
   Range bounds{-INFINITY, INFINITY};
 };
 
-/// Resampling starts where a view does, so after a reversing one its remainder lies at the low end
-/// of the waterfall's axis. Both fields count the waterfall's samples.
+/// Corrects `origin.corner` along an axis that a view reversed before resampling. Resampling cuts
+/// the view into blocks from its start, so samples that are left over, or a short last block, lie
+/// at the waterfall's lowest indices. Both fields count the waterfall's samples.
 struct LowEnd {
   double beyond_corner = 0;  ///< From `origin.corner` to the lowest sample that was kept.
   double shortfall = 0;      ///< How much shorter the lowest block is than the others.
 
-  /// Moves the low end past the lowest block, and `further` than the corner moves.
+  /// Records that the image loses its lowest block, to a crop or to resampling. `further` is how
+  /// many samples it loses that `origin.corner` does not account for.
   void leave_block(double further = 0) { beyond_corner += further - std::exchange(shortfall, 0); }
 };
 
@@ -40,7 +42,7 @@ struct ImageTrace {
   int patch_row = 0;   ///< Which row of a tile's patches it comes from.
   AxisMaps axis_maps;  ///< The maps before the view is applied.
   std::array<AxisFootprint, 3> footprints;
-  /// Kept apart from `origin`, since that keys the random draws.
+  /// Not added into `origin`, because `origin` seeds the random draws, which must not change.
   std::array<LowEnd, 3> low_ends;
   /// For each axis, whether a stage has shifted this patch's samples within the patch. Patches that
   /// lie side by side then no longer continue each other, and cannot share an axis in MHz or UTC.

@@ -40,7 +40,8 @@ void resample(PipelineBatch& batch, const Job& job, Shape shape, Shape largest, 
       factor);
 }
 
-/// Records how blocks that start every `factor` samples, and use `used` of them, end on each axis.
+/// Records how many samples the last block of each axis has to spare, or lacks. A block starts
+/// every `factor` samples, and takes the labels of its first `used`.
 void note_remainders(PipelineBatch& batch, Shape factor, Shape used) {
   const Shape shape = batch.shape();
   batch.geometry.note_remainder(kRowAxis, (shape.rows - 1) % factor.rows + 1 - used.rows);
@@ -173,7 +174,8 @@ Reach reach_of_blocks(const Stage& stage, const PipelineBatch& /*batch*/) {
   return {.rows = {.multiple = factor.rows}, .cols = {.multiple = factor.cols}};
 }
 
-/// A prediction goes back to the nearest samples, and some of those lie in the tile before.
+/// Each sample takes the prediction of the nearest kept sample, which at a tile's edge may lie in
+/// the neighbouring tile. So tiles need a margin of half a block.
 Reach reach_of_decimate(const Stage& stage, const PipelineBatch& /*batch*/) {
   const Shape factor = shape_in(stage, "factor");
   return {.rows = {factor.rows / 2, factor.rows}, .cols = {factor.cols / 2, factor.cols}};
