@@ -35,6 +35,13 @@ struct ChannelTiles {
   std::int64_t shared_bytes() const { return shared_elements() * sizeof(float); }
 };
 
+/// Calls `visit(plane)` for each plane that has a bit in `planes`, in order.
+template <class Visit>
+__device__ __forceinline__ void for_each_plane(unsigned planes, Visit visit) {
+#pragma unroll 1
+  for (; planes != 0; planes &= planes - 1) visit(__ffs(planes) - 1);
+}
+
 __device__ __forceinline__ Quad<float> direct_features(Feature feature, const SampleQuad& quad,
                                                        const lanes::Polar<float>* samples,
                                                        Scaling scaling) {
@@ -317,9 +324,7 @@ class TileWork {
     write_bytes(job_.target.masks,
                 [&](std::uint32_t masks) { return apart ? labels_in(masks) : masks; });
     if (apart) write_bytes(job_.valid, [](std::uint32_t masks) { return validities_in(masks); });
-#pragma unroll 1
-    for (unsigned planes = direct_planes_; planes != 0; planes &= planes - 1) {
-      const int plane = __ffs(planes) - 1;
+    for_each_plane(direct_planes_, [&](int plane) {
       const Feature feature = job_.recipe.features[plane];
       Cell<float> values;
 #pragma unroll
@@ -327,7 +332,7 @@ class TileWork {
         values.rows[row] = direct_features(feature, quads[row], samples + row * kQuad,
                                            job_.standardization.planes[plane]);
       write_views(cell, values, job_.target.values, job_.recipe.feature_count, plane);
-    }
+    });
   }
 
   /// Writes a cell to one plane of each view. Each image in `results` has `planes` planes.

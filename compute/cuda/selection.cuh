@@ -22,18 +22,17 @@ struct Search {
 };
 
 struct DigitHistogram {
-  /// Each thread looks after one quad of bins.
-  Quad<std::uint32_t> quads[kSelectingThreads];
-  /// Counts the keys that belong in no bin, which is quicker than a branch that skips them. It is
-  /// indexed as bin kDigitBins, so it must directly follow `quads`.
-  std::uint32_t spare_bin;
-  static_assert(kSelectingThreads * kQuad == kDigitBins);
+  /// The extra element counts the keys that belong in no bin, which is quicker than skipping them.
+  alignas(Quad<std::uint32_t>) std::uint32_t counts[kDigitBins + 1];
 
   __device__ static int bits_of(int digit) { return digit == 0 ? 11 : 10; }
-  __device__ std::uint32_t& operator[](unsigned bin) {
-    return reinterpret_cast<std::uint32_t*>(this)[bin];
+
+  /// Each thread looks after one quad of bins.
+  __device__ Quad<std::uint32_t>& thread_quad() {
+    static_assert(kSelectingThreads * kQuad == kDigitBins);
+    return reinterpret_cast<Quad<std::uint32_t>*>(counts)[thread_in_block()];
   }
-  __device__ void clear() { quads[thread_in_block()] = {}; }
+  __device__ void clear() { thread_quad() = {}; }
 
   /// Keys that are left out have the sign bit set, and match no prefix.
   __device__ __forceinline__ void tally(const Quad<float>& keys, int digit, std::uint32_t prefix) {
@@ -46,7 +45,7 @@ struct DigitHistogram {
     // By the last digit very few keys still match the prefix, so most quads can be skipped.
     if (digit == kDigits - 1 && min(min(bins[0], bins[1]), min(bins[2], bins[3])) >= end) return;
 #pragma unroll
-    for (const std::uint32_t bin : bins) atomicAdd(&(*this)[bin < end ? bin : kDigitBins], 1);
+    for (const std::uint32_t bin : bins) atomicAdd(&counts[bin < end ? bin : kDigitBins], 1);
   }
 
   /// Settles one more digit, and clears the histogram. With no keys the answer is 0. The block must
@@ -57,9 +56,9 @@ struct DigitHistogram {
     const int thread = thread_in_block();
     const int lane = thread % kWarp;
     const Search before = digit == 0 ? Search{} : search;
-    const Quad<std::uint32_t> counts = quads[thread];
+    const Quad<std::uint32_t> quad = thread_quad();
     clear();
-    const std::uint32_t own = counts.at[0] + counts.at[1] + counts.at[2] + counts.at[3];
+    const std::uint32_t own = quad.at[0] + quad.at[1] + quad.at[2] + quad.at[3];
     const std::uint32_t in_warp = running_sum(own, lane);
     if (lane == kWarp - 1) warp_totals[thread / kWarp] = in_warp;
     __syncthreads();
@@ -75,8 +74,8 @@ struct DigitHistogram {
     }
     const std::uint32_t rank = digit == 0 ? quantile.rank(total, upper) : before.rank;
 #pragma unroll
-    for (int i = 0; i < kQuad; below += counts.at[i++]) {
-      if (rank - below < counts.at[i])
+    for (int i = 0; i < kQuad; below += quad.at[i++]) {
+      if (rank - below < quad.at[i])
         search = {before.prefix << bits_of(digit) | (thread * kQuad + i), rank - below};
     }
   }
@@ -99,7 +98,7 @@ struct GroupHistogram {
 
   __device__ void add(DigitHistogram& own) {
     for (int bin = thread_in_block(); bin < kDigitBins; bin += kSelectingThreads) {
-      if (own[bin] > 0) atomicAdd(&sums[bin], own[bin]);
+      if (own.counts[bin] > 0) atomicAdd(&sums.counts[bin], own.counts[bin]);
     }
   }
 
@@ -113,8 +112,8 @@ struct GroupHistogram {
       }
     }
     __syncthreads();
-    const uint4 all = __ldcg(reinterpret_cast<const uint4*>(&sums.quads[thread_in_block()]));
-    own.quads[thread_in_block()] = {{all.x, all.y, all.z, all.w}};
+    const uint4 all = __ldcg(reinterpret_cast<const uint4*>(&sums.thread_quad()));
+    own.thread_quad() = {{all.x, all.y, all.z, all.w}};
   }
 };
 

@@ -40,13 +40,11 @@ struct HeldCrop {
     const int at = cell.row * pitch + cell.col;
     *reinterpret_cast<std::uint32_t*>(masks + at) = quad.masks;
     float* target = logs + at;
-#pragma unroll 1
-    for (unsigned planes = direct_planes; planes != 0; planes &= planes - 1) {
-      const int plane = __ffs(planes) - 1;
+    for_each_plane(direct_planes, [&](int plane) {
       const Feature feature = job.recipe.features[plane];
       *reinterpret_cast<Quad<float>*>(target += elements) =
           direct_features(feature, quad, samples, job.standardization.planes[plane]);
-    }
+    });
   }
 };
 
