@@ -344,7 +344,8 @@ class TileWork {
       return plane_in(results, crop, (first_output_ + i) * planes + plane);
     };
     const Point p{corner_.row + cell.row, corner_.col + cell.col};
-    // Each kind of cell finds its targets in the way that spills the fewest of its registers.
+    // Transposing cells are faster if they step from target to target, and the others if they
+    // index.
     if constexpr (kRows == kQuad) {
       T* target = target_of(0);
 #pragma unroll 1
