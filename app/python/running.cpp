@@ -13,7 +13,7 @@
 #include "dataset/prediction_stitcher.h"
 #include "engine/plan.h"
 #include "stages/roles.h"
-#include "workflows/origins.h"
+#include "workflows/image_locator.h"
 
 namespace rfiscope::python {
 namespace {
@@ -187,8 +187,10 @@ PyObject* run(PyObject* arguments) {
     const auto deliver = [&](PipelineBatch& batch) {
       int number = results.count();
       results.add(batch);
-      for (const ImageTrace& trace : batch.geometry.traces()) {
-        const Point corner = corner_of(batch, trace, waterfall);
+      const ImageLocator locator(batch, waterfall);
+      const Shape image = batch.shape();
+      batch.geometry.for_each_trace([&](const ImageTrace& trace) {
+        const Point corner = locator.corner_of(trace);
         static_cast<OriginRecord*>(origin.buf)[number] = {first + trace.origin.image,
                                                           corner.row,
                                                           corner.col,
@@ -196,10 +198,10 @@ PyObject* run(PyObject* arguments) {
                                                           trace.copy,
                                                           data.length(3),
                                                           number,
-                                                          batch.shape(),
-                                                          placing_of(batch, trace, {}, waterfall)};
+                                                          image,
+                                                          locator.placing_of(trace)};
         ++number;
-      }
+      });
     };
     const Call call{lease.backend(),   pipeline, batch_of(lease.backend(), data, labels),
                     labels != nullptr, key,      pols};

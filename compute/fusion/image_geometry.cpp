@@ -13,7 +13,7 @@ struct PatchTracer {
   /// For each axis, whether an origin counts the file's samples rather than the image's.
   std::array<bool, 3> counts_stored{};
 
-  ImageTrace operator()(ImageTrace trace, int patch) const {
+  void operator()(ImageTrace& trace, int patch) const {
     if (is_tile) trace.patch_row = patch / static_cast<int>(grid.cols.size());
     // The trace is of the image before its view. A tile has no view.
     const int view = trace.origin.view;
@@ -40,7 +40,6 @@ struct PatchTracer {
          trace.origin.corner.row);
     crop(kColAxis, {start.col, part.cols}, {-place.held.cols.first, whole.cols}, trace.placed.col,
          trace.origin.corner.col);
-    return trace;
   }
 };
 
@@ -127,10 +126,8 @@ void ImageGeometry::cut(const PatchGrid& grid, Shape whole, const PipelineState&
 
 /// Lists the first `made` of each image's `copies`.
 void ImageGeometry::multiply(int copies, int made) {
-  traces_.multiply(made, [copies](ImageTrace trace, int copy) {
-    trace.copy = trace.copy * copies + copy;
-    return trace;
-  });
+  traces_.multiply(
+      made, [copies](ImageTrace& trace, int copy) { trace.copy = trace.copy * copies + copy; });
 }
 
 void ImageGeometry::keep(std::span<const int> images) {

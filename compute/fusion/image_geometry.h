@@ -50,6 +50,7 @@ class ImageGeometry {
     return std::views::iota(0, traces_.size()) |
            std::views::transform([this](int image) { return traces_[image]; });
   }
+  void for_each_trace(const TraceVisitor& visit) const { traces_.for_each(visit); }
   /// Whether a view has transposed any of the images.
   bool turned() const;
   /// Shrinks the canvas to the batch's only image, whose shape is `shape`.

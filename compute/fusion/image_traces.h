@@ -54,9 +54,14 @@ struct ImageTrace {
   }
 };
 
+using TraceVisitor = std::function<void(const ImageTrace&)>;
+
 /// Computes each trace on demand where it can, since listing them all would keep the GPU waiting.
 class ImageTraces {
  public:
+  /// Turns a copy of a parent's trace into that of its child `index`.
+  using MakeChild = std::function<void(ImageTrace& trace, int index)>;
+
   explicit ImageTraces(int waterfalls = 0) : size_(waterfalls) {}
   explicit ImageTraces(std::vector<ImageTrace> listed)
       : size_(static_cast<int>(listed.size())), listed_(std::move(listed)) {}
@@ -64,8 +69,25 @@ class ImageTraces {
   int size() const { return size_; }
 
   ImageTrace operator[](int image) const {
-    if (derive_) return derive_(image);
-    return listed_.empty() ? ImageTrace{.origin = {.image = image}} : listed_[image];
+    if (!parents_) return listed_.empty() ? ImageTrace{.origin = {.image = image}} : listed_[image];
+    ImageTrace trace = (*parents_)[image / children_];
+    make_child_(trace, image % children_);
+    return trace;
+  }
+
+  /// Visits the traces in order. It is faster than indexing, since it computes each parent once.
+  void for_each(const TraceVisitor& visit) const {
+    if (!parents_) {
+      for (int image = 0; image < size_; ++image) visit((*this)[image]);
+      return;
+    }
+    parents_->for_each([&](const ImageTrace& parent) {
+      for (int index = 0; index < children_; ++index) {
+        ImageTrace trace = parent;
+        make_child_(trace, index);
+        visit(trace);
+      }
+    });
   }
 
   std::vector<ImageTrace> list(int first, int images) const {
@@ -80,31 +102,30 @@ class ImageTraces {
     return listed_;
   }
 
-  /// Replaces each image by `children` images, whose traces are `make_child(parent, index)`. The
-  /// function is kept, so it must own what it uses.
-  template <class Make>
-  void multiply(std::size_t children, const Make& make_child) {
+  /// Replaces each image by `children` images. `make_child` is kept, so it must own what it uses.
+  void multiply(std::size_t children, MakeChild make_child) {
     require_few_images(size_, children);
-    const auto each = static_cast<int>(children);
-    const auto parents = std::make_shared<const ImageTraces>(std::exchange(*this, ImageTraces()));
-    size_ = parents->size_ * each;
-    derive_ = [=](int image) { return make_child((*parents)[image / each], image % each); };
+    parents_ = std::make_shared<const ImageTraces>(std::exchange(*this, ImageTraces()));
+    children_ = static_cast<int>(children);
+    size_ = parents_->size_ * children_;
+    make_child_ = std::move(make_child);
   }
 
   /// Replaces each image by these views of it.
   void turn(std::span<const int> views) {
     multiply(views.size(),
-             [kept = std::vector(views.begin(), views.end())](ImageTrace trace, int index) {
+             [kept = std::vector(views.begin(), views.end())](ImageTrace& trace, int index) {
                trace.origin = trace.origin.turned(kept[index]);
-               return trace;
              });
   }
 
  private:
-  // With neither a list nor a function, the images are the waterfalls themselves.
+  // With neither a list nor parents, the images are the waterfalls themselves.
   int size_;
   std::vector<ImageTrace> listed_;
-  std::function<ImageTrace(int image)> derive_;
+  std::shared_ptr<const ImageTraces> parents_;
+  int children_ = 0;  ///< Of each parent.
+  MakeChild make_child_;
 };
 
 }  // namespace rfiscope

@@ -1,7 +1,7 @@
 #include "workflows/inference.h"
 
 #include "stages/roles.h"
-#include "workflows/origins.h"
+#include "workflows/image_locator.h"
 
 namespace rfiscope {
 
@@ -78,7 +78,7 @@ void Inference::require_usable(float prediction) const {
 void Inference::stitch(std::optional<PredictionStitcher>& stitcher, std::span<const float> values,
                        const PipelineBatch& images, const ImageTrace& trace) const {
   if (!stitcher) stitcher.emplace(place_.held.shape());
-  stitcher->add(values, images.shape(), placing_of(images, trace, {}, place_.whole),
+  stitcher->add(values, images.shape(), ImageLocator(images, place_.whole).placing_of(trace),
                 trace.origin.view,
                 {-place_.held.rows.first, -place_.held.cols.first, {0, INT32_MAX}});
 }
