@@ -25,12 +25,6 @@
 namespace rfiscope::test {
 namespace {
 
-constexpr int kPatienceMs = 120'000;
-
-void wait_for(const std::function<bool()>& done, const char* what) {
-  if (!QTest::qWaitFor(done, kPatienceMs)) throw Error("Gave up waiting for {}.", what);
-}
-
 void retype(QWidget& box, const QString& text) {
   QTest::keyClick(&box, Qt::Key_A, Qt::ControlModifier);
   QTest::keyClicks(&box, text);
@@ -350,6 +344,12 @@ QString Scratch::simulate(const QString& name, const Simulation& simulation) con
   write_simulation(simulation, path(name).toStdString(), std::nullopt, IfExists::keep,
                    ignore_progress);
   return path(name);
+}
+
+void wait_for(const std::function<bool()>& done, const char* what) {
+  // It gives up shortly before Qt Test would, whose limit CTest raises under compute-sanitizer.
+  const int limit_ms = qEnvironmentVariable("QTEST_FUNCTION_TIMEOUT", "300000").toInt();
+  if (!QTest::qWaitFor(done, limit_ms / 10 * 8)) throw Error("Gave up waiting for {}.", what);
 }
 
 void give_focus(QWidget& widget) {

@@ -109,6 +109,9 @@ class Scratch {
   QTemporaryDir directory_;
 };
 
+/// Processes events until `done`. If that never happens, it throws an Error that names `what`.
+void wait_for(const std::function<bool()>& done, const char* what);
+
 /// Activates the widget's window too, since the tests' display has no window manager to do it.
 void give_focus(QWidget& widget);
 

@@ -14,11 +14,9 @@ namespace rfiscope::test::network_test {
 namespace {
 
 constexpr Simulation kLoud{.antennas = 2, .channels = 64, .times = 160, .strengths = {5, 100}};
-constexpr int kPatienceMs = 300'000;
 
 void wait_for_networks(Driver& driver) {
-  if (!QTest::qWaitFor([&] { return !driver.window().network_jobs().busy(); }, kPatienceMs))
-    throw Error("The network's job did not end.");
+  wait_for([&] { return !driver.window().network_jobs().busy(); }, "the network's job");
   driver.wait_until_idle();
 }
 
@@ -147,7 +145,7 @@ class NetworkTest : public QObject {
     Driver driver;
     driver.click("Train");
     const auto& plot = driver.control<gui::TrainingPlot>("training curve");
-    QTRY_VERIFY_WITH_TIMEOUT(plot.points() > 0, kPatienceMs);
+    wait_for([&] { return plot.points() > 0; }, "the training curve");
     QCOMPARE(driver.control<QPushButton>("start training").text(), "Cancel");
     driver.click("start training");
     wait_for_networks(driver);

@@ -32,6 +32,15 @@ bool cuda_should_work() {
 #endif
 }
 
+/// Removes the variables with which compute-sanitizer injects itself. A child that inherited them
+/// would wait for the sanitizer forever when it starts CUDA. Call this once CUDA has started here.
+void keep_sanitizer_from_children() {
+  for (const QString& variable : QProcess::systemEnvironment()) {
+    if (variable.contains("INJECTION") || variable.contains("InjectionTarget"))
+      qunsetenv(qPrintable(variable.section('=', 0, 0)));
+  }
+}
+
 bool has_pytorch() {
   return QProcess::execute(qEnvironmentVariable("RFISCOPE_PYTHON", "python3"),
                            {"-c", "import importlib.util as u; exit(not u.find_spec('torch'))"}) ==
@@ -66,6 +75,7 @@ int run_suites(QStringList arguments) {
     fmt::print("{}: {}\n", failed ? "Failed" : "Skipped", problem.what());
     return failed ? 1 : kSkipped;
   }
+  keep_sanitizer_from_children();
   const bool named = arguments.size() > 1 && !arguments[1].startsWith('-');
   const QString only = named ? arguments.takeAt(1) : QString();
   if (named && !suites().contains(only)) {
