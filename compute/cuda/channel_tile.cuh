@@ -344,8 +344,7 @@ class TileWork {
       return plane_in(results, crop, (first_output_ + i) * planes + plane);
     };
     const Point p{corner_.row + cell.row, corner_.col + cell.col};
-    // Transposing cells are faster if they step from target to target, and the others if they
-    // index.
+    // Transposing cells are faster with a pointer that steps, and the others with an index.
     if constexpr (kRows == kQuad) {
       T* target = target_of(0);
 #pragma unroll 1
