@@ -24,12 +24,12 @@ Origin origin_of(const WaterfallGroup& group, int pol, const PipelineBatch& batc
   const bool keeps_channels = locator.keeps_axis(trace, kRowAxis);
   const bool keeps_times = locator.keeps_axis(trace, kColAxis);
   // The corner's indices refer to the file that holds it, whatever was selected or joined.
+  const int time = keeps_times ? corner.col : 0;
   auto segment = group.segments.begin();
   int earlier_times = 0;
-  for (; keeps_times && segment + 1 != group.segments.end() &&
-         corner.col >= earlier_times + segment->times.count;
-       ++segment) {
+  while (segment + 1 != group.segments.end() && time >= earlier_times + segment->times.count) {
     earlier_times += segment->times.count;
+    ++segment;
   }
   const Point first_sample{group.channels.first, segment->times.first - earlier_times};
   Origin origin{.file = segment->file,
