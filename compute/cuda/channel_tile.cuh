@@ -344,7 +344,8 @@ class TileWork {
       return plane_in(results, crop, (first_output_ + i) * planes + plane);
     };
     const Point p{corner_.row + cell.row, corner_.col + cell.col};
-    // Transposing cells are faster with a pointer that steps, and the others with an index.
+    // There are two loops over the views for speed. Transposing cells run faster if a pointer steps
+    // from one view's plane to the next; the others, if each plane's address is computed afresh.
     if constexpr (kRows == kQuad) {
       T* target = target_of(0);
 #pragma unroll 1

@@ -50,6 +50,7 @@ class ImageGeometry {
     return std::views::iota(0, traces_.size()) |
            std::views::transform([this](int image) { return traces_[image]; });
   }
+  /// Visits each image's trace in order, faster than a loop over `traces()`.
   void for_each_trace(const TraceVisitor& visit) const { traces_.for_each(visit); }
   /// Whether a view has transposed any of the images.
   bool turned() const;

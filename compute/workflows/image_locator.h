@@ -9,7 +9,8 @@
 
 namespace rfiscope {
 
-/// Its functions are inline, since the host must keep up with a GPU that makes an image in 80 ns.
+/// Turns the traces of a batch's images into channel and time indices. Its functions are inline for
+/// speed: Python calls them for every image, and a GPU makes a small image in under 100 ns.
 class ImageLocator {
  public:
   ImageLocator(const PipelineBatch& batch, Shape waterfall)
@@ -31,6 +32,7 @@ class ImageLocator {
     const auto along = [&](int axis, int corner, int length, int stored_length) {
       if (!keeps_axis(trace, axis)) return corner;
       if (!state_.deformed) {
+        // The correction is nearly always 0, which spares a call into the maths library.
         const double beyond = trace.low_ends[axis].beyond_corner;
         return beyond == 0 ? corner : corner + static_cast<int>(std::lround(beyond));
       }
@@ -42,7 +44,8 @@ class ImageLocator {
             along(kColAxis, trace.origin.corner.col, image.cols, waterfall_.cols)};
   }
 
-  /// `start` is the channel and time index of the waterfall's first sample.
+  /// Returns how an image's samples map back onto its waterfall. `start` is the channel and time
+  /// index of the waterfall's first sample.
   ImagePlacement placing_of(const ImageTrace& trace, Point start = {}) const {
     const AxisMap rows = traceable_ ? trace.footprint_map(kRowAxis) : AxisMap::none();
     const AxisMap cols = traceable_ ? trace.footprint_map(kColAxis) : AxisMap::none();

@@ -32,8 +32,8 @@ bool cuda_should_work() {
 #endif
 }
 
-/// Removes the variables with which compute-sanitizer injects itself. A child that inherited them
-/// would wait for the sanitizer forever when it starts CUDA. Call this once CUDA has started here.
+/// Removes the variables with which compute-sanitizer injects itself. The network's Python process
+/// hangs if it inherits them. Call this only after this process has started CUDA.
 void keep_sanitizer_from_children() {
   for (const QString& variable : QProcess::systemEnvironment()) {
     if (variable.contains("INJECTION") || variable.contains("InjectionTarget"))
